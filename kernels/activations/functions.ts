@@ -1,0 +1,82 @@
+import { call } from "../runtime/call.ts";
+import type { DType } from "../runtime/dtype.ts";
+import type { Tensor } from "../runtime/tensor.ts";
+import type { Activation, Coefficients } from "./element_function.ts";
+import { type ActivationKernel, planActivation } from "./plan_activation.ts";
+
+/** Options of every activation function. */
+export interface ActivationOptions<D extends DType = DType> extends ActivationKernel {
+  /** Receives the result, and is returned. It may be `x` itself. */
+  out?: Tensor<D>;
+}
+
+function activate<D extends DType>(
+  operation: Activation,
+  x: Tensor<D>,
+  { out, slope, alpha, variant, launch }: ActivationOptions<D> & Coefficients,
+): Tensor<D> {
+  return call({
+    settings: [operation, slope, alpha, variant, launch],
+    inputs: { x },
+    outputs: { y: out },
+    plan: (gpu) => planActivation(gpu, { operation, x, y: out, slope, alpha, variant, launch }),
+  }).y as Tensor<D>;
+}
+
+/** max(x, 0). */
+export function relu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
+  return activate("relu", x, options);
+}
+
+/**
+ * x where x ≥ 0, else slope·x.
+ *
+ * ```ts
+ * import { Gpu, leakyRelu } from "@kgauge/kgauge";
+ *
+ * using gpu = await Gpu.open();
+ * using x = gpu.tensor(new Float32Array([-2, 3]), [2]);
+ * leakyRelu(x, { slope: 2, out: x }); // in place
+ * console.log(await x.read()); // [-4, 3]
+ * ```
+ */
+export function leakyRelu<D extends DType>(
+  x: Tensor<D>,
+  options: ActivationOptions<D> & Pick<Coefficients, "slope"> = {},
+): Tensor<D> {
+  return activate("leaky-relu", x, options);
+}
+
+/** x where x > 0, else alpha·(eˣ − 1). */
+export function elu<D extends DType>(
+  x: Tensor<D>,
+  options: ActivationOptions<D> & Pick<Coefficients, "alpha"> = {},
+): Tensor<D> {
+  return activate("elu", x, options);
+}
+
+/** 1 / (1 + e⁻ˣ). */
+export function sigmoid<D extends DType>(
+  x: Tensor<D>,
+  options: ActivationOptions<D> = {},
+): Tensor<D> {
+  return activate("sigmoid", x, options);
+}
+
+/** x·sigmoid(x). */
+export function silu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
+  return activate("silu", x, options);
+}
+
+/** GELU in its tanh form: x·(1 + tanh(√(2/π)·(x + 0.044715·x³))) / 2. */
+export function gelu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
+  return activate("gelu", x, options);
+}
+
+/** GELU in its exact form: x·(1 + erf(x/√2)) / 2. */
+export function geluErf<D extends DType>(
+  x: Tensor<D>,
+  options: ActivationOptions<D> = {},
+): Tensor<D> {
+  return activate("gelu-erf", x, options);
+}

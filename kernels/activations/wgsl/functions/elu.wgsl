@@ -1,0 +1,3 @@
+fn activate(x: Real) -> Real {
+  return select(x, coefficient * expm1(x), is_negative(x));
+}

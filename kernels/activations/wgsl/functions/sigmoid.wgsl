@@ -1,0 +1,4 @@
+fn activate(x: Real) -> Real {
+  let tail = logistic_tail(min(abs(x), SATURATION), Real(1));
+  return select(select(1 - tail, tail, x < 0), x, is_nan(x));
+}

@@ -1,0 +1,8 @@
+/**
+ * The whole kernel library: the runtime and every family.
+ *
+ * @module
+ */
+
+export * from "./activations/mod.ts";
+export * from "./runtime/mod.ts";

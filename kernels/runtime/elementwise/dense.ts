@@ -1,0 +1,109 @@
+import { compose, type Constants, uniformWords } from "../compose.ts";
+import { sizeOf } from "../dtype.ts";
+import type { Gpu } from "../gpu.ts";
+import { assertInSpace, chooseLaunch, type Launch } from "../launch.ts";
+import type { Dispatch, Operand, Program, Shader } from "../program.ts";
+import { foldGrid, splitToFit, windowOnto } from "../window.ts";
+import { type ElementFunction, functionSnippet, inputSnippet } from "./element_function.ts";
+import chunks from "./wgsl/chunks.wgsl" with { type: "text" };
+import dense from "./wgsl/dense.wgsl" with { type: "text" };
+import output from "./wgsl/output.wgsl" with { type: "text" };
+import storeChunk from "./wgsl/store_chunk.wgsl" with { type: "text" };
+
+/** The bytes in a chunk, the widest load. */
+export const CHUNK_BYTES = 16;
+
+const UNIT_TYPES: Readonly<Record<number, string>> = { 4: "u32", 8: "vec2u", 16: "vec4u" };
+
+/** A kernel that maps one dense run of `x` to one of `y`, a unit at a time. */
+export interface DenseKernel {
+  /** The kernel's name. */
+  readonly name: string;
+  /** The entry point. It has `store_unit` at hand if its units are chunks. */
+  readonly code: string;
+  /** The bytes in one load: 4, 8 or 16. */
+  readonly unitBytes: number;
+  /** The kernel's constants. */
+  readonly constants: Constants & { WORKGROUP_SIZE: number };
+  /** The most units that one dispatch may take. */
+  readonly unitsPerDispatch: number;
+  /** The workgroups that take a number of units. */
+  workgroups(units: number): number;
+}
+
+/** Whether merged operands are dense runs that split into units at the same places. */
+export function alignsInUnits([x, y]: readonly Operand[], unitBytes: number): boolean {
+  const isRun = ({ strides, padded }: Operand): boolean =>
+    strides.length === 1 && strides[0] === 1 && (padded || unitBytes < CHUNK_BYTES);
+  return x.dtype === y.dtype && isRun(x) && isRun(y) &&
+    (x.offset - y.offset) * sizeOf(x.dtype) % unitBytes === 0;
+}
+
+/** The dispatches of a dense kernel, for merged operands that `alignsInUnits` accepts. */
+export function denseDispatches(
+  gpu: Gpu,
+  apply: ElementFunction,
+  operands: readonly Operand[],
+  kernel: DenseKernel,
+): Dispatch[] {
+  const { unitBytes, unitsPerDispatch, constants } = kernel;
+  const { dtype } = operands[0];
+  const shader: Shader = {
+    label: `${apply.label} ${dtype} ${kernel.name}`,
+    workgroupSize: constants.WORKGROUP_SIZE,
+    code: compose(
+      { ...constants, UNIT_BYTES: unitBytes },
+      `alias a_Unit = ${UNIT_TYPES[unitBytes]};\nalias y_Unit = a_Unit;`,
+      functionSnippet(apply, dtype, dtype),
+      inputSnippet("a", operands[0]),
+      output,
+      dense,
+      unitBytes === CHUNK_BYTES ? storeChunk : "",
+      kernel.code,
+    ),
+  };
+  return splitToFit(gpu, operands).flatMap((piece) => {
+    const [source, target] = piece.map(windowOnto);
+    const firstByte = target.offset * sizeOf(dtype);
+    const endByte = firstByte + piece[1].shape[0] * sizeOf(dtype);
+    const sourceShift = (source.offset - target.offset) * sizeOf(dtype) / unitBytes;
+    const endUnit = Math.ceil(endByte / unitBytes);
+    const dispatches: Dispatch[] = [];
+    for (let first = Math.floor(firstByte / unitBytes); first < endUnit;) {
+      const end = Math.min(first + unitsPerDispatch, endUnit);
+      const params = uniformWords(first, end, sourceShift, firstByte, endByte);
+      dispatches.push({
+        shader,
+        grid: foldGrid(gpu, kernel.workgroups(end - first)),
+        bindings: { ...apply.uniforms, params, a: source.window, y: target.window },
+      });
+      first = end;
+    }
+    return dispatches;
+  });
+}
+
+/** The fastest dense kernel. */
+export function chunksProgram(
+  gpu: Gpu,
+  apply: ElementFunction,
+  operands: readonly Operand[],
+  overrides?: Launch,
+): Program {
+  const tunable = chooseLaunch(gpu, {
+    key: `${apply.family}/${apply.label}/${operands[0].dtype}/chunks`,
+    launch: { workgroupSize: 256, chunks: 1 },
+    space: { workgroupSize: [64, 128, 256, 512, 1024], chunks: [1, 2, 4] },
+  }, overrides);
+  assertInSpace(tunable, ["chunks"]);
+  const { workgroupSize, chunks: perInvocation } = tunable.launch;
+  const dispatches = denseDispatches(gpu, apply, operands, {
+    name: "chunks",
+    code: chunks,
+    unitBytes: CHUNK_BYTES,
+    constants: { WORKGROUP_SIZE: workgroupSize, CHUNKS: perInvocation },
+    unitsPerDispatch: Infinity,
+    workgroups: (units) => Math.ceil(units / (workgroupSize * perInvocation)),
+  });
+  return { kernel: "chunks", dispatches, tunable };
+}

@@ -1,0 +1,28 @@
+import type { Gpu } from "../gpu.ts";
+import type { Launch } from "../launch.ts";
+import type { Operand, Program } from "../program.ts";
+import { broadcast } from "../views.ts";
+import { alignsInUnits, CHUNK_BYTES, chunksProgram } from "./dense.ts";
+import type { ElementFunction } from "./element_function.ts";
+import { mergeDimensions } from "./merge_dimensions.ts";
+import { stridedProgram } from "./strided.ts";
+
+/** The program of an operation with no elements. */
+export const EMPTY_PROGRAM: Program = { kernel: "empty", dispatches: [] };
+
+/** Picks the fastest kernel that applies a function to one or two inputs, broadcast to `y`. */
+export function elementwiseProgram(
+  gpu: Gpu,
+  apply: ElementFunction,
+  inputs: readonly Operand[],
+  y: Operand,
+  launch?: Launch,
+): Program {
+  if (y.shape.includes(0)) return EMPTY_PROGRAM;
+  const merged = mergeDimensions([
+    ...inputs.map((input) => ({ ...input, ...broadcast(input, y.shape) })),
+    y,
+  ]);
+  const isDense = inputs.length === 1 && alignsInUnits(merged, CHUNK_BYTES);
+  return (isDense ? chunksProgram : stridedProgram)(gpu, apply, merged, launch);
+}

@@ -1,0 +1,4 @@
+// WebGPU refuses a second binding of a written buffer, so this input is read through the output.
+fn OPERAND_unit(index: u32) -> OPERAND_Unit {
+  return y_unit(index);
+}

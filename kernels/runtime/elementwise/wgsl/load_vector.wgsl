@@ -1,0 +1,6 @@
+// Adjacent, aligned elements: one load.
+alias OPERAND_Unit = OPERAND_Packed;
+
+fn OPERAND_load(position: u32, stride: u32, count: u32) -> OPERAND_Quad {
+  return OPERAND_unpack(OPERAND_unit(position / 4u));
+}
