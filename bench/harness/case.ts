@@ -1,0 +1,93 @@
+import type { DType, Gpu, HostArray, Launch, LayoutInit, Plan } from "../../kernels/runtime/mod.ts";
+
+/** Seeded random values, uniform between two bounds. Integer dtypes take the floor. */
+export interface Uniform {
+  /** The lower and upper bound. */
+  range: readonly [number, number];
+  /** Rounds values down to a multiple of this, which makes equal values common. */
+  step?: number;
+  /** The share of elements that are exactly zero. */
+  zeros?: number;
+}
+
+/** A case's input. Its values fill the whole buffer, gaps between strided elements included. */
+export interface Input extends LayoutInit {
+  /** Random values, by default from −1 to 1; or a function that gives the buffer's contents. */
+  fill?: Uniform | ((seed: number) => HostArray);
+}
+
+/** An element passes if |got − want| ≤ atol + rtol·|want| + ulps·ulp(want). Each defaults to 0. */
+export interface Tolerance {
+  /** The absolute part. */
+  atol?: number;
+  /** The relative part. */
+  rtol?: number;
+  /** Units in the last place of the output's dtype. */
+  ulps?: number;
+}
+
+/** A case's output. */
+export interface Output extends LayoutInit {
+  /** How close to the reference it must be; by default, exact. */
+  tolerance?: Tolerance;
+}
+
+/** A tensor on the host, in row-major order. */
+export interface HostTensor {
+  /** The type of each element. */
+  readonly dtype: DType;
+  /** The size of each dimension. */
+  readonly shape: readonly number[];
+  /** The elements as stored. */
+  readonly data: HostArray;
+  /** The elements as numbers. */
+  readonly values: ArrayLike<number> & Iterable<number>;
+}
+
+/** Host tensors by name. */
+export type HostTensors = Readonly<Record<string, HostTensor>>;
+
+/** The right answer for each output, in row-major order. */
+export type Answers = Readonly<Record<string, ArrayLike<number>>>;
+
+/** Makes one kernel's plan. `launch` replaces some of its launch parameters. */
+export type Variant = (gpu: Gpu, launch?: Launch) => Plan;
+
+/** One piece of work: what goes in, what must come out, and the kernels that do it. */
+export interface Case {
+  /** The first part of a result's id, `family/operation/dtype/name/variant`. */
+  family: string;
+  /** The second part. */
+  operation: string;
+  /** The third part. */
+  dtype: DType;
+  /** The fourth part, such as `4096x4096,slope=0.1`. */
+  name: string;
+  /** The suite that it belongs to. */
+  group?: string;
+  /** The tensors that are read. */
+  inputs: Readonly<Record<string, Input>>;
+  /** The tensors that are written. */
+  outputs: Readonly<Record<string, Output>>;
+  /** For an output that overwrites an input, that input's name. It is restored between runs. */
+  overwrites?: Readonly<Record<string, string>>;
+  /** Computes the answers on the CPU: those of `rows` alone, in that order, if given. */
+  reference(inputs: HostTensors, rows?: readonly number[]): Answers;
+  /** Verifies only this many indices of the outputs' first dimension, its ends among them. */
+  sampledRows?: number;
+  /** The fewest bytes that any kernel must move. By default, each tensor's once. */
+  bytes?: number;
+  /** The arithmetic operations that the formula counts. */
+  flops?: number;
+  /** The kernels, simplest first. */
+  variants: Readonly<Record<string, Variant>>;
+  /** The operation's options, for peers. */
+  options?: Readonly<Record<string, unknown>>;
+  /** The variants that a plain `bench` runs on a GPU, and on a software renderer. */
+  featured?: { gpu?: readonly string[]; software?: readonly string[] };
+}
+
+/** The part of a result's id that a case's variants share. */
+export function caseId({ family, operation, dtype, name }: Case): string {
+  return `${family}/${operation}/${dtype}/${name}`;
+}

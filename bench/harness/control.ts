@@ -1,0 +1,24 @@
+import { type BoundPlan, type Gpu, Plan, windowOnto } from "../../kernels/runtime/mod.ts";
+import code from "./control.wgsl" with { type: "text" };
+
+const WORKGROUP_SIZE = 256;
+
+/** The kernel whose time shows whether the device's clock has moved. */
+export function bindControlKernel(gpu: Gpu, owner: DisposableStack): BoundPlan {
+  const workgroups = gpu.info.software ? 8 : 2048;
+  const sink = owner.use(gpu.zeros([workgroups * WORKGROUP_SIZE], "u32"));
+  const plan = new Plan(gpu, {
+    label: "control",
+    inputs: {},
+    outputs: { sink },
+    build: (operands) => ({
+      kernel: "control",
+      dispatches: [{
+        shader: { label: "control", code, workgroupSize: WORKGROUP_SIZE },
+        grid: [workgroups, 1, 1],
+        bindings: { sink: windowOnto(operands.sink).window },
+      }],
+    }),
+  });
+  return owner.use(plan).bind({ sink });
+}

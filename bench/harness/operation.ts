@@ -1,0 +1,108 @@
+import type { DType, Gpu, Launch, LayoutInit, Plan } from "../../kernels/runtime/mod.ts";
+import type { Answers, Case, HostTensors } from "./case.ts";
+
+/** The value of an operation's option. */
+export type OptionValue = number | string | readonly number[];
+
+/** Option values by their camel-case names. */
+export type Options = Readonly<Record<string, OptionValue>>;
+
+/** An option, whose flag is its name in kebab case. Its default gives its type. */
+export interface OptionSpec {
+  /** A line of help. */
+  description: string;
+  /** The value when none is given. */
+  default: OptionValue;
+  /** The values that a string option may have. */
+  choices?: readonly string[];
+}
+
+/** Which kernel to plan. */
+export interface KernelChoice {
+  /** By default the operation's last, `tuned`. */
+  variant?: string;
+  /** Replaces some of its launch parameters. */
+  launch?: Launch;
+}
+
+/** The tensors and the work of an operation at one size. */
+export type Problem = Pick<Case, "inputs" | "outputs" | "bytes" | "flops" | "sampledRows">;
+
+/** A library operation as the commands see it. */
+export interface Operation {
+  /** The family that it belongs to. */
+  family: string;
+  /** Its name on the command line. */
+  name: string;
+  /** The names of its input tensors. */
+  inputs: readonly string[];
+  /** The names of its output tensors. */
+  outputs: readonly string[];
+  /** The dtypes of its first input. */
+  dtypes: readonly DType[];
+  /** Its kernels, simplest first. */
+  variants: readonly string[];
+  /** Its options. */
+  options: Readonly<Record<string, OptionSpec>>;
+  /** What the sizes in `--shape` mean, if their number is fixed. */
+  axes?: readonly string[];
+  /** Plans it for inputs of these layouts. Outputs that `layouts` lacks are row-major. */
+  plan(
+    gpu: Gpu,
+    layouts: Readonly<Record<string, LayoutInit>>,
+    options: Options,
+    kernel?: KernelChoice,
+  ): Plan;
+  /** Computes the answers on the CPU. */
+  reference(inputs: HostTensors, options: Options, rows?: readonly number[]): Answers;
+  /** Its tensors and work at one size. */
+  problem(shape: readonly number[], dtype: DType, options: Options): Problem;
+}
+
+/** A family's operations, and the cases that exercise them. */
+export interface Family {
+  /** The first part of its results' ids. */
+  name: string;
+  /** What `run` and `try` offer. */
+  operations: readonly Operation[];
+  /** What `check` and `bench` offer. */
+  cases: readonly Case[];
+}
+
+/** An operation's options, with defaults for those not given. */
+export function withDefaults(operation: Operation, given: Options = {}): Options {
+  return Object.fromEntries(
+    Object.entries(operation.options).map(([name, spec]) => [name, given[name] ?? spec.default]),
+  );
+}
+
+/**
+ * The case of an operation at one size, named after the shape and the options that are given.
+ * `changes` replace any of its fields.
+ */
+export function caseOf(
+  operation: Operation,
+  shape: readonly number[],
+  dtype: DType,
+  changes: Partial<Case> & { options?: Options } = {},
+): Case {
+  const options = withDefaults(operation, changes.options);
+  const settings = Object.entries(changes.options ?? {}).map(([name, value]) => `${name}=${value}`);
+  const described = {
+    family: operation.family,
+    operation: operation.name,
+    dtype,
+    name: [shape.join("x") || "scalar", ...settings].join(","),
+    reference: (inputs: HostTensors, rows?: readonly number[]) =>
+      operation.reference(inputs, options, rows),
+    ...operation.problem(shape, dtype, options),
+    ...changes,
+    options,
+  };
+  const layouts = { ...described.inputs, ...described.outputs };
+  const variants = Object.fromEntries(operation.variants.map((variant) => [
+    variant,
+    (gpu: Gpu, launch?: Launch) => operation.plan(gpu, layouts, options, { variant, launch }),
+  ]));
+  return { variants, ...described };
+}

@@ -1,0 +1,87 @@
+import type { Launch, LaunchShape } from "../../kernels/runtime/mod.ts";
+
+/** The version of the saved format. */
+export const SCHEMA = 1;
+
+/** `unchecked` is a time whose output was not verified; `bypassed`, work the device cannot do. */
+export type Status = "pass" | "fail" | "bypassed" | "unchecked";
+
+/** The time of one launch, and how far to trust it. */
+export interface Timing {
+  /** The median of the samples. */
+  medianNs: number;
+  /** The fastest sample. */
+  minNs: number;
+  /** Each sample: the time of a run of launches, divided by their number. */
+  samplesNs: number[];
+  /** The samples' spread over their median; for normal noise, the relative standard deviation. */
+  noise: number;
+  /** Whether the noise stayed high for the whole time budget. */
+  noisy: boolean;
+  /** The launches in one sample. */
+  launchesPerSample: number;
+  /** `gpu` for calibrated timestamps, `host` for the host's clock. */
+  timer: "gpu" | "host";
+  /** Whether launches find their data in the cache. */
+  cache: "cold" | "warm";
+  /** The time of the control kernel, a fixed piece of arithmetic run among the samples. */
+  controlNs?: number;
+  /** The control kernel's change since the start of the run: 0.1 is 10% slower. */
+  drift?: number;
+}
+
+/** What one kernel did on one case. */
+export interface Result extends Partial<Timing> {
+  /** `family/operation/dtype/case/variant`. */
+  id: string;
+  /** The outcome. */
+  status: Status;
+  /** Why it failed or was bypassed. */
+  reason?: string;
+  /** The suite of its case. */
+  group?: string;
+  /** The worst errors that verifying saw. */
+  error?: { maxAbs: number; maxUlp: number };
+  /** Present when only some rows were verified. */
+  sampled?: { rows: number; of: number };
+  /** The kernel that the plan chose. */
+  kernel?: string;
+  /** Its launch parameters. */
+  launch?: Launch;
+  /** Its dispatches. */
+  dispatches?: LaunchShape[];
+  /** Its working memory. */
+  scratchBytes?: number;
+  /** The fewest bytes that the work must move. */
+  bytes?: number;
+  /** The arithmetic operations in the work. */
+  flops?: number;
+  /** Allocating, uploading, running once and downloading, by the host's clock. */
+  endToEndNs?: number;
+}
+
+/** The ceilings that a run measured on its device. */
+export interface Roofs {
+  /** Bytes read plus bytes written by a large copy. */
+  copyBytesPerSecond: number;
+}
+
+/** A saved run. */
+export interface Results {
+  /** The version of the format. */
+  schema: typeof SCHEMA;
+  /** What wrote it: a command's name, or a peer's. */
+  command?: string;
+  /** When, in ISO 8601. */
+  created?: string;
+  /** What it ran on. */
+  device: { name: string; software: boolean; vendor?: string };
+  /** The seed of the inputs. */
+  seed?: number;
+  /** The measured ceilings. */
+  roofs?: Roofs;
+  /** Present when the run was stopped early. */
+  interrupted?: true;
+  /** One entry for each id. */
+  results: Result[];
+}

@@ -1,0 +1,43 @@
+import type { DeviceInfo } from "../../kernels/runtime/mod.ts";
+import { type Case, caseId } from "./case.ts";
+import { bytesMoved } from "./workload.ts";
+
+const QUICK_BYTES = 2 ** 21;
+
+/** One variant of one case. */
+export interface Job {
+  /** The id of its result. */
+  id: string;
+  /** The case. */
+  declared: Case;
+  /** The variant's name. */
+  variant: string;
+}
+
+/** Every variant of every case, a case's variants together. */
+export function jobsOf(cases: readonly Case[]): Job[] {
+  return cases.flatMap((declared) =>
+    Object.keys(declared.variants)
+      .map((variant) => ({ id: `${caseId(declared)}/${variant}`, declared, variant }))
+  );
+}
+
+/** The variants of a case that a plain `bench` runs on this kind of device. */
+export function featuredVariants(
+  { featured }: Case,
+  { software }: Pick<DeviceInfo, "software">,
+): readonly string[] {
+  return featured?.[software ? "software" : "gpu"] ?? [];
+}
+
+/** The representative selection for this kind of device. */
+export function featuredJobs(jobs: readonly Job[], device: Pick<DeviceInfo, "software">): Job[] {
+  return jobs.filter(({ declared, variant }) =>
+    featuredVariants(declared, device).includes(variant)
+  );
+}
+
+/** Whether a case is small enough to verify in a moment, even on a software renderer. */
+export function isQuick(declared: Case): boolean {
+  return bytesMoved(declared) <= QUICK_BYTES;
+}

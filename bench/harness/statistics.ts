@@ -1,0 +1,18 @@
+import { median, medianAbsoluteDeviation } from "simple-statistics";
+
+/** Makes the median absolute deviation equal the standard deviation for normal noise. */
+const NORMAL_CONSISTENCY = 1.4826;
+
+/** The spread of samples relative to their median. A few outliers do not move it. */
+export function noiseOf(samples: readonly number[]): number {
+  return NORMAL_CONSISTENCY * medianAbsoluteDeviation([...samples]) / median([...samples]);
+}
+
+/** The median of the slopes between all pairs of points, which ignores a few stray ones. */
+export function robustSlope(points: readonly (readonly [x: number, y: number])[]): number {
+  return median(
+    points.flatMap(([x, y], index) =>
+      points.slice(index + 1).map(([laterX, laterY]) => (laterY - y) / (laterX - x))
+    ),
+  );
+}
