@@ -19,7 +19,7 @@ export * from "./errors.ts";
 export { type DeviceInfo, Gpu, type GpuOptions, type Limits } from "./gpu.ts";
 export type { Launch, LaunchSpace, Tunable, Tuning } from "./launch.ts";
 export { type Layout, type LayoutInit, MAX_RANK, numel } from "./layout.ts";
-export type { Feature } from "./open_device.ts";
+export { type Feature, FEATURES } from "./open_device.ts";
 export { type BoundPlan, type LaunchShape, Plan, type PlanSpec, type Tensors } from "./plan.ts";
 export type { Dispatch, Grid, Operand, Program, Shader, Variable, Window } from "./program.ts";
 export type { MemoryUse } from "./storage.ts";

@@ -22,6 +22,12 @@ const WEBGPU_FEATURES = {
   "int64-atomics": "wgpu-shader-int64-atomic-all-ops",
 } as Record<string, string> as Record<string, GPUFeatureName>;
 
+/** Every optional feature. */
+export const FEATURES: readonly Feature[] = [
+  ...Object.keys(WEBGPU_FEATURES) as Feature[],
+  "f16-rounding",
+];
+
 const NVIDIA_VENDORS = ["nvidia", String(0x10de)];
 
 const DRIVER_ADVICE = "Install your GPU's Vulkan, Metal or Direct3D 12 driver. " +

@@ -1,0 +1,36 @@
+/**
+ * The `kgauge` command.
+ *
+ * @module
+ */
+
+import { Command } from "commander";
+import config from "../deno.json" with { type: "json" };
+import { EXIT_STATUS_HELP, reportFailure } from "./exit_status.ts";
+
+/** Each command is loaded only when it is needed, so none pays for another's dependencies. */
+const COMMANDS: Readonly<Record<string, () => Promise<{ createCommand(): Command }>>> = {
+  devices: () => import("./commands/devices.ts"),
+  check: () => import("./commands/check.ts"),
+  bench: () => import("./commands/bench.ts"),
+};
+
+const program = new Command("kgauge")
+  .description("Check and time WebGPU compute kernels.")
+  .version(config.version)
+  .showHelpAfterError("(add --help for usage)")
+  .addHelpText("after", EXIT_STATUS_HELP)
+  .exitOverride();
+const requested = Object.hasOwn(COMMANDS, Deno.args[0]) ? [Deno.args[0]] : Object.keys(COMMANDS);
+for (const name of requested) {
+  const { createCommand } = await COMMANDS[name]();
+  program.addCommand(createCommand().copyInheritedSettings(program));
+}
+
+try {
+  await program.parseAsync(Deno.args, { from: "user" });
+} catch (error) {
+  Deno.exitCode = reportFailure(error);
+}
+// An interrupted command leaves GPU work behind, which must not keep the process alive.
+Deno.exit();

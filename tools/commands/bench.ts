@@ -1,0 +1,128 @@
+import { Command, Option } from "commander";
+import { FAMILIES } from "../../bench/families.ts";
+import { caseId } from "../../bench/harness/case.ts";
+import { Runner } from "../../bench/harness/runner.ts";
+import { PROFILE } from "../../bench/harness/sampler.ts";
+import { featuredVariants, isQuick, type Job, jobsOf } from "../../bench/harness/selection.ts";
+import { type DeviceInfo, InputError } from "../../kernels/runtime/mod.ts";
+import { assertWritable } from "../files.ts";
+import { integerIn } from "../flag_parsers.ts";
+import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
+import { addOutputFlags, emitResults, type OutputFlags } from "../output/emit_results.ts";
+import { listJobs } from "../output/list_jobs.ts";
+import { print, printError } from "../output/terminal.ts";
+import { runJobs } from "../run_jobs.ts";
+import {
+  addSelectionFlags,
+  matchingJobs,
+  type SelectionFlags,
+  wantsDefaults,
+} from "../select_jobs.ts";
+
+interface BenchFlags extends SelectionFlags, DeviceFlags, OutputFlags {
+  list?: boolean;
+  listKernels?: boolean;
+  skipCpu?: boolean;
+  warm?: boolean;
+  timingRepeats?: number;
+  endToEnd: boolean;
+  profile?: boolean;
+}
+
+const PROFILED_OPERATION = "activations/leaky-relu/";
+const PROFILED_CASE = "6144x4096,slope=0.1";
+
+const EXAMPLES = `
+Examples:
+  kgauge bench                              a representative selection, within a minute
+  kgauge bench gelu/f16/6144x4096           every kernel on one case
+  kgauge bench silu --shape 5000x3000       a size of your own
+  kgauge bench --group tensara -o run.json  one suite, saved
+  kgauge bench --profile --kernel=float4    labelled passes for an outside profiler`;
+
+function listKernels(flags: BenchFlags): void {
+  const kernels = Object.fromEntries(FAMILIES.map(({ name, cases }) => [
+    name,
+    [...new Set(jobsOf(cases).map(({ variant }) => variant))],
+  ]));
+  const lines = Object.entries(kernels).map(([family, names]) => `${family}: ${names.join(", ")}`);
+  print(flags.json ? JSON.stringify(kernels) : lines.join("\n"));
+}
+
+function profiledJob(matching: readonly Job[], filters: string[], flags: BenchFlags): Job {
+  const narrowed = filters.length > 0
+    ? matching
+    : matching.filter(({ id, declared }) =>
+      id.startsWith(PROFILED_OPERATION) && declared.dtype === (flags.dtype ?? "f32") &&
+      (flags.shape || declared.name === PROFILED_CASE)
+    );
+  if (narrowed.length === 1) return narrowed[0];
+  const some = (narrowed.length > 0 ? narrowed : matching).slice(0, 5);
+  throw new InputError(
+    `--profile takes one case; add a filter that picks one, such as:` +
+      some.map(({ declared }) => `\n  ${caseId(declared)}/`).join(""),
+  );
+}
+
+function representative(matching: readonly Job[], flags: BenchFlags, device: DeviceInfo): Job[] {
+  const featured = matching.filter(({ declared, variant }) => {
+    const variants = featuredVariants(declared, device);
+    return flags.kernel ? variants.length > 0 : variants.includes(variant);
+  });
+  return featured.length > 0 ? featured : matching.filter(({ declared }) => isQuick(declared));
+}
+
+async function bench(filters: string[], flags: BenchFlags): Promise<void> {
+  if (flags.listKernels) return listKernels(flags);
+  if (flags.profile && !flags.kernel) {
+    throw new InputError("--profile needs --kernel; --list-kernels shows the names");
+  }
+  let jobs = matchingJobs(filters, flags);
+  if (flags.profile) jobs = [profiledJob(jobs, filters, flags)];
+  if (flags.list) return print(listJobs(jobs, flags.json));
+  if (flags.output) await assertWritable(flags.output);
+
+  using gpu = await openGpu(flags);
+  if (!flags.profile && wantsDefaults(filters, flags)) {
+    jobs = representative(jobs, flags, gpu.info);
+    if (gpu.info.software) {
+      printError("This is a software renderer: using smaller shapes. Times say nothing of a GPU.");
+    }
+  }
+  using runner = new Runner(gpu, {
+    seed: flags.seed,
+    skipVerify: flags.skipCpu,
+    warm: flags.warm,
+    repeats: flags.timingRepeats,
+    endToEnd: flags.endToEnd,
+  });
+  const { results, interrupted } = await runJobs(
+    jobs,
+    ({ declared, variant }) => runner[flags.profile ? "profile" : "bench"](declared, variant),
+  );
+  await emitResults({ ...runner.document("bench", results), interrupted }, flags);
+}
+
+/** `kgauge bench`. */
+export function createCommand(): Command {
+  const command = addSelectionFlags(
+    new Command("bench").description("verify kernels, then time them"),
+  )
+    .option("--list", "print the ids of all matching cases, and run nothing")
+    .option("--list-kernels", "print each family's kernel variants, and run nothing")
+    .option("--skip-cpu", "time without verifying; results are marked unchecked")
+    .option("--warm", "reuse one set of tensors, which may stay in the cache")
+    .addOption(
+      new Option("--timing <statistic>", "the time that rates use; best is min")
+        .choices(["median", "best", "min"]).default("median"),
+    )
+    .option("--timing-repeats <n>", "take exactly this many samples", integerIn(1, 100_000))
+    .option("--no-end-to-end", "leave out the allocate-upload-run-download time")
+    .addOption(
+      new Option(
+        "--profile",
+        `run one case in labelled passes: ${PROFILE.warmUps} warm-ups, ${PROFILE.launches} launches`,
+      ).conflicts(["all", "timingRepeats"]),
+    );
+  return addOutputFlags(addDeviceFlags(command)).addHelpText("after", EXAMPLES).action(bench);
+}

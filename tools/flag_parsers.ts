@@ -1,0 +1,31 @@
+import { InvalidArgumentError } from "commander";
+import { MAX_RANK } from "../kernels/runtime/mod.ts";
+
+/** A parser for a whole number within bounds. */
+export function integerIn(low: number, high: number): (text: string) => number {
+  return (text) => {
+    const value = /^-?\d+$/.test(text) ? Number(text) : NaN;
+    if (value >= low && value <= high) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${low} to ${high}.`);
+  };
+}
+
+/** Parses a finite number. */
+export function finiteNumber(text: string): number {
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("It must be a finite number.");
+}
+
+/** Parses a shape such as `6144x4096`, `6144×4096` or `6144,4096`. */
+export function shape(text: string): number[] {
+  const sizes = text.split(/[xX×,]/).map((size) => /^\s*\d+\s*$/.test(size) ? Number(size) : NaN);
+  if (sizes.length <= MAX_RANK && sizes.every((size) => Number.isSafeInteger(size) && size > 0)) {
+    return sizes;
+  }
+  throw new InvalidArgumentError(
+    `It must be 1 to ${MAX_RANK} positive sizes joined by x, such as 6144x4096.`,
+  );
+}
+
+/** Parses a seed. */
+export const seed: (text: string) => number = integerIn(0, 2 ** 32 - 1);

@@ -1,0 +1,24 @@
+import { caseId } from "../../bench/harness/case.ts";
+import { SCHEMA } from "../../bench/harness/results.ts";
+import type { Job } from "../../bench/harness/selection.ts";
+import { bytesMoved } from "../../bench/harness/workload.ts";
+
+/** The jobs' ids, one a line; or as JSON, their cases in the detail that a peer needs. */
+export function listJobs(jobs: readonly Job[], json = false): string {
+  if (!json) return jobs.map(({ id }) => id).join("\n");
+  const cases = Array.from(Map.groupBy(jobs, ({ declared }) => declared), ([declared, ofCase]) => {
+    const { family, operation, dtype, group, options, inputs, outputs, flops = 0 } = declared;
+    return {
+      id: caseId(declared),
+      ids: ofCase.map(({ id }) => id),
+      ...{ family, operation, dtype, group, options, inputs, outputs },
+      bytes: bytesMoved(declared),
+      flops,
+    };
+  });
+  // A fill that is code cannot travel, and is marked as such.
+  return JSON.stringify(
+    { schema: SCHEMA, cases },
+    (_key, value) => typeof value === "function" ? "custom" : value,
+  );
+}

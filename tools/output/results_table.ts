@@ -1,0 +1,110 @@
+import type { Result, Results, Status } from "../../bench/harness/results.ts";
+import { DRIFTED_ABOVE } from "../../bench/harness/sampler.ts";
+import type { Cell, Table } from "./table.ts";
+import { formatBytes, formatNumber, formatPercent, formatTime } from "./units.ts";
+
+/** How results are shown. */
+export interface View {
+  /** The time that rates are computed from. `best` is `min`. */
+  timing?: "median" | "best" | "min";
+  /** Adds the launch shape and the end-to-end time. */
+  verbose?: boolean;
+}
+
+interface Column {
+  title: string;
+  numeric?: boolean;
+  cell(result: Result): Cell | undefined;
+}
+
+const STATUS_STYLES = {
+  pass: "green",
+  fail: "red",
+  bypassed: "yellow",
+  unchecked: "yellow",
+} as const;
+
+/** A status in its colour. */
+export function statusCell(status: Status): Cell {
+  return { text: status, style: STATUS_STYLES[status] };
+}
+
+/** A result's rates, where it was timed. Bytes a nanosecond are gigabytes a second. */
+export function ratesOf(
+  result: Result,
+  { roofs }: Pick<Results, "roofs">,
+  { timing = "median" }: View = {},
+): { gbPerSecond?: number; gflopPerSecond?: number; copyShare?: number } {
+  const time = timing === "median" ? result.medianNs : result.minNs;
+  if (!time) return {};
+  const gbPerSecond = result.bytes ? result.bytes / time : undefined;
+  return {
+    gbPerSecond,
+    gflopPerSecond: result.flops ? result.flops / time : undefined,
+    copyShare: roofs && gbPerSecond && gbPerSecond * 1e9 / roofs.copyBytesPerSecond,
+  };
+}
+
+function notesOf({ noisy, drift = 0, sampled, timer }: Result): string {
+  return [
+    noisy && "noisy",
+    Math.abs(drift) > DRIFTED_ABOVE && `drift ${drift > 0 ? "+" : ""}${formatPercent(drift)}`,
+    timer === "host" && "host-timed",
+    sampled && `verified on ${sampled.rows} of ${sampled.of} rows`,
+  ].filter(Boolean).join(", ");
+}
+
+function launchOf({ kernel, dispatches = [] }: Result): string | undefined {
+  const shapes = dispatches.map(({ grid, workgroupSize, workgroupBytes }) =>
+    `grid ${grid.join("×")} of ${workgroupSize}, ${formatBytes(workgroupBytes)} shared`
+  );
+  const listed = shapes.length > 3
+    ? [`${shapes.length} dispatches, the first ${shapes[0]}`]
+    : shapes;
+  return kernel && [kernel, ...listed].join("; ");
+}
+
+function numeric(
+  title: string,
+  value: (result: Result) => number | undefined,
+  format: (value: number) => string,
+): Column {
+  const cell = (result: Result): string | undefined => {
+    const found = value(result);
+    return found === undefined ? undefined : format(found);
+  };
+  return { title, numeric: true, cell };
+}
+
+/** One row for each result. Columns that no result fills are left out. */
+export function resultsTable(run: Results, view: View = {}): Table {
+  const rates = (result: Result): ReturnType<typeof ratesOf> => ratesOf(result, run, view);
+  const isTimed = run.results.some(({ medianNs }) => medianNs !== undefined);
+  const errors = [
+    numeric("max ULP", ({ error }) => error?.maxUlp, formatNumber),
+    numeric("max error", ({ error }) => error?.maxAbs, (error) => error.toExponential(1)),
+  ];
+  const details: Column[] = [
+    numeric("end to end", ({ endToEndNs }) => endToEndNs, formatTime),
+    numeric("scratch", ({ scratchBytes }) => scratchBytes || undefined, formatBytes),
+    { title: "launch", cell: launchOf },
+  ];
+  const columns: Column[] = [
+    { title: "id", cell: ({ id }) => id },
+    { title: "status", cell: ({ status }) => statusCell(status) },
+    numeric("median", ({ medianNs }) => medianNs, formatTime),
+    numeric("min", ({ minNs }) => minNs, formatTime),
+    numeric("noise", ({ noise }) => noise, (noise) => formatPercent(noise, 1)),
+    numeric("GB/s", (result) => rates(result).gbPerSecond, formatNumber),
+    numeric("GFLOP/s", (result) => rates(result).gflopPerSecond, formatNumber),
+    numeric("of copy", (result) => rates(result).copyShare, formatPercent),
+    ...(isTimed ? [] : errors),
+    ...(view.verbose ? details : []),
+    { title: "notes", cell: notesOf },
+  ];
+  const filled = columns.filter(({ cell }) => run.results.some((result) => cell(result)));
+  return {
+    columns: filled,
+    rows: run.results.map((result) => filled.map(({ cell }) => cell(result) ?? "")),
+  };
+}

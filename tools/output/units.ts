@@ -1,0 +1,25 @@
+function scaled(value: number, base: number, units: readonly string[]): string {
+  let index = 0;
+  for (; value >= 999.5 && index < units.length - 1; index++) value /= base;
+  return `${formatNumber(value)} ${units[index]}`;
+}
+
+/** Three significant digits, or all the whole ones. */
+export function formatNumber(value: number): string {
+  return Math.abs(value) >= 99.95 || value === 0 ? value.toFixed(0) : value.toPrecision(3);
+}
+
+/** A duration such as `46.1 µs`. */
+export function formatTime(nanoseconds: number): string {
+  return scaled(nanoseconds, 1000, ["ns", "µs", "ms", "s"]);
+}
+
+/** A size such as `128 MiB`. */
+export function formatBytes(bytes: number): string {
+  return bytes < 1000 ? `${bytes} B` : scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+}
+
+/** A share such as `97%`. */
+export function formatPercent(share: number, digits = 0): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}

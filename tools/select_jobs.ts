@@ -1,0 +1,76 @@
+import { type Command, Option } from "commander";
+import { CASES, OPERATIONS } from "../bench/families.ts";
+import type { Case } from "../bench/harness/case.ts";
+import { caseOf } from "../bench/harness/operation.ts";
+import { type Job, jobsOf } from "../bench/harness/selection.ts";
+import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";
+import { applyFilters } from "./filters.ts";
+import * as parse from "./flag_parsers.ts";
+
+/** The flags that `addSelectionFlags` adds. */
+export interface SelectionFlags {
+  /** Every case, not the command's default ones. */
+  all?: boolean;
+  /** One variant. */
+  kernel?: string;
+  /** One dtype. */
+  dtype?: DType;
+  /** One suite. */
+  group?: string;
+  /** A size that replaces the declared cases. */
+  shape?: number[];
+  /** The seed of the inputs. */
+  seed: number;
+}
+
+/** Adds the arguments and flags that choose cases. */
+export function addSelectionFlags(command: Command): Command {
+  return command
+    .argument("[filter...]", "keep ids (family/operation/dtype/case/variant) that contain any one")
+    .option("--all", "every case, not just the default ones")
+    .option("--kernel <name>", "one kernel variant, such as tuned")
+    .addOption(new Option("--dtype <dtype>", "one dtype").choices(DTYPES))
+    .option("--group <name>", "one suite of cases, such as tensara or tail")
+    .addOption(
+      new Option("--shape <sizes>", "your own size, such as 1000x3000; in f32 unless --dtype")
+        .argParser(parse.shape).conflicts("group"),
+    )
+    .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
+}
+
+function casesAt(shape: readonly number[], dtype: DType): Case[] {
+  return OPERATIONS
+    .filter(({ dtypes, axes = shape }) => dtypes.includes(dtype) && axes.length === shape.length)
+    .map((operation) => caseOf(operation, shape, dtype));
+}
+
+function keep(
+  jobs: Job[],
+  flag: string,
+  wanted: string | undefined,
+  of: (job: Job) => unknown,
+): Job[] {
+  const kept = jobs.filter((job) => wanted === undefined || of(job) === wanted);
+  if (kept.length > 0) return kept;
+  const offered = [...new Set(jobs.map(of))].filter(Boolean).join(", ");
+  throw new InputError(`no selected case has ${flag} ${wanted}; they have ${offered}`);
+}
+
+/** Every job that the filters and flags allow. */
+export function matchingJobs(filters: readonly string[], flags: SelectionFlags): Job[] {
+  const {
+    shape,
+    dtype = shape && DTYPES.find((it) => filters.some((filter) => filter.includes(`/${it}`))),
+  } = flags;
+  const cases = shape ? casesAt(shape, dtype ?? "f32") : CASES;
+  if (cases.length === 0) throw new InputError(`no operation takes ${dtype} at that shape`);
+  let jobs = applyFilters(jobsOf(cases), filters);
+  jobs = keep(jobs, "--dtype", flags.dtype, ({ declared }) => declared.dtype);
+  jobs = keep(jobs, "--group", flags.group, ({ declared }) => declared.group);
+  return keep(jobs, "--kernel", flags.kernel, ({ variant }) => variant);
+}
+
+/** Whether the user left the choice of cases to the command. */
+export function wantsDefaults(filters: readonly string[], flags: SelectionFlags): boolean {
+  return filters.length === 0 && !flags.all && !flags.group && !flags.shape;
+}
