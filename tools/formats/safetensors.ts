@@ -1,0 +1,143 @@
+// The safetensors format: a 64-bit length, a JSON header, then every tensor's bytes end to end.
+
+import * as v from "valibot";
+import { roundUp } from "../../kernels/runtime/layout.ts";
+import { DTYPES, InputError, numel, sizeOf } from "../../kernels/runtime/mod.ts";
+import { assertReaches, type InputFile, quoted, readBytes } from "./file_bytes.ts";
+import {
+  type TensorSource,
+  tensorSource,
+  type TensorType,
+  type Unusable,
+} from "./tensor_source.ts";
+
+/** The longest header that is read. It is the format's own limit. */
+export const MAX_SAFETENSORS_HEADER_BYTES = 100_000_000;
+
+const LENGTH_BYTES = 8;
+
+const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const Entry = v.object({
+  dtype: v.string(),
+  shape: v.array(Count),
+  data_offsets: v.strictTuple([Count, Count]),
+});
+type Entry = v.InferOutput<typeof Entry>;
+const Metadata = v.nullish(v.record(v.string(), v.string()), {});
+
+/** What a safetensors file holds. */
+export interface Safetensors {
+  /** Every tensor, by name. */
+  tensors: Map<string, TensorSource | Unusable>;
+  /** The header's free text. */
+  metadata: Record<string, string>;
+}
+
+function malformed({ path }: InputFile, cause: string): InputError {
+  return new InputError(`${path} is not a valid safetensors file: ${cause}; copy or save it again`);
+}
+
+async function readHeader(
+  file: InputFile,
+): Promise<{ json: Record<string, unknown>; end: number }> {
+  const length = new DataView((await readBytes(file, 0, LENGTH_BYTES)).buffer).getBigUint64(
+    0,
+    true,
+  );
+  if (length > MAX_SAFETENSORS_HEADER_BYTES) {
+    throw malformed(
+      file,
+      `it claims a header of ${length} bytes, and the limit is ${MAX_SAFETENSORS_HEADER_BYTES}`,
+    );
+  }
+  const bytes = await readBytes(file, LENGTH_BYTES, Number(length));
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch {
+    throw malformed(file, "its header is not JSON");
+  }
+  if (typeof json !== "object" || json === null || Array.isArray(json)) {
+    throw malformed(file, "its header is not a JSON object");
+  }
+  return { json: json as Record<string, unknown>, end: LENGTH_BYTES + bytes.length };
+}
+
+function parseEntry(file: InputFile, name: string, json: unknown): Entry {
+  const parsed = v.safeParse(Entry, json, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const field = parsed.issues[0].path?.[0].key ?? "description";
+  throw malformed(file, `tensor ${quoted(name)} has no valid ${field}`);
+}
+
+/** The format has no gaps, overlaps or spare bytes, so any of them means a damaged file. */
+function assertEndToEnd(file: InputFile, start: number, entries: [string, Entry][]): void {
+  const ordered = entries.toSorted(([, { data_offsets: a }], [, { data_offsets: b }]) =>
+    a[0] - b[0] || a[1] - b[1]
+  );
+  let reached = 0;
+  for (const [name, { data_offsets: [from, to] }] of ordered) {
+    if (from !== reached || to < from) {
+      throw malformed(file, `the data_offsets of ${quoted(name)} leave a gap or an overlap`);
+    }
+    reached = to;
+  }
+  assertReaches(file, start + reached);
+  const spare = file.size - start - reached;
+  if (spare > 0) throw malformed(file, `${spare} bytes follow its last tensor`);
+}
+
+function sourceOf(
+  file: InputFile,
+  start: number,
+  name: string,
+  entry: Entry,
+): TensorSource | Unusable {
+  const { shape, data_offsets: [from, to] } = entry;
+  const subject = `tensor ${quoted(name)} in ${file.path}`;
+  const dtype = DTYPES.find((dtype) => dtype.toUpperCase() === entry.dtype);
+  if (!dtype) {
+    return {
+      problem: `${subject} has dtype ${quoted(entry.dtype)}; ` +
+        `convert it to one of ${DTYPES.join(", ")}`,
+    };
+  }
+  const needed = shape.includes(0) ? 0 : numel(shape) * sizeOf(dtype);
+  if (to - from !== needed) {
+    throw malformed(
+      file,
+      `tensor ${quoted(name)} has ${to - from} bytes, but its shape and dtype need ${needed}`,
+    );
+  }
+  return tensorSource(file, { dtype, shape, position: start + from }, subject);
+}
+
+/** Reads and validates the header of a safetensors file. */
+export async function openSafetensors(file: InputFile): Promise<Safetensors> {
+  const { json, end } = await readHeader(file);
+  const metadata = v.safeParse(Metadata, json.__metadata__);
+  if (!metadata.success) throw malformed(file, "its __metadata__ must hold strings alone");
+  const entries = Object.entries(json)
+    .filter(([name]) => name !== "__metadata__")
+    .map(([name, entry]): [string, Entry] => [name, parseEntry(file, name, entry)]);
+  assertEndToEnd(file, end, entries);
+  return {
+    tensors: new Map(entries.map(([name, entry]) => [name, sourceOf(file, end, name, entry)])),
+    metadata: metadata.output,
+  };
+}
+
+/** All that precedes the elements of these tensors, which must follow in the same order. */
+export function safetensorsHeader(tensors: Iterable<readonly [string, TensorType]>): Uint8Array {
+  let reached = 0;
+  const entries = Array.from(tensors, ([name, { dtype, shape }]) => {
+    const data_offsets = [reached, reached += numel(shape) * sizeOf(dtype)];
+    return [name, { dtype: dtype.toUpperCase(), shape, data_offsets }];
+  });
+  const json = new TextEncoder().encode(JSON.stringify(Object.fromEntries(entries)));
+  // Spaces pad the header, so that readers can map the elements in place.
+  const header = new Uint8Array(LENGTH_BYTES + roundUp(json.length, 8)).fill(0x20);
+  new DataView(header.buffer).setBigUint64(0, BigInt(header.length - LENGTH_BYTES), true);
+  header.set(json, LENGTH_BYTES);
+  return header;
+}

@@ -1,0 +1,47 @@
+import { InputError } from "../../kernels/runtime/mod.ts";
+import { withFileErrors } from "../files.ts";
+import type { InputFile } from "./file_bytes.ts";
+
+/** An argument of the form `[NAME=]FILE[:TENSOR]`, taken apart. */
+export interface TensorSpec {
+  /** The name that the tensor goes by. */
+  name?: string;
+  /** The file. */
+  path: string;
+  /** The tensor's name in the file. */
+  tensor?: string;
+}
+
+/** Splits `NAME=REST`, where NAME is an identifier. */
+export function splitName(text: string): { name?: string; path: string } {
+  const [, name, path] = /^([A-Za-z_]\w*)=(.+)$/s.exec(text) ?? [text, undefined, text];
+  return { name, path };
+}
+
+/** Every way to read an argument, the likeliest first. */
+function readingsOf(text: string): TensorSpec[] {
+  const named = splitName(text);
+  return (named.name ? [named, { path: text }] : [named]).flatMap((whole) => [
+    whole,
+    ...Array.from(whole.path.matchAll(/:/g), ({ index }) => ({
+      ...whole,
+      path: whole.path.slice(0, index),
+      tensor: whole.path.slice(index + 1),
+    })).reverse(),
+  ]);
+}
+
+/** Takes an argument apart. Paths may hold `=` and `:` too, so the files that exist decide. */
+export async function resolveSpec(text: string): Promise<TensorSpec & { file: InputFile }> {
+  const readings = readingsOf(text);
+  const found = await Promise.all(readings.map(({ path }) => Deno.stat(path).catch(() => null)));
+  const spec = readings[found.findIndex(Boolean)] ??
+    readings.find(({ path }) => path.endsWith(".safetensors")) ?? readings[0];
+  const { path } = spec;
+  const { isFile, isDirectory, size } = await withFileErrors(`read ${path}`, () => Deno.stat(path));
+  if (isDirectory) throw new InputError(`cannot read ${path}: it is a folder; name a file in it`);
+  if (!isFile) {
+    throw new InputError(`cannot read ${path}: it is a pipe or device; save it to a file`);
+  }
+  return { ...spec, file: { path, size } };
+}
