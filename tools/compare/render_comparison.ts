@@ -1,0 +1,141 @@
+import { type Result, SCHEMA } from "../../bench/harness/results.ts";
+import {
+  type Cell,
+  escapeMarkdown,
+  printable,
+  type Table,
+  toMarkdown,
+  toText,
+} from "../output/table.ts";
+import { formatNumber, formatTime } from "../output/units.ts";
+import { isTimed } from "../results/result_fields.ts";
+import { type Comparison, isRegression, type Row, VERDICTS } from "./compare_runs.ts";
+
+interface Column {
+  title: string;
+  numeric?: boolean;
+  cell(row: Row): Cell;
+}
+
+function timeCell(result?: Result): string {
+  return isTimed(result) ? formatTime(result.medianNs) : result?.status ?? "";
+}
+
+function ratioCell({ ratio }: Row): string {
+  return ratio ? formatNumber(ratio) : "";
+}
+
+function pCell({ p }: Row): string {
+  if (p === undefined) return "";
+  return p < 0.001 ? "<0.001" : p.toFixed(3);
+}
+
+function verdictCell(row: Row): Cell {
+  const text = row.reason ? `${row.verdict}: ${row.reason}` : row.verdict;
+  if (isRegression(row)) return { text, style: "red" };
+  if (row.verdict === "inconclusive") return { text, style: "yellow" };
+  return row.verdict === "faster" || row.verdict === "fixed" ? { text, style: "green" } : text;
+}
+
+function tableOf({ variants }: Comparison, rows: readonly Row[], compact = false): Table {
+  const [first, second] = variants ?? ["old", "new"];
+  const mark = ({ verdict }: Row): string => compact && verdict === "inconclusive" ? "≈ " : "";
+  const columns: Column[] = [
+    { title: variants ? "case" : "id", cell: ({ id }) => id },
+    { title: first, numeric: true, cell: ({ before }) => timeCell(before) },
+    { title: second, numeric: true, cell: ({ after }) => timeCell(after) },
+    { title: `${second} / ${first}`, numeric: true, cell: (row) => mark(row) + ratioCell(row) },
+  ];
+  if (!compact) {
+    columns.push({ title: "p", numeric: true, cell: pCell }, {
+      title: "verdict",
+      cell: verdictCell,
+    });
+  }
+  return { columns, rows: rows.map((row) => columns.map(({ cell }) => cell(row))) };
+}
+
+/** A case that only one of two variants has is no news. A failure always is. */
+function isUnpaired({ variants }: Comparison, { verdict }: Row): boolean {
+  return variants !== undefined && (verdict === "added" || verdict === "removed");
+}
+
+/** Two variants keep the order of their cases. Two runs put the most pressing first. */
+function shownRows(comparison: Comparison): Row[] {
+  const rows = comparison.rows.filter((row) => !isUnpaired(comparison, row));
+  const rank = ({ verdict }: Row): number => VERDICTS.indexOf(verdict);
+  return comparison.variants ? rows : rows.sort((left, right) => rank(left) - rank(right));
+}
+
+function summaryOf(comparison: Comparison): string {
+  const { rows, threshold, meanRatio } = comparison;
+  const labels = rows.map((row) => isUnpaired(comparison, row) ? "unpaired" : row.verdict);
+  const counts = [...VERDICTS, "unpaired"]
+    .map((label) => ({ label, count: labels.filter((it) => it === label).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ label, count }) => `${count} ${label}`);
+  const mean = meanRatio ? ` Geometric mean of the ratios: ${formatNumber(meanRatio)}.` : "";
+  const percent = Number((100 * threshold).toPrecision(6));
+  return `${counts.join(", ") || "No results"} (threshold ${percent}%).${mean}`;
+}
+
+function devicesLine({ devices }: Comparison): string {
+  const names = devices.map(({ name, software }) =>
+    name + (software ? " (software renderer)" : "")
+  );
+  return [...new Set(names)].join(" against ");
+}
+
+/** A table for a terminal. */
+export function comparisonText(comparison: Comparison): string {
+  const table = toText(tableOf(comparison, shownRows(comparison)));
+  return [printable(devicesLine(comparison)), table, summaryOf(comparison)].join("\n\n");
+}
+
+function variantsMarkdown(comparison: Comparison): string[] {
+  const rows = shownRows(comparison);
+  const hasDoubt = rows.some(({ verdict }) => verdict === "inconclusive");
+  const key = hasDoubt ? " ≈ marks an inconclusive difference." : "";
+  return [
+    toMarkdown(tableOf(comparison, rows, true)),
+    `On ${escapeMarkdown(devicesLine(comparison))}: ${summaryOf(comparison)}${key}`,
+  ];
+}
+
+function pullRequestMarkdown(comparison: Comparison): string[] {
+  const { changed, same } = Object.groupBy(
+    shownRows(comparison),
+    ({ verdict }) => verdict === "same" ? "same" : "changed",
+  );
+  return [
+    `**${summaryOf(comparison)}**`,
+    `On ${escapeMarkdown(devicesLine(comparison))}.`,
+    ...comparison.warnings.map((warning) => `> Warning: ${escapeMarkdown(warning)}.`),
+    ...(changed ? [toMarkdown(tableOf(comparison, changed))] : []),
+    ...(same
+      ? [
+        `<details><summary>${same.length} within the threshold</summary>`,
+        toMarkdown(tableOf(comparison, same)),
+        "</details>",
+      ]
+      : []),
+  ];
+}
+
+/** Markdown: for two runs, a pull request's comment; for two variants, a compact table. */
+export function comparisonMarkdown(comparison: Comparison): string {
+  return (comparison.variants ? variantsMarkdown : pullRequestMarkdown)(comparison).join("\n\n");
+}
+
+/** One JSON document. */
+export function comparisonJson({ rows, ...header }: Comparison): string {
+  const side = (result?: Result): Partial<Result> | undefined =>
+    result && { status: result.status, medianNs: isTimed(result) ? result.medianNs : undefined };
+  const cases = rows.map(({ before, after, ...row }) => ({
+    ...row,
+    old: side(before),
+    new: side(after),
+  }));
+  const regressed = rows.some(isRegression);
+  return JSON.stringify({ schema: SCHEMA, command: "compare", regressed, ...header, cases });
+}
