@@ -77,11 +77,6 @@ export async function openNpy(file: InputFile): Promise<TensorSource> {
   return source;
 }
 
-/** Whether NumPy has a dtype. */
-export function npyHolds(dtype: DType): boolean {
-  return dtype in CODES;
-}
-
 /** All that precedes the row-major, little-endian elements of a version 1.0 file. */
 export function npyHeader({ dtype, shape }: TensorType): Uint8Array {
   const descr = `${sizeOf(dtype) === 1 ? "|" : "<"}${CODES[dtype]}`;

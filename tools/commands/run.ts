@@ -1,0 +1,88 @@
+import { Command } from "commander";
+import { OPERATIONS } from "../../bench/families.ts";
+import type { Operation } from "../../bench/harness/operation.ts";
+import { formatList } from "../../kernels/runtime/layout.ts";
+import { InputError } from "../../kernels/runtime/mod.ts";
+import { assertWritable } from "../files.ts";
+import { openTensorSources } from "../formats/tensor_files.ts";
+import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
+import { addOperationFlags, findOperation, optionsFrom } from "../operation_flags.ts";
+import { print, printError } from "../output/terminal.ts";
+import { applyOperation, inputsFor } from "../run/apply_operation.ts";
+import { outputFilesFrom, writeOutputFile, type Written } from "../run/output_files.ts";
+
+interface RunFlags extends DeviceFlags {
+  output: string[];
+  kernel?: string;
+  json?: boolean;
+}
+
+function variantOf({ name, variants }: Operation, kernel = variants.at(-1)!): string {
+  if (variants.includes(kernel)) return kernel;
+  throw new InputError(`${name} has no kernel "${kernel}"; choose ${variants.join(", ")}`);
+}
+
+async function run(name: string, specs: string[], flags: RunFlags): Promise<void> {
+  const operation = findOperation(name);
+  const options = optionsFrom(operation, flags);
+  const variant = variantOf(operation, flags.kernel);
+  const files = outputFilesFrom(operation, flags.output);
+  const soleName = operation.inputs.length === 1 ? operation.inputs[0] : undefined;
+  const inputs = inputsFor(operation, await openTensorSources(specs, soleName));
+  for (const { path } of files) await assertWritable(path);
+
+  using gpu = await openGpu(flags);
+  const tensors = await applyOperation(gpu, { operation, inputs, options, variant });
+  const outputs: Written[] = [];
+  for (const file of files) outputs.push(...await writeOutputFile(file, tensors));
+
+  for (const { name, dtype, shape, path } of outputs) {
+    const computed = tensors[name].dtype;
+    if (dtype !== computed) {
+      printError(`NumPy has no ${computed}: ${path} holds ${dtype}, exactly.`);
+    }
+    if (!flags.json) print(`${name}: ${dtype} ${formatList(shape)} → ${path}`);
+  }
+  if (flags.json) {
+    print(JSON.stringify({ device: gpu.info, operation: name, kernel: variant, options, outputs }));
+  }
+}
+
+function listOperations(): string {
+  const bySignature = Map.groupBy(
+    OPERATIONS,
+    ({ inputs, outputs }) => `${inputs.join(", ")} → ${outputs.join(", ")}`,
+  );
+  return Array.from(
+    bySignature,
+    ([signature, operations]) => `  ${operations.map(({ name }) => name).join(", ")}: ${signature}`,
+  ).join("\n");
+}
+
+/** `kgauge run`. */
+export function createCommand(): Command {
+  const command = new Command("run")
+    .description("apply an operation to tensors in .safetensors or .npy files")
+    .argument("<operation>", "one of those below")
+    .argument("<input...>", "FILE.safetensors, NAME=FILE.npy or NAME=FILE:TENSOR")
+    .requiredOption(
+      "-o, --output <file>",
+      "a .safetensors or .npy file; NAME=FILE takes one output, and may be repeated",
+      (text: string, earlier: string[] = []) => [...earlier, text],
+    )
+    .option("--kernel <name>", "the kernel variant (default: tuned)")
+    .option("--json", "print one JSON document");
+  return addDeviceFlags(addOperationFlags(command))
+    .addHelpText(
+      "after",
+      `
+Operations and their tensors:
+${listOperations()}
+
+Examples:
+  kgauge run gelu in.safetensors -o out.safetensors
+  kgauge run leaky-relu x=in.npy --slope 0.1 -o out.npy
+  kgauge run lt a=model.safetensors:lm_head.weight b=limit.npy -o mask.npy`,
+    )
+    .action(run);
+}

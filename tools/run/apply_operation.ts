@@ -1,0 +1,53 @@
+import type { Operation, Options } from "../../bench/harness/operation.ts";
+import { type Gpu, InputError, type Tensor } from "../../kernels/runtime/mod.ts";
+import type { TensorSource, TensorSources } from "../formats/tensor_files.ts";
+import { upload } from "./transfer.ts";
+
+/** An operation, and all that it needs but a device. */
+export interface Request {
+  /** What to compute. */
+  operation: Operation;
+  /** Its inputs, by name. */
+  inputs: Readonly<Record<string, TensorSource>>;
+  /** Its options. */
+  options: Options;
+  /** The kernel variant. */
+  variant: string;
+}
+
+/** Picks an operation's inputs, and checks what can be checked with no device. */
+export function inputsFor(operation: Operation, sources: TensorSources): Request["inputs"] {
+  const { name, inputs: names, dtypes } = operation;
+  const stray = sources.named.values().find((each) => !names.includes(each));
+  if (stray) throw new InputError(`${name} has no input "${stray}"; it takes ${names.join(", ")}`);
+  const inputs = Object.fromEntries(names.map((each) => [each, sources.need(each)]));
+  const { dtype } = inputs[names[0]];
+  if (dtypes.includes(dtype)) return inputs;
+  throw new InputError(
+    `${names[0]} has dtype ${dtype}, which ${name} does not take; ` +
+      `convert it to one of ${dtypes.join(", ")}`,
+  );
+}
+
+/** Runs an operation to its end. Its outputs are the caller's to dispose of. */
+export async function applyOperation(
+  gpu: Gpu,
+  { operation, inputs, options, variant }: Request,
+): Promise<Record<string, Tensor>> {
+  const layouts = Object.entries(inputs).map((
+    [name, { dtype, shape }],
+  ) => [name, { dtype, shape }]);
+  // Planning comes first: it refuses wrong shapes and oversized tensors before any is read.
+  using plan = operation.plan(gpu, Object.fromEntries(layouts), options, { variant });
+  using temporary = new DisposableStack();
+  const uploaded: Record<string, Tensor> = {};
+  for (const [name, source] of Object.entries(inputs)) {
+    uploaded[name] = temporary.use(await upload(gpu, source));
+  }
+  const outputs = Object.fromEntries(
+    Object.entries(plan.outputs).map(([name, { shape, dtype }]) => [name, gpu.zeros(shape, dtype)]),
+  );
+  plan.run({ ...uploaded, ...outputs });
+  await gpu.finish();
+  return outputs;
+}
