@@ -7,6 +7,7 @@ import { type Feature, featuresOf, openDevice } from "./open_device.ts";
 import { PlanCache } from "./plan_cache.ts";
 import type { MemoryUse } from "./storage.ts";
 import { Tensor } from "./tensor.ts";
+import { type TuningFile, tuningFor } from "./tuning_file.ts";
 
 /** Settings of a `Gpu`. */
 export interface GpuOptions {
@@ -14,8 +15,8 @@ export interface GpuOptions {
   without?: readonly Feature[];
   /** Keeps dispatches from overlapping on the GPU, as timing needs. */
   serial?: boolean;
-  /** Launch parameters that replace the built-in ones. */
-  tuning?: Tuning;
+  /** Launch parameters that replace the built-in ones: by key, or a file of `kgauge tune`. */
+  tuning?: Tuning | TuningFile;
 }
 
 /** What a device says of itself. */
@@ -100,14 +101,20 @@ export class Gpu implements Disposable {
       maxSubgroupSize: adapterInfo.subgroupMaxSize,
     };
     this.features = new Set(featuresOf(device)).difference(new Set(options.without));
-    this.tuning = options.tuning ?? {};
+    this.tuning = tuningFor(this.info, options.tuning ?? {});
     this.context = new Context(device, options.serial ?? false);
     this.#ownsDevice = ownsDevice;
   }
 
   /** Opens the fastest adapter. Rejects with `NoGpuError` if there is none. */
   static async open(options: GpuOptions = {}): Promise<Gpu> {
-    return new Gpu(await openDevice(navigator.gpu), options, true);
+    const device = await openDevice(navigator.gpu);
+    try {
+      return new Gpu(device, options, true);
+    } catch (error) {
+      device.destroy();
+      throw error;
+    }
   }
 
   /** Works on an application's own device, which disposal leaves alive. */

@@ -33,7 +33,10 @@ export function chooseLaunch<L extends Launch>(
   for (const [name, value] of Object.entries(launch)) {
     if (!Object.hasOwn(defaults.launch, name)) {
       const known = Object.keys(defaults.launch).join(", ");
-      throw new InputError(`${key} has no launch parameter "${name}"; it takes ${known}`);
+      const remedy = name in overrides ? "" : ". The tuning is stale or damaged: tune again";
+      throw new InputError(
+        `${key} has no launch parameter ${JSON.stringify(name)}; it takes ${known}${remedy}`,
+      );
     }
     if (!Number.isSafeInteger(value) || value < 1) {
       throw new InputError(`${name} must be a whole number, 1 or more, but is ${value}`);

@@ -24,4 +24,5 @@ export { type BoundPlan, type LaunchShape, Plan, type PlanSpec, type Tensors } f
 export type { Dispatch, Grid, Operand, Program, Shader, Variable, Window } from "./program.ts";
 export type { MemoryUse } from "./storage.ts";
 export { Tensor } from "./tensor.ts";
+export { parseTuningFile, type TuningFile } from "./tuning_file.ts";
 export { foldGrid, splitToFit, windowOnto } from "./window.ts";
