@@ -1,4 +1,5 @@
 import { type Gpu, InputError } from "../../kernels/runtime/mod.ts";
+import { measureArithmeticRoof } from "./arithmetic_roof.ts";
 import { openClock } from "./clock.ts";
 import { bindControlKernel } from "./control.ts";
 import { type CopyRoof, createCopyRoof } from "./copy_roof.ts";
@@ -23,5 +24,9 @@ export async function openInstruments(gpu: Gpu, owner: DisposableStack): Promise
   const sampler = new Sampler(owner.use(await openClock(gpu)), bindControlKernel(gpu, owner));
   const copy = await createCopyRoof(gpu, owner);
   const { medianNs } = await sampler.measure(copy.workload);
-  return { sampler, copy, roofs: { copyBytesPerSecond: copy.bytes / medianNs * 1e9 } };
+  const roofs = {
+    copyBytesPerSecond: copy.bytes / medianNs * 1e9,
+    flopsPerSecond: await measureArithmeticRoof(gpu, sampler),
+  };
+  return { sampler, copy, roofs };
 }

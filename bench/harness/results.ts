@@ -58,12 +58,22 @@ export interface Result extends Partial<Timing> {
   flops?: number;
   /** Allocating, uploading, running once and downloading, by the host's clock. */
   endToEndNs?: number;
+  /** What a peak probe measured, such as 3010 GB/s. */
+  rate?: { value: number; unit: string };
+  /** The bytes that a working-set probe reads again and again. */
+  workingSetBytes?: number;
+  /** The title of a self-test check; `group` is then its group's. */
+  check?: string;
+  /** Whether WGSL has the checked operation, builds it from others, or cannot run it. */
+  route?: "native" | "emulated" | "bypassed";
 }
 
 /** The ceilings that a run measured on its device. */
 export interface Roofs {
   /** Bytes read plus bytes written by a large copy. */
   copyBytesPerSecond: number;
+  /** Operations a second in f32 multiply-adds, each of which counts two. */
+  flopsPerSecond?: number;
 }
 
 /** A saved run. */
@@ -80,6 +90,8 @@ export interface Results {
   seed?: number;
   /** The measured ceilings. */
   roofs?: Roofs;
+  /** What the self-test saw the device do where WGSL allows a choice. */
+  behaviour?: { name: string; value: string }[];
   /** Present when the run was stopped early. */
   interrupted?: true;
   /** One entry for each id. */

@@ -29,23 +29,42 @@ export function statusCell(status: Status): Cell {
   return { text: status, style: STATUS_STYLES[status] };
 }
 
+/** How fast a result is, and how near the device's roofs. */
+export interface Rates {
+  /** Gigabytes a second. */
+  gbPerSecond?: number;
+  /** Billions of operations a second. */
+  gflopPerSecond?: number;
+  /** Its bandwidth over that of a copy. */
+  copyShare?: number;
+  /** The roof that allows its work the lesser speed. */
+  bound?: "memory" | "arithmetic";
+  /** Its speed over what that roof allows. */
+  roofShare?: number;
+}
+
 /** A result's rates, where it was timed. Bytes a nanosecond are gigabytes a second. */
 export function ratesOf(
   result: Result,
   { roofs }: Pick<Results, "roofs">,
   { timing = "median" }: View = {},
-): { gbPerSecond?: number; gflopPerSecond?: number; copyShare?: number } {
+): Rates {
   const time = timing === "median" ? result.medianNs : result.minNs;
   if (!time) return {};
   const gbPerSecond = result.bytes ? result.bytes / time : undefined;
-  return {
-    gbPerSecond,
-    gflopPerSecond: result.flops ? result.flops / time : undefined,
-    copyShare: roofs && gbPerSecond && gbPerSecond * 1e9 / roofs.copyBytesPerSecond,
-  };
+  const gflopPerSecond = result.flops ? result.flops / time : undefined;
+  const copyShare = roofs && gbPerSecond && gbPerSecond * 1e9 / roofs.copyBytesPerSecond;
+  const rates = { gbPerSecond, gflopPerSecond, copyShare };
+  // A peak probe has a rate of its own: it is a roof, and stands under neither of these.
+  if (!roofs?.flopsPerSecond || result.rate || !(gbPerSecond || gflopPerSecond)) return rates;
+  const memory = copyShare ?? 0;
+  const arithmetic = (gflopPerSecond ?? 0) * 1e9 / roofs.flopsPerSecond;
+  const bound = arithmetic > memory ? "arithmetic" : "memory";
+  return { ...rates, bound, roofShare: Math.max(memory, arithmetic) };
 }
 
-function notesOf({ noisy, drift = 0, sampled, timer }: Result): string {
+/** What a reader should know before trusting a result. */
+export function notesOf({ noisy, drift = 0, sampled, timer }: Result): string {
   return [
     noisy && "noisy",
     Math.abs(drift) > DRIFTED_ABOVE && `drift ${drift > 0 ? "+" : ""}${formatPercent(drift)}`,
@@ -78,7 +97,7 @@ function numeric(
 
 /** One row for each result. Columns that no result fills are left out. */
 export function resultsTable(run: Results, view: View = {}): Table {
-  const rates = (result: Result): ReturnType<typeof ratesOf> => ratesOf(result, run, view);
+  const rates = (result: Result): Rates => ratesOf(result, run, view);
   const isTimed = run.results.some(({ medianNs }) => medianNs !== undefined);
   const errors = [
     numeric("max ULP", ({ error }) => error?.maxUlp, formatNumber),
@@ -98,6 +117,8 @@ export function resultsTable(run: Results, view: View = {}): Table {
     numeric("GB/s", (result) => rates(result).gbPerSecond, formatNumber),
     numeric("GFLOP/s", (result) => rates(result).gflopPerSecond, formatNumber),
     numeric("of copy", (result) => rates(result).copyShare, formatPercent),
+    { title: "bound", cell: (result) => rates(result).bound },
+    numeric("of roof", (result) => rates(result).roofShare, formatPercent),
     ...(isTimed ? [] : errors),
     ...(view.verbose ? details : []),
     { title: "notes", cell: notesOf },

@@ -1,0 +1,23 @@
+import type { Gpu, Plan } from "../../runtime/mod.ts";
+import { planProbe } from "./probe_plan.ts";
+import code from "./wgsl/dispatch.wgsl" with { type: "text" };
+
+/**
+ * Plans the probe of a dispatch's own cost: one invocation that stores 1 in the i32 `y[1]`.
+ *
+ * ```ts
+ * import { Gpu } from "@kgauge/kgauge";
+ * import { planDispatchProbe } from "@kgauge/kgauge/probes";
+ *
+ * using gpu = await Gpu.open();
+ * using plan = planDispatchProbe(gpu);
+ * using y = gpu.zeros([1], "i32");
+ * plan.run({ y });
+ * console.log(await y.read()); // [1]
+ * ```
+ */
+export function planDispatchProbe(gpu: Gpu): Plan {
+  const shader = { label: "dispatch", code, workgroupSize: 1 };
+  const dispatches = [{ shader, grid: [1, 1, 1] as const, bindings: {} }];
+  return planProbe(gpu, { label: shader.label, y: [1], dispatches });
+}

@@ -1,0 +1,30 @@
+// Runs one instruction over and over on independent chains, so that its latency is hidden and
+// the loop's own cost is small. The operands come from memory: a compiler can fold nothing.
+
+// For each lane: where its chains start, the factor and the addend.
+@group(0) @binding(0) var<storage, read> x: array<vec4i, LANES>;
+@group(0) @binding(1) var<storage, read_write> y: array<i32>;
+@group(0) @binding(2) var<uniform> rounds: u32;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let operands = x[id.x % LANES];
+  let factor = to_value(operands.y);
+  let addend = to_value(operands.z);
+  var chains: array<Value, CHAINS>;
+  for (var chain = 0u; chain < CHAINS; chain++) { // unrolled
+    chains[chain] = first_value(operands.x + i32(chain));
+  }
+  for (var done = 0u; done < rounds; done++) {
+    for (var copy = 0u; copy < UNROLL; copy++) { // unrolled
+      for (var chain = 0u; chain < CHAINS; chain++) { // unrolled
+        chains[chain] = advance(chains[chain], factor, addend);
+      }
+    }
+  }
+  var total = 0;
+  for (var chain = 0u; chain < CHAINS; chain++) { // unrolled
+    total += to_integer(chains[chain]);
+  }
+  y[id.x] = total;
+}

@@ -1,0 +1,3 @@
+fn advance(value: Value, factor: Value, addend: Value) -> Value {
+  return value * factor + addend;
+}

@@ -1,0 +1,83 @@
+import { Command } from "commander";
+import type { Result, Results } from "../../bench/harness/results.ts";
+import { Runner } from "../../bench/harness/runner.ts";
+import { type PeakJob, peakJobs } from "../../bench/probes/measure_peaks.ts";
+import { scaleOf } from "../../bench/probes/peak.ts";
+import { assertWritable } from "../files.ts";
+import { applyFilters } from "../filters.ts";
+import * as parse from "../flag_parsers.ts";
+import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
+import { addOutputFlags, emitResults, type OutputFlags } from "../output/emit_results.ts";
+import { notesOf } from "../output/results_table.ts";
+import type { Table } from "../output/table.ts";
+import { print, printError } from "../output/terminal.ts";
+import { formatNumber, formatPercent, formatTime } from "../output/units.ts";
+import { runJobs } from "../run_jobs.ts";
+
+interface PeaksFlags extends DeviceFlags, OutputFlags {
+  list?: boolean;
+  seed: number;
+}
+
+const EXAMPLES = `
+Examples:
+  kgauge peaks                     every probe
+  kgauge peaks multiply-add copy   some of them
+  kgauge peaks -o peaks.json       saved, for kgauge report`;
+
+function fastest(results: readonly Result[]): Result {
+  const time = ({ medianNs }: Result): number => medianNs ?? Infinity;
+  return results.reduce((best, result) => time(result) < time(best) ? result : best);
+}
+
+/** A row for the fastest verified variant of each probe, or if `verbose`, for every variant. */
+function peaksTable({ results }: Results, jobs: readonly PeakJob[], verbose = false): Table {
+  const byTitle = Map.groupBy(results, (_, index) => jobs[index].title);
+  const rows = [...byTitle].flatMap(([title, variants]) =>
+    (verbose ? variants : [fastest(variants)]).map((result) => {
+      const { id, status, rate, medianNs, noise } = result;
+      const measured = rate
+        ? [formatNumber(rate.value), rate.unit, formatTime(medianNs!), formatPercent(noise!, 1)]
+        : [status, "", "", ""];
+      return [title, ...measured, notesOf(result), ...(verbose ? [id] : [])];
+    })
+  );
+  const columns = [
+    { title: "probe" },
+    { title: "peak", numeric: true },
+    { title: "unit" },
+    { title: "median", numeric: true },
+    { title: "noise", numeric: true },
+    { title: "notes" },
+    ...(verbose ? [{ title: "id" }] : []),
+  ];
+  return { columns, rows };
+}
+
+async function peaks(filters: string[], flags: PeaksFlags): Promise<void> {
+  if (flags.output) await assertWritable(flags.output);
+  using gpu = await openGpu(flags);
+  const jobs = applyFilters(peakJobs(scaleOf(gpu.info)), filters);
+  if (flags.list) {
+    const ids = jobs.map(({ id }) => id);
+    return print(flags.json ? JSON.stringify(ids) : ids.join("\n"));
+  }
+  if (gpu.info.software) {
+    printError("This is a software renderer: using smaller sizes. Peaks say nothing of a GPU.");
+  }
+  using runner = new Runner(gpu, { seed: flags.seed, endToEnd: false });
+  const { results, interrupted } = await runJobs(jobs, (job) => job.measure(runner, flags.seed));
+  const run = { ...runner.document("peaks", results), interrupted };
+  await emitResults(run, flags, peaksTable(run, jobs, flags.verbose));
+}
+
+/** `kgauge peaks`. */
+export function createCommand(): Command {
+  const command = new Command("peaks")
+    .description("measure the device's bandwidths, arithmetic rates and overheads")
+    .argument("[filter...]", "keep ids (probes/probe/dtype/case/variant) that contain any one")
+    .option("--list", "print the ids of the matching probes, and run nothing")
+    .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
+  return addOutputFlags(addDeviceFlags(command), "show every variant, with its id")
+    .addHelpText("after", EXAMPLES).action(peaks);
+}
