@@ -1,14 +1,14 @@
 import * as v from "valibot";
-import { SCHEMA } from "../../bench/harness/results.ts";
+import { type Results, SCHEMA } from "../../bench/harness/results.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { printable } from "../output/table.ts";
 import { parseAs, readJson } from "./read_json.ts";
-import { type SavedRun, savedRun } from "./schema.ts";
+import { savedRun } from "./schema.ts";
 
 const newerSchema = v.object({ schema: v.pipe(v.number(), v.gtValue(SCHEMA)) });
 
 /** Checks that the document from `path` is a saved run. */
-export function parseRun(document: unknown, path: string): SavedRun {
+export function parseRun(document: unknown, path: string): Results {
   if (v.is(newerSchema, document)) {
     throw new InputError(
       `${printable(path)} has schema ${document.schema}, and this kgauge reads schema ${SCHEMA}. ` +
@@ -24,6 +24,6 @@ export function parseRun(document: unknown, path: string): SavedRun {
 }
 
 /** Reads a saved run. */
-export async function readRun(path: string): Promise<SavedRun> {
+export async function readRun(path: string): Promise<Results> {
   return parseRun(await readJson(path), path);
 }

@@ -1,27 +1,5 @@
 import * as v from "valibot";
-import { type Result, type Results, SCHEMA } from "../../bench/harness/results.ts";
-
-/** A result as saved, with the fields that single commands add. */
-export interface SavedResult extends Result {
-  /** From `selftest`: the check's title. */
-  check?: string;
-  /** From `selftest`: how WGSL reaches the operation. */
-  route?: string;
-  /** From `peaks`: the measured ceiling. */
-  rate?: { value: number; unit: string };
-  /** From `peaks`: the size that a bandwidth was measured at. */
-  workingSetBytes?: number;
-}
-
-/** A run as saved by any command or peer. */
-export interface SavedRun extends Results {
-  /** The measured ceilings: bytes copied, and f32 arithmetic. */
-  roofs?: { copyBytesPerSecond: number; flopsPerSecond?: number };
-  /** From `selftest`: what the device does where WGSL leaves it a choice. */
-  behaviour?: { name: string; value: string }[];
-  /** One entry for each id. */
-  results: SavedResult[];
-}
+import { type Results, SCHEMA } from "../../bench/harness/results.ts";
 
 /** An optional field. Other languages write `null` for one that is absent. */
 function maybe<T>(
@@ -32,9 +10,7 @@ function maybe<T>(
 
 const finite = v.pipe(v.number(), v.finite());
 const amount = v.pipe(finite, v.minValue(0));
-
-/** A finite number above zero. */
-export const positive: v.GenericSchema<number> = v.pipe(finite, v.gtValue(0));
+const positive = v.pipe(finite, v.gtValue(0));
 
 /** JSON has no infinity, so an unbounded error is saved as `null`. */
 const errorSize = v.nullish(v.number(), Infinity);
@@ -59,7 +35,7 @@ const result = v.pipe(
     error: maybe(v.looseObject({ maxAbs: errorSize, maxUlp: errorSize })),
     sampled: maybe(v.looseObject({ rows: amount, of: amount })),
     check: maybe(v.string()),
-    route: maybe(v.string()),
+    route: maybe(v.picklist(["native", "emulated", "bypassed"])),
     rate: maybe(v.looseObject({ value: amount, unit: v.string() })),
     workingSetBytes: maybe(positive),
   }),
@@ -79,4 +55,4 @@ export const savedRun = v.looseObject({
   interrupted: maybe(v.boolean()),
   behaviour: maybe(v.array(v.looseObject({ name: v.string(), value: v.string() }))),
   results: v.array(result),
-}) as v.GenericSchema<unknown, SavedRun>;
+}) as v.GenericSchema<unknown, Results>;

@@ -1,0 +1,73 @@
+import * as Plot from "@observablehq/plot";
+import type { Result, Results } from "../../../bench/harness/results.ts";
+import { formatBytes, formatNumber } from "../../output/units.ts";
+import { partsOf } from "../../results/result_fields.ts";
+import { joined } from "../tables/block.ts";
+import { behaviourBlock, checkOf, checksBlock, peakBlocks, rateOf } from "../tables/probes.ts";
+import { card, fold, legend, tableCards } from "./blocks.ts";
+import { bytesAxis, Palette, wideChart } from "./chart.ts";
+import { box, element, type Markup } from "./html.ts";
+
+const STATUS_MARKS = { pass: "✓", fail: "✗", bypassed: "–", unchecked: "?" } as const;
+
+function chip(result: Result): Markup {
+  const { check, route } = checkOf(result);
+  const { status, reason } = result;
+  const classes = `chip ${status}${route === "emulated" ? " emulated" : ""}`;
+  const title = joined(status, route !== status && route, reason);
+  return element("li", { class: classes, title }, `${STATUS_MARKS[status]} ${check}`);
+}
+
+/** A self-test as a matrix, with a row for each group; then its details. */
+export function selfTest(run: Results, origin: string): Markup[] {
+  const checks = checksBlock(run, origin);
+  const rows = Array.from(
+    Map.groupBy(run.results, (result) => checkOf(result).group),
+    ([group, results]) => [box("dt", "", group), box("dd", "", box("ul", "", results.map(chip)))],
+  );
+  const key = legend([
+    ["chip pass", "passed, native"],
+    ["chip pass emulated", "passed, emulated"],
+    ["chip bypassed", "bypassed"],
+    ["chip fail", "failed"],
+  ]);
+  return [
+    card(checks, key, box("dl", "matrix", rows)),
+    fold({ ...checks, title: "Routes and reasons", note: origin }),
+    ...tableCards([behaviourBlock(run, origin)]),
+  ];
+}
+
+function workingSetChart(results: readonly Result[], note: string): Markup {
+  const points = results.map(({ id, workingSetBytes, rate }) => ({
+    bytes: workingSetBytes!,
+    rate: rate!.value,
+    series: joined(partsOf(id).operation, partsOf(id).variant),
+    title: `${formatBytes(workingSetBytes!)}: ${formatNumber(rate!.value)} ${rate!.unit}`,
+  })).sort((left, right) => left.bytes - right.bytes);
+  const palette = new Palette([...new Set(points.map(({ series }) => series))]);
+  const colour = ({ series }: { series: string }): string => palette.colour(series);
+  const title = "Bandwidth against working set";
+  return card(
+    { title, note },
+    palette.names.length > 1 && palette.legend(palette.names),
+    wideChart(title, {
+      x: bytesAxis(points.map(({ bytes }) => bytes), "working set"),
+      y: { zero: true, nice: true, ticks: 5, grid: true, label: results[0].rate!.unit },
+      color: { type: "identity" },
+      marks: [
+        Plot.line(points, { x: "bytes", y: "rate", z: "series", stroke: colour }),
+        Plot.dot(points, { x: "bytes", y: "rate", fill: colour, r: 3.5, title: "title" }),
+      ],
+    }, 280),
+  );
+}
+
+/** The rates that `peaks` measured, and a chart of those that vary with the working set. */
+export function peaks({ results }: Results, origin: string): Markup[] {
+  const series = results.filter((result) => result.workingSetBytes && rateOf(result));
+  return [
+    ...(series.length > 1 ? [workingSetChart(series, origin)] : []),
+    box("div", "columns", tableCards(peakBlocks(results, origin))),
+  ];
+}

@@ -1,0 +1,36 @@
+import { formatNumber, formatTime } from "../../output/units.ts";
+import type { DenoBench } from "../../results/deno_bench.ts";
+import { type Block, columnsOf, counted, type Figure, joined } from "./block.ts";
+
+type Bench = DenoBench["benches"][number];
+
+function groupRows(benches: readonly Bench[]): (string | Figure)[][] {
+  const base = (benches.find(({ baseline }) => baseline) ?? benches[0]).results[0]?.ok?.avg;
+  const isGroup = benches.length > 1 && Boolean(benches[0].group);
+  const least = Math.min(...benches.map(({ results }) => results[0]?.ok?.avg ?? Infinity));
+  return benches.map(({ name, results: [{ ok, failed } = {}] }) => {
+    if (!ok) {
+      const status: Figure = { text: "fail", status: "fail", hint: failed?.message ?? undefined };
+      return [name, failed ? status : "", "", "", "", ""];
+    }
+    const rank = isGroup && ok.avg > 0 ? { best: ok.avg === least, bar: least / ok.avg } : {};
+    return [
+      name,
+      { text: formatTime(ok.avg), ...rank },
+      formatTime(ok.min),
+      formatTime(ok.p75),
+      String(ok.n),
+      isGroup && base ? formatNumber(ok.avg / base) : "",
+    ];
+  });
+}
+
+/** A block for each benchmark module in the output of `deno bench --json`. */
+export function denoBenchBlocks({ benches }: DenoBench, file: string): Block[] {
+  return Array.from(Map.groupBy(benches, ({ origin }) => origin), ([origin, members]) => ({
+    title: origin.split("/").at(-1)!,
+    note: joined(counted(members.length, "benchmark"), file),
+    columns: columnsOf(["benchmark"], ["mean", "min", "p75", "iterations", "over baseline"]),
+    rows: [...Map.groupBy(members, ({ group }) => group).values()].flatMap(groupRows),
+  }));
+}
