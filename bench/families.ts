@@ -1,10 +1,12 @@
 import { activations } from "./cases/activations.ts";
+import { comparisons } from "./cases/comparisons.ts";
 import type { Case } from "./harness/case.ts";
 import type { Family, Operation } from "./harness/operation.ts";
 
 /** The registry: a new family is one more entry here. */
 export const FAMILIES: readonly Family[] = [
   activations,
+  comparisons,
 ];
 
 /** Every family's operations. */

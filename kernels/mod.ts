@@ -5,4 +5,5 @@
  */
 
 export * from "./activations/mod.ts";
+export * from "./comparisons/mod.ts";
 export * from "./runtime/mod.ts";

@@ -1,5 +1,5 @@
+import { assertFinite, assertOneOf } from "../runtime/assertions.ts";
 import type { ElementFunction } from "../runtime/elementwise/element_function.ts";
-import { InputError } from "../runtime/errors.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import { halfFloatSnippet } from "../runtime/half_floats.ts";
 import elu from "./wgsl/functions/elu.wgsl" with { type: "text" };
@@ -53,15 +53,11 @@ export function activationFunction(
   dtype: ActivationDType,
   { slope = 0.01, alpha = 1 }: Coefficients,
 ): ElementFunction {
-  if (!ACTIVATIONS.includes(operation)) {
-    throw new InputError(`unknown activation "${operation}"; choose ${ACTIVATIONS.join(", ")}`);
-  }
+  assertOneOf("activation", operation, ACTIVATIONS);
   if (dtype === "f64") gpu.require(`${operation} in f64`, "f64", "int64");
   const [name, value] = operation === "elu" ? ["alpha", alpha] : ["slope", slope];
+  assertFinite(name, value);
   const coefficient = (dtype === "f64" ? Float64Array : Float32Array).of(value);
-  if (typeof value !== "number" || !Number.isFinite(coefficient[0])) {
-    throw new InputError(`${name} must be a finite number within ${dtype}'s range, not ${value}`);
-  }
   // With no slope the limit at −∞ is 0, but the product would be NaN.
   const body = operation === "leaky-relu" && coefficient[0] === 0 ? relu : FUNCTIONS[operation];
   return {

@@ -1,6 +1,6 @@
+import { assertOneOf } from "../runtime/assertions.ts";
 import { assertDType } from "../runtime/dtype.ts";
 import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
-import { InputError } from "../runtime/errors.ts";
 import { expectLayout } from "../runtime/expect_layout.ts";
 import type { Gpu } from "../runtime/gpu.ts";
 import type { Launch } from "../runtime/launch.ts";
@@ -46,9 +46,7 @@ export function planActivation(gpu: Gpu, descriptor: ActivationDescriptor): Plan
   const { operation, variant = "tuned", launch } = descriptor;
   const input = toLayout(descriptor.x, "x");
   assertDType(`x of ${operation}`, input.dtype, ACTIVATION_DTYPES);
-  if (!ACTIVATION_VARIANTS.includes(variant)) {
-    throw new InputError(`unknown variant "${variant}"; choose ${ACTIVATION_VARIANTS.join(", ")}`);
-  }
+  assertOneOf("variant", variant, ACTIVATION_VARIANTS);
   const apply = activationFunction(gpu, operation, input.dtype as ActivationDType, descriptor);
   return new Plan(gpu, {
     label: operation,
@@ -57,7 +55,7 @@ export function planActivation(gpu: Gpu, descriptor: ActivationDescriptor): Plan
     inPlace: { x: "y" },
     build: ({ x, y }) =>
       variant === "tuned"
-        ? elementwiseProgram(gpu, apply, [x], y, launch)
+        ? elementwiseProgram(gpu, apply, [x], y, { launch })
         : gridStrideProgram(gpu, variant, apply, x, y, launch),
   });
 }

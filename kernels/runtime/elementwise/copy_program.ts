@@ -7,5 +7,5 @@ import identity from "./wgsl/identity.wgsl" with { type: "text" };
 /** Copies the bits of `x` to `y`, whatever their layouts. */
 export function copyProgram(gpu: Gpu, x: Operand, y: Operand, launch?: Launch): Program {
   const apply = { label: "copy", family: "runtime", code: identity };
-  return elementwiseProgram(gpu, apply, [x], y, launch);
+  return elementwiseProgram(gpu, apply, [x], y, { launch });
 }

@@ -3,11 +3,11 @@ import { sizeOf } from "../dtype.ts";
 import type { Gpu } from "../gpu.ts";
 import { assertInSpace, chooseLaunch, type Launch } from "../launch.ts";
 import type { Dispatch, Operand, Program, Shader } from "../program.ts";
+import { inputSnippet, outputSnippet } from "../quads/access.ts";
 import { foldGrid, splitToFit, windowOnto } from "../window.ts";
-import { type ElementFunction, functionSnippet, inputSnippet } from "./element_function.ts";
+import { type ElementFunction, functionSnippet, SLOTS } from "./element_function.ts";
 import chunks from "./wgsl/chunks.wgsl" with { type: "text" };
 import dense from "./wgsl/dense.wgsl" with { type: "text" };
-import output from "./wgsl/output.wgsl" with { type: "text" };
 import storeChunk from "./wgsl/store_chunk.wgsl" with { type: "text" };
 
 /** The bytes in a chunk, the widest load. */
@@ -55,8 +55,8 @@ export function denseDispatches(
       { ...constants, UNIT_BYTES: unitBytes },
       `alias a_Unit = ${UNIT_TYPES[unitBytes]};\nalias y_Unit = a_Unit;`,
       functionSnippet(apply, dtype, dtype),
-      inputSnippet("a", operands[0]),
-      output,
+      inputSnippet(SLOTS.a, operands[0]),
+      outputSnippet(SLOTS.y),
       dense,
       unitBytes === CHUNK_BYTES ? storeChunk : "",
       kernel.code,

@@ -1,12 +1,5 @@
-import { forOperand } from "../compose.ts";
-import { type DType, sizeOf } from "../dtype.ts";
-import type { Operand } from "../program.ts";
-import input from "./wgsl/input.wgsl" with { type: "text" };
-import inputInPlace from "./wgsl/input_in_place.wgsl" with { type: "text" };
-import width16 from "./wgsl/width_16.wgsl" with { type: "text" };
-import width32 from "./wgsl/width_32.wgsl" with { type: "text" };
-import width64 from "./wgsl/width_64.wgsl" with { type: "text" };
-import width8 from "./wgsl/width_8.wgsl" with { type: "text" };
+import type { DType } from "../dtype.ts";
+import { type Slot, typesSnippet } from "../quads/access.ts";
 
 /** What an elementwise operation does to each element. The kernels supply the addressing. */
 export interface ElementFunction {
@@ -23,18 +16,15 @@ export interface ElementFunction {
   readonly uniforms?: Readonly<Record<string, ArrayBufferView>>;
 }
 
-const WIDTHS: Readonly<Record<number, string>> = { 1: width8, 2: width16, 4: width32, 8: width64 };
+/** Where elementwise kernels bind their inputs and their output. */
+export const SLOTS: Readonly<Record<"a" | "b" | "y", Slot>> = {
+  a: { name: "a", binding: 1 },
+  b: { name: "b", binding: 2 },
+  y: { name: "y", binding: 3 },
+};
 
 /** The function's code, with the element types that it is written against. */
 export function functionSnippet(apply: ElementFunction, source: DType, result: DType): string {
-  const types = Object.entries({ a: source, b: source, y: result })
-    .map(([name, dtype]) => forOperand(name, WIDTHS[sizeOf(dtype)]));
-  return [...types, apply.code].join("\n");
-}
-
-/** WGSL that binds input `a` or `b` and defines `a_unit` or `b_unit`. */
-export function inputSnippet(name: "a" | "b", operand: Operand): string {
-  const binding = name === "a" ? "1" : "2";
-  const template = operand.inPlace ? inputInPlace : input.replace("OPERAND_BINDING", binding);
-  return forOperand(name, template);
+  return typesSnippet("a", source) + typesSnippet("b", source) + typesSnippet("y", result) +
+    apply.code;
 }

@@ -1,11 +1,10 @@
 import type { Gpu } from "../gpu.ts";
-import type { Launch } from "../launch.ts";
 import type { Operand, Program } from "../program.ts";
 import { broadcast } from "../views.ts";
 import { alignsInUnits, CHUNK_BYTES, chunksProgram } from "./dense.ts";
 import type { ElementFunction } from "./element_function.ts";
 import { mergeDimensions } from "./merge_dimensions.ts";
-import { stridedProgram } from "./strided.ts";
+import { type KernelOptions, stridedProgram } from "./strided.ts";
 
 /** The program of an operation with no elements. */
 export const EMPTY_PROGRAM: Program = { kernel: "empty", dispatches: [] };
@@ -16,7 +15,7 @@ export function elementwiseProgram(
   apply: ElementFunction,
   inputs: readonly Operand[],
   y: Operand,
-  launch?: Launch,
+  options: KernelOptions = {},
 ): Program {
   if (y.shape.includes(0)) return EMPTY_PROGRAM;
   const merged = mergeDimensions([
@@ -24,5 +23,7 @@ export function elementwiseProgram(
     y,
   ]);
   const isDense = inputs.length === 1 && alignsInUnits(merged, CHUNK_BYTES);
-  return (isDense ? chunksProgram : stridedProgram)(gpu, apply, merged, launch);
+  return isDense
+    ? chunksProgram(gpu, apply, merged, options.launch)
+    : stridedProgram(gpu, apply, merged, options);
 }

@@ -5,11 +5,12 @@ import type { Gpu } from "../gpu.ts";
 import { assertInSpace, chooseLaunch, type Launch, type Tunable } from "../launch.ts";
 import { numel } from "../layout.ts";
 import type { Dispatch, Operand, Program } from "../program.ts";
+import { type Access, accessAlong, loadSnippet, storeSnippet } from "../quads/access.ts";
 import { permuted } from "../views.ts";
 import { foldGrid, splitToFit, windowOnto } from "../window.ts";
-import { type Access, accessAlong, loadSnippet, storeSnippet } from "./access.ts";
-import { type ElementFunction, functionSnippet } from "./element_function.ts";
+import { type ElementFunction, functionSnippet, SLOTS } from "./element_function.ts";
 import loadBlock from "./wgsl/load_block.wgsl" with { type: "text" };
+import noSecondInput from "./wgsl/no_second_input.wgsl" with { type: "text" };
 import rows from "./wgsl/rows.wgsl" with { type: "text" };
 import strided from "./wgsl/strided.wgsl" with { type: "text" };
 import tiles from "./wgsl/tiles.wgsl" with { type: "text" };
@@ -96,10 +97,13 @@ function dispatchOf(
   apply: ElementFunction,
   walk: Walk,
   piece: readonly Operand[],
+  plain: boolean,
 ): { dispatch: Dispatch; accesses: Access[] } {
   const inputs = piece.slice(0, -1);
   const y = piece.at(-1)!;
-  const accesses = piece.map((operand, index) => accessAlong(operand, walk.runAxes[index]));
+  const accesses = piece.map((operand, index) =>
+    plain && operand !== y ? "strided" : accessAlong(operand, walk.runAxes[index])
+  );
   const { workgroupSize } = walk.tunable.launch;
   const rank = y.shape.length;
   const code = compose(
@@ -110,9 +114,9 @@ function dispatchOf(
       OUTER_RANK: rank - walk.innerRank,
     },
     functionSnippet(apply, inputs[0].dtype, y.dtype),
-    loadSnippet("a", inputs[0], accesses[0]),
-    loadSnippet("b", inputs[1], accesses[1]),
-    storeSnippet(y, accesses.at(-1)!),
+    loadSnippet(SLOTS.a, inputs[0], accesses[0]),
+    inputs[1] ? loadSnippet(SLOTS.b, inputs[1], accesses[1]) : noSecondInput,
+    storeSnippet(SLOTS.y, y, accesses.at(-1)!),
     strided,
     walk.code,
   );
@@ -132,23 +136,33 @@ function dispatchOf(
   return { dispatch, accesses };
 }
 
+/** The choice of an elementwise kernel. */
+export interface KernelOptions {
+  /** Launch parameters that replace the kernel's own. */
+  launch?: Launch;
+  /** Walks rows and loads single elements whatever the layout: the baseline for the other paths. */
+  plain?: boolean;
+}
+
 /** The kernel for merged operands of any layout: one or two inputs, then the output. */
 export function stridedProgram(
   gpu: Gpu,
   apply: ElementFunction,
   merged: readonly Operand[],
-  overrides?: Launch,
+  { launch, plain = false }: KernelOptions,
 ): Program {
   const reorder = (operands: readonly Operand[], axes: number[]): Operand[] =>
     operands.map((operand) => ({ ...operand, ...permuted(operand, axes) }));
   const axes = [...merged[0].shape.keys()];
   let operands = reorder(merged, axes.toReversed());
-  const across = operands.slice(0, -1).map(adjacentAxis).find((axis) => axis > 0);
+  const across = !plain && operands.slice(0, -1).map(adjacentAxis).find((axis) => axis > 0);
   if (across) operands = reorder(operands, [...new Set([0, across, ...axes])]);
 
-  const key = `${apply.family}/${merged[0].dtype}`;
-  const walk = (across ? tilesWalk : rowsWalk)(gpu, key, operands, overrides);
-  const pieces = splitToFit(gpu, operands).map((piece) => dispatchOf(gpu, apply, walk, piece));
+  const key = `${apply.family}/${merged[0].dtype}${plain ? "/basic" : ""}`;
+  const walk = (across ? tilesWalk : rowsWalk)(gpu, key, operands, launch);
+  const pieces = splitToFit(gpu, operands).map((piece) =>
+    dispatchOf(gpu, apply, walk, piece, plain)
+  );
   const { accesses } = pieces[0];
   const described = accesses.map((access, index) =>
     walk.runAxes[index] === 1 ? `transposed ${access}` : access

@@ -8,3 +8,7 @@ fn OPERAND_load(position: u32, stride: u32, count: u32) -> OPERAND_Quad {
     OPERAND_element(at.w),
   );
 }
+
+fn OPERAND_load_packed(position: u32, count: u32) -> OPERAND_Packed {
+  return OPERAND_pack(OPERAND_load(position, 1u, count));
+}

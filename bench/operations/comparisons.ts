@@ -1,0 +1,56 @@
+import {
+  type Comparison,
+  COMPARISON_VARIANTS,
+  COMPARISONS,
+  type ComparisonVariant,
+  planComparison,
+} from "../../kernels/comparisons/mod.ts";
+import { type DType, DTYPES, numel } from "../../kernels/runtime/mod.ts";
+import { compare, type Values } from "../../references/comparisons.ts";
+import type { HostTensor, Uniform } from "../harness/case.ts";
+import type { Operation } from "../harness/operation.ts";
+
+/** Few distinct values, so that every comparison is often true and often false. */
+export function comparisonInputs(dtype: DType): Uniform {
+  if (dtype === "bool") return { range: [0, 2], step: 1 };
+  return { range: dtype.startsWith("u") ? [0, 4] : [-2, 2], step: 1 };
+}
+
+function exactValues(tensor: HostTensor): Values {
+  return { shape: tensor.shape, values: tensor.dtype === "i64" ? tensor.data : tensor.values };
+}
+
+function comparisonOperation(name: Comparison): Operation {
+  return {
+    family: "comparisons",
+    name,
+    inputs: ["a", "b"],
+    outputs: ["y"],
+    dtypes: DTYPES,
+    variants: COMPARISON_VARIANTS,
+    options: {},
+    plan: (gpu, { a, b, y }, _options, { variant, launch } = {}) =>
+      planComparison(gpu, {
+        operation: name,
+        a,
+        b,
+        y,
+        variant: variant as ComparisonVariant,
+        launch,
+      }),
+    reference: ({ a, b }) => ({ y: compare(name, exactValues(a), exactValues(b)) }),
+    problem(shape, dtype) {
+      const operand = { dtype, shape, fill: comparisonInputs(dtype) };
+      return {
+        inputs: { a: operand, b: operand },
+        outputs: { y: { dtype: "bool", shape } },
+        flops: numel(shape),
+      };
+    },
+  };
+}
+
+/** The comparisons, by name. */
+export const COMPARISON_OPERATIONS = Object.fromEntries(
+  COMPARISONS.map((name) => [name, comparisonOperation(name)]),
+) as Readonly<Record<Comparison, Operation>>;

@@ -1,0 +1,8 @@
+/**
+ * Elementwise comparisons, exact by IEEE 754 on any device, with NumPy's broadcasting.
+ *
+ * @module
+ */
+
+export * from "./functions.ts";
+export * from "./plan_comparison.ts";

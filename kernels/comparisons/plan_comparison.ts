@@ -1,0 +1,101 @@
+import { assertOneOf } from "../runtime/assertions.ts";
+import type { DType } from "../runtime/dtype.ts";
+import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
+import { InputError } from "../runtime/errors.ts";
+import { expectLayout } from "../runtime/expect_layout.ts";
+import type { Gpu } from "../runtime/gpu.ts";
+import type { Launch } from "../runtime/launch.ts";
+import { formatList, type LayoutInit, toLayout } from "../runtime/layout.ts";
+import { Plan } from "../runtime/plan.ts";
+import { broadcastShapes } from "../runtime/views.ts";
+import compare from "./wgsl/compare.wgsl" with { type: "text" };
+import float from "./wgsl/float.wgsl" with { type: "text" };
+import integer from "./wgsl/integer.wgsl" with { type: "text" };
+import wide from "./wgsl/wide.wgsl" with { type: "text" };
+
+/** A comparison: =, ≠, <, ≤, > or ≥. */
+export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
+
+/** Every comparison. */
+export const COMPARISONS: readonly Comparison[] = ["eq", "ne", "lt", "le", "gt", "ge"];
+
+/** `basic` moves every element by itself, whatever the layout; `tuned` picks a path for it. */
+export type ComparisonVariant = "basic" | "tuned";
+
+/** Every kernel variant, simplest first. */
+export const COMPARISON_VARIANTS: readonly ComparisonVariant[] = ["basic", "tuned"];
+
+/** The choice of kernel. */
+export interface ComparisonKernel {
+  /** Default `tuned`. */
+  variant?: ComparisonVariant;
+  /** Launch parameters that replace the kernel's own; `plan.tunable` lists them. */
+  launch?: Launch;
+}
+
+/** A comparison, before any tensor exists. */
+export interface ComparisonDescriptor extends ComparisonKernel {
+  /** The comparison. */
+  operation: Comparison;
+  /** The left operand. */
+  a: LayoutInit;
+  /** The right operand, of the same dtype. */
+  b: LayoutInit;
+  /** The output: bool, of the broadcast shape; by default row-major. */
+  y?: LayoutInit;
+}
+
+const ORDERS: Readonly<Record<DType, string>> = {
+  f32: `const INFINITY = 0x7f800000u;\n${float}`,
+  f16: `const INFINITY = 0x7c00u;\n${float}`,
+  bf16: `const INFINITY = 0x7f80u;\n${float}`,
+  f64: `const FLOAT = true;\n${wide}`,
+  i64: `const FLOAT = false;\n${wide}`,
+  i32: `const SIGNED = true;\n${integer}`,
+  u32: `const SIGNED = false;\n${integer}`,
+  i8: `const SIGNED = true;\n${integer}`,
+  u8: `const SIGNED = false;\n${integer}`,
+  bool: `const SIGNED = false;\n${integer}`,
+};
+
+/**
+ * Plans a comparison of tensors `a` and `b` into tensor `y`.
+ *
+ * ```ts
+ * import { Gpu, planComparison } from "@kgauge/kgauge";
+ *
+ * using gpu = await Gpu.open();
+ * using plan = planComparison(gpu, {
+ *   operation: "lt",
+ *   a: { dtype: "f32", shape: [64, 128], strides: [1, 64] },
+ *   b: { dtype: "f32", shape: [64, 128] },
+ * });
+ * console.log(plan.kernel); // tiles (transposed vector, vector → vector)
+ * ```
+ */
+export function planComparison(gpu: Gpu, descriptor: ComparisonDescriptor): Plan {
+  const { operation, variant = "tuned", launch } = descriptor;
+  assertOneOf("comparison", operation, COMPARISONS);
+  assertOneOf("variant", variant, COMPARISON_VARIANTS);
+  const [left, right] = [toLayout(descriptor.a, "a"), toLayout(descriptor.b, "b")];
+  if (left.dtype !== right.dtype) {
+    throw new InputError(
+      `${operation} needs one dtype, but a is ${left.dtype} of shape ${formatList(left.shape)} ` +
+        `and b is ${right.dtype} of shape ${formatList(right.shape)}; convert one of them`,
+    );
+  }
+  const apply = {
+    label: operation,
+    family: "comparisons",
+    code: ORDERS[left.dtype] + compare.replace("COMPARISON", operation),
+  };
+  return new Plan(gpu, {
+    label: operation,
+    inputs: { a: left, b: right },
+    outputs: {
+      y: expectLayout("y", descriptor.y, "bool", broadcastShapes(left.shape, right.shape)),
+    },
+    build: ({ a, b, y }) =>
+      elementwiseProgram(gpu, apply, [a, b], y, { launch, plain: variant === "basic" }),
+  });
+}

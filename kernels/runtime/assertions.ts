@@ -1,0 +1,13 @@
+import { InputError } from "./errors.ts";
+
+/** Throws unless `value` is among `choices`. `what` names the setting. */
+export function assertOneOf(what: string, value: unknown, choices: readonly unknown[]): void {
+  if (choices.includes(value)) return;
+  throw new InputError(`unknown ${what} "${value}"; choose ${choices.join(", ")}`);
+}
+
+/** Throws unless `value` is a number that f32 holds as a finite one. */
+export function assertFinite(name: string, value: unknown): void {
+  if (typeof value === "number" && Number.isFinite(Math.fround(value))) return;
+  throw new InputError(`${name} must be a finite number within f32's range, but is ${value}`);
+}

@@ -1,0 +1,4 @@
+// Stands in for input b where an operation takes only a.
+fn b_load(position: u32, stride: u32, count: u32) -> b_Quad {
+  return b_Quad();
+}

@@ -1,0 +1,9 @@
+// Elements of a word or more, at any stride.
+alias OPERAND_Unit = OPERAND_Element;
+
+fn OPERAND_store(position: u32, stride: u32, count: u32, quad: OPERAND_Quad) {
+  OPERAND[position] = quad[0];
+  if count > 1u { OPERAND[position + stride] = quad[1]; }
+  if count > 2u { OPERAND[position + 2u * stride] = quad[2]; }
+  if count > 3u { OPERAND[position + 3u * stride] = quad[3]; }
+}
