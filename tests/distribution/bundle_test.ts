@@ -1,0 +1,24 @@
+import assert from "node:assert/strict";
+import { ROOT, temporaryFolder } from "../support/cli.ts";
+import { assertAllPass, SMALL_BENCH, succeed, task } from "./support.ts";
+
+Deno.test("the bundle alone runs bench, selftest and report, with an empty cache", async () => {
+  await task("bundle");
+  using folder = temporaryFolder();
+  using cache = temporaryFolder();
+  Deno.copyFileSync(`${ROOT}dist/kgauge.js`, `${folder.path}/kgauge.js`);
+  const kgauge = (...args: string[]) =>
+    succeed(["deno", "run", "--cached-only", "-RWE", "kgauge.js", ...args], folder.path, {
+      DENO_DIR: cache.path,
+    });
+  const saved = (name: string) => Deno.readTextFileSync(`${folder.path}/${name}`);
+
+  assert.match(await kgauge("--help"), /selftest/);
+  await kgauge(...SMALL_BENCH, "-o", "bench.json");
+  assertAllPass(saved("bench.json"));
+  await kgauge("selftest", "/u32/", "-o", "selftest.json");
+  assertAllPass(saved("selftest.json"));
+  await kgauge("report", "bench.json", "selftest.json", "-o", "report.html");
+  assert.match(saved("report.html"), /sigmoid/);
+  assert.match(saved("report.html"), /<svg/);
+});

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { outcomeOf, ROOT, temporaryFolder } from "../support/cli.ts";
+import { assertAllPass, SMALL_BENCH, succeed } from "./support.ts";
+
+/** Runs a copy of tools/task with stand-ins for other programs, which say how they were called. */
+async function taskAmong(scripts: Record<string, string>, ...args: string[]) {
+  using root = temporaryFolder();
+  for (const name of ["bin", "tools"]) Deno.mkdirSync(`${root.path}/${name}`);
+  Deno.copyFileSync(`${ROOT}tools/task`, `${root.path}/tools/task`);
+  const standIns = {
+    "deno": `[ "$1" = --version ] && echo "deno 2.10.0" || { shift 3; printf '<%s>' "$@"; }`,
+    "uname": `[ "$1" = -s ] && echo Linux || echo Linux x86_64`,
+    "id": "echo 0",
+    "ldconfig": "",
+    "apt-get": `echo "apt-get $*"`,
+    ...scripts,
+  };
+  for (const [name, script] of Object.entries(standIns)) {
+    Deno.writeTextFileSync(`${root.path}/bin/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+  const child = new Deno.Command(`${root.path}/tools/task`, {
+    args,
+    clearEnv: true,
+    env: { PATH: `${root.path}/bin:/usr/bin:/bin` },
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  return await outcomeOf(child);
+}
+
+Deno.test("tools/task: paths are relative to the caller's folder", async () => {
+  using folder = temporaryFolder();
+  await succeed([`${ROOT}tools/task`, ...SMALL_BENCH, "-o", "my $run.json"], folder.path);
+  assertAllPass(Deno.readTextFileSync(`${folder.path}/my $run.json`));
+  await succeed([`${ROOT}tools/task`, "kgauge", "report", "my $run.json"], folder.path);
+});
+
+Deno.test("tools/task: installs lavapipe where Vulkan is missing, off stdout", async () => {
+  const { stdout, stderr } = await taskAmong({}, "bench", "two words");
+  assert.match(stderr, /no Vulkan driver[^]*apt-get .*install .*mesa-vulkan-drivers/);
+  assert.equal(stdout, "<bench><two words>");
+});
+
+Deno.test("tools/task: goes on if the driver cannot be installed", async () => {
+  const { stdout, stderr } = await taskAmong({ "apt-get": "exit 100" }, "bench");
+  assert.match(stderr, /going on with no Vulkan driver/);
+  assert.equal(stdout, "<bench>");
+});
+
+Deno.test("tools/task: installs nothing for a task that needs no GPU", async () => {
+  assert.deepEqual(await taskAmong({}, "verify"), { code: 0, stdout: "<verify>", stderr: "" });
+});
+
+Deno.test("tools/task: fetches the pinned Deno in place of an old one", async () => {
+  const { stdout } = await taskAmong({
+    deno: "echo deno 2.8.9",
+    npm:
+      `mkdir package; printf '#!/bin/sh\\necho %s\\n' "$3" >package/deno; tar -czf a.tgz package`,
+  }, "verify");
+  assert.equal(stdout, "@deno/linux-x64-glibc@2.9.6\n");
+});
+
+Deno.test("tools/task: stops if Deno cannot be fetched", async () => {
+  const { code, stdout } = await taskAmong({ deno: "echo deno 1.46.3", npm: "exit 1" }, "verify");
+  assert.notEqual(code, 0);
+  assert.equal(stdout, "");
+});
