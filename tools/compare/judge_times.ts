@@ -1,7 +1,7 @@
-import type { Result } from "../../bench/harness/results.ts";
 import { NOISY_ABOVE } from "../../bench/harness/sampler.ts";
 import { noiseOf } from "../../bench/harness/statistics.ts";
 import { formatPercent } from "../output/units.ts";
+import type { TimedResult } from "../results/result_fields.ts";
 import { mannWhitneyP } from "./mann_whitney.ts";
 
 const SIGNIFICANT_BELOW = 0.05;
@@ -11,8 +11,6 @@ const FEWEST_SAMPLES = 4;
 
 /** A change must be this many times the noise. A disturbed machine also moves between runs. */
 const NOISE_MULTIPLE = { quiet: 2, noisy: 3 } as const;
-
-type Timed = Result & { medianNs: number };
 
 /** What two times are judged by. */
 export interface Criteria {
@@ -39,19 +37,24 @@ function changeOf(ratio: number): number {
   return Math.abs(Math.log(ratio));
 }
 
-function samplesOf({ samplesNs, medianNs }: Timed): number[] {
+function samplesOf({ samplesNs, medianNs }: TimedResult): number[] {
   return samplesNs?.length ? samplesNs : [medianNs];
 }
 
 /** How far the device's own speed may have differed between the two measurements. */
-function controlChange(before: Timed, after: Timed, sameDevice: boolean): number {
+function controlChange(before: TimedResult, after: TimedResult, sameDevice: boolean): number {
   if (sameDevice && before.controlNs && after.controlNs) {
     return changeOf(after.controlNs / before.controlNs);
   }
   return changeOf((1 + (after.drift ?? 0)) / (1 + (before.drift ?? 0)));
 }
 
-function doubtOf(before: Timed, after: Timed, p: number, criteria: Criteria): string | undefined {
+function doubtOf(
+  before: TimedResult,
+  after: TimedResult,
+  p: number,
+  criteria: Criteria,
+): string | undefined {
   const sides = [before, after];
   if (p >= SIGNIFICANT_BELOW) {
     const isShort = sides.some((side) => samplesOf(side).length < FEWEST_SAMPLES);
@@ -71,7 +74,11 @@ function doubtOf(before: Timed, after: Timed, p: number, criteria: Criteria): st
 }
 
 /** Judges two verified times for the same work. */
-export function judgeTimes(before: Timed, after: Timed, criteria: Criteria): TimeVerdict {
+export function judgeTimes(
+  before: TimedResult,
+  after: TimedResult,
+  criteria: Criteria,
+): TimeVerdict {
   const ratio = after.medianNs / before.medianNs;
   const p = mannWhitneyP(samplesOf(before), samplesOf(after));
   if (Math.max(ratio, 1 / ratio) <= 1 + criteria.threshold) return { verdict: "same", ratio, p };

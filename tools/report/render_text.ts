@@ -26,11 +26,11 @@ export function reportText(report: Report, markdown = false): string {
   const times = [
     ...variantBlocks(report.entries),
     ...runsOf(report, "sweep").flatMap(({ run, origin }) => sweepBlocks(run, origin)),
+    ...runsOf(report, "peaks").flatMap(({ run, origin }) => peakBlocks(run.results, origin)),
   ];
   const blocks = [
     filesBlock(report),
     ...times,
-    ...runsOf(report, "peaks").flatMap(({ run, origin }) => peakBlocks(run.results, origin)),
     ...runsOf(report, "selftest")
       .flatMap(({ run, origin }) => [checksBlock(run, origin), behaviourBlock(run, origin)]),
     ...report.denoBenches.flatMap(({ output, file }) => denoBenchBlocks(output, file)),

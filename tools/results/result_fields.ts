@@ -1,5 +1,8 @@
 import type { Result } from "../../bench/harness/results.ts";
 
+/** A verified result with a time. */
+export type TimedResult = Result & { medianNs: number };
+
 /** The parts of `family/operation/dtype/case/variant`. Those that an id lacks are empty. */
 export interface IdParts {
   /** All but the last part: what results for the same work share. */
@@ -25,6 +28,11 @@ export function partsOf(id: string): IdParts {
 }
 
 /** Whether a result has a time that counts: only a verified one does. */
-export function isTimed<R extends Result>(result?: R): result is R & { medianNs: number } {
+export function isTimed(result?: Result): result is TimedResult {
   return result?.status === "pass" && result.medianNs !== undefined;
+}
+
+/** The result with the least time that counts, if there is one. */
+export function fastestResult(results: readonly Result[]): TimedResult | undefined {
+  return results.filter(isTimed).sort((left, right) => left.medianNs - right.medianNs)[0];
 }

@@ -1,5 +1,5 @@
 import type { Block, Figure } from "../tables/block.ts";
-import { box, type Content, element, type Markup } from "./html.ts";
+import { box, type Content, element, Markup } from "./html.ts";
 
 /** A heatmap's shades: a cell takes the first whose share of the best speed it reaches. */
 export const HEAT_STEPS: readonly number[] = [0.95, 0.8, 0.6, 0.4, 0.2, 0];
@@ -7,9 +7,11 @@ export const HEAT_STEPS: readonly number[] = [0.95, 0.8, 0.6, 0.4, 0.2, 0];
 /** Blocks start folded when together they have more rows than this. */
 const MOST_OPEN_ROWS = 60;
 
+const WORD_BREAK = new Markup("<wbr>");
+
 /** Text that may wrap after each slash and comma, as ids must on a phone. */
 export function breakable(text: string): Content {
-  return text.split(/(?<=[/,])(?! )/).map((part) => box("span", "part", part));
+  return text.split(/(?<=[/,])(?! )/).map((part, index) => [index > 0 && WORD_BREAK, part]);
 }
 
 function cell(content: string | Figure, numeric = false): Markup {
@@ -27,7 +29,7 @@ function cell(content: string | Figure, numeric = false): Markup {
     class: classes.filter(Boolean).join(" "),
     style: bar !== undefined && `--bar:${Math.round(100 * bar)}%`,
     title: hint,
-  }, text);
+  }, numeric ? text : breakable(text));
 }
 
 /** A block's table, which scrolls sideways where it does not fit. Empty columns are left out. */

@@ -49,7 +49,7 @@ export function logAxis(domain: [number, number], base: number, most: number): P
   for (let power = Math.ceil(low / step) * step; power <= high; power += step) {
     ticks.push(base ** power);
   }
-  return { type: "log", domain, ticks, grid: true };
+  return { type: "log", base, domain, ticks, grid: true };
 }
 
 /** A logarithmic axis of sizes. */

@@ -3,7 +3,14 @@ import type { Result, Results } from "../../../bench/harness/results.ts";
 import { formatBytes, formatNumber } from "../../output/units.ts";
 import { partsOf } from "../../results/result_fields.ts";
 import { joined } from "../tables/block.ts";
-import { behaviourBlock, checkOf, checksBlock, peakBlocks, rateOf } from "../tables/probes.ts";
+import {
+  behaviourBlock,
+  bestOfEachProbe,
+  checkOf,
+  checksBlock,
+  peakBlocks,
+  rateOf,
+} from "../tables/probes.ts";
 import { card, fold, legend, tableCards } from "./blocks.ts";
 import { bytesAxis, Palette, wideChart } from "./chart.ts";
 import { box, element, type Markup } from "./html.ts";
@@ -42,7 +49,7 @@ function workingSetChart(results: readonly Result[], note: string): Markup {
   const points = results.map(({ id, workingSetBytes, rate }) => ({
     bytes: workingSetBytes!,
     rate: rate!.value,
-    series: joined(partsOf(id).operation, partsOf(id).variant),
+    series: partsOf(id).operation,
     title: `${formatBytes(workingSetBytes!)}: ${formatNumber(rate!.value)} ${rate!.unit}`,
   })).sort((left, right) => left.bytes - right.bytes);
   const palette = new Palette([...new Set(points.map(({ series }) => series))]);
@@ -65,7 +72,7 @@ function workingSetChart(results: readonly Result[], note: string): Markup {
 
 /** The rates that `peaks` measured, and a chart of those that vary with the working set. */
 export function peaks({ results }: Results, origin: string): Markup[] {
-  const series = results.filter((result) => result.workingSetBytes && rateOf(result));
+  const series = bestOfEachProbe(results).filter((it) => it.workingSetBytes && rateOf(it));
   return [
     ...(series.length > 1 ? [workingSetChart(series, origin)] : []),
     box("div", "columns", tableCards(peakBlocks(results, origin))),

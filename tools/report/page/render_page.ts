@@ -37,8 +37,8 @@ function sectionsOf(report: Report): Section[] {
   return [{
     id: "roofline",
     title: "Roofline",
-    about: "Each dot is a case's fastest kernel. Under the slope, memory is the limit; " +
-      "far below the roof, the case is too small to fill the device or the kernel can improve.",
+    about: "Each dot is a case's fastest kernel. One far below the roof is too small to fill " +
+      "the device, or can be improved.",
     cards: rooflines(report),
   }, {
     id: "throughput",
@@ -64,7 +64,7 @@ function sectionsOf(report: Report): Section[] {
   }, {
     id: "peaks",
     title: "Peaks",
-    about: "Ceilings measured by kernels that do one thing each.",
+    about: `Ceilings, each from the fastest variant of a probe that does one thing. ${DOUBT_KEY}`,
     cards: runsOf(report, "peaks").flatMap(({ run, origin }) => peaks(run, origin)),
   }, {
     id: "selftest",

@@ -33,12 +33,12 @@ function deviceTiles(report: Report, device: Device): Content {
   const where = report.devices.length > 1 && device.name;
   const [best] = timed(report.entries).filter((it) => it.device === device && !it.isPeer)
     .sort((left, right) => right.gbPerSecond - left.gbPerSecond);
-  const share = best && copy ? `, ${formatPercent(best.gbPerSecond / copy)} of copy` : "";
+  const share = best && copy ? `: ${formatPercent(best.gbPerSecond / copy)} of copy` : "";
   return [
     copy && tile("Copy roof", formatNumber(copy), "GB/s", where || "bytes read plus written"),
     arithmetic && tile("Arithmetic roof", formatNumber(arithmetic), "GFLOP/s", where || "f32"),
     best?.gbPerSecond > 0 && tile(
-      `Best kernel${share}`,
+      `Best${share || " bandwidth"}`,
       formatNumber(best.gbPerSecond),
       "GB/s",
       breakable(joined(best.result.id.slice(best.family.length + 1), where)),
@@ -60,7 +60,7 @@ function warningsOf({ devices, runs }: Report): string[] {
 export function summary(report: Report): Content {
   const failures = failuresBlock(report);
   const peers = speedUps(report.entries).map(({ label, text, cases }) =>
-    tile(label, text, "as fast", `geometric mean of ${counted(cases, "case")}`)
+    tile(label, text, "as fast", `geomean of ${counted(cases, "case")}`)
   );
   const devices = report.devices.map((device) => deviceTiles(report, device));
   return [

@@ -32,8 +32,8 @@ export interface Block {
   rows: (string | Figure)[][];
 }
 
-/** Explains the mark that `timeFigure` puts on doubtful times. */
-export const DOUBT_KEY = "~ marks a time that was noisy or drifted.";
+/** Explains `doubtMark`. */
+export const DOUBT_KEY = "≈ marks a measurement that was noisy or drifted.";
 
 /** Headings for columns of text, then for columns of numbers. */
 export function columnsOf(text: string[], numbers: string[] = []): Block["columns"] {
@@ -43,11 +43,15 @@ export function columnsOf(text: string[], numbers: string[] = []): Block["column
   ];
 }
 
+/** The mark for a measurement that was noisy or drifted; otherwise nothing. */
+export function doubtMark({ noisy, drift = 0 }: Result): string {
+  return noisy || Math.abs(drift) > DRIFTED_ABOVE ? "≈" : "";
+}
+
 /** A result's verified time; otherwise its status. */
 export function timeFigure(result: Result): Figure {
   if (!isTimed(result)) return { text: result.status, status: result.status, hint: result.reason };
-  const isDoubtful = result.noisy || Math.abs(result.drift ?? 0) > DRIFTED_ABOVE;
-  return { text: (isDoubtful ? "~" : "") + formatTime(result.medianNs) };
+  return { text: doubtMark(result) + formatTime(result.medianNs) };
 }
 
 /** A count with its noun, such as `1 case` or `2 cases`. */

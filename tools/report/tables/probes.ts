@@ -1,8 +1,15 @@
 import type { Result, Results } from "../../../bench/harness/results.ts";
 import { countsLine } from "../../output/emit_results.ts";
 import { formatBytes, formatNumber } from "../../output/units.ts";
-import { partsOf } from "../../results/result_fields.ts";
-import { type Block, columnsOf, type Figure, joined, timeFigure } from "./block.ts";
+import { fastestResult, partsOf } from "../../results/result_fields.ts";
+import { type Block, columnsOf, doubtMark, type Figure, joined, timeFigure } from "./block.ts";
+
+const TITLES = new Map([
+  ["GB/s", "Bandwidth"],
+  ["GFLOP/s", "Floating point"],
+  ["GOP/s", "Integers, shuffles and atomics"],
+  ["µs", "Overhead"],
+]);
 
 /** A self-test's result, with titles taken from its id if it has none. */
 export function checkOf(result: Result): { group: string; check: string; route: string } {
@@ -40,30 +47,39 @@ export function rateOf({ status, rate }: Result): Result["rate"] {
   return status === "pass" ? rate : undefined;
 }
 
-function probeBlock(title: string, results: readonly Result[], origin: string): Block {
-  const figure = (result: Result): Figure => {
-    const rate = rateOf(result);
-    if (!rate) return timeFigure(result);
-    const alike = results.map(rateOf).filter((it) => it?.unit === rate.unit).map((it) => it!.value);
-    const bar = alike.length > 1 ? rate.value / Math.max(...alike) || 0 : undefined;
-    return { text: `${formatNumber(rate.value)} ${rate.unit}`, bar };
-  };
-  const label = ({ id, workingSetBytes }: Result): string => {
-    const { dtype, name, variant } = partsOf(id);
-    return joined(dtype, workingSetBytes ? formatBytes(workingSetBytes) : name, variant);
-  };
-  return {
-    title,
-    note: origin,
-    columns: columnsOf(["probe"], ["rate"]),
-    rows: results.map((result) => [label(result), figure(result)]),
-  };
+/** Each probe's fastest verified variant; or its first, if none was timed. */
+export function bestOfEachProbe(results: readonly Result[]): Result[] {
+  return Array.from(
+    Map.groupBy(results, ({ id }) => partsOf(id).caseId).values(),
+    (variants) => fastestResult(variants) ?? variants[0],
+  );
 }
 
-/** The rates of `peaks`, a block for each probe. */
+function titleOf(result: Result): string {
+  const unit = rateOf(result)?.unit;
+  if (unit === undefined) return "Not measured";
+  return result.workingSetBytes ? "Bandwidth by working set" : TITLES.get(unit) ?? unit;
+}
+
+function probeBlock(title: string, results: readonly Result[], origin: string): Block {
+  const most = Math.max(...results.map((result) => rateOf(result)?.value ?? 0));
+  const rows = results.map((result): (string | Figure)[] => {
+    const { operation, dtype } = partsOf(result.id);
+    const { workingSetBytes } = result;
+    const probe = workingSetBytes ? formatBytes(workingSetBytes) : `${operation} ${dtype}`;
+    const rate = rateOf(result);
+    if (!rate) return [probe, timeFigure(result)];
+    const text = `${doubtMark(result)}${formatNumber(rate.value)} ${rate.unit}`;
+    const bar = results.length > 1 && most > 0 ? rate.value / most : undefined;
+    return [probe, { text, bar, hint: result.id }];
+  });
+  return { title, note: origin, columns: columnsOf(["probe"], ["peak"]), rows };
+}
+
+/** The ceilings that `peaks` measured, a block for each kind. */
 export function peakBlocks(results: readonly Result[], origin: string): Block[] {
   return Array.from(
-    Map.groupBy(results, ({ id }) => partsOf(id).operation),
-    ([probe, members]) => probeBlock(probe, members, origin),
+    Map.groupBy(bestOfEachProbe(results), titleOf),
+    ([title, members]) => probeBlock(title, members, origin),
   );
 }

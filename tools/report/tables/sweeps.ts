@@ -1,6 +1,6 @@
 import type { Result, Results } from "../../../bench/harness/results.ts";
 import { formatNumber, formatTime } from "../../output/units.ts";
-import { isTimed } from "../../results/result_fields.ts";
+import { fastestResult, isTimed } from "../../results/result_fields.ts";
 import { type Block, columnsOf, type Figure, joined, timeFigure } from "./block.ts";
 
 const CELL_ID = /^(.*)@workgroupSize=(\d+),workgroups=(\d+|cover)$/s;
@@ -18,8 +18,7 @@ function ascending(labels: readonly string[]): string[] {
 }
 
 function heatmap(title: string, cells: readonly SweepCell[], origin: string): Block[] {
-  const [best] = cells.map(({ result }) => result).filter(isTimed)
-    .sort((left, right) => left.medianNs - right.medianNs);
+  const best = fastestResult(cells.map(({ result }) => result));
   if (!best) return [];
   const figure = (size: string, count: string): string | Figure => {
     const result = cells.find((cell) => cell.size === size && cell.count === count)?.result;

@@ -43,7 +43,7 @@ function operationBlock(title: string, entries: readonly Entry[]): Block {
       counted(cases.length, "case"),
       failed > 0 && `${failed} failed`,
       peak > 0 && `up to ${formatNumber(peak)} GB/s`,
-      ...speedUps(entries).map(({ label, text }) => `${label} ${text}`),
+      ...speedUps(entries).map(({ label, text }) => `${label}: ${text} as fast`),
     ),
     columns: columnsOf(["case"], [...series, "GB/s", "of copy", "GFLOP/s"]),
     rows: cases.map((ofCase) => caseRow(ofCase, series)),
