@@ -1,5 +1,6 @@
 import { activations } from "./cases/activations.ts";
 import { comparisons } from "./cases/comparisons.ts";
+import { mhc } from "./cases/mhc.ts";
 import type { Case } from "./harness/case.ts";
 import type { Family, Operation } from "./harness/operation.ts";
 
@@ -7,6 +8,7 @@ import type { Family, Operation } from "./harness/operation.ts";
 export const FAMILIES: readonly Family[] = [
   activations,
   comparisons,
+  mhc,
 ];
 
 /** Every family's operations. */

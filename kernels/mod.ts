@@ -6,4 +6,5 @@
 
 export * from "./activations/mod.ts";
 export * from "./comparisons/mod.ts";
+export * from "./mhc/mod.ts";
 export * from "./runtime/mod.ts";

@@ -1,0 +1,135 @@
+import { assertFinite, assertOneOf } from "../runtime/assertions.ts";
+import { compose, uniformWords } from "../runtime/compose.ts";
+import { assertDType } from "../runtime/dtype.ts";
+import { InputError } from "../runtime/errors.ts";
+import { expectLayout } from "../runtime/expect_layout.ts";
+import type { Gpu } from "../runtime/gpu.ts";
+import { byteSpan, formatList, type LayoutInit, toLayout } from "../runtime/layout.ts";
+import type { Plan } from "../runtime/plan.ts";
+import type { Dispatch } from "../runtime/program.ts";
+import { foldGrid } from "../runtime/window.ts";
+import { STREAM_DTYPES, streamsOfPhi } from "./geometry.ts";
+import { densePlan, MHC_VARIANTS, type MhcKernel, variantOf } from "./kernel_choice.ts";
+import { basicProjector, type Projector, tiledProjector } from "./projection.ts";
+import { chooseProjectionLaunch } from "./projection_launch.ts";
+import { type Piece, placeWhole, tokenPieces } from "./token_pieces.ts";
+import { totalsOf } from "./totals.ts";
+import gemmEpilogue from "./wgsl/gemm_epilogue.wgsl" with { type: "text" };
+
+/** What is applied to the product s = x·phi. */
+export interface GemmEpilogue {
+  /**
+   * `none`, the default, or `sigmoid`: pre = (α_pre/r)·σ(s) + bias, post = (α_post/r)·2σ(s) + bias
+   * and res = (α_res/r)·s + bias.
+   */
+  epilogue?: "none" | "sigmoid";
+  /** Default 1. */
+  r?: number;
+  /** α for the pre, post and res columns. Default [1, 1, 1]. */
+  alpha?: readonly number[];
+  /** Default 0. */
+  bias?: number;
+}
+
+/** The mHC projection, before any tensor exists. */
+export interface MhcGemmDescriptor extends GemmEpilogue, MhcKernel {
+  /** [B, K], in f32, f16 or bf16. */
+  x: LayoutInit;
+  /** [K, N] in f32, where N = 2n + n². */
+  phi: LayoutInit;
+  /** [B, N] in f32; by default row-major. */
+  y?: LayoutInit;
+}
+
+interface Epilogue {
+  readonly sigmoid: boolean;
+  readonly streams: number;
+  /** The three gains, then the bias. */
+  readonly coefficients: readonly number[];
+}
+
+const EPILOGUE_WORKGROUP_SIZE = 128;
+
+function epilogueOf(given: GemmEpilogue, streams: number): Epilogue {
+  const { epilogue = "none", r = 1, alpha = [1, 1, 1], bias = 0 } = given;
+  assertOneOf("epilogue", epilogue, ["none", "sigmoid"]);
+  if (alpha?.length !== 3) {
+    throw new InputError(`alpha needs three numbers, for pre, post and res, but is ${alpha}`);
+  }
+  assertFinite("r", r);
+  assertFinite("bias", bias);
+  for (const value of alpha) assertFinite("alpha / r", value / r);
+  const coefficients = [...Array.from(alpha, (value) => value / r), bias];
+  return { sigmoid: epilogue === "sigmoid", streams, coefficients };
+}
+
+function epilogueDispatch(
+  gpu: Gpu,
+  { sigmoid, streams, coefficients }: Epilogue,
+  projector: Projector,
+  piece: Piece<"partials" | "y">,
+): Dispatch {
+  const totals = totalsOf(projector, piece, EPILOGUE_WORKGROUP_SIZE);
+  const constants = { ...totals.constants, SIGMOID: sigmoid, STREAMS: streams };
+  return {
+    shader: {
+      label: "mhc-gemm epilogue",
+      code: compose(constants, totals.code, gemmEpilogue),
+      workgroupSize: EPILOGUE_WORKGROUP_SIZE,
+      workgroupBytes: totals.workgroupBytes,
+    },
+    grid: foldGrid(gpu, Math.ceil(piece.tokens / totals.tokensPerWorkgroup)),
+    bindings: {
+      ...totals.bindings,
+      params: uniformWords(...coefficients.map((f32) => ({ f32 })), piece.y.start),
+      y: piece.y.window,
+    },
+  };
+}
+
+/** Plans y = x·phi, with an optional epilogue. */
+export function planMhcGemm(gpu: Gpu, descriptor: MhcGemmDescriptor): Plan {
+  const variant = variantOf(descriptor, MHC_VARIANTS);
+  const input = toLayout(descriptor.x, "x");
+  assertDType("x", input.dtype, STREAM_DTYPES);
+  const [tokens, rowLength] = input.shape;
+  if (input.shape.length !== 2 || rowLength === 0) {
+    throw new InputError(
+      `x must have shape [B, K] with K of 1 or more, but has ${formatList(input.shape)}`,
+    );
+  }
+  const weights = toLayout(descriptor.phi, "phi");
+  const epilogue = epilogueOf(descriptor, streamsOfPhi(weights));
+  const outputs = weights.shape[1];
+  const label = "mhc-gemm";
+  const projection = {
+    label,
+    dtype: input.dtype,
+    tokens,
+    rowLength,
+    outputs,
+    norm: false,
+    weightsAlongK: false,
+  };
+
+  return densePlan(gpu, {
+    label,
+    inputs: { x: input, phi: expectLayout("phi", weights, "f32", [rowLength, outputs]) },
+    outputs: { y: expectLayout("y", descriptor.y, "f32", [tokens, outputs]) },
+    build({ x, phi, y }) {
+      const tunable = variant === "tuned"
+        ? chooseProjectionLaunch(gpu, projection, { launch: {}, space: {} }, descriptor.launch)
+        : undefined;
+      const projector = tunable
+        ? tiledProjector(gpu, projection, tunable.launch)
+        : basicProjector(gpu, projection);
+      const { partials } = projector;
+      const dispatches = tokenPieces(gpu, tokens, { x, partials, y }).flatMap((piece) => [
+        projector.dispatch(piece, placeWhole(gpu, phi)),
+        epilogueDispatch(gpu, epilogue, projector, piece),
+      ]);
+      const kernel = `${tunable ? "tiled" : "basic"}, ${projector.splits} splits`;
+      return { kernel, dispatches, tunable, scratch: { partials: byteSpan(partials).end } };
+    },
+  });
+}

@@ -1,0 +1,64 @@
+// y[j] = post[j]·f + Σ comb[i, j]·X[i]. An invocation reads a quad of every stream and writes
+// WRITTEN of the new ones. The simple kernel writes one, and so reads each input STREAMS times;
+// the tuned kernel writes them all, and reads each input once.
+
+struct Params {
+  tokens: u32,
+  // C.
+  width: u32,
+  x_offset: u32,
+  f_offset: u32,
+  post_offset: u32,
+  comb_offset: u32,
+  y_offset: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(5) var<storage, read> post: array<f32>;
+@group(0) @binding(6) var<storage, read> comb: array<f32>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) groups: vec3u,
+  @builtin(local_invocation_index) thread: u32,
+) {
+  const CHUNK = WORKGROUP_SIZE * QUADS * 4u;
+  const PARTS = STREAMS / WRITTEN;
+  let number = flat_workgroup(group, groups);
+  let chunks = (params.width + CHUNK - 1u) / CHUNK;
+  let token = number / PARTS / chunks;
+  let first = number / PARTS % chunks * CHUNK + thread * 4u;
+  if token >= params.tokens || first >= params.width { return; }
+  let first_row = token * STREAMS;
+  let first_written = number % PARTS * WRITTEN;
+
+  // All loads go out before the first store, which the compiler could not move them past.
+  var results: array<array<vec4f, WRITTEN>, QUADS>;
+  for (var quad = 0u; quad < QUADS; quad++) { // unrolled
+    let column = min(first + quad * WORKGROUP_SIZE * 4u, (params.width - 1u) & ~3u);
+    let count = min(params.width - column, 4u);
+    let update = decode(f_load_packed(params.f_offset + token * params.width + column, count));
+    for (var j = 0u; j < WRITTEN; j++) { // unrolled
+      results[quad][j] = post[params.post_offset + first_row + first_written + j] * update;
+    }
+    for (var i = 0u; i < STREAMS; i++) { // unrolled
+      let at = params.x_offset + (first_row + i) * params.width + column;
+      let stream = decode(x_load_packed(at, count));
+      for (var j = 0u; j < WRITTEN; j++) { // unrolled
+        let gate = comb[params.comb_offset + (first_row + i) * STREAMS + first_written + j];
+        results[quad][j] = fma(vec4f(gate), stream, results[quad][j]);
+      }
+    }
+  }
+  for (var quad = 0u; quad < QUADS; quad++) { // unrolled
+    let column = first + quad * WORKGROUP_SIZE * 4u;
+    if column < params.width {
+      let count = select(min(params.width - column, 4u), 4u, WHOLE_QUADS);
+      for (var j = 0u; j < WRITTEN; j++) { // unrolled
+        let at = params.y_offset + (first_row + first_written + j) * params.width + column;
+        y_store(at, 1u, count, y_unpack(encode(results[quad][j])));
+      }
+    }
+  }
+}
