@@ -50,6 +50,18 @@ export type HostTensors = Readonly<Record<string, HostTensor>>;
 /** The right answer for each output, in row-major order. */
 export type Answers = Readonly<Record<string, ArrayLike<number>>>;
 
+/** An element that is outside its tolerance. */
+export interface Miss {
+  /** The output's name. */
+  output: string;
+  /** Its row-major index in the whole output. */
+  index: number;
+  /** Its value. */
+  got: number;
+  /** The answer. */
+  want: number;
+}
+
 /** Makes one kernel's plan. `launch` replaces some of its launch parameters. */
 export type Variant = (gpu: Gpu, launch?: Launch) => Plan;
 
@@ -75,6 +87,10 @@ export interface Case {
   reference(inputs: HostTensors, rows?: readonly number[]): Answers;
   /** Verifies only this many indices of the outputs' first dimension, its ends among them. */
   sampledRows?: number;
+  /** Names the kind of a miss, such as `tails`, that fails only a strict run. */
+  excuse?(miss: Miss, inputs: HostTensors): string | undefined;
+  /** Lets runs differ within the tolerance, as sums made with atomics do. */
+  varies?: boolean;
   /** The fewest bytes that any kernel must move. By default, each tensor's once. */
   bytes?: number;
   /** The arithmetic operations that the formula counts. */

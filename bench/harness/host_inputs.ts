@@ -67,7 +67,7 @@ export class InputMaker {
   }
 
   /** The contents of a case's input buffers. */
-  buffersOf({ inputs }: Case): HostBuffers {
+  buffersOf({ inputs }: Pick<Case, "inputs">): HostBuffers {
     const made = new Map<string, HostArray>();
     const buffers = Object.entries(inputs)
       .map(([name, input]) => [name, this.#make(name, input, made)]);

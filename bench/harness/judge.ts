@@ -20,12 +20,18 @@ const FLOAT_FORMATS: Partial<Record<DType, { fraction: number; minExponent: numb
   f64: { fraction: 52, minExponent: -1022 },
 };
 
-/** How an output compares with its answer. */
-export interface Verdict {
-  /** The number of elements outside the tolerance. */
+/** Elements that are outside the tolerance. */
+export interface Mismatches {
+  /** Their number. */
   mismatches: number;
   /** The first of them. */
   first?: { index: number; got: number; want: number; unwritten: boolean };
+}
+
+/** How an output compares with its answer. Excused elements count nowhere but in `excused`. */
+export interface Verdict extends Mismatches {
+  /** The mismatches that were excused, by their kind. */
+  excused?: Record<string, Mismatches>;
   /** The largest absolute error among finite elements. */
   maxAbs: number;
   /** The largest error in units in the last place, among finite answers from 1e-30 up. */
@@ -49,13 +55,14 @@ function largestFinite(dtype: DType): number {
 
 /**
  * Compares every element with its answer. NaN matches NaN; an answer beyond the dtype's range
- * matches the infinity of its sign.
+ * matches the infinity of its sign. `excuse` may name the kind of a mismatch, if it was written.
  */
 export function judge(
   got: HostArray,
   dtype: DType,
   want: ArrayLike<number>,
   { atol = 0, rtol = 0, ulps = 0 }: Tolerance = {},
+  excuse?: (index: number, got: number, want: number) => string | undefined,
 ): Verdict {
   if (got.length !== want.length) {
     throw new RangeError(`the reference gave ${want.length} values for ${got.length} elements`);
@@ -64,8 +71,18 @@ export function judge(
     ? want
     : Float64Array.from(want);
   const [spacing, largest, width] = [spacings(dtype), largestFinite(dtype), sizeOf(dtype)];
+  const bytes = bytesOf(got);
   const isPoison = (index: number): boolean =>
-    bytesOf(got).subarray(index * width, (index + 1) * width).every((byte) => byte === POISON);
+    bytes[index * width] === POISON &&
+    bytes.subarray(index * width, (index + 1) * width).every((byte) => byte === POISON);
+  const excused: Record<string, Mismatches> = {};
+  const isExcused = (index: number, got: number, want: number): boolean => {
+    const kind = excuse && !isPoison(index) && excuse(index, got, want);
+    if (!kind) return false;
+    excused[kind] ??= { mismatches: 0, first: { index, got, want, unwritten: false } };
+    excused[kind].mismatches++;
+    return true;
+  };
 
   // Widening a block at a time keeps the loop on one array type, which is several times faster.
   const [actuals, wanted] = [new Float64Array(BLOCK), new Float64Array(BLOCK)];
@@ -85,15 +102,35 @@ export function judge(
       const error = Math.abs(actual - answer);
       if (error < Infinity) {
         const ulp = spacing[(wantedWords[2 * i + 1] >>> 20) & 0x7ff];
+        const isClose = error <= atol + rtol * Math.abs(answer) + ulps * ulp;
+        if (!isClose && isExcused(start + i, actual, answer)) continue;
         if (error > maxAbs) maxAbs = error;
         if (error > maxUlp * ulp && Math.abs(answer) >= SMALLEST_MEASURED) maxUlp = error / ulp;
-        if (error <= atol + rtol * Math.abs(answer) + ulps * ulp) continue;
-      } else if (Number.isNaN(answer)) {
-        if (Number.isNaN(actual)) continue;
-      } else if (Math.abs(answer) > largest && actual === answer * Infinity) continue;
+        if (isClose) continue;
+      } else {
+        const agrees = Number.isNaN(answer)
+          ? Number.isNaN(actual)
+          : Math.abs(answer) > largest && actual === answer * Infinity;
+        if (agrees || isExcused(start + i, actual, answer)) continue;
+      }
       mismatches++;
       first ??= { index: start + i, got: actual, want: answer, unwritten: isPoison(start + i) };
     }
   }
-  return { mismatches, first, maxAbs, maxUlp };
+  return { mismatches, first, maxAbs, maxUlp, ...excuse && { excused } };
+}
+
+/** The elements whose bits differ between two arrays of one dtype and length. */
+export function differences(got: HostArray, want: HostArray, dtype: DType): Mismatches {
+  const [left, right, width] = [bytesOf(got), bytesOf(want), sizeOf(dtype)];
+  const found: Mismatches = { mismatches: 0 };
+  for (let byte = 0; byte < left.length; byte++) {
+    if (left[byte] === right[byte]) continue;
+    const index = Math.floor(byte / width);
+    const at = (data: HostArray): number => toNumbers(data.subarray(index, index + 1), dtype)[0];
+    found.mismatches++;
+    found.first ??= { index, got: at(got), want: at(want), unwritten: false };
+    byte = (index + 1) * width - 1;
+  }
+  return found;
 }

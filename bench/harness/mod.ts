@@ -7,4 +7,4 @@
 export * from "./case.ts";
 export { registerBenches } from "./deno_bench.ts";
 export type { Result, Results, Roofs, Status, Timing } from "./results.ts";
-export { Runner, type RunnerOptions } from "./runner.ts";
+export { type Outcome, Runner, type RunnerOptions } from "./runner.ts";

@@ -11,11 +11,17 @@ import { type Instruments, openInstruments } from "./instruments.ts";
 import { type Result, type Results, SCHEMA, type Timing } from "./results.ts";
 import type { Sampler } from "./sampler.ts";
 import { TensorSet } from "./tensor_set.ts";
-import { type Expectation, expectationOf, type Verification, verify } from "./verify.ts";
+import {
+  type Expectation,
+  expectationOf,
+  type Rigour,
+  type Verification,
+  verify,
+} from "./verify.ts";
 import { bytesMoved, createWorkload, type Workload } from "./workload.ts";
 
 /** How a `Runner` verifies and times. */
-export interface RunnerOptions {
+export interface RunnerOptions extends Rigour {
   /** The seed of the inputs. Default 1. */
   seed?: number;
   /** Times without verifying; results are then `unchecked`. */
@@ -27,6 +33,9 @@ export interface RunnerOptions {
   /** Also times allocating, uploading, running and downloading. Default true. */
   endToEnd?: boolean;
 }
+
+/** A result, with any misses that its case excused. */
+export type Outcome = Result & Pick<Verification, "excused">;
 
 interface HostSide {
   declared: Case;
@@ -55,18 +64,18 @@ export class Runner implements Disposable {
   }
 
   /** Verifies one variant of a case. */
-  check(declared: Case, variant: string, launch?: Launch): Promise<Result> {
+  check(declared: Case, variant: string, launch?: Launch): Promise<Outcome> {
     return this.#evaluate(declared, variant, launch);
   }
 
   /** Verifies one variant of a case and, unless it is wrong, times it. */
-  bench(declared: Case, variant: string, launch?: Launch): Promise<Result> {
+  bench(declared: Case, variant: string, launch?: Launch): Promise<Outcome> {
     const { repeats } = this.#options;
     return this.#evaluate(declared, variant, launch, (sampler, it) => sampler.measure(it, repeats));
   }
 
   /** Verifies, then runs a fixed number of labelled passes for an outside profiler. */
-  profile(declared: Case, variant: string, launch?: Launch): Promise<Result> {
+  profile(declared: Case, variant: string, launch?: Launch): Promise<Outcome> {
     return this.#evaluate(declared, variant, launch, (sampler, it) => sampler.profile(it));
   }
 
@@ -105,7 +114,7 @@ export class Runner implements Disposable {
     variant: string,
     launch: Launch | undefined,
     time?: (sampler: Sampler, workload: Workload) => Promise<Timing>,
-  ): Promise<Result> {
+  ): Promise<Outcome> {
     const identity = { id: `${caseId(declared)}/${variant}`, group: declared.group };
     using owner = new DisposableStack();
     let plan: Plan;
@@ -115,7 +124,7 @@ export class Runner implements Disposable {
       if (!(error instanceof UnsupportedError)) throw error;
       return { ...identity, status: "bypassed", reason: error.message };
     }
-    const verified: Result = {
+    const verified: Outcome = {
       ...identity,
       ...await this.#verify(declared, plan),
       kernel: plan.kernel,
@@ -141,7 +150,7 @@ export class Runner implements Disposable {
     const host = this.#hostSide(declared);
     host.expectation ??= expectationOf(declared, host.buffers, this.#seed);
     using set = TensorSet.upload(this.gpu, declared, host.buffers);
-    return await verify(declared, plan, set, host.expectation);
+    return await verify(declared, plan, set, host.expectation, this.#options);
   }
 
   /** Fails quickly on a case too large for the device, before the host spends minutes on it. */

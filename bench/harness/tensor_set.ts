@@ -47,9 +47,17 @@ export class TensorSet implements Disposable {
     return new TensorSet(gpu, this.#declared, (name) => copy(this.buffers[name]));
   }
 
-  /** Fills the outputs with a byte that no right answer leaves there. */
-  poison(): void {
-    poisonPiece ??= new Uint8Array(POISON_PIECE_BYTES).fill(POISON);
+  /** Uploads again the inputs that outputs overwrite. */
+  restore(host: HostBuffers): void {
+    for (const name of Object.values(this.#declared.overwrites ?? {})) {
+      this.buffers[name].write(host[name]);
+    }
+  }
+
+  /** Fills the outputs with a byte: by default, one that no right answer leaves there. */
+  poison(byte: number = POISON): void {
+    poisonPiece ??= new Uint8Array(POISON_PIECE_BYTES);
+    if (poisonPiece[0] !== byte) poisonPiece.fill(byte);
     for (const [name, buffer] of Object.entries(this.buffers)) {
       if (name in this.#declared.inputs) continue;
       for (let start = 0; start < buffer.numel; start += POISON_PIECE_BYTES) {

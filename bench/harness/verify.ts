@@ -3,13 +3,26 @@ import { formatList, rowMajorStrides, sameList } from "../../kernels/runtime/lay
 import { type HostArray, numel, type Plan, type Tensor } from "../../kernels/runtime/mod.ts";
 import type { Answers, Case, HostTensors } from "./case.ts";
 import { type HostBuffers, referenceInputs } from "./host_inputs.ts";
-import { judge, type Verdict } from "./judge.ts";
+import { differences, judge, type Mismatches, POISON } from "./judge.ts";
 import { sampleIndices } from "./random.ts";
 import type { Result } from "./results.ts";
 import type { TensorSet } from "./tensor_set.ts";
 
+/** What the outputs hold before each further run, so that leaning on their contents shows. */
+const RERUN_FILLS = [POISON, POISON, 0x00, 0xff];
+
+/** How much verifying demands. */
+export interface Rigour {
+  /** Also demands that inputs stay unchanged, and that further runs give the same bits. */
+  thorough?: boolean;
+  /** Fails on the misses that a case excuses, too. */
+  strict?: boolean;
+}
+
 /** What a case's outputs must be. */
 export interface Expectation {
+  /** The buffers behind the inputs. */
+  buffers: HostBuffers;
   /** The inputs that the reference saw. */
   inputs: HostTensors;
   /** Its answers. */
@@ -19,7 +32,16 @@ export interface Expectation {
 }
 
 /** The part of a result that verifying gives. */
-export type Verification = Pick<Result, "status" | "reason" | "error" | "sampled">;
+export interface Verification extends Pick<Result, "status" | "reason" | "error" | "sampled"> {
+  /** A line for each kind of miss that the case excused. */
+  excused?: string[];
+}
+
+interface Findings {
+  faults: string[];
+  excused: string[];
+  error: { maxAbs: number; maxUlp: number };
+}
 
 /** Runs a case's reference. */
 export function expectationOf(declared: Case, buffers: HostBuffers, seed: number): Expectation {
@@ -27,7 +49,7 @@ export function expectationOf(declared: Case, buffers: HostBuffers, seed: number
   const [rowCount] = Object.values(outputs)[0].shape;
   const rows = sampledRows < rowCount ? sampleIndices(rowCount, sampledRows, seed) : undefined;
   const inputs = referenceInputs(declared, buffers);
-  return { inputs, rows, answers: declared.reference(inputs, rows) };
+  return { buffers, inputs, rows, answers: declared.reference(inputs, rows) };
 }
 
 async function readRows(tensor: Tensor, rows?: readonly number[]): Promise<HostArray> {
@@ -38,22 +60,85 @@ async function readRows(tensor: Tensor, rows?: readonly number[]): Promise<HostA
   return joined;
 }
 
+/** The index in the whole output of an element of its sampled rows. */
+function wholeIndex(index: number, shape: readonly number[], rows?: readonly number[]): number {
+  const rowSize = numel(shape.slice(1));
+  return rows ? rows[Math.floor(index / rowSize)] * rowSize + index % rowSize : index;
+}
+
+function placeOf(flat: number, shape: readonly number[]): string {
+  const place = rowMajorStrides(shape).map((step, axis) => Math.floor(flat / step) % shape[axis]);
+  return `index ${flat} ${formatList(place)}`;
+}
+
 function describeMismatch(
   name: string,
   shape: readonly number[],
-  { mismatches, first }: Verdict,
+  { mismatches, first }: Mismatches,
   { inputs, answers, rows }: Expectation,
 ): string {
   const { index, got, want, unwritten } = first!;
-  const rowSize = numel(shape.slice(1));
-  const flat = rows ? rows[Math.floor(index / rowSize)] * rowSize + index % rowSize : index;
-  const place = rowMajorStrides(shape).map((step, axis) => Math.floor(flat / step) % shape[axis]);
+  const flat = wholeIndex(index, shape, rows);
   const operands = Object.entries(inputs)
     .filter(([, input]) => sameList(input.shape, shape))
     .map(([input, { values }]) => `${input} = ${values[flat]}, `);
   return `${name}: ${mismatches} of ${answers[name].length} elements are wrong; the first is at ` +
-    `index ${flat} ${formatList(place)}: ${operands.length > 0 ? "input " : ""}` +
+    `${placeOf(flat, shape)}: ${operands.length > 0 ? "input " : ""}` +
     `${operands.join("")}got ${got}${unwritten ? " (never written)" : ""}, wanted ${want}`;
+}
+
+function judgeOutputs(declared: Case, results: HostArray[], expectation: Expectation): Findings {
+  const { inputs, answers, rows } = expectation;
+  const { faults, excused, error }: Findings = {
+    faults: [],
+    excused: [],
+    error: { maxAbs: 0, maxUlp: 0 },
+  };
+  Object.entries(declared.outputs).forEach(([output, { dtype, shape, tolerance }], position) => {
+    if (!answers[output]) throw new TypeError(`the reference gave no answer for ${output}`);
+    const excuse = declared.excuse &&
+      ((index: number, got: number, want: number) =>
+        declared.excuse!({ output, index: wholeIndex(index, shape, rows), got, want }, inputs));
+    const verdict = judge(results[position], dtype, answers[output], tolerance, excuse);
+    error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
+    error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
+    if (verdict.first) faults.push(describeMismatch(output, shape, verdict, expectation));
+    for (const [kind, misses] of Object.entries(verdict.excused ?? {})) {
+      excused.push(`${kind}: ${describeMismatch(output, shape, misses, expectation)}`);
+    }
+  });
+  return { faults, excused, error };
+}
+
+async function changedInputs(
+  { inputs, overwrites = {} }: Case,
+  set: TensorSet,
+  host: HostBuffers,
+): Promise<string[]> {
+  const kept = Object.keys(inputs).filter((name) => !Object.values(overwrites).includes(name));
+  const contents = await Promise.all(kept.map((name) => set.buffers[name].read()));
+  return kept.flatMap((name, position) => {
+    const { dtype, offset = 0 } = inputs[name];
+    const { mismatches, first } = differences(contents[position], host[name], dtype);
+    if (!first) return [];
+    return `the input ${name} was changed in ${mismatches} elements; the first is at ` +
+      `index ${first.index - offset}: ${first.want} became ${first.got}`;
+  });
+}
+
+function variation(
+  { outputs }: Case,
+  [earlier, later]: HostArray[][],
+  fill: number,
+  rows?: readonly number[],
+): string[] {
+  return Object.entries(outputs).flatMap(([name, { dtype, shape }], position) => {
+    const { mismatches, first } = differences(later[position], earlier[position], dtype);
+    if (!first) return [];
+    return `${name} varies between runs in ${mismatches} elements; the first is at ` +
+      `${placeOf(wholeIndex(first.index, shape, rows), shape)}: ${first.want}, then ${first.got}` +
+      (fill === POISON ? "" : ` (a race, or it depends on what ${name} held before)`);
+  });
 }
 
 /** Runs a plan on poisoned outputs and compares every one with the reference. */
@@ -62,23 +147,31 @@ export async function verify(
   plan: Plan,
   set: TensorSet,
   expectation: Expectation,
+  { thorough, strict }: Rigour = {},
 ): Promise<Verification> {
-  const { answers, rows } = expectation;
-  set.poison();
-  plan.run(set.tensors);
-  const outputs = Object.entries(declared.outputs);
-  const results = await Promise.all(outputs.map(([name]) => readRows(set.tensors[name], rows)));
+  const { buffers, rows } = expectation;
+  const run = (fill: number): Promise<HostArray[]> => {
+    set.poison(fill);
+    plan.run(set.tensors);
+    return Promise.all(Object.keys(declared.outputs).map((it) => readRows(set.tensors[it], rows)));
+  };
+  const results = await run(POISON);
+  const { faults, excused, error } = judgeOutputs(declared, results, expectation);
+  if (thorough) faults.push(...await changedInputs(declared, set, buffers));
+  for (const fill of thorough ? RERUN_FILLS : []) {
+    if (faults.length > 0) break;
+    set.restore(buffers);
+    const again = await run(fill);
+    faults.push(
+      ...declared.varies
+        ? judgeOutputs(declared, again, expectation).faults
+        : variation(declared, [results, again], fill, rows),
+    );
+  }
 
-  const faults: string[] = [];
-  const error = { maxAbs: 0, maxUlp: 0 };
-  outputs.forEach(([name, { dtype, shape, tolerance }], index) => {
-    if (!answers[name]) throw new TypeError(`the reference gave no answer for ${name}`);
-    const verdict = judge(results[index], dtype, answers[name], tolerance);
-    error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
-    error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
-    if (verdict.first) faults.push(describeMismatch(name, shape, verdict, expectation));
-  });
-  if (faults.length > 0) return { status: "fail", reason: faults.join("; ") };
-  const sampled = rows && { rows: rows.length, of: outputs[0][1].shape[0] };
-  return { status: "pass", error, sampled };
+  if (strict) faults.push(...excused.splice(0));
+  const apart = excused.length > 0 ? { excused } : {};
+  if (faults.length > 0) return { status: "fail", reason: faults.join("; "), ...apart };
+  const sampled = rows && { rows: rows.length, of: Object.values(declared.outputs)[0].shape[0] };
+  return { status: "pass", error, sampled, ...apart };
 }

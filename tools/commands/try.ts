@@ -1,0 +1,100 @@
+import { Command } from "commander";
+import { Runner } from "../../bench/harness/runner.ts";
+import { InputError } from "../../kernels/runtime/mod.ts";
+import { EXIT, reportFailure } from "../exit_status.ts";
+import { assertWritable } from "../files.ts";
+import { openGpu } from "../open_gpu.ts";
+import { findOperation, optionsFrom } from "../operation_flags.ts";
+import { emitResults } from "../output/emit_results.ts";
+import { print, printError } from "../output/terminal.ts";
+import { runJobs } from "../run_jobs.ts";
+import { fileTask } from "../try/file_task.ts";
+import { addTryFlags, type TryFlags } from "../try/flags.ts";
+import { operationTask } from "../try/operation_task.ts";
+import { starterFor } from "../try/starter.ts";
+import type { Task } from "../try/subject.ts";
+import { summaryOf, warningsOf } from "../try/summary.ts";
+import { trialsOf } from "../try/trials.ts";
+import { saves } from "../try/watch.ts";
+import { assertCompiles, readSource, type Source } from "../try/wgsl/compile.ts";
+import { Reflection } from "../try/wgsl/reflect.ts";
+import { wire } from "../try/wiring.ts";
+import { combinations } from "../tune/search.ts";
+
+const EXAMPLES = `
+Expressions have + - * / // % ** << >>, ceil, floor, cdiv, min, max, sqrt and log2, over numel,
+x.shape[i], x.strides[i], x.numel, the operation's options and the shader's constants.
+
+Examples:
+  kgauge try --init --op gelu > gelu.wgsl
+  kgauge try gelu.wgsl --op gelu --sweep WORKGROUP_SIZE=64,128,256
+  kgauge try relu.wgsl --op relu --shape 4096 --bind data=x,y --per-thread 4
+  kgauge try softmax.wgsl --case softmax.safetensors --set 'cols=x.shape[1]' --workgroups 'x.shape[0]'`;
+
+async function taskOf(flags: TryFlags): Promise<Task> {
+  const operation = flags.op === undefined ? undefined : findOperation(flags.op);
+  if (flags.case) return await fileTask(flags.case, operation, flags);
+  if (operation) return operationTask(operation, optionsFrom(operation, flags), flags);
+  throw new InputError("say what the shader computes: --op NAME, or --case FILE.safetensors");
+}
+
+function printStarter(path: string | undefined, flags: TryFlags): void {
+  if (flags.op === undefined) throw new InputError("--init needs --op NAME, such as --op gelu");
+  if (path !== undefined || flags.output) {
+    throw new InputError(`--init prints the shader; save it with > ${path ?? flags.output}`);
+  }
+  print(starterFor(findOperation(flags.op), flags.dtype ?? "f32"));
+}
+
+/** Gives whether it was interrupted. */
+async function tryOnce(
+  runner: Runner,
+  source: Source,
+  task: Task,
+  flags: TryFlags,
+): Promise<boolean> {
+  const { gpu } = runner;
+  await assertCompiles(gpu, source);
+  const reflection = new Reflection(source, flags.entry);
+  const wires = wire(reflection, task.offer, flags);
+  const attempt = { gpu, reflection, wires, points: combinations(flags.sweep ?? {}), flags };
+  const trials = await trialsOf(attempt, await task.subjects(wires, gpu.info.software));
+  const { results, interrupted } = await runJobs(trials, (trial) => trial.evaluate(runner));
+  const run = { ...runner.document("try", results), interrupted };
+  await emitResults(run, flags, summaryOf(run, flags));
+  warningsOf(results).forEach(printError);
+  return interrupted ?? false;
+}
+
+async function tryShader(path: string | undefined, flags: TryFlags): Promise<void> {
+  if (flags.init) return printStarter(path, flags);
+  if (path === undefined) {
+    throw new InputError("name a WGSL file, or - for stdin; --init prints one");
+  }
+  if (path === "-" && flags.watch) throw new InputError("--watch needs a file, not stdin");
+  const task = await taskOf(flags);
+  const source = await readSource(path);
+  if (flags.output) await assertWritable(flags.output);
+
+  using gpu = await openGpu(flags);
+  const { seed, strict, warm, timingRepeats: repeats, verbose: endToEnd = false } = flags;
+  using runner = new Runner(gpu, { seed, strict, warm, repeats, endToEnd, thorough: true });
+  if (!flags.watch) return void await tryOnce(runner, source, task, flags);
+  for await (const _ of saves(path)) {
+    Deno.exitCode = EXIT.success;
+    try {
+      if (await tryOnce(runner, await readSource(path), task, flags)) return;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      reportFailure(error);
+    }
+    printError(`Watching ${path}; Ctrl-C stops.\n`);
+  }
+}
+
+/** `kgauge try`. */
+export function createCommand(): Command {
+  const command = new Command("try").description("check and time your own shader")
+    .argument("[file]", "a WGSL compute shader, or - for stdin");
+  return addTryFlags(command).addHelpText("after", EXAMPLES).action(tryShader);
+}

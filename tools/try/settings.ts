@@ -1,0 +1,86 @@
+import { InputError } from "../../kernels/runtime/mod.ts";
+import { evaluate, explaining, type Value } from "./expression.ts";
+import type { Reflection } from "./wgsl/reflect.ts";
+
+/** What expressions can name, beside the shader's constants and other settings. */
+export interface Scope {
+  /** `numel` and the operation's options, which fill fields and overrides of their names. */
+  automatic: ReadonlyMap<string, number | readonly number[]>;
+  /** Each tensor's `shape`, `strides`, `numel` and `bytes`. */
+  tensors: ReadonlyMap<string, Value>;
+}
+
+/** The values of fields and overrides for one launch: `--set`, or else the automatic ones. */
+export class Settings {
+  readonly #texts: ReadonlyMap<string, string>;
+  readonly #scope: Scope;
+  readonly #shader: Reflection;
+  readonly #used = new Set<string>();
+  readonly #evaluating = new Set<string>();
+
+  /** `texts` are expressions by the name that they set. */
+  constructor(texts: ReadonlyMap<string, string>, scope: Scope, shader: Reflection) {
+    this.#texts = texts;
+    this.#scope = scope;
+    this.#shader = shader;
+  }
+
+  /** The names that were set, but that nothing has asked for. */
+  get unused(): string[] {
+    return [...this.#texts.keys()].filter((name) => !this.#used.has(name));
+  }
+
+  /** The numbers in the expressions of a flag. */
+  evaluate(flag: string, text: string): number[] {
+    const shown = JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+    return explaining(`${flag} ${shown}`, () => evaluate(text, (name) => this.#lookup(name)));
+  }
+
+  /** The one number in a flag's expression. */
+  number(flag: string, text: string): number {
+    const values = this.evaluate(flag, text);
+    if (values.length === 1) return values[0];
+    throw new InputError(`${flag} needs one number, but has ${values.length}`);
+  }
+
+  /** What `--set` gives the first of `names` that it mentions. */
+  explicit(names: readonly string[]): number[] | undefined {
+    const name = names.find((it) => this.#texts.has(it));
+    if (name === undefined) return undefined;
+    if (this.#evaluating.has(name)) throw new InputError(`${name} depends on itself`);
+    this.#used.add(name);
+    this.#evaluating.add(name);
+    const values = this.evaluate(`--set ${name}`, this.#texts.get(name)!);
+    this.#evaluating.delete(name);
+    return values;
+  }
+
+  /** The value that a field of this name takes unless it is set. */
+  automatic(name: string): number[] | undefined {
+    const value = this.#scope.automatic.get(name);
+    return value === undefined ? undefined : [value].flat();
+  }
+
+  /** An override's value, if it is set or automatic. */
+  override = (name: string): number | undefined => {
+    const values = this.explicit([name]) ?? this.automatic(name);
+    if (!values || values.length === 1) return values?.[0];
+    throw new InputError(`the override ${name} takes one number, not ${values.length}`);
+  };
+
+  #lookup(name: string): Value {
+    const { automatic, tensors } = this.#scope;
+    const given = automatic.get(name) ?? tensors.get(name) ?? this.explicit([name]);
+    if (given !== undefined) return Array.isArray(given) && given.length === 1 ? given[0] : given;
+    const constants = [...this.#shader.declarations.values()]
+      .filter(({ kind }) => kind === "const" || kind === "override").map((it) => it.name);
+    if (constants.includes(name)) return real(this.#shader.valueOf(name, this.override));
+    const offered = new Set([...automatic.keys(), ...tensors.keys(), ...constants]);
+    throw new InputError(`${name} is unknown; the names on offer are ${[...offered].join(", ")}`);
+  }
+}
+
+/** A shader's constant as flags see it: dividing by it does not truncate. */
+function real(value: Value): Value {
+  return Array.isArray(value) ? value.map(real) : Number(value);
+}
