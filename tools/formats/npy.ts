@@ -8,7 +8,7 @@ import { type TensorSource, tensorSource, type TensorType } from "./tensor_sourc
 export const NPY_MAGIC = "\x93NUMPY";
 
 /** The longest header that is read. It is all that version 1 can hold. */
-export const MAX_NPY_HEADER_BYTES = 65_535;
+const MAX_HEADER_BYTES = 65_535;
 
 const ALIGNMENT = 64;
 
@@ -35,8 +35,8 @@ async function readHeader(file: InputFile): Promise<{ text: string; end: number 
   }
   const field = await readBytes(file, NPY_MAGIC.length + 2, major === 1 ? 2 : 4);
   const length = field.reduceRight((sum, byte) => 256 * sum + byte, 0);
-  if (length > MAX_NPY_HEADER_BYTES) {
-    throw malformed(file, `its header has ${length} bytes; the limit is ${MAX_NPY_HEADER_BYTES}`);
+  if (length > MAX_HEADER_BYTES) {
+    throw malformed(file, `its header has ${length} bytes; the limit is ${MAX_HEADER_BYTES}`);
   }
   const start = NPY_MAGIC.length + 2 + field.length;
   return {

@@ -11,8 +11,8 @@ import {
   type Unusable,
 } from "./tensor_source.ts";
 
-/** The longest header that is read. It is the format's own limit. */
-export const MAX_SAFETENSORS_HEADER_BYTES = 100_000_000;
+/** The longest header that is read. It has room for over 100,000 tensors. */
+const MAX_HEADER_BYTES = 16 * 2 ** 20;
 
 const LENGTH_BYTES = 8;
 
@@ -44,10 +44,10 @@ async function readHeader(
     0,
     true,
   );
-  if (length > MAX_SAFETENSORS_HEADER_BYTES) {
-    throw malformed(
-      file,
-      `it claims a header of ${length} bytes, and the limit is ${MAX_SAFETENSORS_HEADER_BYTES}`,
+  if (length > MAX_HEADER_BYTES) {
+    throw new InputError(
+      `${file.path} is not a safetensors file, or its header is too long: it claims ${length} ` +
+        `bytes, and the limit is ${MAX_HEADER_BYTES}; save the tensors that you need on their own`,
     );
   }
   const bytes = await readBytes(file, LENGTH_BYTES, Number(length));

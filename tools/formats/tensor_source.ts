@@ -13,7 +13,7 @@ import {
 import { type InputFile, readInto } from "./file_bytes.ts";
 
 /** The most elements in one tensor of a file. */
-export const MAX_ELEMENTS = 2 ** 32 - 1;
+const MAX_ELEMENTS = 2 ** 32 - 1;
 
 /** A tensor's dtype and shape. */
 export type TensorType = Pick<Layout, "dtype" | "shape">;

@@ -12,9 +12,9 @@ export interface TensorSpec {
   tensor?: string;
 }
 
-/** Splits `NAME=REST`, where NAME is an identifier. */
+/** Splits `NAME=REST`, where NAME is an identifier, or several joined by dots. */
 export function splitName(text: string): { name?: string; path: string } {
-  const [, name, path] = /^([A-Za-z_]\w*)=(.+)$/s.exec(text) ?? [text, undefined, text];
+  const [, name, path] = /^([A-Za-z_][\w.]*)=(.+)$/s.exec(text) ?? [text, undefined, text];
   return { name, path };
 }
 

@@ -16,6 +16,12 @@ function* piecesOf(tensor: Tensor): Generator<Tensor> {
   }
 }
 
+/** The driver keeps its own copy of what is written until a submit has carried it to the GPU. */
+function releaseStaging(gpu: Gpu): Promise<void> {
+  gpu.device.queue.submit([]);
+  return gpu.finish();
+}
+
 /** Uploads a file's tensor as a row-major one. */
 export async function upload(gpu: Gpu, source: TensorSource): Promise<Tensor> {
   const { dtype, shape, storedStrides: strides } = source;
@@ -25,8 +31,7 @@ export async function upload(gpu: Gpu, source: TensorSource): Promise<Tensor> {
   await gpu.context.errors.raise(stored.storage.allocation);
   let scratch: HostArray | undefined;
   for (const piece of piecesOf(stored)) {
-    // Waiting frees the driver's copy of the piece before.
-    if (scratch) await gpu.finish();
+    if (scratch) await releaseStaging(gpu);
     scratch ??= hostArray(dtype, piece.numel);
     const data = scratch.subarray(0, piece.numel);
     await source.readStored(piece.offset, data);

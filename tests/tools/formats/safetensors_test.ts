@@ -54,7 +54,7 @@ Deno.test("safetensors: each fault is named", async () => {
   const refusals: [Uint8Array, RegExp][] = [
     [new Uint8Array(), /is empty/],
     [Buffer.from("version https://git-lfs"), /Git LFS pointer/],
-    [new Uint8Array(BigUint64Array.of(100_000_001n).buffer), /the limit is 100000000/],
+    [new Uint8Array(BigUint64Array.of(2n ** 24n + 1n).buffer), /the limit is 16777216/],
     [withData("{x"), /not JSON/],
     [withData([]), /not a JSON object/],
     [withData({ x, __metadata__: { step: 1 } }), /__metadata__/],

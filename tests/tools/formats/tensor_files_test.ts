@@ -28,6 +28,7 @@ Deno.test("inputs: NAME= wins over a whole file, in either order", async () => {
   const path = save(`${folder.path}/in.safetensors`, { a: [1], b: [2] });
   assert.deepEqual(await valuesOf("b", [path, `b=${VECTOR}`]), [-2, 0, 3]);
   assert.deepEqual(await valuesOf("b", [`b=${VECTOR}`, path]), [-2, 0, 3]);
+  assert.deepEqual(await valuesOf("want.y", [path, `want.y=${VECTOR}`]), [-2, 0, 3]);
 });
 
 Deno.test("inputs: a name may be left out where only one is possible", async () => {
