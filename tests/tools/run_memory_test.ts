@@ -25,7 +25,8 @@ async function peakBytes(bytes: number) {
 
 Deno.test("run: the host never holds a copy of a whole tensor", async () => {
   const bytes = 160e6;
-  const base = await peakBytes(4);
+  // A first run may have to transpile the sources, which takes memory of its own.
+  const base = Math.min(await peakBytes(4), await peakBytes(4));
   assert.ok(base > 0);
   // A software driver keeps the input's and the output's buffers in host memory.
   const extra = await peakBytes(bytes) - base - 2 * bytes;
