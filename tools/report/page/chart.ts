@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { DOMParser } from "linkedom";
 import { formatBytes } from "../../output/units.ts";
 import { legend } from "./blocks.ts";
-import { box, Markup } from "./html.ts";
+import { box, element, Markup } from "./html.ts";
 
 /** How many `--series` colours the stylesheet has. */
 const COLOURS = 10;
@@ -64,7 +64,6 @@ export function chart(description: string, options: Plot.PlotOptions): Markup {
   const svg = Plot.plot({
     ...SMALL,
     document,
-    ariaLabel: description,
     className: "chart",
     marginTop: 26,
     marginBottom: 38,
@@ -75,8 +74,7 @@ export function chart(description: string, options: Plot.PlotOptions): Markup {
   });
   // The page's stylesheet serves every chart.
   svg.querySelector("style")?.remove();
-  svg.setAttribute("role", "img");
-  return new Markup(svg.outerHTML);
+  return element("div", { role: "img", "aria-label": description }, new Markup(svg.outerHTML));
 }
 
 /** A chart for a whole row. A scaled-down one would be unreadable, so phones get their own. */

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import type { Page } from "playwright-core";
+import { runOf, save, stored, timedResult } from "../fixtures/results/runs.ts";
+import { kgauge, temporaryFolder } from "../support/cli.ts";
+import { launchChromium, openFile } from "./chromium.ts";
+
+const PHONE = { width: 360, height: 740 };
+const HOSTILE = `</title></style></svg>"'><img src=x onerror=alert(1)><script>alert(1)<&amp;`;
+
+/** Writes a report of stored files and documents, and checks it in Chromium. */
+function pageTest(name: string, inputs: unknown[], check: (page: Page) => Promise<void>) {
+  Deno.test(name, async () => {
+    using folder = temporaryFolder();
+    const files = inputs.map((input, index) =>
+      typeof input === "string" ? stored(input) : save(folder, `${index}.json`, input)
+    );
+    const path = `${folder.path}/report.html`;
+    const { code, stderr } = await kgauge(["report", ...files, "-o", path]);
+    assert.equal(code, 0, stderr);
+    assert.doesNotMatch(await Deno.readTextFile(path), /NaN[ ,"%)]|undefined|Infinity/);
+    await using browser = await launchChromium();
+    const { page, problems } = await openFile(browser, path, { colorScheme: "light" });
+    await check(page);
+    await page.setViewportSize(PHONE);
+    await page.evaluate("document.querySelectorAll('details').forEach((it) => it.open = true)");
+    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), PHONE.width);
+    assert.equal(await page.locator("script, img").count(), 0);
+    assert.deepEqual(problems, []);
+  });
+}
+
+const headings = (page: Page) => page.locator("h2").allTextContents();
+
+async function brightness(page: Page, property: string) {
+  const colour = await page.evaluate<string>(`getComputedStyle(document.body).${property}`);
+  return Number(/\d+/.exec(colour)![0]);
+}
+
+pageTest("real results fill every section, in light and dark", [
+  ...["bench", "sweep", "peaks", "selftest"].map((command) => `schema1_${command}.json`),
+  "deno_bench.json",
+], async (page) => {
+  assert.deepEqual(await headings(page), [
+    "Roofline",
+    "Throughput",
+    "Variants and peers",
+    "Launch sweeps",
+    "Peaks",
+    "Self-test",
+    "deno bench",
+    "Files",
+  ]);
+  assert.equal(await page.locator("#roofline svg:visible circle").count(), 2);
+  assert.equal(await page.locator("#throughput circle").count(), 6);
+  assert.equal(await page.locator("#sweeps td.best.heat0").count(), 2);
+  const { results } = JSON.parse(await Deno.readTextFile(stored("schema1_selftest.json")));
+  assert.equal(await page.locator(".matrix .chip").count(), results.length);
+  assert.ok(
+    await brightness(page, "backgroundColor") > 200 && await brightness(page, "color") < 50,
+  );
+  await page.emulateMedia({ colorScheme: "dark" });
+  assert.ok(
+    await brightness(page, "backgroundColor") < 50 && await brightness(page, "color") > 200,
+  );
+});
+
+pageTest("a single bare result has no empty section", [
+  runOf([timedResult("a/b/f32/4/tuned", 2000)]),
+], async (page) => {
+  assert.deepEqual(await headings(page), ["Roofline", "Variants and peers", "Files"]);
+  assert.ok(await page.getByText("2.00 µs", { exact: true }).isVisible());
+  assert.match(await page.locator("#summary").innerText(), /4.00 GB\/s/);
+});
+
+pageTest("600 results fold by operation, and a failure stays in sight", [
+  runOf(Array.from({ length: 600 }, (_, index) => {
+    const [operation, size] = [Math.floor(index / 40), Math.floor(index % 40 / 4)];
+    const variant = ["basic", "float4", "tuned", "torch"][index % 4];
+    const id = `family${operation % 3}/operation${operation}/f32/${size}/${variant}`;
+    if (index === 0) return { id, status: "fail", reason: "y[3] is wrong" };
+    return timedResult(id, 1000 + index, { bytes: 4096 << size });
+  })),
+], async (page) => {
+  assert.ok(await page.getByText("y[3] is wrong").isVisible());
+  assert.equal(await page.locator("#throughput svg").count(), 15);
+  assert.equal(await page.locator("#variants tbody tr:visible").count(), 0);
+  await page.locator("#variants summary").first().click();
+  assert.equal(await page.locator("#variants tbody tr:visible").count(), 10);
+});
+
+function hostileRun(command: string) {
+  const part = HOSTILE.replaceAll("/", "");
+  const fields = { group: HOSTILE, check: HOSTILE, rate: { value: 1, unit: HOSTILE } };
+  const id = (size: number) =>
+    `${part}/${part}/${part}/${HOSTILE}${size}/${part}@workgroupSize=64,workgroups=8`;
+  return runOf([
+    ...[1, 9].map((it) => timedResult(id(it), 9, { ...fields, bytes: it, workingSetBytes: it })),
+    { ...fields, id: id(0), status: "fail", reason: HOSTILE },
+  ], {
+    command,
+    device: { name: HOSTILE, software: true },
+    behaviour: [{ name: HOSTILE, value: HOSTILE }],
+  });
+}
+
+pageTest(
+  "names from files stay text, in charts too",
+  ["bench", "sweep", "peaks", "selftest", HOSTILE].map(hostileRun),
+  async (page) => {
+    assert.equal(await page.locator("h1").textContent(), HOSTILE);
+    assert.equal(await page.title(), `kgauge: ${HOSTILE}`);
+    assert.equal(
+      await page.locator("li.chip.fail").getAttribute("title").then((it) => it!.endsWith(HOSTILE)),
+      true,
+    );
+    assert.ok(
+      (await page.locator("#roofline circle title").first().textContent())!.includes(HOSTILE),
+    );
+    assert.equal(
+      await page.locator("#roofline [role=img]").first().getAttribute("aria-label"),
+      `Roofline of ${HOSTILE}`,
+    );
+  },
+);
