@@ -1,7 +1,7 @@
 import { Gpu } from "../kernels/runtime/mod.ts";
 import { peaksFor } from "./cases/probes.ts";
 import { registerBenches } from "./harness/mod.ts";
-import { type Scale, scaleOf } from "./probes/peak.ts";
+import { type Scale, scaleOf } from "./probes/peaks/peak.ts";
 
 async function scaleOfDevice(): Promise<Scale> {
   using gpu = await Gpu.open();

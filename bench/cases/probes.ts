@@ -1,9 +1,9 @@
 import { planDispatchProbe } from "../../kernels/probes/mod.ts";
 import type { Family } from "../harness/operation.ts";
-import { atomicPeaks } from "../probes/atomic_peaks.ts";
-import { instructionPeaks } from "../probes/instruction_peaks.ts";
-import { memoryPeaks } from "../probes/memory_peaks.ts";
-import { type Peak, type Scale, wordsOf } from "../probes/peak.ts";
+import { atomicPeaks } from "../probes/peaks/atomic_peaks.ts";
+import { instructionPeaks } from "../probes/peaks/instruction_peaks.ts";
+import { memoryPeaks } from "../probes/peaks/memory_peaks.ts";
+import { type Peak, type Scale, wordsOf } from "../probes/peaks/peak.ts";
 
 const DISPATCH: Peak = {
   title: "dispatch",

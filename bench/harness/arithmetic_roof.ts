@@ -1,6 +1,6 @@
 import type { Gpu } from "../../kernels/runtime/mod.ts";
-import { instructionPeak } from "../probes/instruction_peaks.ts";
-import { scaleOf } from "../probes/peak.ts";
+import { instructionPeak } from "../probes/peaks/instruction_peaks.ts";
+import { scaleOf } from "../probes/peaks/peak.ts";
 import { InputMaker } from "./host_inputs.ts";
 import type { Sampler } from "./sampler.ts";
 import { TensorSet } from "./tensor_set.ts";

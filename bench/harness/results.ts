@@ -66,6 +66,10 @@ export interface Result extends Partial<Timing> {
   check?: string;
   /** Whether WGSL has the checked operation, builds it from others, or cannot run it. */
   route?: "native" | "emulated" | "bypassed";
+  /** The lanes that a self-test check judged. */
+  lanes?: number;
+  /** Its whole time by the host's clock, compiling and judging included. */
+  elapsedNs?: number;
 }
 
 /** The ceilings that a run measured on its device. */
@@ -90,6 +94,13 @@ export interface Results {
   seed?: number;
   /** The measured ceilings. */
   roofs?: Roofs;
+  /** The self-test's configuration. */
+  settings?: {
+    batchSize: number;
+    blockSize: number;
+    iterations: number;
+    mfmaMode: "both" | "asm" | "builtin";
+  };
   /** What the self-test saw the device do where WGSL allows a choice. */
   behaviour?: { name: string; value: string }[];
   /** Present when the run was stopped early. */

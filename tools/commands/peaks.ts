@@ -1,13 +1,14 @@
 import { Command } from "commander";
 import type { Result, Results } from "../../bench/harness/results.ts";
 import { Runner } from "../../bench/harness/runner.ts";
-import { type PeakJob, peakJobs } from "../../bench/probes/measure_peaks.ts";
-import { scaleOf } from "../../bench/probes/peak.ts";
+import { type PeakJob, peakJobs } from "../../bench/probes/peaks/measure_peaks.ts";
+import { scaleOf } from "../../bench/probes/peaks/peak.ts";
 import { assertWritable } from "../files.ts";
 import { applyFilters } from "../filters.ts";
 import * as parse from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
 import { addOutputFlags, emitResults, type OutputFlags } from "../output/emit_results.ts";
+import { listIds } from "../output/list_ids.ts";
 import { notesOf } from "../output/results_table.ts";
 import type { Table } from "../output/table.ts";
 import { print, printError } from "../output/terminal.ts";
@@ -58,10 +59,7 @@ async function peaks(filters: string[], flags: PeaksFlags): Promise<void> {
   if (flags.output) await assertWritable(flags.output);
   using gpu = await openGpu(flags);
   const jobs = applyFilters(peakJobs(scaleOf(gpu.info)), filters);
-  if (flags.list) {
-    const ids = jobs.map(({ id }) => id);
-    return print(flags.json ? JSON.stringify(ids) : ids.join("\n"));
-  }
+  if (flags.list) return print(listIds(jobs, flags.json));
   if (gpu.info.software) {
     printError("This is a software renderer: using smaller sizes. Peaks say nothing of a GPU.");
   }

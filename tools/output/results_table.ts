@@ -25,7 +25,7 @@ const STATUS_STYLES = {
 } as const;
 
 /** A status in its colour. */
-export function statusCell(status: Status): Cell {
+export function statusCell(status: Status): Exclude<Cell, string> {
   return { text: status, style: STATUS_STYLES[status] };
 }
 

@@ -9,7 +9,7 @@ import {
   uniformWords,
 } from "../../runtime/mod.ts";
 import { planProbe } from "./probe_plan.ts";
-import { assertEffort, assertMultiple, type Effort, LANES } from "./sizes.ts";
+import { assertEffort, assertMultiple, type Effort, LANES } from "../sizes.ts";
 import chains from "./wgsl/chains.wgsl" with { type: "text" };
 import dot from "./wgsl/steps/dot.wgsl" with { type: "text" };
 import fma from "./wgsl/steps/fma.wgsl" with { type: "text" };

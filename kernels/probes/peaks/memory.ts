@@ -1,6 +1,6 @@
 import { compose, foldGrid, type Gpu, Plan, splitToFit, uniformWords } from "../../runtime/mod.ts";
 import { alignedWindow, planProbe, words } from "./probe_plan.ts";
-import { assertEffort, assertMultiple, assertPowerOfTwo, type Effort, LANES } from "./sizes.ts";
+import { assertEffort, assertMultiple, assertPowerOfTwo, type Effort, LANES } from "../sizes.ts";
 import read from "./wgsl/read.wgsl" with { type: "text" };
 import workingSet from "./wgsl/working_set.wgsl" with { type: "text" };
 import write from "./wgsl/write.wgsl" with { type: "text" };

@@ -1,7 +1,7 @@
 import { compose, type Gpu, type Plan, uniformWords } from "../../runtime/mod.ts";
 import { BLOCK_WORDS } from "./memory.ts";
 import { planProbe } from "./probe_plan.ts";
-import { assertEffort, assertMultiple, assertPowerOfTwo, type Effort, LANES } from "./sizes.ts";
+import { assertEffort, assertMultiple, assertPowerOfTwo, type Effort, LANES } from "../sizes.ts";
 import storageAtomics from "./wgsl/storage_atomics.wgsl" with { type: "text" };
 import workgroupAtomics from "./wgsl/workgroup_atomics.wgsl" with { type: "text" };
 import workgroupRead from "./wgsl/workgroup_read.wgsl" with { type: "text" };

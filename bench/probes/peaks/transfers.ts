@@ -1,9 +1,9 @@
 import { median } from "simple-statistics";
-import type { Gpu } from "../../kernels/runtime/mod.ts";
-import { judge } from "../harness/judge.ts";
-import type { Result } from "../harness/results.ts";
-import { NOISY_ABOVE } from "../harness/sampler.ts";
-import { noiseOf } from "../harness/statistics.ts";
+import type { Gpu } from "../../../kernels/runtime/mod.ts";
+import { judge } from "../../harness/judge.ts";
+import type { Result } from "../../harness/results.ts";
+import { NOISY_ABOVE } from "../../harness/sampler.ts";
+import { noiseOf } from "../../harness/statistics.ts";
 import { type Scale, scrambledWords, sizeName } from "./peak.ts";
 
 const BYTES = { gpu: 128 * 2 ** 20, software: 32 * 2 ** 20 } as const;

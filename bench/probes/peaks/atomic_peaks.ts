@@ -1,6 +1,6 @@
-import { planStorageAtomicsProbe, planWorkgroupAtomicsProbe } from "../../kernels/probes/mod.ts";
-import { LANES } from "../../kernels/probes/peaks/sizes.ts";
-import { repeated, walkedCounters } from "../../references/probes/peaks.ts";
+import { planStorageAtomicsProbe, planWorkgroupAtomicsProbe } from "../../../kernels/probes/mod.ts";
+import { LANES } from "../../../kernels/probes/sizes.ts";
+import { repeated, walkedCounters } from "../../../references/probes/peaks.ts";
 import { type Peak, randomWords, type Scale, sizedFor, wordsOf, WORKGROUPS } from "./peak.ts";
 
 function adding(

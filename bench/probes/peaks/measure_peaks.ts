@@ -1,7 +1,7 @@
-import { peaksFor } from "../cases/probes.ts";
-import { caseId } from "../harness/case.ts";
-import type { Result } from "../harness/results.ts";
-import type { Runner } from "../harness/runner.ts";
+import { peaksFor } from "../../cases/probes.ts";
+import { caseId } from "../../harness/case.ts";
+import type { Result } from "../../harness/results.ts";
+import type { Runner } from "../../harness/runner.ts";
 import type { Peak, Scale } from "./peak.ts";
 import { timeTransfer, transferId } from "./transfers.ts";
 

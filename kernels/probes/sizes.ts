@@ -1,4 +1,4 @@
-import { InputError } from "../../runtime/mod.ts";
+import { InputError } from "../runtime/mod.ts";
 
 /** The invocations in a probe's workgroup, and the entries in its table of operands. */
 export const LANES = 256;

@@ -3,11 +3,11 @@ import {
   planWorkgroupReadProbe,
   planWorkingSetProbe,
   planWriteProbe,
-} from "../../kernels/probes/mod.ts";
-import { BLOCK_WORDS, ROW_WORDS } from "../../kernels/probes/peaks/memory.ts";
-import { LANES } from "../../kernels/probes/peaks/sizes.ts";
-import { planCopy } from "../../kernels/runtime/mod.ts";
-import * as reference from "../../references/probes/peaks.ts";
+} from "../../../kernels/probes/mod.ts";
+import { BLOCK_WORDS, ROW_WORDS } from "../../../kernels/probes/peaks/memory.ts";
+import { LANES } from "../../../kernels/probes/sizes.ts";
+import { planCopy } from "../../../kernels/runtime/mod.ts";
+import * as reference from "../../../references/probes/peaks.ts";
 import {
   type Peak,
   randomWords,

@@ -1,0 +1,32 @@
+import type { Format } from "../../../references/probes/floats.ts";
+import type { Random } from "./trial.ts";
+
+/** A whole number from `low` to `high`. */
+export function between(next: Random, low: number, high: number): number {
+  return low + Math.floor(next() * (high - low + 1));
+}
+
+/** 32 random bits. */
+export function word(next: Random): number {
+  return next() * 2 ** 32;
+}
+
+/** A normal float of either sign, from 2^`least` up to 2^`most`, its scale uniform. */
+export function float(
+  next: Random,
+  { fraction }: Pick<Format, "fraction">,
+  least: number,
+  most: number,
+): number {
+  const steps = 2 ** fraction;
+  const share = fraction > 32 ? (word(next) + next()) / 2 ** 32 : next();
+  const significand = (steps + Math.min(Math.floor(share * steps), steps - 1)) / steps;
+  return (next() < 0.5 ? -significand : significand) * 2 ** between(next, least, most - 1);
+}
+
+/** `length` values, each drawn anew. */
+export function several<T>(length: number, draw: (index: number) => T): T[] {
+  const values: T[] = [];
+  for (let index = 0; index < length; index++) values.push(draw(index));
+  return values;
+}

@@ -1,0 +1,78 @@
+import { MOST_LANES } from "../../../kernels/probes/checks/compile_check.ts";
+import { cellStructOf, structOf } from "../../../kernels/probes/checks/records.ts";
+import type { CheckShader, RunCheck } from "../../../kernels/probes/mod.ts";
+import { roundUp } from "../../../kernels/runtime/layout.ts";
+import type { Limits } from "../../../kernels/runtime/mod.ts";
+import { several } from "./draws.ts";
+import { type Position, Tally } from "./tally.ts";
+import type { Random, Trial } from "./trial.ts";
+
+/** Dispatches that are awaited together share one wait of 11 ms. */
+const MOST_IN_FLIGHT = 64;
+
+/** How much a check runs. */
+export interface Extent {
+  /** The lanes in an iteration, before rounding up to whole workgroups. */
+  batchSize: number;
+  /** How often it runs, each time on new operands. */
+  iterations: number;
+}
+
+interface Piece extends Position {
+  lanes: number;
+}
+
+/** Cuts the run into dispatches, grouped so that the host never holds many lanes at once. */
+function* flights(trial: Trial, blockSize: number, extent: Extent): Generator<Piece[]> {
+  let flight: Piece[] = [];
+  let held = 0;
+  for (let iteration = 0; iteration < extent.iterations; iteration++) {
+    const edges = iteration === 0 ? trial.edges?.count ?? 0 : 0;
+    const total = roundUp(Math.max(extent.batchSize, edges), blockSize);
+    for (let firstLane = 0; firstLane < total; firstLane += MOST_LANES) {
+      const lanes = Math.min(total - firstLane, MOST_LANES);
+      if (held + lanes > MOST_LANES || flight.length === MOST_IN_FLIGHT) {
+        yield flight;
+        [flight, held] = [[], 0];
+      }
+      flight.push({ iteration, firstLane, lanes });
+      held += lanes;
+    }
+  }
+  yield flight;
+}
+
+function unsignedFields(shader: CheckShader): Set<string> {
+  const { code } = shader;
+  const structs = [structOf(code, "Operands"), structOf(code, "Results"), cellStructOf(code)];
+  const unsigned = structs.flatMap(({ fields }) => fields).filter(({ scalar }) =>
+    scalar[0] === "u"
+  );
+  return new Set(unsigned.map(({ name }) => name));
+}
+
+/** Runs a compiled shader on a trial's operands, and judges all that comes back. */
+export async function runTrial(
+  subject: { shader: CheckShader; run: RunCheck; trial: Trial; limits: Limits },
+  extent: Extent,
+  next: Random,
+): Promise<Tally> {
+  const { shader, shader: { blockSize }, run, trial, limits } = subject;
+  const tally = new Tally(unsignedFields(shader), trial.kinds);
+  for (const flight of flights(trial, blockSize, extent)) {
+    const batches = await Promise.all(flight.map(async (piece) => {
+      const edges = piece.iteration === 0 ? trial.edges : undefined;
+      const operands = several(piece.lanes, (lane) => {
+        const index = piece.firstLane + lane;
+        return edges && index < edges.count ? edges.at(index, next) : trial.draw(next, index);
+      });
+      const firstCells = trial.cells?.(piece.lanes, next) ?? [];
+      return { piece, operands, firstCells, output: await run(operands, firstCells) };
+    }));
+    for (const { piece, operands, firstCells, output } of batches) {
+      const batch = { operands, results: output.results, firstCells, blockSize, limits };
+      tally.add(operands, output, trial.expect(batch), piece);
+    }
+  }
+  return tally;
+}

@@ -1,0 +1,72 @@
+import type { Fields, Value } from "../../../kernels/probes/mod.ts";
+import type { Limits } from "../../../kernels/runtime/mod.ts";
+import type { Want, Wants } from "../../../references/probes/want.ts";
+
+/** A seeded source of numbers from 0 up to 1. */
+export type Random = () => number;
+
+/** One dispatch of a check. */
+export interface Batch<Operands = Fields> {
+  /** What each lane was given. */
+  operands: readonly Operands[];
+  /** What each lane gave. */
+  results: readonly Fields[];
+  /** The shared cells' first values. */
+  firstCells: readonly Value[];
+  /** The lanes in a workgroup. */
+  blockSize: number;
+  /** The device's limits. */
+  limits: Limits;
+}
+
+/** What a batch must leave. */
+export interface Expected {
+  /** What a lane's results may be: every one of them. */
+  lane(index: number): Wants;
+  /** What each shared cell may hold in the end. */
+  cells?: readonly Want[];
+}
+
+/** The host's side of a check: its operands, and its answers. */
+export interface Trial<Operands = Fields> {
+  /** Operands that every run tries first, however small its batches are. */
+  edges?: { count: number; at(index: number, next: Random): Operands };
+  /** The operands of the lane at `index` of an iteration. */
+  draw(next: Random, index: number): Operands;
+  /** The first values of the cells that a dispatch of so many lanes shares. */
+  cells?(lanes: number, next: Random): Value[];
+  /** The answers. */
+  expect(batch: Batch<Operands>): Expected;
+  /** For results that are lists of different things, and for cells, the name of each in turn. */
+  kinds?: readonly string[];
+}
+
+/** A trial whose operands have a type of their own while it is written. */
+export function trial<Operands>(typed: Trial<Operands>): Trial {
+  return typed as unknown as Trial;
+}
+
+/** A trial in which each lane's results follow from its own operands. */
+export function laneByLane<Operands>(
+  draw: Trial<Operands>["draw"],
+  answers: (own: Operands) => Wants,
+  edges?: Trial<Operands>["edges"],
+): Trial {
+  return trial({
+    draw,
+    edges,
+    expect: ({ operands }) => ({ lane: (it) => answers(operands[it]) }),
+  });
+}
+
+/** Edges that take every ordered pair of `values`. */
+export function everyPair<T, Operands>(
+  values: readonly T[],
+  operands: (a: T, b: T, next: Random) => Operands,
+): Trial<Operands>["edges"] {
+  const { length } = values;
+  return {
+    count: length * length,
+    at: (index, next) => operands(values[Math.floor(index / length)], values[index % length], next),
+  };
+}

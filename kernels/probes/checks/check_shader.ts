@@ -1,0 +1,49 @@
+import { compose, type Feature, InputError } from "../../runtime/mod.ts";
+import { ARITHMETIC } from "./arithmetic.ts";
+import { ATOMICS } from "./atomics.ts";
+import { CROSS_LANE } from "./cross_lane.ts";
+import type { Kernel, Resource } from "./kernel.ts";
+import { MATRIX } from "./matrix.ts";
+import { MEMORY } from "./memory.ts";
+import lanes from "./wgsl/lanes.wgsl" with { type: "text" };
+
+const KERNELS: Readonly<Record<string, Kernel>> = {
+  ...CROSS_LANE,
+  ...ARITHMETIC,
+  ...MEMORY,
+  ...ATOMICS,
+  ...MATRIX,
+};
+
+/** The name of each of the self-test's shaders. */
+export const CHECK_SHADERS: readonly string[] = Object.keys(KERNELS);
+
+/** The workgroup sizes that they run at. */
+export const BLOCK_SIZES: readonly number[] = [64, 128, 256];
+
+/** One of the self-test's shaders. Each lane turns one `Operands` struct into one `Results`. */
+export interface CheckShader {
+  /** Its name. */
+  readonly name: string;
+  /** The whole WGSL source. */
+  readonly code: string;
+  /** The invocations in a workgroup. */
+  readonly blockSize: number;
+  /** The features without which it cannot run. */
+  readonly needs: readonly Feature[];
+  /** What it has at binding 2. */
+  readonly resource?: Resource;
+}
+
+/** The shader called `name`, for workgroups of `blockSize`. */
+export function checkShader(name: string, blockSize = 256): CheckShader {
+  if (!Object.hasOwn(KERNELS, name)) {
+    throw new InputError(`there is no check shader "${name}"; CHECK_SHADERS lists them`);
+  }
+  if (!BLOCK_SIZES.includes(blockSize)) {
+    throw new InputError(`blockSize must be ${BLOCK_SIZES.join(", ")}, but is ${blockSize}`);
+  }
+  const { snippets, constants, needs, resource } = KERNELS[name];
+  const code = compose({ BLOCK_SIZE: blockSize, ...constants }, lanes, ...snippets);
+  return { name, code, blockSize, needs, resource };
+}

@@ -1,0 +1,16 @@
+struct Operands { a: u32, b: u32 }
+struct Results { signed_sum: i32, unsigned_sum: u32 }
+
+// The even and the odd nibbles, each in the top of a byte: 16 times its value, with its sign.
+fn spread(word: u32) -> vec2u {
+  return vec2u(word << 4u, word) & vec2u(0xf0f0f0f0u);
+}
+
+fn check(own: Operands) -> Results {
+  let a = spread(own.a);
+  let b = spread(own.b);
+  return Results(
+    (dot4I8Packed(a.x, b.x) + dot4I8Packed(a.y, b.y)) >> 8u,
+    (dot4U8Packed(a.x, b.x) + dot4U8Packed(a.y, b.y)) >> 8u,
+  );
+}

@@ -1,0 +1,8 @@
+struct Operands { a: Word, b: Word, c: Word }
+struct Results { sum: Word, difference: Word, product: Word, quotient: Word, multiply_add: Word }
+
+fn check(own: Operands) -> Results {
+  let a = own.a;
+  let b = own.b;
+  return Results(a + b, a - b, a * b, a / b, fma(a, b, own.c));
+}

@@ -1,0 +1,7 @@
+struct Operands { x: f32 }
+struct Results { y: f32 }
+
+fn check(own: Operands) -> Results {
+  let x = own.x;
+  return Results(EXPRESSION);
+}

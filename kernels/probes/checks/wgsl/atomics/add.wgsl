@@ -1,0 +1,3 @@
+fn update(kind: u32, cell: u32, value: Word) -> Word {
+  return atomicAdd(&cells[cell], value);
+}

@@ -1,0 +1,3 @@
+fn combine(kind: u32, held: Word, value: Word) -> Word {
+  return narrow_pair(widen_pair(held) + widen_pair(value));
+}

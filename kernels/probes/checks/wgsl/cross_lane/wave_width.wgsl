@@ -1,0 +1,6 @@
+struct Operands { one: u32 }
+struct Results { place: vec2<u32>, size: u32, counted: u32 }
+
+fn check(own: Operands, size: u32) -> Results {
+  return Results(place(), size, subgroupAdd(own.one));
+}

@@ -1,0 +1,6 @@
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) index: u32) {
+  lane = id.x;
+  local = index;
+  results[lane] = check(operands[lane]);
+}

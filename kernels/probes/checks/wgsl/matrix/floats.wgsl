@@ -1,0 +1,5 @@
+alias Sum = Word;
+
+fn accumulate(a: Word, b: Word, sum: Sum) -> Sum {
+  return fma(a, b, sum);
+}

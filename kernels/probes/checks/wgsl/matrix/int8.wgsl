@@ -1,0 +1,5 @@
+alias Sum = i32;
+
+fn accumulate(a: Word, b: Word, sum: Sum) -> Sum {
+  return sum + dot4I8Packed(a, b);
+}

@@ -1,0 +1,6 @@
+struct Operands { words: array<u32, 4> }
+struct Results { own: array<u32, 4>, mirrored: array<u32, 4> }
+
+fn check(own: Operands) -> Results {
+  return Results(own.words, operands[arrayLength(&operands) - 1u - lane].words);
+}

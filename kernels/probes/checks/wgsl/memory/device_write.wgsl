@@ -1,0 +1,10 @@
+struct Operands { value: u32 }
+struct Results { written_at: u32 }
+
+@group(0) @binding(2) var<storage, read_write> cells: array<Word>;
+
+fn check(own: Operands) -> Results {
+  let mirrored = arrayLength(&cells) - 1u - lane;
+  cells[mirrored] = own.value;
+  return Results(mirrored);
+}

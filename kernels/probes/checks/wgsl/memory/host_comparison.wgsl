@@ -1,0 +1,6 @@
+struct Operands { x: f32 }
+struct Results { y: f32 }
+
+fn check(own: Operands) -> Results {
+  return Results(2.0 * own.x + 1.0);
+}

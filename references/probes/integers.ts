@@ -1,0 +1,92 @@
+/** WGSL's integer operations, in unbounded arithmetic and on strings of bits. */
+
+import type { Value } from "./want.ts";
+
+/** The operands of an integer check. */
+export interface IntegerOperands<T extends Value> {
+  /** The left operand. */
+  a: T;
+  /** The right one. */
+  b: T;
+  /** The distance of a shift, and the start of a bit field. */
+  shift: number;
+  /** The length of a bit field. */
+  count: number;
+}
+
+/** WGSL defines a / 0 as a and a % 0 as 0, and takes a shift's distance modulo the width. */
+function arithmetic(bits: number, a: bigint, b: bigint, shift: number): Record<string, Value> {
+  const signed = (value: bigint): bigint => BigInt.asIntN(bits, value);
+  const [x, y] = [BigInt.asUintN(bits, a), BigInt.asUintN(bits, b)];
+  const distance = BigInt(shift % bits);
+  return {
+    sum: signed(a + b),
+    difference: signed(a - b),
+    product: signed(a * b),
+    quotient: signed(a / (b || 1n)),
+    remainder: a % (b || 1n),
+    unsigned_quotient: x / (y || 1n),
+    unsigned_remainder: x % (y || 1n),
+    least: a < b ? a : b,
+    unsigned_greatest: x > y ? x : y,
+    magnitude: signed(a < 0n ? -a : a),
+    both: a & b,
+    either: a | b,
+    differing: a ^ b,
+    shifted_left: signed(a << distance),
+    shifted_right: a >> distance,
+    unsigned_shifted_right: x >> distance,
+    less: Number(a < b),
+  };
+}
+
+function binary(word: number): string {
+  return (word >>> 0).toString(2).padStart(32, "0");
+}
+
+/** The answers of the 32-bit check. A bit field is cut off at the end of its word. */
+export function integers32({ a, b, shift, count }: IntegerOperands<number>): Record<string, Value> {
+  const answers = arithmetic(32, BigInt(a), BigInt(b), shift);
+  for (const name in answers) answers[name] = Number(answers[name]);
+  const digits = binary(a);
+  const end = Math.max(32 - shift, 0);
+  const field = digits.slice(Math.max(end - count, 0), end);
+  const inserted = digits.slice(0, end - field.length) + binary(b).slice(32 - field.length) +
+    digits.slice(end);
+  return Object.assign(answers, {
+    ones: digits.replaceAll("0", "").length,
+    reversed: parseInt([...digits].reverse().join(""), 2),
+    leading_zeros: `${digits}1`.indexOf("1"),
+    trailing_zeros: 31 - digits.lastIndexOf("1"),
+    field: parseInt(`0${field}`, 2),
+    signed_field: parseInt(field.padStart(32, field[0] ?? "0"), 2) | 0,
+    inserted: parseInt(inserted, 2),
+  });
+}
+
+/** The answers of the 64-bit check. */
+export function integers64({ a, b, shift }: IntegerOperands<bigint>): Record<string, Value> {
+  return Object.assign(arithmetic(64, a, b, shift), {
+    low_word: Number(BigInt.asUintN(32, a)),
+    widened: BigInt.asIntN(32, b),
+  });
+}
+
+/** The integers of `bits` each that a word holds, lowest first. */
+export function unpackIntegers(word: number, bits: number, signed: boolean): number[] {
+  const [parts, size] = [[] as number[], 1 << bits];
+  for (let shift = 0; shift < 32; shift += bits) {
+    const part = (word >>> shift) % size;
+    parts.push(signed && part >= size / 2 ? part - size : part);
+  }
+  return parts;
+}
+
+/** The dot products of the integers packed in two words, read with and without a sign. */
+export function packedDots(a: number, b: number, bits: number): Record<string, Value> {
+  const dot = (signed: boolean): number => {
+    const right = unpackIntegers(b, bits, signed);
+    return unpackIntegers(a, bits, signed).reduce((sum, left, i) => sum + left * right[i], 0);
+  };
+  return { signed_sum: dot(true), unsigned_sum: dot(false) };
+}

@@ -1,0 +1,68 @@
+import type { Result, Results } from "../../bench/harness/results.ts";
+import { countsLine, deviceLine } from "./emit_results.ts";
+import { statusCell } from "./results_table.ts";
+import { type Cell, printable, type Table, toText } from "./table.ts";
+import { formatTime } from "./units.ts";
+
+function verdict({ status }: Result): Cell {
+  return { ...statusCell(status), text: status.toUpperCase() };
+}
+
+/** One row for each check. A group is named on its first row. */
+function checksTable({ results }: Results, verbose: boolean): Table {
+  const details = [{ title: "lanes", numeric: true }, { title: "time", numeric: true }, {
+    title: "id",
+  }];
+  return {
+    columns: [
+      ...["group", "check", "result", "route"].map((title) => ({ title })),
+      ...verbose ? details : [],
+      { title: "notes" },
+    ],
+    rows: results.map((result, index) => {
+      const { id, group = "", check = "", route = "", status, reason = "", lanes } = result;
+      return [
+        group === results[index - 1]?.group ? "" : group,
+        check,
+        verdict(result),
+        route === "bypassed" ? "" : route,
+        ...verbose ? [String(lanes ?? ""), formatTime(result.elapsedNs ?? 0), id] : [],
+        status === "bypassed" ? reason : "",
+      ];
+    }),
+  };
+}
+
+function failureOf({ id, reason = "" }: Result): string {
+  const lines = reason.split(/; |\n/).filter((line) => line.trim());
+  return [`FAIL ${id}`, ...lines.map((line) => `  ${printable(line)}`)].join("\n");
+}
+
+function timesLine({ results }: Results, totalNs: number): string {
+  const time = ({ elapsedNs = 0 }: Result): number => elapsedNs;
+  const [slowest] = results.toSorted((left, right) => time(right) - time(left));
+  const lanes = results.reduce((sum, { lanes = 0 }) => sum + lanes, 0);
+  const longest = slowest?.lanes
+    ? `; the slowest, ${slowest.id}, took ${formatTime(time(slowest))}`
+    : "";
+  return `${lanes} lanes judged in ${formatTime(totalNs)}${longest}`;
+}
+
+/** The self-test for a terminal: configuration, checks, failures, behaviour, counts and times. */
+export function selftestReport(run: Results, totalNs: number, verbose = false): string {
+  const { batchSize, blockSize, iterations, mfmaMode } = run.settings!;
+  const failures = run.results.filter(({ status }) => status === "fail").map(failureOf);
+  const behaviour: Table = {
+    columns: [{ title: "where WGSL allows a choice" }, { title: "this device's behaviour" }],
+    rows: run.behaviour!.map(({ name, value }) => [name, value]),
+  };
+  return [
+    `${printable(deviceLine(run))}\nbatch size ${batchSize}, block size ${blockSize}, ` +
+    `iterations ${iterations}, MFMA mode ${mfmaMode}, seed ${run.seed}`,
+    toText(checksTable(run, verbose)),
+    toText(behaviour),
+    ...failures,
+    ...failures.length > 0 ? ["kgauge selftest --shader ID prints a check's WGSL."] : [],
+    `${countsLine(run)}\n${timesLine(run, totalNs)}`,
+  ].join("\n\n");
+}
