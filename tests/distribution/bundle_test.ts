@@ -16,7 +16,7 @@ Deno.test("the bundle alone runs bench, selftest and report, with an empty cache
   assert.match(await kgauge("--help"), /selftest/);
   await kgauge(...SMALL_BENCH, "-o", "bench.json");
   assertAllPass(saved("bench.json"));
-  await kgauge("selftest", "integers/u32", "-o", "selftest.json");
+  await kgauge("selftest", "integers/i32", "-o", "selftest.json");
   assertAllPass(saved("selftest.json"));
   await kgauge("report", "bench.json", "selftest.json", "-o", "report.html");
   assert.match(saved("report.html"), /sigmoid/);
