@@ -29,6 +29,9 @@ Deno.test("another project installs the package and runs a kernel", async () => 
   Deno.writeTextFileSync(`${project.path}/package.json`, "{}");
   await succeed(["npm", "install", "--no-audit", `${ROOT}dist/kgauge.tgz`], project.path);
   await assertRunsKernel(project.path);
+  const packed = Deno.readDirSync(`${project.path}/node_modules/${config.name}`);
+  const folders = [...packed].filter((entry) => entry.isDirectory).map(({ name }) => name);
+  assert.deepEqual(folders.sort(), ["bench", "kernels", "references"]);
 });
 
 Deno.test("another project links the source and runs a kernel", async () => {
