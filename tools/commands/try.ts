@@ -4,22 +4,17 @@ import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT, reportFailure } from "../exit_status.ts";
 import { assertWritable } from "../files.ts";
 import { openGpu } from "../open_gpu.ts";
-import { findOperation, optionsFrom } from "../operation_flags.ts";
+import { findOperation } from "../operation_flags.ts";
 import { emitResults } from "../output/emit_results.ts";
 import { print, printError } from "../output/terminal.ts";
 import { runJobs } from "../run_jobs.ts";
-import { fileTask } from "../try/file_task.ts";
 import { addTryFlags, type TryFlags } from "../try/flags.ts";
-import { operationTask } from "../try/operation_task.ts";
+import { taskOf, trialsFor } from "../try/prepare.ts";
 import { starterFor } from "../try/starter.ts";
 import type { Task } from "../try/subject.ts";
 import { summaryOf, warningsOf } from "../try/summary.ts";
-import { trialsOf } from "../try/trials.ts";
 import { saves } from "../try/watch.ts";
-import { assertCompiles, readSource, type Source } from "../try/wgsl/compile.ts";
-import { Reflection } from "../try/wgsl/reflect.ts";
-import { wire } from "../try/wiring.ts";
-import { combinations } from "../tune/search.ts";
+import { readSource, type Source } from "../try/wgsl/compile.ts";
 
 const EXAMPLES = `
 Expressions have + - * / // % ** << >>, ceil, floor, cdiv, min, max, sqrt and log2, over numel,
@@ -30,13 +25,6 @@ Examples:
   kgauge try gelu.wgsl --op gelu --sweep WORKGROUP_SIZE=64,128,256
   kgauge try relu.wgsl --op relu --shape 4096 --bind data=x,y --per-thread 4
   kgauge try softmax.wgsl --case softmax.safetensors --set 'cols=x.shape[1]' --workgroups 'x.shape[0]'`;
-
-async function taskOf(flags: TryFlags): Promise<Task> {
-  const operation = flags.op === undefined ? undefined : findOperation(flags.op);
-  if (flags.case) return await fileTask(flags.case, operation, flags);
-  if (operation) return operationTask(operation, optionsFrom(operation, flags), flags);
-  throw new InputError("say what the shader computes: --op NAME, or --case FILE.safetensors");
-}
 
 function printStarter(path: string | undefined, flags: TryFlags): void {
   if (flags.op === undefined) throw new InputError("--init needs --op NAME, such as --op gelu");
@@ -53,12 +41,7 @@ async function tryOnce(
   task: Task,
   flags: TryFlags,
 ): Promise<boolean> {
-  const { gpu } = runner;
-  await assertCompiles(gpu, source);
-  const reflection = new Reflection(source, flags.entry);
-  const wires = wire(reflection, task.offer, flags);
-  const attempt = { gpu, reflection, wires, points: combinations(flags.sweep ?? {}), flags };
-  const trials = await trialsOf(attempt, await task.subjects(wires, gpu.info.software));
+  const trials = await trialsFor(runner.gpu, source, task, flags);
   const { results, interrupted } = await runJobs(trials, (trial) => trial.evaluate(runner));
   const run = { ...runner.document("try", results), interrupted };
   await emitResults(run, flags, summaryOf(run, flags));

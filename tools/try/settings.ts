@@ -76,7 +76,8 @@ export class Settings {
       .filter(({ kind }) => kind === "const" || kind === "override").map((it) => it.name);
     if (constants.includes(name)) return real(this.#shader.valueOf(name, this.override));
     const offered = new Set([...automatic.keys(), ...tensors.keys(), ...constants]);
-    throw new InputError(`${name} is unknown; the names on offer are ${[...offered].join(", ")}`);
+    const usable = [...offered].filter((it) => /^\p{XID_Continue}+$/u.test(it));
+    throw new InputError(`${name} is unknown; the names on offer are ${usable.join(", ")}`);
   }
 }
 

@@ -1,4 +1,5 @@
 import { InputError } from "../../kernels/runtime/mod.ts";
+import { printable } from "../output/table.ts";
 import type { Reflection, Resource } from "./wgsl/reflect.ts";
 import { tailOf } from "./wgsl/types.ts";
 
@@ -42,7 +43,7 @@ function listOffer({ inputs, outputs }: Offer): string {
   const list = (names: readonly string[]): string =>
     (names.length > 40 ? [...names.slice(0, 40), "…"] : names)
       .map((name) => name === "fn" ? "weight" : name).join(", ") || "none";
-  return `The names on offer are: inputs ${list(inputs)}; outputs ${list(outputs)}`;
+  return printable(`The names on offer are: inputs ${list(inputs)}; outputs ${list(outputs)}`);
 }
 
 function findInput({ inputs }: Offer, name: string): string | undefined {
@@ -69,6 +70,15 @@ function explicitWire(resource: Resource, text: string, offer: Offer): Wire {
   );
 }
 
+/** A uniform does. So does storage whose fields are set, or that is read-only and has no array. */
+function holdsParameters({ name, type, contents }: Resource, set: WiringFlags["set"]): boolean {
+  if (type === "uniform") return true;
+  if (tailOf(contents)) return false;
+  const members = contents.kind === "struct" ? contents.members : [{ name, type: contents }];
+  return members.some((it) => set.has(it.name) || set.has(`${name}.${it.name}`)) ||
+    type !== "storage" && members.every((it) => it.type.kind !== "array");
+}
+
 function wireOf(resource: Resource, offer: Offer, flags: WiringFlags): Wire | undefined {
   const { name, type, contents } = resource;
   if (flags.bind.has(name)) return explicitWire(resource, flags.bind.get(name)!, offer);
@@ -77,13 +87,7 @@ function wireOf(resource: Resource, offer: Offer, flags: WiringFlags): Wire | un
   const input = findInput(offer, name);
   const output = type === "storage" || !input ? findOutput(offer, name) : undefined;
   if (input || output) return { resource, input, output };
-  const isMentioned = (member: { name: string }): boolean =>
-    flags.set.has(member.name) || flags.set.has(`${name}.${member.name}`);
-  const holdsParameters = type === "uniform" || !tailOf(contents) &&
-      (type === "storage"
-        ? contents.kind === "struct" && contents.members.some(isMentioned)
-        : contents.kind !== "array");
-  return holdsParameters ? { resource } : undefined;
+  return holdsParameters(resource, flags.set) ? { resource } : undefined;
 }
 
 function assertSound(wires: readonly Wire[], offer: Offer): void {
@@ -105,10 +109,11 @@ function assertSound(wires: readonly Wire[], offer: Offer): void {
   const unwritten = offer.outputs.find((name) => !wires.some(({ output }) => output === name));
   if (unwritten === undefined) return;
   const writable = wires.find(({ resource, input }) => input && resource.type === "storage");
+  const [name, input] = [unwritten, writable?.input ?? "INPUT"].map(printable);
   throw new InputError(
-    `no variable that the entry point uses is the output ${unwritten}; map one with ` +
-      `--bind VAR=${unwritten}, or if it is computed in place, ` +
-      `--bind ${writable?.resource.name ?? "VAR"}=${writable?.input ?? "INPUT"},${unwritten}`,
+    `no variable that the entry point uses is the output ${name}; map one with ` +
+      `--bind VAR=${name}, or if it is computed in place, ` +
+      `--bind ${writable?.resource.name ?? "VAR"}=${input},${name}`,
   );
 }
 

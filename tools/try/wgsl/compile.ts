@@ -1,6 +1,7 @@
 import { type Gpu, InputError } from "../../../kernels/runtime/mod.ts";
 import { withFileErrors } from "../../files.ts";
 import { printable } from "../../output/table.ts";
+import { withoutComments } from "./tokens.ts";
 
 /** A shader's text, and its name in messages. */
 export interface Source {
@@ -18,14 +19,24 @@ const KNOWN_GAPS: readonly [sign: RegExp, gap: string][] = [
     "it refuses storage, uniform and workgroup pointers as arguments; use the variable itself",
   ],
   [
-    /bitcast\s*<\s*vec[24](h|\s*<\s*f16)|(f16|vec[24]h).*Unable to cast|Unable to cast.*enable f16/s,
-    "it cannot bitcast between f16 vectors and words; use pack2x16float and unpack2x16float",
-  ],
-  [
     /enable-extension `(chromium_|subgroup)|language extension (`subgroup|is not yet)/,
     "it lacks this extension",
   ],
 ];
+
+/** The compiler gives such a bitcast a wrong type, and complains only where that is used. */
+const BITCAST_TO_HALVES = /\bbitcast\s*<\s*vec[24]\s*(h|<\s*f16)/;
+const BITCAST_GAP =
+  "it cannot bitcast between f16 vectors and words; use pack2x16float and unpack2x16float";
+
+function knownGap(message: string, code: string): string[] {
+  const gap = KNOWN_GAPS.find(([sign]) => sign.test(message));
+  const isBitcast = BITCAST_TO_HALVES.test(code) ||
+    /Unable to cast/.test(message) && /\bbitcast\b/.test(code) && /\bf16\b/.test(code);
+  const where = "a known gap in Deno's compiler (naga), not in WGSL";
+  if (gap) return [`This is ${where}: ${gap[1]}.`];
+  return isBitcast ? [`The cause may be ${where}: ${BITCAST_GAP}.`] : [];
+}
 
 /** Reads a shader from a file, or from stdin if `path` is `-`. */
 export async function readSource(path: string): Promise<Source> {
@@ -65,13 +76,11 @@ export async function assertCompiles(gpu: Gpu, { name, code }: Source): Promise<
   const drawing = rest.filter((line) => !/^\s*┌─|^: |^\s*│?\s*$/.test(line));
   const [line, column] = markedExpression(drawing, code) ?? [error.lineNum, error.linePos];
   const place = line > 0 ? `${name}:${line}:${column}` : name;
-  const evidence = `${error.message}${/\benable\s[^;]*\bf16/.test(code) ? " enable f16" : ""}`;
-  const gap = KNOWN_GAPS.find(([sign]) => sign.test(evidence));
   const isTemplate = /^\s*#\w|\{\{|\{%|\$\{/.test(code.split("\n")[line - 1] ?? "");
   const lines = [
     `${place}: ${headline.replace(/^Shader.*? error: /, "")}`,
     ...drawing,
-    ...gap ? [`This is a known gap in Deno's compiler (naga), not in WGSL: ${gap[1]}.`] : [],
+    ...knownGap(error.message, withoutComments(code)),
     ...isTemplate ? ["If this is a template, expand it and pipe the result to: kgauge try -"] : [],
   ];
   throw new InputError(lines.map((text) => printable(text.trimEnd())).join("\n"));

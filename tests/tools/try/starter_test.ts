@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { OPERATIONS } from "../../../bench/families.ts";
+import { findOperation } from "../../../tools/operation_flags.ts";
+import { starterFor } from "../../../tools/try/starter.ts";
+import { ROOT } from "../../support/cli.ts";
+import { gpuTest } from "../../support/gpu.ts";
+import { tried } from "./support.ts";
+
+gpuTest("every operation's starter passes at a ragged size", async (gpu) => {
+  for (const operation of OPERATIONS) {
+    const { name, axes } = operation;
+    const dtypes = axes || name === "gelu"
+      ? ["f32", "f16", "bf16"] as const
+      : name === "lt"
+      ? ["f32", "f16", "bf16", "i32", "u32"] as const
+      : ["f32"] as const;
+    for (const dtype of dtypes) {
+      const args = `--op ${name} --dtype ${dtype} --shape ${axes ? "3x3x7" : "27x37"}`;
+      const [{ status, reason }] = await tried(gpu, starterFor(operation, dtype), args);
+      assert.equal(status, "pass", `${args}: ${reason}`);
+    }
+  }
+});
+
+gpuTest("the slowest starter passes at every default size", async (gpu) => {
+  const code = starterFor(findOperation("mhc-post-pre"), "f32");
+  const results = await tried(gpu, code, "--op mhc-post-pre");
+  assert(results.length >= 4);
+  for (const { status, reason } of results) assert.equal(status, "pass", reason!);
+});
+
+gpuTest("starters pass golden files, whose metadata gives options and dtypes", async (gpu) => {
+  const files = [
+    ["leaky-relu", "f32", "leaky-relu-slope-2"],
+    ["elu", "f32", "elu-near-zero"],
+    ["gelu", "f16", "gelu-f16-odd-length"],
+    ["mhc-gemm", "f32", "mhc-gemm-epilogue"],
+    ["mhc-pre", "bf16", "mhc-pre-bf16"],
+    ["mhc-post", "f32", "mhc-post-f32"],
+  ] as const;
+  for (const [name, dtype, file] of files) {
+    const args = `--case ${ROOT}tests/fixtures/golden/${file}.safetensors`;
+    const [{ status, reason }] = await tried(gpu, starterFor(findOperation(name), dtype), args);
+    assert.equal(status, "pass", `${file}: ${reason}`);
+  }
+});

@@ -1,0 +1,33 @@
+import { type Gpu, InputError } from "../../kernels/runtime/mod.ts";
+import { findOperation, optionsFrom } from "../operation_flags.ts";
+import { combinations } from "../tune/search.ts";
+import { fileTask } from "./file_task.ts";
+import type { TryFlags } from "./flags.ts";
+import { operationTask } from "./operation_task.ts";
+import type { Task } from "./subject.ts";
+import { type Trial, trialsOf } from "./trials.ts";
+import { assertCompiles, type Source } from "./wgsl/compile.ts";
+import { Reflection } from "./wgsl/reflect.ts";
+import { wire } from "./wiring.ts";
+
+/** The computation that the flags describe. */
+export async function taskOf(flags: TryFlags): Promise<Task> {
+  const operation = flags.op === undefined ? undefined : findOperation(flags.op);
+  if (flags.case) return await fileTask(flags.case, operation, flags);
+  if (operation) return operationTask(operation, optionsFrom(operation, flags), flags);
+  throw new InputError("say what the shader computes: --op NAME, or --case FILE.safetensors");
+}
+
+/** Compiles, reflects and binds a shader, and gives what is to be verified and timed. */
+export async function trialsFor(
+  gpu: Gpu,
+  source: Source,
+  task: Task,
+  flags: TryFlags,
+): Promise<Trial[]> {
+  await assertCompiles(gpu, source);
+  const reflection = new Reflection(source, flags.entry);
+  const wires = wire(reflection, task.offer, flags);
+  const attempt = { gpu, reflection, wires, points: combinations(flags.sweep ?? {}), flags };
+  return await trialsOf(attempt, await task.subjects(wires, gpu.info.software));
+}
