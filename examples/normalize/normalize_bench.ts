@@ -1,0 +1,4 @@
+import { registerBenches } from "@kgauge/kgauge/harness";
+import { cases } from "./cases.ts";
+
+await registerBenches(cases);
