@@ -1,6 +1,6 @@
 import type { Case, HostTensors, Input, Miss } from "../../bench/harness/case.ts";
 import { randomSource } from "../../bench/harness/random.ts";
-import { sameList } from "../../kernels/runtime/layout.ts";
+import { rowMajorStrides, sameList } from "../../kernels/runtime/layout.ts";
 import { fromNumbers, numel } from "../../kernels/runtime/mod.ts";
 import { DEFAULT_TOLERANCES } from "./subject.ts";
 
@@ -31,6 +31,28 @@ export function withExtremeInputs(declared: Case): Case {
   return { ...declared, inputs: Object.fromEntries(inputs) };
 }
 
+function repeatsTo(input: readonly number[], output: readonly number[]): boolean {
+  return input.length <= output.length &&
+    input.every((size, axis) => size === 1 || size === output.at(axis - input.length));
+}
+
+/** Maps an index in an output to that of the element which an input repeats there. */
+function broadcastIndex(
+  input: readonly number[],
+  output: readonly number[],
+): (index: number) => number {
+  if (sameList(input, output)) return (index) => index;
+  const [steps, outputSteps] = [
+    rowMajorStrides(input),
+    rowMajorStrides(output).slice(-input.length),
+  ];
+  return (index) =>
+    input.reduce(
+      (sum, size, axis) => sum + Math.floor(index / outputSteps[axis]) % size * steps[axis],
+      0,
+    );
+}
+
 /**
  * Sets apart a miss whose own inputs are not finite. If the work is known to be elementwise, with
  * ordinary inputs in `range`, it also sets apart the tails: an input outside the range or too small
@@ -42,14 +64,16 @@ export function excuseFor(
 ): Case["excuse"] {
   // GPUs may flush anything smaller.
   const smallestNormal = 2 ** (inputDType === "f16" ? -14 : -126);
-  const operandNames = Object.fromEntries(
+  const operandsOf = Object.fromEntries(
     Object.entries(outputs).map(([output, { shape }]) => [
       output,
-      Object.keys(inputs).filter((name) => sameList(inputs[name].shape, shape)),
+      Object.entries(inputs)
+        .filter(([, input]) => range ? repeatsTo(input.shape, shape) : sameList(input.shape, shape))
+        .map(([name, input]) => ({ name, indexOf: broadcastIndex(input.shape, shape) })),
     ]),
   );
   return ({ output, index, got, want }: Miss, tensors: HostTensors) => {
-    const operands = operandNames[output].map((name) => tensors[name].values[index]);
+    const operands = operandsOf[output].map((it) => tensors[it.name].values[it.indexOf(index)]);
     if (!operands.every(Number.isFinite)) return "non-finite inputs";
     if (!range) return undefined;
     const { dtype, tolerance } = outputs[output];

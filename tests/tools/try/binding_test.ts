@@ -127,3 +127,22 @@ gpuTest("a golden file fails a shader for another function", async (gpu) => {
   const args = `--case ${ROOT}tests/fixtures/golden/gelu-f32.safetensors`;
   assert.equal((await tried(gpu, elementwise(RELU), args))[0].status, "fail");
 });
+
+gpuTest("a broadcast comparison's NaN is set apart, but not its ordinary values", async (gpu) => {
+  using folder = temporaryFolder();
+  const path = `${folder.path}/lt.safetensors`;
+  await saveTensors(path, {
+    "a": ["F32", [2, 1], Float32Array.of(5, NaN)],
+    "b": ["F32", [2], Float32Array.of(4, 6)],
+    "want.y": ["BOOL", [2, 2], Uint8Array.of(0, 1, 0, 0)],
+  });
+  const writing = (word: string) =>
+    `@group(0) @binding(0) var<storage, read_write> y: u32;
+     @compute @workgroup_size(1) fn main() { y = ${word}; }`;
+  const args = `--op lt --case ${path} --workgroups 1`;
+  assert.match(
+    (await assertPasses(gpu, writing("0x01010100"), args)).excused![0],
+    /2 of 4 .* index 2 /,
+  );
+  assert.equal((await tried(gpu, writing("0"), args))[0].status, "fail");
+});
