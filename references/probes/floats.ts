@@ -20,7 +20,8 @@ export const F64: Format = { fraction: 52, minExponent: -1022 };
 const double = new DataView(new ArrayBuffer(8));
 const POWERS = Float64Array.from({ length: 2098 }, (_, index) => 2 ** (index - 1074));
 
-function power(exponent: number): number {
+/** 2 to a whole power, several times faster than `**`. */
+export function power(exponent: number): number {
   return POWERS[exponent + 1074];
 }
 

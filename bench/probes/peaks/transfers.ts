@@ -1,5 +1,6 @@
 import { median } from "simple-statistics";
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
+import { timeOnHost } from "../../harness/clock.ts";
 import { judge } from "../../harness/judge.ts";
 import type { Result } from "../../harness/results.ts";
 import { NOISY_ABOVE } from "../../harness/sampler.ts";
@@ -41,13 +42,12 @@ export async function timeTransfer(
   const samplesNs: number[] = [];
   while (samplesNs.length < SAMPLES) {
     const start = performance.now();
+    const stop = (): void => void samplesNs.push(Math.round((performance.now() - start) * 1e6));
     if (direction === "upload") {
       tensor.write(data);
       // A write starts only with the next submit.
-      gpu.device.queue.submit([]);
-      await gpu.finish();
-    } else await tensor.read();
-    samplesNs.push(Math.round((performance.now() - start) * 1e6));
+      await timeOnHost(gpu, { label: "upload", launches: [] }, undefined, stop);
+    } else await tensor.read().then(stop);
   }
   const [medianNs, noise] = [median(samplesNs), noiseOf(samplesNs)];
   return {

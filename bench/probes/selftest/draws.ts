@@ -1,4 +1,4 @@
-import type { Format } from "../../../references/probes/floats.ts";
+import { type Format, power } from "../../../references/probes/floats.ts";
 import type { Random } from "./trial.ts";
 
 /** A whole number from `low` to `high`. */
@@ -18,10 +18,10 @@ export function float(
   least: number,
   most: number,
 ): number {
-  const steps = 2 ** fraction;
+  const steps = power(fraction);
   const share = fraction > 32 ? (word(next) + next()) / 2 ** 32 : next();
   const significand = (steps + Math.min(Math.floor(share * steps), steps - 1)) / steps;
-  return (next() < 0.5 ? -significand : significand) * 2 ** between(next, least, most - 1);
+  return (next() < 0.5 ? -significand : significand) * power(between(next, least, most - 1));
 }
 
 /** `length` values, each drawn anew. */
