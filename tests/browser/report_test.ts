@@ -17,7 +17,9 @@ function pageTest(name: string, inputs: unknown[], check: (page: Page) => Promis
     const path = `${folder.path}/report.html`;
     const { code, stderr } = await kgauge(["report", ...files, "-o", path]);
     assert.equal(code, 0, stderr);
-    assert.doesNotMatch(await Deno.readTextFile(path), /NaN[ ,"%)]|undefined|Infinity/);
+    // The self-test's behaviour table speaks of NaN on purpose.
+    const source = (await Deno.readTextFile(path)).replace(/Behaviour.*?<\/table>/, "");
+    assert.deepEqual(source.match(/.{20}(NaN|undefined|Infinity)/g), null);
     await using browser = await launchChromium();
     const { page, problems } = await openFile(browser, path, { colorScheme: "light" });
     await check(page);

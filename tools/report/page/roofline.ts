@@ -5,6 +5,9 @@ import { card } from "./blocks.ts";
 import { formatTick, logAxis, paddedExtent, Palette, ROOF, wideChart } from "./chart.ts";
 import type { Markup } from "./html.ts";
 
+/** Just over √10, so that even a single point has a power of ten on each axis. */
+const MARGIN = 3.2;
+
 function intensityOf({ gflopPerSecond, gbPerSecond }: TimedEntry): number {
   return gflopPerSecond / gbPerSecond;
 }
@@ -21,9 +24,10 @@ function roofline(device: Device, entries: readonly TimedEntry[], palette: Palet
     .map((variants) => fastest(variants)!);
   const peers = entries.filter(({ isPeer }) => isPeer);
   const ridge = copy && arithmetic < Infinity ? [arithmetic / copy] : [];
-  const [left, right] = paddedExtent([...entries.map(intensityOf), ...ridge], 3.2);
+  const [left, right] = paddedExtent([...entries.map(intensityOf), ...ridge], MARGIN);
   const roof = copy ? [left, ...ridge, right].map((x) => [x, Math.min(x * copy, arithmetic)]) : [];
   const heights = [...ours, ...peers].map((it) => it.gflopPerSecond).concat(roof.map(([, y]) => y));
+  const [bottom, top] = paddedExtent(heights, MARGIN);
   const colour = ({ family }: TimedEntry): string => palette.colour(family);
   const point = { x: intensityOf, y: "gflopPerSecond", title: describe };
   const roofs = [
@@ -38,10 +42,10 @@ function roofline(device: Device, entries: readonly TimedEntry[], palette: Palet
     palette.legend(entries.map(({ family }) => family), ...marks),
     wideChart(`Roofline of ${device.name}`, {
       x: { ...logAxis([left, right], 10, 6), tickFormat: formatTick, label: "FLOP per byte" },
-      y: { ...logAxis(paddedExtent(heights, 2), 10, 7), label: "GFLOP/s" },
+      y: { ...logAxis([bottom, top], 10, 7), label: "GFLOP/s" },
       color: { type: "identity" },
       marks: [
-        Plot.areaY(roof, { x: "0", y1: paddedExtent(heights, 2)[0], y2: "1", fillOpacity: 0.04 }),
+        Plot.areaY(roof, { x: "0", y1: bottom, y2: "1", fillOpacity: 0.04 }),
         Plot.line(roof, ROOF),
         Plot.dot(peers, { ...point, stroke: colour, symbol: "times", r: 4, strokeWidth: 1.25 }),
         Plot.dot(ours, { ...point, fill: colour, fillOpacity: 0.7, r: 4 }),
