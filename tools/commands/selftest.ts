@@ -10,7 +10,7 @@ import * as parse from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
 import { addOutputFlags, emitResults, type OutputFlags } from "../output/emit_results.ts";
 import { listIds } from "../output/list_ids.ts";
-import { selftestReport } from "../output/selftest_report.ts";
+import { checksTable, selftestReport } from "../output/selftest_report.ts";
 import { print } from "../output/terminal.ts";
 import { runJobs } from "../run_jobs.ts";
 
@@ -61,7 +61,10 @@ async function selftest(filters: string[], flags: SelftestFlags): Promise<void> 
   const { results, interrupted } = await runJobs(checks, (check) => test.run(check));
   const run = { ...await test.document(results), interrupted };
   const totalNs = (performance.now() - start) * 1e6;
-  await emitResults(run, flags, selftestReport(run, totalNs, flags.verbose));
+  const report = flags.markdown
+    ? checksTable(run, flags.verbose)
+    : selftestReport(run, totalNs, flags.verbose);
+  await emitResults(run, flags, report);
 }
 
 /** `kgauge selftest`. */

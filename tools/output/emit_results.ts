@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { Result, Results, Status } from "../../bench/harness/results.ts";
 import { EXIT } from "../exit_status.ts";
 import { replaceFile } from "../files.ts";
-import { ratesOf, resultsTable, type View } from "./results_table.ts";
+import { behaviourTable, ratesOf, resultsTable, type View } from "./results_table.ts";
 import { escapeMarkdown, printable, type Table, toCsv, toMarkdown, toText } from "./table.ts";
 import { print } from "./terminal.ts";
 import { formatNumber } from "./units.ts";
@@ -119,6 +119,7 @@ function render(run: Results, flags: OutputFlags, table?: Table): string {
   return [
     plain(deviceLine(run)),
     draw(table ?? resultsTable(run, flags)),
+    run.behaviour && draw(behaviourTable(run)),
     reasons.join("\n"),
     countsLine(run),
   ]

@@ -129,3 +129,11 @@ export function resultsTable(run: Results, view: View = {}): Table {
     rows: run.results.map((result) => filled.map(({ cell }) => cell(result) ?? "")),
   };
 }
+
+/** What a self-test saw the device do where WGSL allows a choice. */
+export function behaviourTable({ behaviour = [] }: Results): Table {
+  return {
+    columns: [{ title: "where WGSL allows a choice" }, { title: "this device's behaviour" }],
+    rows: behaviour.map(({ name, value }) => [name, value]),
+  };
+}

@@ -1,6 +1,6 @@
 import type { Result, Results } from "../../bench/harness/results.ts";
 import { countsLine, deviceLine } from "./emit_results.ts";
-import { statusCell } from "./results_table.ts";
+import { behaviourTable, statusCell } from "./results_table.ts";
 import { type Cell, printable, type Table, toText } from "./table.ts";
 import { formatTime } from "./units.ts";
 
@@ -9,7 +9,7 @@ function verdict({ status }: Result): Cell {
 }
 
 /** One row for each check. A group is named on its first row. */
-function checksTable({ results }: Results, verbose: boolean): Table {
+export function checksTable({ results }: Results, verbose = false): Table {
   const details = [{ title: "lanes", numeric: true }, { title: "time", numeric: true }, {
     title: "id",
   }];
@@ -52,15 +52,11 @@ function timesLine({ results }: Results, totalNs: number): string {
 export function selftestReport(run: Results, totalNs: number, verbose = false): string {
   const { batchSize, blockSize, iterations, mfmaMode } = run.settings!;
   const failures = run.results.filter(({ status }) => status === "fail").map(failureOf);
-  const behaviour: Table = {
-    columns: [{ title: "where WGSL allows a choice" }, { title: "this device's behaviour" }],
-    rows: run.behaviour!.map(({ name, value }) => [name, value]),
-  };
   return [
     `${printable(deviceLine(run))}\nbatch size ${batchSize}, block size ${blockSize}, ` +
     `iterations ${iterations}, MFMA mode ${mfmaMode}, seed ${run.seed}`,
     toText(checksTable(run, verbose)),
-    toText(behaviour),
+    toText(behaviourTable(run)),
     ...failures,
     ...failures.length > 0 ? ["kgauge selftest --shader ID prints a check's WGSL."] : [],
     `${countsLine(run)}\n${timesLine(run, totalNs)}`,

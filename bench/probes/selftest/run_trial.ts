@@ -10,6 +10,9 @@ import type { Random, Trial } from "./trial.ts";
 /** Dispatches that are awaited together share one wait of 11 ms. */
 const MOST_IN_FLIGHT = 64;
 
+/** On the host, lanes are objects of many times their size on the GPU. */
+const MOST_BYTES_IN_FLIGHT = 2 ** 21;
+
 /** How much a check runs. */
 export interface Extent {
   /** The lanes in an iteration, before rounding up to whole workgroups. */
@@ -22,16 +25,22 @@ interface Piece extends Position {
   lanes: number;
 }
 
+function mostLanesOf({ code }: CheckShader): number {
+  const laneBytes = structOf(code, "Operands").bytes + structOf(code, "Results").bytes;
+  return Math.min(2 ** Math.floor(Math.log2(MOST_BYTES_IN_FLIGHT / laneBytes)), MOST_LANES);
+}
+
 /** Cuts the run into dispatches, grouped so that the host never holds many lanes at once. */
-function* flights(trial: Trial, blockSize: number, extent: Extent): Generator<Piece[]> {
+function* flights(trial: Trial, shader: CheckShader, extent: Extent): Generator<Piece[]> {
+  const most = mostLanesOf(shader);
   let flight: Piece[] = [];
   let held = 0;
   for (let iteration = 0; iteration < extent.iterations; iteration++) {
     const edges = iteration === 0 ? trial.edges?.count ?? 0 : 0;
-    const total = roundUp(Math.max(extent.batchSize, edges), blockSize);
-    for (let firstLane = 0; firstLane < total; firstLane += MOST_LANES) {
-      const lanes = Math.min(total - firstLane, MOST_LANES);
-      if (held + lanes > MOST_LANES || flight.length === MOST_IN_FLIGHT) {
+    const total = roundUp(Math.max(extent.batchSize, edges), shader.blockSize);
+    for (let firstLane = 0; firstLane < total; firstLane += most) {
+      const lanes = Math.min(total - firstLane, most);
+      if (held + lanes > most || flight.length === MOST_IN_FLIGHT) {
         yield flight;
         [flight, held] = [[], 0];
       }
@@ -59,7 +68,7 @@ export async function runTrial(
 ): Promise<Tally> {
   const { shader, shader: { blockSize }, run, trial, limits } = subject;
   const tally = new Tally(unsignedFields(shader), trial.kinds);
-  for (const flight of flights(trial, blockSize, extent)) {
+  for (const flight of flights(trial, shader, extent)) {
     const batches = await Promise.all(flight.map(async (piece) => {
       const edges = piece.iteration === 0 ? trial.edges : undefined;
       const operands = several(piece.lanes, (lane) => {
