@@ -13,6 +13,14 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ createCommand(): Command
   devices: () => import("./commands/devices.ts"),
   check: () => import("./commands/check.ts"),
   bench: () => import("./commands/bench.ts"),
+  run: () => import("./commands/run.ts"),
+  selftest: () => import("./commands/selftest.ts"),
+  peaks: () => import("./commands/peaks.ts"),
+  try: () => import("./commands/try.ts"),
+  sweep: () => import("./commands/sweep.ts"),
+  tune: () => import("./commands/tune.ts"),
+  compare: () => import("./commands/compare.ts"),
+  report: () => import("./commands/report.ts"),
 };
 
 const program = new Command("kgauge")

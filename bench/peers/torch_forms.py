@@ -1,0 +1,107 @@
+"""Each kgauge operation as PyTorch computes it, in the forms that are worth timing."""
+
+from dataclasses import dataclass
+from typing import Callable
+
+import torch
+import torch.nn.functional as F
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to compute a case. Of several with one variant name, the fastest is reported."""
+
+    variant: str
+    function: Callable
+    compiled: bool = False
+    tf32: bool = False
+
+
+def widen(tensor):
+    """16-bit streams are computed in f32. The float64 of a check stays as it is."""
+    return tensor if tensor.dtype == torch.float64 else tensor.float()
+
+
+def elementwise(operation, options):
+    if operation in ("eq", "ne", "lt", "le", "gt", "ge"):
+        return lambda a, b: getattr(torch, operation)(a, b)
+    return {
+        "copy": lambda x: x.clone(),
+        "relu": lambda x: F.relu(x),
+        "leaky-relu": lambda x: F.leaky_relu(x, options["slope"]),
+        "elu": lambda x: F.elu(x, options["alpha"]),
+        "sigmoid": lambda x: torch.sigmoid(x),
+        "silu": lambda x: F.silu(x),
+        "gelu": lambda x: F.gelu(x, approximate="tanh"),
+        "gelu-erf": lambda x: F.gelu(x),
+    }.get(operation)
+
+
+def gemm(options, transposed):
+    def function(x, phi):
+        sums = (phi.T @ widen(x).T).T if transposed else widen(x) @ phi
+        if options["epilogue"] == "none":
+            return sums
+        n = round((phi.shape[1] + 1) ** 0.5) - 1
+        gains = [alpha / options["r"] for alpha in options["alpha"]]
+        parts = [sums[:, :n].sigmoid(), 2 * sums[:, n : 2 * n].sigmoid(), sums[:, 2 * n :]]
+        return torch.cat([gain * part for gain, part in zip(gains, parts)], 1) + options["bias"]
+
+    return function
+
+
+def normalised_projection(x, fn, options):
+    flat = widen(x).flatten(-2)
+    return F.linear(flat, fn) * torch.rsqrt(flat.square().mean(-1, keepdim=True) + options["normEps"])
+
+
+def mix(x, logits, options):
+    gates = logits.sigmoid() + options["eps"]
+    return (gates.unsqueeze(-1) * widen(x)).sum(-2).to(x.dtype)
+
+
+def head(options, x, fn, base, scale):
+    return mix(x, normalised_projection(x, fn, options) * scale[0] + base, options)
+
+
+def pre(options, x, fn, base, scale):
+    n, eps = x.shape[-2], options["eps"]
+    z = normalised_projection(x, fn, options)
+    gates = 2 * (z[..., n : 2 * n] * scale[1] + base[n : 2 * n]).sigmoid()
+    comb = (z[..., 2 * n :] * scale[2] + base[2 * n :]).unflatten(-1, (n, n)).softmax(-1) + eps
+    comb = comb / (comb.sum(-2, keepdim=True) + eps)
+    for _ in range(options["iterations"] - 1):
+        comb = comb / (comb.sum(-1, keepdim=True) + eps)
+        comb = comb / (comb.sum(-2, keepdim=True) + eps)
+    return mix(x, z[..., :n] * scale[0] + base[:n], options), gates, comb
+
+
+def post(x, f, gates, comb):
+    """A broadcast multiply and sum compiles to one kernel; bmm is three times slower."""
+    mixed = (comb.unsqueeze(-1) * widen(x).unsqueeze(-2)).sum(-3)
+    return (gates.unsqueeze(-1) * widen(f).unsqueeze(-2) + mixed).to(x.dtype)
+
+
+def post_pre(options, x, f, gates, comb, fn, base, scale):
+    streams = post(x, f, gates, comb)
+    return (streams, *pre(options, streams, fn, base, scale))
+
+
+def forms_of(operation, options):
+    """The forms of an operation. Each takes the case's inputs in their declared order."""
+    if function := elementwise(operation, options):
+        return [Form("torch", function), Form("torch-compiled", function, compiled=True)]
+    if operation == "mhc-gemm":
+        compiled = options["epilogue"] != "none"
+        return [
+            Form(variant, gemm(options, transposed), compiled, tf32=variant == "torch-tf32")
+            for variant in ("torch", "torch-tf32")
+            for transposed in (False, True)
+        ]
+    layer = {
+        "mhc-pre": lambda *inputs: pre(options, *inputs),
+        "mhc-head": lambda *inputs: head(options, *inputs),
+        "mhc-post": post,
+        "mhc-post-pre": lambda *inputs: post_pre(options, *inputs),
+    }
+    return [Form("torch", layer[operation], compiled=True)] if operation in layer else []
