@@ -1,6 +1,7 @@
 import { activations } from "./cases/activations.ts";
 import { comparisons } from "./cases/comparisons.ts";
 import { mhc } from "./cases/mhc.ts";
+import { probes } from "./cases/probes.ts";
 import type { Case } from "./harness/case.ts";
 import type { Family, Operation } from "./harness/operation.ts";
 
@@ -9,6 +10,7 @@ export const FAMILIES: readonly Family[] = [
   activations,
   comparisons,
   mhc,
+  probes,
 ];
 
 /** Every family's operations. */

@@ -7,4 +7,5 @@
 export * from "./activations/mod.ts";
 export * from "./comparisons/mod.ts";
 export * from "./mhc/mod.ts";
+export * from "./probes/mod.ts";
 export * from "./runtime/mod.ts";
