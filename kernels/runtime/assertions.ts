@@ -6,6 +6,11 @@ export function assertOneOf(what: string, value: unknown, choices: readonly unkn
   throw new InputError(`unknown ${what} "${value}"; choose ${choices.join(", ")}`);
 }
 
+/** Throws unless `value` is an array. */
+export function assertList(name: string, value: unknown): void {
+  if (!Array.isArray(value)) throw new InputError(`${name} must be a list, but got ${value}`);
+}
+
 /** Throws unless `value` is a number that f32 holds as a finite one. */
 export function assertFinite(name: string, value: unknown): void {
   if (typeof value === "number" && Number.isFinite(Math.fround(value))) return;

@@ -1,9 +1,10 @@
+import { assertOneOf } from "./assertions.ts";
 import { Context } from "./context.ts";
 import { type DType, type DTypeOf, dtypeOf, type HostArray } from "./dtype.ts";
 import { InputError, UnsupportedError } from "./errors.ts";
 import type { Tuning } from "./launch.ts";
 import { byteSpan, type LayoutInit, toLayout } from "./layout.ts";
-import { type Feature, featuresOf, openDevice } from "./open_device.ts";
+import { type Feature, FEATURES, featuresOf, openDevice } from "./open_device.ts";
 import { PlanCache } from "./plan_cache.ts";
 import type { MemoryUse } from "./storage.ts";
 import { Tensor } from "./tensor.ts";
@@ -80,6 +81,7 @@ export class Gpu implements Disposable {
   readonly #ownsDevice: boolean;
 
   private constructor(device: GPUDevice, options: GpuOptions, ownsDevice: boolean) {
+    for (const feature of options.without ?? []) assertOneOf("feature", feature, FEATURES);
     const { adapterInfo, limits } = device;
     const name = adapterInfo.description || `${adapterInfo.vendor} ${adapterInfo.architecture}`;
     this.device = device;

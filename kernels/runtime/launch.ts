@@ -22,6 +22,31 @@ export interface Tunable<L extends Launch = Launch> {
   readonly space: LaunchSpace<L>;
 }
 
+/** The tuning is unfit for any shape, so it is reported rather than passed over. */
+class StaleTuningError extends InputError {}
+
+/** The `Gpu`s on which a program is now being built without the tuning. */
+const untuned = new WeakSet<Gpu>();
+
+/**
+ * Builds a program. One key serves many shapes, and parameters that were tuned on one may be
+ * refused for another, so after a refusal `build` runs again with the kernels' defaults.
+ */
+export function withTuningFallback<T>(gpu: Gpu, build: () => T): T {
+  try {
+    return build();
+  } catch (error) {
+    const isRefusal = error instanceof InputError && !(error instanceof StaleTuningError);
+    if (!isRefusal || Object.keys(gpu.tuning).length === 0) throw error;
+  }
+  untuned.add(gpu);
+  try {
+    return build();
+  } finally {
+    untuned.delete(gpu);
+  }
+}
+
 /** Lays the `Gpu`'s tuning, and then the caller's `overrides`, over a kernel's defaults. */
 export function chooseLaunch<L extends Launch>(
   gpu: Gpu,
@@ -29,17 +54,19 @@ export function chooseLaunch<L extends Launch>(
   overrides: Launch = {},
 ): Tunable<L> {
   const { key, space } = defaults;
-  const launch = { ...defaults.launch, ...gpu.tuning[key], ...overrides };
+  const tuned = untuned.has(gpu) ? {} : gpu.tuning[key];
+  const launch = { ...defaults.launch, ...tuned, ...overrides };
   for (const [name, value] of Object.entries(launch)) {
+    const refusal = (problem: string): InputError =>
+      Object.hasOwn(overrides, name)
+        ? new InputError(problem)
+        : new StaleTuningError(`${problem}. The tuning is stale or damaged: tune again`);
     if (!Object.hasOwn(defaults.launch, name)) {
       const known = Object.keys(defaults.launch).join(", ");
-      const remedy = name in overrides ? "" : ". The tuning is stale or damaged: tune again";
-      throw new InputError(
-        `${key} has no launch parameter ${JSON.stringify(name)}; it takes ${known}${remedy}`,
-      );
+      throw refusal(`${key} has no launch parameter ${JSON.stringify(name)}; it takes ${known}`);
     }
     if (!Number.isSafeInteger(value) || value < 1) {
-      throw new InputError(`${name} must be a whole number, 1 or more, but is ${value}`);
+      throw refusal(`${name} must be a whole number, 1 or more, but is ${value}`);
     }
   }
   return { key, space, launch };

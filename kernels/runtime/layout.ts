@@ -1,3 +1,4 @@
+import { assertList } from "./assertions.ts";
 import { assertDType, type DType, DTYPES, sizeOf } from "./dtype.ts";
 import { InputError } from "./errors.ts";
 
@@ -54,6 +55,7 @@ export function toLayout(init: LayoutInit, name = "the tensor"): Layout {
   if (!Array.isArray(init?.shape)) throw new InputError(`${name} needs a dtype and a shape`);
   const { dtype, shape, strides = rowMajorStrides(shape), offset = 0 } = init;
   assertDType(`the dtype of ${name}`, dtype, DTYPES);
+  assertList(`the strides of ${name}`, strides);
   const fault = (problem: string): InputError =>
     new InputError(`${name} (${formatLayout({ dtype, shape, strides, offset })}) ${problem}`);
   if (shape.length > MAX_RANK) throw fault(`has rank ${shape.length}; the limit is ${MAX_RANK}`);

@@ -3,7 +3,7 @@ import { sizeOf } from "./dtype.ts";
 import { firstError } from "./error_watch.ts";
 import { InputError } from "./errors.ts";
 import type { Gpu } from "./gpu.ts";
-import type { Tunable } from "./launch.ts";
+import { type Tunable, withTuningFallback } from "./launch.ts";
 import {
   byteSpan,
   formatLayout,
@@ -289,10 +289,9 @@ export class Plan implements Disposable {
     const key = operands.map((it) => `${it.offset},${it.padded},${it.inPlace};`).join("") + aliased;
     const known = this.#programs.get(key);
     if (known) return known;
-    const program = new CompiledProgram(
-      this.#gpu,
-      withSnapshots(this.#gpu, operands, aliased, (named) => this.#spec.build(named)),
-    );
+    const build = (): Program =>
+      withSnapshots(this.#gpu, operands, aliased, (named) => this.#spec.build(named));
+    const program = withTuningFallback(this.#gpu, () => new CompiledProgram(this.#gpu, build()));
     for (const [oldKey, old] of this.#programs) {
       if (this.#programs.size - this.#lent.size < MOST_PROGRAMS) break;
       if (this.#lent.has(old)) continue;

@@ -43,6 +43,8 @@ export class Allocator {
   readonly #live = new Set<Storage>();
   /** Released, but perhaps still used by commands that are not yet submitted. */
   #retired: Storage[] = [];
+  /** Buffers that are known not to exist, and so must not be recycled. */
+  readonly #failed = new WeakSet<GPUBuffer>();
 
   /** Allocates on `device`. */
   constructor(device: GPUDevice, errors: ErrorWatch) {
@@ -79,13 +81,15 @@ export class Allocator {
       `allocating ${size} bytes`,
       () => this.#device.createBuffer({ size, usage }),
     );
+    allocation.then((error) => error && this.#failed.add(buffer));
     return this.#track(describe(buffer, size, bytes, allocation));
   }
 
   /** A buffer that is about to be overwritten. Reusing a retired one spares the GPU a clear. */
   recycle(bytes: number): Storage {
     const index = this.#retired.findIndex(({ usedBytes, exposed, buffer }) =>
-      usedBytes === bytes && !exposed && buffer.usage === tensorUsage()
+      usedBytes === bytes && !exposed && buffer.usage === tensorUsage() &&
+      !this.#failed.has(buffer)
     );
     if (index < 0) return this.allocate(bytes);
     const [{ buffer, size, allocation }] = this.#retired.splice(index, 1);

@@ -90,7 +90,7 @@ export class Tensor<D extends DType = DType> implements Layout, Disposable {
 
   /** A view of the same buffer with any layout. The offset counts from the buffer's start. */
   view<E extends DType = D>(layout: Omit<LayoutInit, "dtype"> & { dtype?: E }): Tensor<E> {
-    const { dtype = this.dtype, shape, strides, offset } = layout;
+    const { dtype = this.dtype, shape, strides, offset } = layout ?? {};
     const validated = toLayout({ dtype, shape, strides, offset }, "the view");
     return new Tensor(this.gpu, this.storage, validated, false);
   }
@@ -106,7 +106,7 @@ export class Tensor<D extends DType = DType> implements Layout, Disposable {
   }
 
   /** A view of every `step`th index of one dimension, with bounds as in `Array.slice`. */
-  slice(axis: number, start = 0, end: number = Number.MAX_SAFE_INTEGER, step = 1): Tensor<D> {
+  slice(axis: number, start = 0, end: number = Infinity, step = 1): Tensor<D> {
     return this.#viewAs(sliced(this, axis, start, end, step));
   }
 

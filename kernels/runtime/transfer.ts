@@ -35,6 +35,7 @@ export function upload(
       write(wholeWords, lastWord);
     }
   });
+  context.queue.noteWrite(outcome);
   const replacesAll = bytes.length >= storage.usedBytes;
   storage.contents = firstError([replacesAll ? storage.allocation : storage.contents, outcome]);
 }

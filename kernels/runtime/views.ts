@@ -1,3 +1,4 @@
+import { assertList } from "./assertions.ts";
 import { InputError } from "./errors.ts";
 import { formatList, isContiguous, type Layout, numel, toLayout } from "./layout.ts";
 
@@ -10,6 +11,7 @@ function resolveAxis({ shape }: Layout, axis: number): number {
 
 /** The layout with its dimensions in the order `axes`. */
 export function permuted(layout: Layout, axes: readonly number[]): Layout {
+  assertList("the axes", axes);
   const order = axes.map((axis) => resolveAxis(layout, axis));
   if (order.length !== layout.shape.length || new Set(order).size !== order.length) {
     throw new InputError(
@@ -39,7 +41,8 @@ export function sliced(
   step = 1,
 ): Layout {
   const index = resolveAxis(layout, axis);
-  if (![start, end, step].every(Number.isInteger) || step < 1) {
+  const isBound = (bound: number): boolean => Math.trunc(bound) === bound;
+  if (!isBound(start) || !isBound(end) || !Number.isInteger(step) || step < 1) {
     throw new InputError(
       `a slice needs whole bounds and a step of 1 or more, but got ${start}:${end}:${step}`,
     );
@@ -74,6 +77,7 @@ export function broadcastShapes(left: readonly number[], right: readonly number[
 
 /** The layout repeated to fill `shape`, through zero strides. */
 export function broadcast(layout: Layout, shape: readonly number[]): Layout {
+  assertList("the shape", shape);
   const added = shape.length - layout.shape.length;
   if (added < 0 || layout.shape.some((size, axis) => size !== 1 && size !== shape[axis + added])) {
     throw new InputError(

@@ -44,6 +44,7 @@ export class WorkQueue {
   readonly #allocator: Allocator;
   #batch?: Batch;
   #flushScheduled = false;
+  #holdsWrites = false;
   #unreported: Outcome = SUCCESS;
 
   /** Submits to `device`. */
@@ -67,6 +68,12 @@ export class WorkQueue {
     const observable = work.used.some(({ exposed }) => exposed);
     if (alone || observable || batch.commands.length >= CALLS_PER_SUBMIT) this.flush();
     else this.#scheduleFlush();
+  }
+
+  /** Takes note of a `writeBuffer`, which the driver holds in a copy until the next submit. */
+  noteWrite(outcome: Outcome): void {
+    this.#holdsWrites = true;
+    this.#unreported = firstError([this.#unreported, outcome]);
   }
 
   /** Frees a buffer once the queued work is submitted. */
@@ -107,13 +114,15 @@ export class WorkQueue {
   /** Waits for the GPU, and throws the first error in the work queued since the last call. */
   async finish(): Promise<void> {
     this.flush();
-    const outcome = this.#unreported;
+    const writes = this.#holdsWrites ? this.#submit("uploading", () => {}) : SUCCESS;
+    const outcome = firstError([this.#unreported, writes]);
     this.#unreported = SUCCESS;
     await this.#errors.wait("finishing work", () => this.#device.queue.onSubmittedWorkDone());
     await this.#errors.raise(outcome);
   }
 
   #submit(activity: string, encode: (encoder: GPUCommandEncoder) => void): Outcome {
+    this.#holdsWrites = false;
     return this.#errors.capture(activity, () => {
       const encoder = this.#device.createCommandEncoder();
       encode(encoder);

@@ -1,4 +1,4 @@
-import { Gpu, type GpuOptions } from "../../kernels/mod.ts";
+import { Gpu, type GpuOptions, type Limits } from "../../kernels/mod.ts";
 
 let open: (options: GpuOptions) => Promise<Gpu> = (options) => Gpu.open(options);
 
@@ -18,4 +18,9 @@ export function gpuTest(name: string, body: (gpu: Gpu) => unknown, options: GpuO
     using gpu = await open(options);
     await body(gpu);
   });
+}
+
+/** Makes `gpu` plan as if its device had lower limits, so that small tensors pass them. */
+export function lowerLimits(gpu: Gpu, limits: Partial<Limits>) {
+  Object.assign(gpu.limits, limits);
 }

@@ -16,12 +16,6 @@ function* piecesOf(tensor: Tensor): Generator<Tensor> {
   }
 }
 
-/** The driver keeps its own copy of what is written until a submit has carried it to the GPU. */
-function releaseStaging(gpu: Gpu): Promise<void> {
-  gpu.device.queue.submit([]);
-  return gpu.finish();
-}
-
 /** Uploads a file's tensor as a row-major one. */
 export async function upload(gpu: Gpu, source: TensorSource): Promise<Tensor> {
   const { dtype, shape, storedStrides: strides } = source;
@@ -31,7 +25,8 @@ export async function upload(gpu: Gpu, source: TensorSource): Promise<Tensor> {
   await gpu.context.errors.raise(stored.storage.allocation);
   let scratch: HostArray | undefined;
   for (const piece of piecesOf(stored)) {
-    if (scratch) await releaseStaging(gpu);
+    // Waiting lets the driver free its copy of the last piece.
+    if (scratch) await gpu.finish();
     scratch ??= hostArray(dtype, piece.numel);
     const data = scratch.subarray(0, piece.numel);
     await source.readStored(piece.offset, data);
