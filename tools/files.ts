@@ -1,5 +1,7 @@
+import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "../kernels/runtime/mod.ts";
+import { beforeExit } from "./interrupt.ts";
 
 /** Runs file operations, turning the system's refusal into an error that says what was tried. */
 export async function withFileErrors<T>(attempt: string, operations: () => Promise<T>): Promise<T> {
@@ -22,19 +24,24 @@ export function assertWritable(path: string): Promise<void> {
   });
 }
 
-/** Replaces a file atomically: if anything fails, the old one stays as it was. */
+/** Replaces a file atomically: after a failure or Ctrl-C, the old one stays as it was. */
 export function replaceFile(
   path: string,
   contents: string | Uint8Array | ReadableStream<Uint8Array>,
 ): Promise<void> {
   return withFileErrors(`write ${path}`, async () => {
     const temporary = `${path}.${crypto.randomUUID()}.tmp`;
+    const discard = (): void => rmSync(temporary, { force: true });
+    using _guard = beforeExit(discard);
+    // Made at once, since a write on another thread could otherwise make it after `discard`.
+    Deno.createSync(temporary).close();
     try {
-      if (typeof contents === "string") await Deno.writeTextFile(temporary, contents);
-      else await Deno.writeFile(temporary, contents);
+      const options = { create: false };
+      if (typeof contents === "string") await Deno.writeTextFile(temporary, contents, options);
+      else await Deno.writeFile(temporary, contents, options);
       await Deno.rename(temporary, path);
     } catch (error) {
-      await Deno.remove(temporary).catch(() => {});
+      discard();
       throw error;
     }
   });

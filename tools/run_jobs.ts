@@ -1,4 +1,5 @@
 import type { Result } from "../bench/harness/results.ts";
+import { onInterrupt } from "./interrupt.ts";
 import { clearProgress, showProgress } from "./output/terminal.ts";
 
 /** Evaluates jobs in order, with a progress bar. Ctrl-C ends it early, with what has finished. */
@@ -8,8 +9,7 @@ export async function runJobs<J extends { id: string }>(
 ): Promise<{ results: Result[]; interrupted?: true }> {
   const results: Result[] = [];
   const interrupt = Promise.withResolvers<undefined>();
-  const onInterrupt = (): void => interrupt.resolve(undefined);
-  Deno.addSignalListener("SIGINT", onInterrupt);
+  using _listening = onInterrupt(() => interrupt.resolve(undefined));
   try {
     for (const job of jobs) {
       showProgress(results.length, jobs.length, job.id);
@@ -19,7 +19,6 @@ export async function runJobs<J extends { id: string }>(
     }
     return { results };
   } finally {
-    Deno.removeSignalListener("SIGINT", onInterrupt);
     clearProgress();
   }
 }
