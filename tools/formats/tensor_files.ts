@@ -11,6 +11,8 @@ export type { TensorSource };
 export interface TensorSources {
   /** Those that can be used, by name. */
   readonly tensors: ReadonlyMap<string, TensorSource>;
+  /** The names of all of them, those that cannot be used included. */
+  readonly names: readonly string[];
   /** The free text of the safetensors files. */
   readonly metadata: Readonly<Record<string, string>>;
   /** The names that were given as `NAME=`. */
@@ -101,6 +103,7 @@ export async function openTensorSources(
   const all = new Map([...offered, ...named]);
   return {
     tensors: new Map(all.entries().flatMap(([name, it]) => "problem" in it ? [] : [[name, it]])),
+    names: [...all.keys()],
     metadata,
     named: new Set(named.keys()),
     need(name: string): TensorSource {

@@ -3,7 +3,7 @@ import { OPERATIONS } from "../../bench/families.ts";
 import type { Case, Input, Output } from "../../bench/harness/case.ts";
 import type { Operation, Options } from "../../bench/harness/operation.ts";
 import { type DType, InputError, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
-import { openTensorSources, type TensorSource } from "../formats/tensor_files.ts";
+import { openTensorSources } from "../formats/tensor_files.ts";
 import { optionsFrom } from "../operation_flags.ts";
 import { type CaseMetadata, parseCaseMetadata } from "./case_metadata.ts";
 import { excuseFor, rangeOf } from "./extremes.ts";
@@ -16,9 +16,6 @@ import {
 } from "./subject.ts";
 import { scalarOf } from "./wgsl/types.ts";
 import { WANT, type Wire } from "./wiring.ts";
-
-/** `NAME=FILE` takes an identifier alone, so `want.y=FILE` travels under this prefix. */
-const SPELLED_WANT = "want__";
 
 /** Answers are often saved wider than the output, so its variable decides where it can. */
 function outputDType(wire: Wire, want: DType, inputs: Record<string, Input>): DType {
@@ -50,21 +47,17 @@ export async function fileTask(
   named: Operation | undefined,
   flags: SubjectFlags,
 ): Promise<Task> {
-  const files = await openTensorSources(
-    specs.map((it) => it.replace(/^want\.(?=\w+=)/, SPELLED_WANT)),
-  );
-  const sources = new Map<string, TensorSource>(
-    files.tensors.entries().map(([name, it]) => [name.replace(SPELLED_WANT, WANT), it]),
-  );
-  const metadata = parseCaseMetadata(files.metadata.case);
-  const inputNames = [...sources.keys()].filter((name) => !name.startsWith(WANT));
-  const answered = [...sources.keys()].filter((name) => name.startsWith(WANT))
+  const sources = await openTensorSources(specs);
+  const { names } = sources;
+  const metadata = parseCaseMetadata(sources.metadata.case);
+  const inputNames = names.filter((name) => !name.startsWith(WANT));
+  const answered = names.filter((name) => name.startsWith(WANT))
     .map((name) => name.slice(WANT.length));
   if (answered.length === 0) {
     throw new InputError(`the case has no answers: save the right value of an output y as want.y`);
   }
   const fits = ({ inputs, outputs }: Operation): boolean =>
-    inputs.every((name) => sources.has(name)) &&
+    inputs.every((name) => names.includes(name)) &&
     outputs.toSorted().join() === answered.toSorted().join();
   if (named && !fits(named)) {
     const tensors = [...named.inputs, ...named.outputs.map((name) => WANT + name)].join(", ");
@@ -75,21 +68,21 @@ export async function fileTask(
   const operation = named ?? OPERATIONS.find((it) => it.name === metadata.op && fits(it));
   const options = optionsOf(operation, metadata, flags);
   // An output that is named as an input keeps its prefix.
-  const outputNames = answered.map((name) => sources.has(name) ? WANT + name : name);
+  const outputNames = answered.map((name) => names.includes(name) ? WANT + name : name);
 
   const subjects = async (wires: readonly Wire[]): Promise<Subject[]> => {
     const inputs: Record<string, Input> = {};
     for (const name of inputNames) {
       if (!operation?.inputs.includes(name) && !wires.some(({ input }) => input === name)) continue;
-      const { dtype, shape } = sources.get(name)!;
-      const data = await sources.get(name)!.read();
-      inputs[name] = { dtype, shape, fill: () => data };
+      const source = sources.need(name);
+      const data = await source.read();
+      inputs[name] = { dtype: source.dtype, shape: source.shape, fill: () => data };
     }
     const outputs: Record<string, Output> = {};
     const answers: Record<string, ArrayLike<number>> = {};
     for (const name of outputNames) {
       const bare = name.replace(/^want\./, "");
-      const want = sources.get(WANT + bare)!;
+      const want = sources.need(WANT + bare);
       const { dtype: stated, ...tolerance } = metadata.outputs[bare] ?? {};
       const dtype = flags.dtype ?? stated ??
         outputDType(wires.find(({ output }) => output === name)!, want.dtype, inputs);
