@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import type { Result, Results, Status } from "../../bench/harness/results.ts";
+import type { Result, Results } from "../../bench/harness/results.ts";
 import { EXIT } from "../exit_status.ts";
 import { replaceFile } from "../files.ts";
 import { behaviourTable, ratesOf, resultsTable, type View } from "./results_table.ts";
 import { escapeMarkdown, printable, type Table, toCsv, toMarkdown, toText } from "./table.ts";
 import { print } from "./terminal.ts";
-import { formatNumber } from "./units.ts";
+import { textAround } from "./text_around.ts";
 
 /** The flags that `addOutputFlags` adds. */
 export interface OutputFlags extends View {
@@ -18,13 +18,6 @@ export interface OutputFlags extends View {
   /** A file that also gets the JSON. */
   output?: string;
 }
-
-const STATUS_WORDS: Readonly<Record<Status, string>> = {
-  pass: "passed",
-  fail: "failed",
-  bypassed: "bypassed",
-  unchecked: "unchecked",
-};
 
 type Fields = Readonly<Record<string, (result: Result) => string | number | undefined>>;
 
@@ -53,24 +46,6 @@ export function addOutputFlags(
     .addOption(new Option("--csv", "print comma-separated values").conflicts("markdown"))
     .option("--markdown", "print a Markdown table")
     .option("-o, --output <file>", "also save the results there, as JSON");
-}
-
-/** A line that names the device and its measured roofs. */
-export function deviceLine({ device, roofs }: Results): string {
-  const kind = device.software ? " (software renderer)" : "";
-  const roof = roofs ? `, copy ${formatNumber(roofs.copyBytesPerSecond / 1e9)} GB/s` : "";
-  const flops = roofs?.flopsPerSecond;
-  const arithmetic = flops ? `, f32 multiply-add ${formatNumber(flops / 1e9)} GFLOP/s` : "";
-  return `${device.name}${kind}${roof}${arithmetic}`;
-}
-
-/** A line that counts each status. */
-export function countsLine({ results, interrupted }: Results): string {
-  const counts = Object.entries(STATUS_WORDS)
-    .map(([status, word]) => ({ word, count: results.filter((it) => it.status === status).length }))
-    .filter(({ count }, index) => count > 0 || index < 2)
-    .map(({ count, word }) => `${count} ${word}`);
-  return counts.join(", ") + (interrupted ? " (interrupted)" : "");
 }
 
 /** Results as JSON, one line for each. */
@@ -113,17 +88,8 @@ function render(run: Results, flags: OutputFlags, table?: Table): string {
   if (flags.json) return toJson(run);
   if (flags.csv) return csvOf(run, flags);
   const [plain, draw] = flags.markdown ? [escapeMarkdown, toMarkdown] : [printable, toText];
-  const reasons = run.results
-    .filter(({ reason }) => reason)
-    .map(({ id, reason }) => `- ${plain(`${id}: ${reason}`)}`);
-  return [
-    plain(deviceLine(run)),
-    draw(table ?? resultsTable(run, flags)),
-    run.behaviour && draw(behaviourTable(run)),
-    reasons.join("\n"),
-    countsLine(run),
-  ]
-    .filter(Boolean).join("\n\n");
+  const tables = [table ?? resultsTable(run, flags), ...run.behaviour ? [behaviourTable(run)] : []];
+  return textAround(run, tables.map(draw).filter(Boolean).join("\n\n"), plain);
 }
 
 /**

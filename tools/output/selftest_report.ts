@@ -1,5 +1,5 @@
 import type { Result, Results } from "../../bench/harness/results.ts";
-import { countsLine, deviceLine } from "./emit_results.ts";
+import { countsLine, deviceLine } from "./text_around.ts";
 import { behaviourTable, statusCell } from "./results_table.ts";
 import { type Cell, printable, type Table, toText } from "./table.ts";
 import { formatTime } from "./units.ts";

@@ -1,11 +1,40 @@
-import type { Results } from "../../bench/harness/results.ts";
-import { countsLine, deviceLine } from "./emit_results.ts";
+import type { Results, Status } from "../../bench/harness/results.ts";
 import { printable } from "./table.ts";
+import { formatNumber } from "./units.ts";
 
-/** A command's own view of a run, between the usual device line and the reasons and counts. */
-export function textAround(run: Results, view: string): string {
+const STATUS_WORDS: Readonly<Record<Status, string>> = {
+  pass: "passed",
+  fail: "failed",
+  bypassed: "bypassed",
+  unchecked: "unchecked",
+};
+
+/** A line that names the device and its measured roofs. */
+export function deviceLine({ device, roofs }: Results): string {
+  const kind = device.software ? " (software renderer)" : "";
+  const roof = roofs ? `, copy ${formatNumber(roofs.copyBytesPerSecond / 1e9)} GB/s` : "";
+  const flops = roofs?.flopsPerSecond;
+  const arithmetic = flops ? `, f32 multiply-add ${formatNumber(flops / 1e9)} GFLOP/s` : "";
+  return `${device.name}${kind}${roof}${arithmetic}`;
+}
+
+/** A line that counts each status. */
+export function countsLine({ results, interrupted }: Results): string {
+  const counts = Object.entries(STATUS_WORDS)
+    .map(([status, word]) => ({ word, count: results.filter((it) => it.status === status).length }))
+    .filter(({ count }, index) => count > 0 || index < 2)
+    .map(({ count, word }) => `${count} ${word}`);
+  return counts.join(", ") + (interrupted ? " (interrupted)" : "");
+}
+
+/** A view of a run, between the device line and the reasons and counts. `plain` escapes those. */
+export function textAround(
+  run: Results,
+  view: string,
+  plain: (text: string) => string = printable,
+): string {
   const reasons = run.results.filter(({ reason }) => reason)
-    .map(({ id, reason }) => `- ${printable(`${id}: ${reason}`)}`);
-  return [printable(deviceLine(run)), view, reasons.join("\n"), countsLine(run)]
+    .map(({ id, reason }) => `- ${plain(`${id}: ${reason}`)}`);
+  return [plain(deviceLine(run)), view, reasons.join("\n"), countsLine(run)]
     .filter(Boolean).join("\n\n");
 }

@@ -1,5 +1,5 @@
 import type { Result, Results } from "../../../bench/harness/results.ts";
-import { countsLine } from "../../output/emit_results.ts";
+import { countsLine } from "../../output/text_around.ts";
 import { formatBytes, formatNumber } from "../../output/units.ts";
 import { fastestResult, partsOf } from "../../results/result_fields.ts";
 import { type Block, columnsOf, doubtMark, type Figure, joined, timeFigure } from "./block.ts";

@@ -1,4 +1,4 @@
-import { countsLine, deviceLine } from "../../output/emit_results.ts";
+import { countsLine, deviceLine } from "../../output/text_around.ts";
 import type { Report } from "../model.ts";
 import { type Block, columnsOf, counted } from "./block.ts";
 
