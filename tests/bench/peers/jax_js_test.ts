@@ -9,8 +9,11 @@ import { kgauge, outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
 
 function peer(...args: string[]) {
   const script = ["run", "-q", "-P", "-c", `${ROOT}deno.json`, `${ROOT}bench/peers/jax_js.ts`];
-  const options = { args: [...script, ...args], stdout: "piped", stderr: "piped" } as const;
-  return outcomeOf(new Deno.Command(Deno.execPath(), options).spawn());
+  return outcomeOf(new Deno.Command(Deno.execPath(), {
+    args: [...script, ...args],
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn());
 }
 
 Deno.test("the peer writes results that report reads, with every form right", async () => {
