@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { CASES, OPERATIONS } from "../bench/families.ts";
 import type { Case } from "../bench/harness/case.ts";
-import { caseOf } from "../bench/harness/operation.ts";
+import { caseOf, type Operation } from "../bench/harness/operation.ts";
+import type { Result } from "../bench/harness/results.ts";
 import { type Job, jobsOf } from "../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";
 import { applyFilters } from "./filters.ts";
@@ -38,10 +39,22 @@ export function addSelectionFlags(command: Command): Command {
     .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
 }
 
-function casesAt(shape: readonly number[], dtype: DType): Case[] {
-  return OPERATIONS
-    .filter(({ dtypes, axes = shape }) => dtypes.includes(dtype) && axes.length === shape.length)
-    .map((operation) => caseOf(operation, shape, dtype));
+function casesAt(shape: readonly number[], dtype: DType, filters: readonly string[]): Case[] {
+  const fits = ({ dtypes, axes }: Operation): boolean =>
+    dtypes.includes(dtype) && (axes ?? shape).length === shape.length;
+  for (const filter of filters) {
+    const named = OPERATIONS.filter(({ family, name }) =>
+      `${family}/${name}/${dtype}/`.includes(filter)
+    );
+    if (named.length === 0 || named.some(fits)) continue;
+    const [{ name, dtypes, axes }] = named;
+    throw new InputError(
+      dtypes.includes(dtype)
+        ? `${name} takes a --shape of ${axes!.join("x")}, not ${shape.join("x")}`
+        : `${name} takes a --dtype of ${dtypes.join(", ")}, not ${dtype}`,
+    );
+  }
+  return OPERATIONS.filter(fits).map((operation) => caseOf(operation, shape, dtype));
 }
 
 function keep(
@@ -62,12 +75,18 @@ export function matchingJobs(filters: readonly string[], flags: SelectionFlags):
     shape,
     dtype = shape && DTYPES.find((it) => filters.some((filter) => filter.includes(`/${it}`))),
   } = flags;
-  const cases = shape ? casesAt(shape, dtype ?? "f32") : CASES;
+  const cases = shape ? casesAt(shape, dtype ?? "f32", filters) : CASES;
   if (cases.length === 0) throw new InputError(`no operation takes ${dtype} at that shape`);
   let jobs = applyFilters(jobsOf(cases), filters);
   jobs = keep(jobs, "--dtype", flags.dtype, ({ declared }) => declared.dtype);
   jobs = keep(jobs, "--group", flags.group, ({ declared }) => declared.group);
   return keep(jobs, "--kernel", flags.kernel, ({ variant }) => variant);
+}
+
+/** Throws if the device could run nothing at the user's own size. */
+export function assertShapeRan({ shape }: SelectionFlags, results: readonly Result[]): void {
+  if (!shape || results.length === 0 || results.some(({ status }) => status !== "bypassed")) return;
+  throw new InputError(`nothing can run at --shape ${shape.join("x")}: ${results[0].reason}`);
 }
 
 /** Whether the user left the choice of cases to the command. */

@@ -14,6 +14,7 @@ import { print, printError } from "../output/terminal.ts";
 import { runJobs } from "../run_jobs.ts";
 import {
   addSelectionFlags,
+  assertShapeRan,
   matchingJobs,
   type SelectionFlags,
   wantsDefaults,
@@ -100,6 +101,7 @@ async function bench(filters: string[], flags: BenchFlags): Promise<void> {
     jobs,
     ({ declared, variant }) => runner[flags.profile ? "profile" : "bench"](declared, variant),
   );
+  assertShapeRan(flags, results);
   await emitResults({ ...runner.document("bench", results), interrupted }, flags);
 }
 

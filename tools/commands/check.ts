@@ -8,6 +8,7 @@ import { printError } from "../output/terminal.ts";
 import { runJobs } from "../run_jobs.ts";
 import {
   addSelectionFlags,
+  assertShapeRan,
   matchingJobs,
   type SelectionFlags,
   wantsDefaults,
@@ -31,6 +32,7 @@ async function check(
     jobs,
     (job) => runner.check(job.declared, job.variant),
   );
+  assertShapeRan(flags, results);
   await emitResults({ ...runner.document("check", results), interrupted }, flags);
 }
 
