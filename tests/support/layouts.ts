@@ -94,6 +94,6 @@ export function forAll<T>(
   numRuns: number,
   check: (example: T) => Promise<void>,
 ) {
-  const settings = { seed: 20260, numRuns, endOnFailure: true, unbiased: true };
-  return fc.assert(fc.asyncProperty(examples, check), settings);
+  const settings = { seed: 20260, numRuns, endOnFailure: true };
+  return fc.assert(fc.asyncProperty(fc.noBias(examples), check), settings);
 }

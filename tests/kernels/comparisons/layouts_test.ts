@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { caseOf } from "../../../bench/harness/operation.ts";
+import { COMPARISON_OPERATIONS, comparisonInputs } from "../../../bench/operations/comparisons.ts";
+import { DTYPES, eq, ge, lt, ne } from "../../../kernels/mod.ts";
+import { assertHolds } from "../../support/assertions.ts";
+import { assertPasses, sampleLaunches } from "../../support/cases.ts";
+import { gpuTest, lowerLimits } from "../../support/gpu.ts";
+import {
+  amongNeighbours,
+  forAll,
+  type Placement,
+  placements,
+  positionsOf,
+  shapes,
+  uploadPlaced,
+} from "../../support/layouts.ts";
+
+const OPERATIONS = {
+  eq: [eq, (a: number, b: number) => a === b],
+  ne: [ne, (a: number, b: number) => a !== b],
+  lt: [lt, (a: number, b: number) => a < b],
+  ge: [ge, (a: number, b: number) => a >= b],
+} as const;
+
+/** Layouts of the shapes that broadcast to `shape`. */
+function broadcastable(shape: number[]) {
+  const reduced = fc.tuple(
+    fc.nat(shape.length),
+    ...shape.map((size) => fc.constantFrom(size, size, 1)),
+  ).map(([dropped, ...sizes]) => sizes.slice(dropped));
+  return fc.oneof(fc.constant(shape), reduced).chain((it) => placements(it, { repeats: true }));
+}
+
+function positionsWithin(shape: number[], { shape: own, strides, offset }: Placement) {
+  const stepOf = (fromEnd: number) => (own.at(fromEnd) ?? 1) === 1 ? 0 : strides.at(fromEnd)!;
+  return positionsOf({
+    shape,
+    offset,
+    strides: shape.map((_, axis) => stepOf(axis - shape.length)),
+  });
+}
+
+const examples = shapes.chain((shape) =>
+  fc.record({
+    dtype: fc.constantFrom(...DTYPES),
+    operation: fc.constantFrom(...["eq", "ne", "lt", "ge"] as const),
+    variant: fc.constantFrom(...["tuned", "tuned", "tuned", "basic"] as const),
+    operands: fc.tuple(placements(shape, { repeats: true }), broadcastable(shape))
+      .chain((pair) => fc.shuffledSubarray(pair, { minLength: 2 })),
+    to: placements(shape),
+  })
+);
+
+for (const limits of [{}, { bindingBytes: 2048, workgroupsPerDimension: 3 }]) {
+  gpuTest(
+    `any shapes, strides and offsets, with neighbours intact: ${JSON.stringify(limits)}`,
+    (gpu) => {
+      lowerLimits(gpu, limits);
+      return forAll(examples, 100, async ({ dtype, operation, variant, operands, to }) => {
+        const [compare, holds] = OPERATIONS[operation];
+        const [a, b] = operands.map((placement, side) => {
+          const valueAt = (i: number) =>
+            (Math.imul(i + 1, [0x9e3779b1, 0x85ebca6b][side]) >>> 20) % (dtype === "bool" ? 2 : 3);
+          const { view } = uploadPlaced(gpu, dtype, placement, valueAt);
+          return { view, values: positionsWithin(to.shape, placement).map(valueAt) };
+        });
+        const { buffer } = uploadPlaced(gpu, "u8", to);
+        compare(a.view, b.view, { variant, out: buffer.view({ ...to, dtype: "bool" }) });
+        const want = a.values.map((value, index) => Number(holds(value, b.values[index])));
+        await assertHolds(buffer, amongNeighbours(to, want));
+      });
+    },
+  );
+}
+
+function layoutCase(shape: number[], b: { shape?: number[]; strides?: number[] }) {
+  const a = { dtype: "f32", shape, fill: comparisonInputs("f32") } as const;
+  return caseOf(COMPARISON_OPERATIONS.lt, shape, "f32", {
+    name: JSON.stringify([shape, b]),
+    inputs: { a, b: { ...a, ...b } },
+  });
+}
+
+gpuTest("each layout's own path is right at the launches that tune tries", async (gpu) => {
+  for (const [rows, columns] of [[256, 320], [131, 203]]) {
+    const layouts = [{}, { shape: [columns] }, { shape: [rows, 1] }, { shape: [] }];
+    for (const b of [...layouts, { strides: [1, rows] }]) {
+      const declared = layoutCase([rows, columns], b);
+      for (const launch of [undefined, ...await sampleLaunches(gpu, declared, 3)]) {
+        await assertPasses(gpu, declared, { launch });
+      }
+    }
+  }
+});
+
+gpuTest("a transposed operand passes a 128 MiB binding", async (gpu) => {
+  lowerLimits(gpu, { bindingBytes: 2 ** 27 });
+  const [rows, columns] = [4097, 8193];
+  const data = new Int32Array(rows * columns).map((_, index) => index % 7);
+  using stored = gpu.tensor(data, [columns, rows]);
+  using y = lt(stored.transpose(), gpu.tensor(Int32Array.of(3), []));
+  const isWrong = (got: number, index: number) =>
+    got !== Number((index % columns * rows + Math.floor(index / columns)) % 7 < 3);
+  assert.equal((await y.read()).findIndex(isWrong), -1);
+});
