@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { caseOf } from "../../../bench/harness/operation.ts";
+import { MHC_OPERATIONS } from "../../../bench/operations/mhc.ts";
+import {
+  copy,
+  type DType,
+  type Gpu,
+  MHC_POST_PRE_VARIANTS,
+  MHC_VARIANTS,
+  mhcGemm,
+  mhcHead,
+  mhcPost,
+  mhcPostPre,
+  mhcPre,
+  type Tensor,
+} from "../../../kernels/mod.ts";
+import { assertClose, assertHolds, assertRefusals, numbersOf } from "../../support/assertions.ts";
+import { assertPasses } from "../../support/cases.ts";
+import { gpuTest } from "../../support/gpu.ts";
+import { inputsOf } from "./support.ts";
+
+const LN3 = Math.log(3);
+const CLOSE = { rtol: 1e-5, atol: 1e-6 };
+
+function layer(gpu: Gpu, shape: number[], dtype: DType = "f32") {
+  return inputsOf(gpu, caseOf(MHC_OPERATIONS.postPre, shape, dtype));
+}
+
+for (const variant of MHC_VARIANTS) {
+  gpuTest(`${variant}: answers worked out from the formulas`, async (gpu) => {
+    const tensor = (shape: number[], ...values: number[]) =>
+      gpu.tensor(Float32Array.from(values), shape);
+    const [row, phi] = [tensor([1, 2], 1, 2), tensor([2, 3], LN3, 2, 3, 0, -1, 30)];
+    assertClose(await numbersOf(mhcGemm(row, phi, { variant })), [LN3, 0, 63], CLOSE);
+    const options = { variant, epilogue: "sigmoid", r: 2, alpha: [8, 4, 6], bias: 1 } as const;
+    assertClose(await numbersOf(mhcGemm(row, phi, options)), [4, 3, 190], CLOSE);
+
+    const [x, f] = [tensor([2, 2], 1, 2, 10, 20), tensor([2], 100, 200)];
+    const y = mhcPost(x, f, tensor([2], 1, 2), tensor([2, 2], 1, 2, 3, 4), { variant });
+    await assertHolds(y, [131, 262, 242, 484]);
+
+    // With no weights the logits are the bases, and σ(ln 3) = 3/4.
+    const [fn, base] = [gpu.zeros([8, 4]), tensor([8], LN3, 0, -LN3, LN3, LN3, 0, 0, 0)];
+    const [scale, settings] = [tensor([3], 1, 1, 1), { variant, eps: 0.25, iterations: 1 }];
+    const pre = mhcPre(x, fn, base, scale, settings);
+    assert.deepEqual([pre.y.shape, pre.post.shape, pre.comb.shape], [[2], [2], [2, 2]]);
+    assertClose(await numbersOf(pre.y), [8.5, 17], CLOSE);
+    assertClose(await numbersOf(pre.post), [0.5, 1.5], CLOSE);
+    assertClose(await numbersOf(pre.comb), [1 / 2, 1 / 3, 3 / 8, 1 / 2], CLOSE);
+    const head = mhcHead(x, fn.slice(0, 0, 2), base.slice(0, 0, 2), scale.slice(0, 2), settings);
+    assertClose(await numbersOf(head), [8.5, 17], CLOSE);
+  });
+}
+
+gpuTest("iterations and both eps reach the kernels, up to the most iterations", async (gpu) => {
+  for (const iterations of [2, 10_000]) {
+    for (const n of [2, 8]) {
+      const options = { iterations, eps: 1e-3, normEps: 0.5 };
+      await assertPasses(gpu, caseOf(MHC_OPERATIONS.pre, [3, n, 16], "f32", { options }));
+    }
+  }
+});
+
+gpuTest("huge, tiny and zero inputs give the right, finite results", async (gpu) => {
+  for (const operation of [MHC_OPERATIONS.pre, MHC_OPERATIONS.head]) {
+    for (const [dtype, sizes] of [["f32", [0, 1e-30, 1e-3, 1e15]], ["f16", [1e-7, 1e4]]] as const) {
+      for (const size of sizes) {
+        const { inputs, outputs } = operation.problem([5, 4, 260], dtype, {});
+        // y is a sum with cancellation, so its error is in proportion to x.
+        const tolerance = { ...outputs.y.tolerance, atol: 2e-5 * size };
+        const declared = caseOf(operation, [5, 4, 260], dtype, {
+          name: `size=${size}`,
+          inputs: { ...inputs, x: { ...inputs.x, fill: { range: [-size, size] } } },
+          outputs: { ...outputs, y: { ...outputs.y, tolerance } },
+        });
+        for (const variant of MHC_VARIANTS) await assertPasses(gpu, declared, { variant });
+      }
+    }
+  }
+});
+
+gpuTest("squares past f32's range, saturated gates and no eps all stay finite", async (gpu) => {
+  const { x, fn, base, scale } = layer(gpu, [5, 4, 260]);
+  const vast = gpu.tensor(Float32Array.from(await numbersOf(x), (it) => it * 1e25), x.shape);
+  const steep = gpu.tensor(Float32Array.of(1e4, 1e4, 1e4));
+  for (
+    const [setting, results] of Object.entries({
+      vast: mhcPre(vast, fn, base, scale),
+      steep: mhcPre(x, fn, base, steep),
+      tiny: mhcPre(gpu.zeros(x.shape), fn, base, scale, { normEps: 1e-30, eps: 0 }),
+    })
+  ) {
+    for (const name of ["y", "post", "comb"] as const) {
+      assert.ok((await numbersOf(results[name])).every(Number.isFinite), `${setting}: ${name}`);
+    }
+  }
+});
+
+gpuTest("a NaN stays within its own token", async (gpu) => {
+  const { x, fn, base, scale } = layer(gpu, [5, 2, 37]);
+  const clean = mhcPre(x, fn, base, scale);
+  // Its first and last values are what a neighbour's partial vector would read.
+  for (const offset of [2 * 74, 3 * 74 - 1]) {
+    x.view({ shape: [], offset }).write(Float32Array.of(NaN));
+  }
+  const spoiled = mhcPre(x, fn, base, scale);
+  for (const name of ["y", "post", "comb"] as const) {
+    const before = await numbersOf(clean[name]);
+    const want = before.map((it, index) => Math.floor(5 * index / before.length) === 2 ? NaN : it);
+    assertClose(await numbersOf(spoiled[name]), want, {}, name);
+  }
+});
+
+for (const [dtype, width] of [["f32", 132], ["bf16", 37]] as const) {
+  gpuTest(`${dtype}: the fused step equals the two calls, in place too`, async (gpu) => {
+    const { x, f, post, comb, fn, base, scale } = layer(gpu, [9, 4, width], dtype);
+    const streams = mhcPost(x, f, post, comb);
+    const want = { streams, ...mhcPre(streams, fn, base, scale) };
+    for (const variant of MHC_POST_PRE_VARIANTS) {
+      const out = {
+        streams: copy(x),
+        y: copy(f),
+        post: copy(post as Tensor<"f32">),
+        comb: copy(comb as Tensor<"f32">),
+      };
+      const results = [
+        mhcPostPre(x, f, post, comb, fn, base, scale, { variant }),
+        mhcPostPre(out.streams, out.y, out.post, out.comb, fn, base, scale, { variant, out }),
+      ];
+      for (const name of ["streams", "y", "post", "comb"] as const) {
+        const tolerance = { rtol: want[name].dtype === "bf16" ? 2 ** -7 : 1e-5, atol: 1e-5 };
+        const [apart, inPlace] = await Promise.all(results.map((it) => numbersOf(it[name])));
+        assertClose(apart, await numbersOf(want[name]), tolerance, `${variant} ${name}`);
+        assert.deepEqual(inPlace, apart);
+      }
+    }
+  });
+
+  gpuTest(`${dtype}: post works in place`, async (gpu) => {
+    const { x, f, post, comb } = layer(gpu, [9, 4, width], dtype);
+    for (const variant of MHC_VARIANTS) {
+      const out = copy(x);
+      assert.equal(mhcPost(out, f, post, comb, { variant, out }), out);
+      await assertHolds(out, await numbersOf(mhcPost(x, f, post, comb, { variant })));
+    }
+  });
+}
+
+gpuTest("leading dimensions are free, and `using` frees only what the call made", async (gpu) => {
+  const { x, fn, base, scale } = layer(gpu, [6, 2, 37]);
+  const flat = await numbersOf(mhcPre(x, fn, base, scale).y);
+  const y = gpu.zeros([2, 3, 37]);
+  const pre = mhcPre(x.reshape([2, 3, 2, 37]), fn, base, scale, { out: { y } });
+  assert.deepEqual([pre.post.shape, pre.comb.shape], [[2, 3, 2], [2, 3, 2, 2]]);
+  pre[Symbol.dispose]();
+  await assertHolds(y, flat);
+  await assert.rejects(pre.comb.read(), /disposed of/);
+  assert.deepEqual(mhcPre(x.slice(0, 0, 0), fn, base, scale).comb.shape, [0, 2, 2]);
+  await gpu.finish();
+});
+
+gpuTest("a mismatch names the tensor and the shape expected", (gpu) => {
+  const { x, f, post, comb, fn, base, scale } = layer(gpu, [3, 2, 5]);
+  const [row, phi] = [gpu.zeros([3, 10]), gpu.zeros([10, 8])];
+  const gates = gpu.zeros([18]);
+  const out = { post: gates.view(post), comb: gates.view({ ...comb, offset: 6 }) } as never;
+  assertRefusals(
+    [() => mhcGemm(row, gpu.zeros([10, 9])), /phi must have.*N = 2n \+ n².*has \[10, 9\]/],
+    [() => mhcGemm(row, gpu.zeros([11, 8])), /phi must be f32 of shape \[10, 8\].*\[11, 8\]/],
+    [() => mhcGemm(x, phi), /x must have shape \[B, K\].*\[3, 2, 5\]/],
+    [() => mhcGemm(row, phi, { out: row }), /y must be f32 of shape \[3, 8\]/],
+    [() => mhcGemm(row, phi, { alpha: [1] }), /alpha needs three numbers/],
+    [() => mhcGemm(row, phi, { epilogue: "sigmoid", r: 0 }), /alpha \/ r must be a finite/],
+    [() => mhcGemm(row, phi, { epilogue: "tanh" as never }), /choose none, sigmoid/],
+    [() => mhcPre(x, phi, base, scale), /fn must be f32 of shape \[8, 10\].*\[10, 8\]/],
+    [() => mhcPre(x, fn, scale, scale), /base must be f32 of shape \[8\]/],
+    [() => mhcPre(x, fn, base, base), /scale must be f32 of shape \[3\]/],
+    [() => mhcPre(x, gpu.zeros([8, 10], "bf16"), base, scale), /fn must be f32.*but is bf16/],
+    [() => mhcPre(gpu.zeros([1, 9, 5]), fn, base, scale), /n from 1 to 8.*\[1, 9, 5\]/],
+    [() => mhcPre(base, fn, base, scale), /x must have shape \[…, n, C\]/],
+    [() => mhcPre(gpu.zeros(x.shape, "f64"), fn, base, scale), /x must be f32, f16, bf16/],
+    [() => mhcPre(x, fn, base, scale, { iterations: 0 }), /iterations must be/],
+    [() => mhcPre(x, fn, base, scale, { eps: -1 }), /eps must not be negative/],
+    [() => mhcPre(x, fn, base, scale, { out }), /post and comb need a buffer each/],
+    [() => mhcHead(x, fn, base, scale), /fn must be f32 of shape \[2, 10\]/],
+    [() => mhcPost(x, x, post, comb), /f must be f32 of shape \[3, 5\]/],
+    [() => mhcPost(x, f, comb, comb), /post must be f32 of shape \[3, 2\]/],
+    [() => mhcPost(x, f, post, post), /comb must be f32 of shape \[3, 2, 2\]/],
+    [() => mhcPostPre(x, f, post, comb, fn, base, undefined as never), /scale must be a Tensor/],
+  );
+});
