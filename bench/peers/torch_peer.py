@@ -199,6 +199,8 @@ def main():
         with open(path, "rb") as file:
             cases += json.load(file)["cases"]
 
+    # Dealing them out in this order spreads the slow compiles evenly.
+    cases.sort(key=lambda case: case["operation"])
     workers = min(flags.workers, len(cases))
     context = torch.multiprocessing.get_context("spawn")
     with context.Manager() as manager, context.Pool(workers) as pool:

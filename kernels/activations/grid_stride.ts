@@ -29,7 +29,7 @@ export function gridStrideProgram(
   const unitBytes = variant === "float4" ? CHUNK_BYTES : Math.max(sizeOf(x.dtype), 4);
   const operands = mergeDimensions([x, y]);
   if (y.shape.includes(0) || !alignsInUnits(operands, unitBytes)) {
-    return elementwiseProgram(gpu, apply, [x], y);
+    return { ...elementwiseProgram(gpu, apply, [x], y), tunable: undefined };
   }
   const { workgroupSize, workgroups } = tunable.launch;
   const dispatches = denseDispatches(gpu, apply, operands, {

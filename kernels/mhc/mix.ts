@@ -19,7 +19,7 @@ export type MixLaunch = { mixSize: number; mixQuads: number };
 /** The mixing pass's defaults and the values worth trying. */
 export function mixTunable({ tokens }: Geometry): Omit<Tunable<MixLaunch>, "key"> {
   return {
-    launch: { mixSize: tokens <= 32 ? 128 : 256, mixQuads: tokens <= 32 ? 1 : 2 },
+    launch: { mixSize: 128, mixQuads: tokens <= 32 ? 1 : 2 },
     space: { mixSize: [64, 128, 256], mixQuads: [1, 2, 4] },
   };
 }

@@ -48,7 +48,7 @@ interface Epilogue {
   readonly coefficients: readonly number[];
 }
 
-const EPILOGUE_WORKGROUP_SIZE = 128;
+const EPILOGUE = { launch: { epilogueSize: 64 }, space: { epilogueSize: [32, 64, 128, 256] } };
 
 function epilogueOf(given: GemmEpilogue, streams: number): Epilogue {
   const { epilogue = "none", r = 1, alpha = [1, 1, 1], bias = 0 } = given;
@@ -68,14 +68,15 @@ function epilogueDispatch(
   { sigmoid, streams, coefficients }: Epilogue,
   projector: Projector,
   piece: Piece<"partials" | "y">,
+  workgroupSize: number,
 ): Dispatch {
-  const totals = totalsOf(projector, piece, EPILOGUE_WORKGROUP_SIZE);
+  const totals = totalsOf(projector, piece, workgroupSize);
   const constants = { ...totals.constants, SIGMOID: sigmoid, STREAMS: streams };
   return {
     shader: {
       label: "mhc-gemm epilogue",
       code: compose(constants, totals.code, gemmEpilogue),
-      workgroupSize: EPILOGUE_WORKGROUP_SIZE,
+      workgroupSize,
       workgroupBytes: totals.workgroupBytes,
     },
     grid: foldGrid(gpu, Math.ceil(piece.tokens / totals.tokensPerWorkgroup)),
@@ -118,7 +119,7 @@ export function planMhcGemm(gpu: Gpu, descriptor: MhcGemmDescriptor): Plan {
     outputs: { y: expectLayout("y", descriptor.y, "f32", [tokens, outputs]) },
     build({ x, phi, y }) {
       const tunable = variant === "tuned"
-        ? chooseProjectionLaunch(gpu, projection, { launch: {}, space: {} }, descriptor.launch)
+        ? chooseProjectionLaunch(gpu, projection, EPILOGUE, descriptor.launch)
         : undefined;
       const projector = tunable
         ? tiledProjector(gpu, projection, tunable.launch)
@@ -126,7 +127,13 @@ export function planMhcGemm(gpu: Gpu, descriptor: MhcGemmDescriptor): Plan {
       const { partials } = projector;
       const dispatches = tokenPieces(gpu, tokens, { x, partials, y }).flatMap((piece) => [
         projector.dispatch(piece, placeWhole(gpu, phi)),
-        epilogueDispatch(gpu, epilogue, projector, piece),
+        epilogueDispatch(
+          gpu,
+          epilogue,
+          projector,
+          piece,
+          (tunable ?? EPILOGUE).launch.epilogueSize,
+        ),
       ]);
       const kernel = `${tunable ? "tiled" : "basic"}, ${projector.splits} splits`;
       return { kernel, dispatches, tunable, scratch: { partials: byteSpan(partials).end } };

@@ -10,15 +10,17 @@ import {
   recordQuads,
   type Spans,
   tilingOf,
-  workgroupBytesOf,
-} from "./projection_launch.ts";
+} from "./tiling.ts";
 import { accessInRuns, codecSnippet, reader, writer } from "./stream_access.ts";
 import type { Piece, Placed } from "./token_pieces.ts";
 import projectionBasic from "./wgsl/projection_basic.wgsl" with { type: "text" };
 import projectionParams from "./wgsl/projection_params.wgsl" with { type: "text" };
 import projectionTiled from "./wgsl/projection_tiled.wgsl" with { type: "text" };
+import reduceSubgroup from "./wgsl/reduce_subgroup.wgsl" with { type: "text" };
+import reduceWorkgroup from "./wgsl/reduce_workgroup.wgsl" with { type: "text" };
 import sourceMemory from "./wgsl/source_memory.wgsl" with { type: "text" };
 import sourcePost from "./wgsl/source_post.wgsl" with { type: "text" };
+import weightTile from "./wgsl/weight_tile.wgsl" with { type: "text" };
 
 const BASIC_WORKGROUP_SIZE = 64;
 const BASIC_SPAN = 1024;
@@ -89,7 +91,11 @@ export function basicProjector(gpu: Gpu, projection: Projection): Projector {
       label: `${projection.label} basic projection`,
       workgroupSize: BASIC_WORKGROUP_SIZE,
       code: compose(
-        { ...sharedConstants(projection), WORKGROUP_SIZE: BASIC_WORKGROUP_SIZE },
+        {
+          ...sharedConstants(projection),
+          WORKGROUP_SIZE: BASIC_WORKGROUP_SIZE,
+          ALL_VECTORS: false,
+        },
         codecSnippet(gpu, projection.dtype),
         reader("x", 2, piece.x, "strided"),
         reader("weight", 3, weight, "strided"),
@@ -130,15 +136,15 @@ export function tiledProjector(
 ): Projector {
   const { label, dtype, outputs, norm, weightsAlongK, fusedStreams } = projection;
   const { workgroupSize, lanes } = launch;
-  const tiling = tilingOf(projection, launch);
+  const tiling = tilingOf(gpu, projection, launch);
   const { runLength, columns } = tiling;
-  const segments = fusedStreams ?? launch.segments;
+  const laneBits = Math.log2(lanes);
   const constants = {
     ...sharedConstants(projection),
     WORKGROUP_SIZE: workgroupSize,
     ROWS: launch.rows,
     LANES: lanes,
-    SEGMENTS: segments,
+    SEGMENTS: tiling.segments,
     SHARERS: launch.sharers,
     SEGMENTS_ARE_STREAMS: fusedStreams !== undefined,
     WHOLE_QUADS: runLength % 4 === 0,
@@ -146,25 +152,36 @@ export function tiledProjector(
     COLUMN_QUADS: columns / 4,
     COLUMN_BLOCKS: tiling.columnBlocks,
     SUM_QUADS: columns / 4 + Number(norm),
-    WEIGHT_LOADS: Math.ceil(lanes * segments * columns / workgroupSize),
-    SHARED_QUADS: tiling.sharedQuads,
-    GATE_QUADS: tiling.gateQuads,
+    WHOLE_TILES: runLength % tiling.tileStep === 0,
+    WEIGHT_LOADS: Math.ceil(columns / Math.floor(workgroupSize / tiling.tileQuads)),
+    TILE_ROWS: tiling.tileRows,
+    LANE_BITS: laneBits,
+    HALVINGS: Math.min(Math.log2(launch.rows & -launch.rows), laneBits),
   };
   return projectorOf(projection, tiling, (piece, weight, post) => {
     const source = post ? postSource(post, runLength) : { code: sourceMemory, bindings: {} };
     const blocks = Math.ceil(piece.tokens / tiling.blockTokens);
+    const weightAccess = accessInRuns(weight, weightsAlongK ? runLength : outputs);
+    const values = post ? [piece.x, post.f, post.streams] : [piece.x];
+    const regularity = {
+      WHOLE_BLOCKS: piece.tokens % tiling.blockTokens === 0,
+      ALL_VECTORS: weightAccess === "vector" &&
+        values.every((it) => accessInRuns(it, runLength) === "vector"),
+    };
     return {
       shader: {
         label: `${label} projection`,
         workgroupSize,
-        workgroupBytes: workgroupBytesOf(tiling),
+        workgroupBytes: tiling.workgroupBytes,
         code: compose(
-          constants,
+          { ...constants, ...regularity },
           codecSnippet(gpu, dtype),
           reader("x", 2, piece.x, accessInRuns(piece.x, runLength)),
-          reader("weight", 3, weight, accessInRuns(weight, weightsAlongK ? runLength : outputs)),
+          reader("weight", 3, weight, weightAccess),
           projectionParams,
           projectionTiled,
+          weightTile,
+          tiling.shuffles ? reduceSubgroup : reduceWorkgroup,
           source.code,
         ),
       },

@@ -1,7 +1,7 @@
 import { type Constants, uniformWords } from "../runtime/compose.ts";
 import type { Dispatch } from "../runtime/program.ts";
 import type { Projector } from "./projection.ts";
-import { recordQuads } from "./projection_launch.ts";
+import { recordQuads } from "./tiling.ts";
 import type { Piece } from "./token_pieces.ts";
 import code from "./wgsl/totals.wgsl" with { type: "text" };
 

@@ -17,7 +17,7 @@ fn main(
   let end = min((split + 1u) * params.span, params.row_length);
   var sums = vec4f();
   for (var k = split * params.span; k < end; k++) {
-    let value = decode(x_load_packed(params.x_offset + token * params.row_length + k, 1u)).x;
+    let value = decode(x_load_packed(row_start(token) + k, 1u)).x;
     let weights = vec4u(
       weight_element(weight_position(k, columns.x)),
       weight_element(weight_position(k, columns.y)),

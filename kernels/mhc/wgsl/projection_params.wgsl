@@ -23,8 +23,17 @@ fn record_start(token: u32, split: u32) -> u32 {
   return params.partials_offset + (token * params.splits + split) * RECORD_QUADS;
 }
 
+// Tells the compiler of an alignment that saves it two instructions on every load.
+fn aligned(position: u32) -> u32 {
+  return select(position, position & ~3u, ALL_VECTORS);
+}
+
+fn row_start(token: u32) -> u32 {
+  return aligned(params.x_offset) + token * aligned(params.row_length);
+}
+
 // Where the weight of input `k` for output `column` is.
 fn weight_position(k: u32, column: u32) -> u32 {
-  return params.weight_offset +
-    select(k * OUTPUTS + column, column * params.row_length + k, WEIGHTS_ALONG_K);
+  return aligned(params.weight_offset) +
+    select(k * OUTPUTS + column, column * aligned(params.row_length) + k, WEIGHTS_ALONG_K);
 }

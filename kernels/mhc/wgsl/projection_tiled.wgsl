@@ -1,43 +1,44 @@
-// The tuned projection. A workgroup takes a block of tokens over one span, a tile at a time:
+// The tuned projection. A workgroup takes a block of tokens over one span:
 //
-// - The tile's weights are staged in workgroup memory, and each one read from there serves ROWS
-//   tokens, whose sums stay in registers for the whole span.
-// - LANES invocations share a token and read adjacent quads of it. A tile is SEGMENTS such reads.
-// - The next tile's weights and values are in flight while this one is multiplied.
+// - Each invocation keeps the sums of ROWS tokens in registers for the whole span, so that one
+//   weight from workgroup memory serves ROWS multiply-adds.
+// - LANES invocations share a token and read adjacent quads of it: a segment. A tile is SEGMENTS
+//   of those.
+// - The next tile's values and weights are in flight during this one's arithmetic. NVIDIA's
+//   compiler waits for all of a loop's loads at once, so they all go out at the start.
 // - With more than COLUMNS outputs, other workgroups take the rest.
 //
-// The values come from a source, which defines `source_start`, `source_next_tile` and
-// `source_take`.
+// A source snippet supplies the values, and a reduction snippet adds up the lanes.
 
 const ROW_GROUPS = WORKGROUP_SIZE / LANES;
-const TILE_QUADS = LANES * SEGMENTS;
-// An odd pitch puts adjacent lanes in different banks.
-const PITCH = COLUMNS + 1u;
-const TILE_ITEMS = TILE_QUADS * COLUMNS;
-const TILE_STEP = 4u * select(TILE_QUADS, LANES, SEGMENTS_ARE_STREAMS);
-
-var<workgroup> shared_quads: array<vec4f, SHARED_QUADS>;
+const TILE_STEP = 4u * LANES * select(SEGMENTS, 1u, SEGMENTS_ARE_STREAMS);
 
 var<private> lane: u32;
 var<private> row_group: u32;
 var<private> first_token: u32;
 var<private> first_column: u32;
 var<private> span_end: u32;
+// This tile's values, as stored.
+var<private> taken: array<array<x_Packed, SEGMENTS>, ROWS>;
 var<private> sums: array<array<vec4f, SUM_QUADS>, ROWS>;
-var<private> next_weights: array<vec4u, WEIGHT_LOADS>;
 
 fn token_of(row: u32) -> u32 {
   return first_token + row * ROW_GROUPS + row_group;
 }
 
-// Where in the run a lane's quad of one segment lies.
-fn run_index(tile_start: u32, segment: u32, quad_lane: u32) -> u32 {
-  return tile_start + 4u * (select(segment * LANES, 0u, SEGMENTS_ARE_STREAMS) + quad_lane);
+// Rows past the last token read that one again, and are never stored.
+fn token_to_read(row: u32) -> u32 {
+  return select(min(token_of(row), params.tokens - 1u), token_of(row), WHOLE_BLOCKS);
+}
+
+// Where in the run one lane's quad of a segment lies.
+fn quad_index(tile_start: u32, segment: u32, quad_lane: u32) -> u32 {
+  return tile_start + 4u * (select(LANES * segment, 0u, SEGMENTS_ARE_STREAMS) + quad_lane);
 }
 
 // Loads past the span's end read its last quad again, and meet weights of zero.
 fn clamped(index: u32) -> u32 {
-  return min(index, (span_end - 1u) & ~3u);
+  return select(min(index, (span_end - 1u) & ~3u), index, WHOLE_TILES);
 }
 
 fn count_from(index: u32) -> u32 {
@@ -45,68 +46,53 @@ fn count_from(index: u32) -> u32 {
 }
 
 fn in_span(index: u32) -> vec4<bool> {
-  return index + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WHOLE_QUADS) < vec4u(span_end);
-}
-
-// One vector of a tile's weights. Each quad of inputs has COLUMNS of them, in the order of the
-// weights in memory: four inputs of one output, or four outputs of one input.
-struct WeightItem {
-  shared_index: u32,
-  // The input, as an index into the run, and the start of that run within K.
-  index: u32,
-  run_start: u32,
-  column: u32,
-}
-
-fn weight_item(tile_start: u32, number: u32) -> WeightItem {
-  let quad = select(number / COLUMNS, number % TILE_QUADS, WEIGHTS_ALONG_K);
-  let slot = select(number % COLUMNS, number / TILE_QUADS, WEIGHTS_ALONG_K);
-  let segment = quad / LANES;
-  return WeightItem(
-    quad * PITCH + slot,
-    run_index(tile_start, segment, quad % LANES) + select(slot / COLUMN_QUADS, 0u, WEIGHTS_ALONG_K),
-    select(0u, segment * params.run_length, SEGMENTS_ARE_STREAMS),
-    first_column + select(slot % COLUMN_QUADS * 4u, slot, WEIGHTS_ALONG_K),
-  );
-}
-
-fn fetch_weights(tile_start: u32, thread: u32) {
-  for (var i = 0u; i < WEIGHT_LOADS; i++) { // unrolled
-    let item = weight_item(tile_start, min(i * WORKGROUP_SIZE + thread, TILE_ITEMS - 1u));
-    // Outputs past the last are computed from any weights, and never used.
-    if WEIGHTS_ALONG_K {
-      let at = weight_position(item.run_start + clamped(item.index), min(item.column, OUTPUTS - 1u));
-      next_weights[i] = weight_load_packed(at, count_from(item.index));
-    } else {
-      let column = min(item.column, (OUTPUTS - 1u) & ~3u);
-      let at = weight_position(min(item.index, span_end - 1u), column);
-      next_weights[i] = weight_load_packed(at, min(OUTPUTS - column, 4u));
-    }
-  }
-}
-
-fn stage_weights(tile_start: u32, thread: u32) {
-  for (var i = 0u; i < WEIGHT_LOADS; i++) { // unrolled
-    let number = i * WORKGROUP_SIZE + thread;
-    if (i + 1u) * WORKGROUP_SIZE <= TILE_ITEMS || number < TILE_ITEMS {
-      let item = weight_item(tile_start, number);
-      let live = in_span(item.index);
-      let kept = select(vec4u(), next_weights[i], select(live.xxxx, live, WEIGHTS_ALONG_K));
-      shared_quads[item.shared_index] = bitcast<vec4f>(kept);
-    }
-  }
+  let indices = index + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WHOLE_QUADS);
+  return (indices < vec4u(span_end)) | vec4(WHOLE_TILES);
 }
 
 fn add_products(left: vec4f, right: vec4f, sum: f32) -> f32 {
-  return fma(left.w, right.w, fma(left.z, right.z, fma(left.y, right.y, fma(left.x, right.x, sum))));
+  let half_done = fma(left.y, right.y, fma(left.x, right.x, sum));
+  return fma(left.w, right.w, fma(left.z, right.z, half_done));
 }
 
-fn multiply_add(row: u32, slot: u32, values: vec4f, weights: vec4f) {
-  if WEIGHTS_ALONG_K {
-    sums[row][slot / 4u][slot % 4u] = add_products(values, weights, sums[row][slot / 4u][slot % 4u]);
-  } else {
-    let quad = slot % COLUMN_QUADS;
-    sums[row][quad] = fma(vec4f(values[slot / COLUMN_QUADS]), weights, sums[row][quad]);
+// The weights of four outputs, each as a vector over the four inputs of a quad.
+fn weights_of(tile_quad: u32, quad: u32) -> mat4x4f {
+  var vectors: mat4x4f;
+  for (var i = 0u; i < 4u; i++) { // unrolled
+    vectors[i] = tile[tile_quad][select(i * COLUMN_QUADS + quad, 4u * quad + i, WEIGHTS_ALONG_K)];
+  }
+  if WEIGHTS_ALONG_K { return vectors; }
+  return transpose(vectors);
+}
+
+fn multiply_segment(tile_start: u32, segment: u32) {
+  var values: array<vec4f, ROWS>;
+  for (var row = 0u; row < ROWS; row++) { // unrolled
+    values[row] = decode(taken[row][segment]);
+  }
+  for (var quad = 0u; quad < COLUMN_QUADS; quad++) { // unrolled
+    let weights = weights_of(segment * LANES + lane, quad);
+    for (var i = 0u; i < 4u; i++) { // unrolled
+      for (var row = 0u; row < ROWS; row++) { // unrolled
+        sums[row][quad][i] = add_products(values[row], weights[i], sums[row][quad][i]);
+      }
+    }
+  }
+  if NORM {
+    let live = in_span(quad_index(tile_start, segment, lane));
+    for (var row = 0u; row < ROWS; row++) { // unrolled
+      let kept = select(vec4f(), values[row], live);
+      sums[row][SUM_QUADS - 1u].x = add_products(kept, kept, sums[row][SUM_QUADS - 1u].x);
+    }
+  }
+}
+
+// Writes the `quad`th of a token's finished sums into its record.
+fn store_sums(token: u32, split: u32, quad: u32, total: vec4f) {
+  let is_norm = quad == COLUMN_QUADS;
+  let place = select(first_column / 4u + quad, RECORD_QUADS - 1u, is_norm);
+  if token < params.tokens && select(4u * place < OUTPUTS, first_column == 0u, is_norm) {
+    partials[record_start(token, split) + place] = total;
   }
 }
 
@@ -120,7 +106,7 @@ fn main(
   let split = number / COLUMN_BLOCKS % params.splits;
   let block_token = number / COLUMN_BLOCKS / params.splits * (ROWS * ROW_GROUPS);
   if block_token >= params.tokens { return; }
-  let span_start = split * params.span;
+  let span_start = (split * params.span) & ~3u;
   let end = min(span_start + params.span, params.run_length);
   span_end = end;
   first_token = block_token;
@@ -135,48 +121,15 @@ fn main(
     workgroupBarrier();
     stage_weights(tile_start, thread);
     workgroupBarrier();
-    fetch_weights(tile_start + TILE_STEP, thread);
-    source_next_tile(tile_start);
+    source_take(tile_start);
+    // The branch also keeps the compiler from sinking these loads below the arithmetic.
+    if tile_start + TILE_STEP < end {
+      source_fetch(tile_start + TILE_STEP);
+      fetch_weights(tile_start + TILE_STEP, thread);
+    }
     for (var segment = 0u; segment < SEGMENTS; segment++) { // unrolled
-      let values = source_take(tile_start, segment);
-      let staged = (segment * LANES + lane) * PITCH;
-      for (var slot = 0u; slot < COLUMNS; slot++) { // unrolled
-        let weights = shared_quads[staged + slot];
-        for (var row = 0u; row < ROWS; row++) { // unrolled
-          multiply_add(row, slot, values[row], weights);
-        }
-      }
-      if NORM {
-        let live = in_span(run_index(tile_start, segment, lane));
-        for (var row = 0u; row < ROWS; row++) { // unrolled
-          let kept = select(vec4f(), values[row], live);
-          sums[row][SUM_QUADS - 1u].x = add_products(kept, kept, sums[row][SUM_QUADS - 1u].x);
-        }
-      }
+      multiply_segment(tile_start, segment);
     }
   }
-
-  // Lanes are added up through workgroup memory in a fixed order, so no subgroups are needed.
-  for (var row = 0u; row < ROWS; row++) { // unrolled
-    workgroupBarrier();
-    for (var quad = 0u; quad < SUM_QUADS; quad++) { // unrolled
-      shared_quads[(row_group * SUM_QUADS + quad) * (LANES + 1u) + lane] = sums[row][quad];
-    }
-    workgroupBarrier();
-    for (var item = thread; item < ROW_GROUPS * SUM_QUADS; item += WORKGROUP_SIZE) {
-      store_total(item, first_token + row * ROW_GROUPS + item / SUM_QUADS, split);
-    }
-  }
-}
-
-fn store_total(item: u32, token: u32, split: u32) {
-  var total = vec4f();
-  for (var other = 0u; other < LANES; other++) { // unrolled
-    total += shared_quads[item * (LANES + 1u) + other];
-  }
-  let is_norm = item % SUM_QUADS == COLUMN_QUADS;
-  let quad = select(first_column / 4u + item % SUM_QUADS, RECORD_QUADS - 1u, is_norm);
-  if token < params.tokens && select(4u * quad < OUTPUTS, first_column == 0u, is_norm) {
-    partials[record_start(token, split) + quad] = total;
-  }
+  reduce_lanes(split, thread);
 }

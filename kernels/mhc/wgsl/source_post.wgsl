@@ -13,29 +13,30 @@ struct PostParams {
 @group(0) @binding(6) var<storage, read> comb: array<f32>;
 
 // For each token, the rows of comb and then post.
-var<workgroup> gates: array<vec4f, GATE_QUADS>;
+var<workgroup> gates: array<array<array<vec4f, SEGMENTS + 1u>, ROWS>, ROW_GROUPS>;
 
 var<private> next_x: array<array<x_Packed, SEGMENTS>, ROWS>;
 var<private> next_f: array<x_Packed, ROWS>;
-var<private> mixed: array<array<x_Packed, SEGMENTS>, ROWS>;
 
-fn fetch_row(tile_start: u32, row: u32) {
-  let index = run_index(tile_start, 0u, lane);
-  let token = min(token_of(row), params.tokens - 1u);
-  let count = count_from(index);
-  next_f[row] = f_load_packed(post_params.f_offset + token * params.run_length + clamped(index), count);
-  let start = params.x_offset + token * params.row_length + clamped(index);
-  for (var i = 0u; i < SEGMENTS; i++) { // unrolled
-    next_x[row][i] = x_load_packed(start + i * params.run_length, count);
+fn source_fetch(tile_start: u32) {
+  let index = quad_index(tile_start, 0u, lane);
+  let width = aligned(params.run_length);
+  for (var row = 0u; row < ROWS; row++) { // unrolled
+    let token = token_to_read(row);
+    let f_start = aligned(post_params.f_offset) + token * width;
+    next_f[row] = f_load_packed(f_start + clamped(index), count_from(index));
+    for (var i = 0u; i < SEGMENTS; i++) { // unrolled
+      let at = row_start(token) + i * width + clamped(index);
+      next_x[row][i] = x_load_packed(at, count_from(index));
+    }
   }
 }
 
 fn source_start(tile_start: u32, thread: u32) {
-  for (var row = 0u; row < ROWS; row++) { // unrolled
-    fetch_row(tile_start, row);
-  }
-  for (var item = thread; item < GATE_QUADS; item += WORKGROUP_SIZE) {
-    let token = min(first_token + item / (SEGMENTS + 1u), params.tokens - 1u);
+  source_fetch(tile_start);
+  for (var item = thread; item < ROWS * ROW_GROUPS * (SEGMENTS + 1u); item += WORKGROUP_SIZE) {
+    let in_block = item / (SEGMENTS + 1u);
+    let token = min(first_token + in_block, params.tokens - 1u);
     let i = item % (SEGMENTS + 1u);
     var gate = vec4f();
     for (var j = 0u; j < SEGMENTS; j++) { // unrolled
@@ -45,46 +46,37 @@ fn source_start(tile_start: u32, thread: u32) {
         gate[j] = comb[post_params.comb_offset + (token * SEGMENTS + i) * SEGMENTS + j];
       }
     }
-    gates[item] = gate;
+    gates[in_block % ROW_GROUPS][in_block / ROW_GROUPS][i] = gate;
   }
 }
 
-fn source_next_tile(tile_start: u32) {
-  let index = run_index(tile_start, 0u, lane);
+fn source_take(tile_start: u32) {
+  let index = quad_index(tile_start, 0u, lane);
   for (var row = 0u; row < ROWS; row++) { // unrolled
-    let first_gate = (row * ROW_GROUPS + row_group) * (SEGMENTS + 1u);
     var streams: array<vec4f, SEGMENTS>;
-    let post_gate = gates[first_gate + SEGMENTS];
+    let post_gate = gates[row_group][row][SEGMENTS];
     let update = decode(next_f[row]);
     for (var j = 0u; j < SEGMENTS; j++) { // unrolled
       streams[j] = post_gate[j] * update;
     }
     for (var i = 0u; i < SEGMENTS; i++) { // unrolled
-      let gate = gates[first_gate + i];
+      let gate = gates[row_group][row][i];
       let stream = decode(next_x[row][i]);
       for (var j = 0u; j < SEGMENTS; j++) { // unrolled
         streams[j] = fma(vec4f(gate[j]), stream, streams[j]);
       }
     }
-    fetch_row(tile_start + TILE_STEP, row);
 
     // The projection sees the streams as they are stored, as it would after a separate post.
     for (var j = 0u; j < SEGMENTS; j++) { // unrolled
-      mixed[row][j] = encode(streams[j]);
+      taken[row][j] = encode(streams[j]);
     }
-    if token_of(row) < params.tokens && index < span_end {
-      let start = post_params.streams_offset + token_of(row) * params.row_length + index;
+    if (WHOLE_BLOCKS || token_of(row) < params.tokens) && in_span(index).x {
+      let start = aligned(post_params.streams_offset) + token_of(row) * aligned(params.row_length);
       for (var j = 0u; j < SEGMENTS; j++) { // unrolled
-        y_store(start + j * params.run_length, 1u, count_from(index), y_unpack(mixed[row][j]));
+        let at = start + j * aligned(params.run_length) + index;
+        y_store(at, 1u, count_from(index), y_unpack(taken[row][j]));
       }
     }
   }
-}
-
-fn source_take(tile_start: u32, segment: u32) -> array<vec4f, ROWS> {
-  var values: array<vec4f, ROWS>;
-  for (var row = 0u; row < ROWS; row++) { // unrolled
-    values[row] = decode(mixed[row][segment]);
-  }
-  return values;
 }

@@ -90,9 +90,14 @@ export function chunksProgram(
   operands: readonly Operand[],
   overrides?: Launch,
 ): Program {
+  const { dtype } = operands[0];
   const tunable = chooseLaunch(gpu, {
-    key: `${apply.family}/${apply.label}/${operands[0].dtype}/chunks`,
-    launch: { workgroupSize: 256, chunks: 1 },
+    key: `${apply.family}/${apply.label}/${dtype}/chunks`,
+    // Large workgroups use memory a little better, but bf16's rounding needs the occupancy more.
+    launch: {
+      workgroupSize: Math.min(dtype === "bf16" ? 256 : 512, gpu.limits.workgroupSize),
+      chunks: 1,
+    },
     space: { workgroupSize: [64, 128, 256, 512, 1024], chunks: [1, 2, 4] },
   }, overrides);
   assertInSpace(tunable, ["chunks"]);

@@ -3,10 +3,9 @@ fn widen_pair(word: u32) -> vec2f {
 }
 
 fn narrow_pair(pair: vec2f) -> u32 {
-  let bits = bitcast<vec2u>(pair);
-  // A GPU's own NaN has every mantissa bit set, and rounding would carry it into the sign.
-  // Capping the magnitude keeps it a NaN.
-  let capped = min(bits, (bits & vec2u(0x80000000u)) | vec2u(0x7fff0000u));
+  // NVIDIA's NaN has every mantissa bit set, and rounding would carry it into the sign. Capping it
+  // keeps it a NaN.
+  let capped = bitcast<vec2u>(min(bitcast<vec2i>(pair), vec2i(0x7fff0000)));
   let rounded = capped + vec2u(0x7fffu) + ((capped >> vec2u(16u)) & vec2u(1u));
   return (rounded.x >> 16u) | (rounded.y & 0xffff0000u);
 }

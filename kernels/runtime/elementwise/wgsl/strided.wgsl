@@ -1,4 +1,4 @@
-// What the rows and tiles kernels share. Positions and strides are vectors over (a, b, y); a
+// What the rows, flat and tiles kernels share. Positions and strides are vectors over (a, b, y); a
 // negative stride wraps around, and so still adds up to the right position.
 
 struct Dimension {
