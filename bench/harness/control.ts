@@ -5,8 +5,9 @@ const WORKGROUP_SIZE = 256;
 
 /** The kernel whose time shows whether the device's clock has moved. */
 export function bindControlKernel(gpu: Gpu, owner: DisposableStack): BoundPlan {
-  const workgroups = gpu.info.software ? 8 : 2048;
-  const sink = owner.use(gpu.zeros([workgroups * WORKGROUP_SIZE], "u32"));
+  // With few workgroups, the time would jump with how they happen to be shared out.
+  const workgroups = gpu.info.software ? 64 : 16_384;
+  const sink = owner.use(gpu.zeros([1], "u32"));
   const plan = new Plan(gpu, {
     label: "control",
     inputs: {},

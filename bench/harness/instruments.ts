@@ -1,5 +1,6 @@
 import { type Gpu, InputError } from "../../kernels/runtime/mod.ts";
 import { measureArithmeticRoof } from "./arithmetic_roof.ts";
+import { Booster } from "./booster.ts";
 import { openClock } from "./clock.ts";
 import { bindControlKernel } from "./control.ts";
 import { type CopyRoof, createCopyRoof } from "./copy_roof.ts";
@@ -21,7 +22,15 @@ export async function openInstruments(gpu: Gpu, owner: DisposableStack): Promise
   if (!gpu.context.fence) {
     throw new InputError("timing needs Gpu.open({ serial: true }), or launches may overlap");
   }
-  const sampler = new Sampler(owner.use(await openClock(gpu)), bindControlKernel(gpu, owner));
+  const clock = owner.use(await openClock(gpu));
+  const control = bindControlKernel(gpu, owner);
+  // A CPU needs no boosting, and the host's clock is too coarse to tell when a GPU does.
+  const boosts = !gpu.info.software && clock.kind === "gpu";
+  const sampler = new Sampler(
+    clock,
+    control,
+    boosts ? await Booster.start(clock, control) : undefined,
+  );
   const copy = await createCopyRoof(gpu, owner);
   const { medianNs } = await sampler.measure(copy.workload);
   const roofs = {

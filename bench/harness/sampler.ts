@@ -1,5 +1,6 @@
 import { median } from "simple-statistics";
 import { type BoundPlan, GpuError } from "../../kernels/runtime/mod.ts";
+import type { Booster } from "./booster.ts";
 import type { Clock, Pass } from "./clock.ts";
 import type { Timing } from "./results.ts";
 import { noiseOf } from "./statistics.ts";
@@ -42,16 +43,25 @@ function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
+function unreadable({ label }: Workload): GpuError {
+  return new GpuError(`the device's timestamps were zero or reversed for ${label}`);
+}
+
 /** Warms a workload up and samples its time. */
 export class Sampler {
   readonly #clock: Clock;
   readonly #control: BoundPlan;
+  readonly #booster?: Booster;
   #baselineControlNs?: number;
 
-  /** `control` runs among the samples, to show changes in the device's clock. */
-  constructor(clock: Clock, control: BoundPlan) {
+  /**
+   * `control` runs among the samples, to show changes in the device's clock. With a `booster`,
+   * rounds that ran on a slowed clock are dropped and repeated.
+   */
+  constructor(clock: Clock, control: BoundPlan, booster?: Booster) {
     this.#clock = clock;
     this.#control = control;
+    this.#booster = booster;
   }
 
   /** Samples until the noise is low or the budget is spent; or exactly `repeats` times. */
@@ -86,8 +96,11 @@ export class Sampler {
         : `launch ${index - PROFILE.warmUps + 1}`;
       return this.#samplePasses(workload, 1, role);
     });
-    const times = await this.#timeLastOfEach(passes);
-    return this.#summarise(workload, times.slice(PROFILE.warmUps).filter(Number.isFinite), 1);
+    const samples = (await this.#timeLastOfEach(passes)).slice(PROFILE.warmUps).filter(
+      Number.isFinite,
+    );
+    if (samples.length === 0) throw unreadable(workload);
+    return this.#summarise(workload, samples, 1);
   }
 
   /** Runs until both the workload and the control kernel hold steady. Gives a launch's time. */
@@ -106,7 +119,7 @@ export class Sampler {
       const isWarm = baseline === undefined
         ? elapsed >= FIRST_WARM_UP_MS
         : elapsed >= WARM_UP_BUDGET_MS ||
-          steady && median(controls) <= baseline * (1 + STEADY_WITHIN);
+          steady && median(controls) <= baseline * (1 + DRIFTED_ABOVE);
       if (isWarm) return launchNs;
     }
   }
@@ -122,16 +135,20 @@ export class Sampler {
     const control = [{ label: "control", launches: [this.#control] }];
     for (let attempt = 0; attempt < MOST_FAILED_ROUNDS; attempt++) {
       // The first control pass only wakes the GPU from the wait before this round.
-      const [, ...times] = await this.#timeLastOfEach([
+      const [, before, ...times] = await this.#timeLastOfEach([
+        control,
         control,
         ...Array.from({ length: count }, () => this.#samplePasses(workload, launches, "sample")),
         control,
       ]);
-      const controls = times.splice(-1).filter(Number.isFinite);
+      const controls = [before, ...times.splice(-1)].filter(Number.isFinite);
       const samples = times.filter(Number.isFinite).map((time) => time / launches);
-      if (samples.length > 0 && controls.length > 0) return { samples, controls };
+      if (samples.length === 0 || controls.length === 0) continue;
+      const mayRepeat = attempt < MOST_FAILED_ROUNDS - 1;
+      if (mayRepeat && await this.#booster?.restore(Math.max(...controls))) continue;
+      return { samples, controls };
     }
-    throw new GpuError(`the device's timestamps were zero or reversed for ${workload.label}`);
+    throw unreadable(workload);
   }
 
   #samplePasses(workload: Workload, launches: number, role: string): Pass[] {

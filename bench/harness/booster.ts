@@ -1,0 +1,60 @@
+import type { BoundPlan } from "../../kernels/runtime/mod.ts";
+import type { Clock } from "./clock.ts";
+
+const BURST_NS = 50e6;
+const MOST_BURST_LAUNCHES = 1024;
+
+/** An idle H100 needs up to 350 ms of steady load to reach its working clock. */
+const START_MS = 600;
+const RESTORE_BUDGET_MS = 1500;
+
+/** A control kernel this much over its best time means a slowed clock. */
+const SLOWED_ABOVE = 0.03;
+
+/**
+ * Keeps a GPU at its working clock. A driver lowers the clock within two seconds of light load,
+ * and verifying on the CPU, or timing very short kernels, is light load.
+ */
+export class Booster {
+  readonly #clock: Clock;
+  readonly #control: BoundPlan;
+  /** The control kernel's time at the best clock that the device now reaches. */
+  #workingNs = Infinity;
+
+  private constructor(clock: Clock, control: BoundPlan) {
+    this.#clock = clock;
+    this.#control = control;
+  }
+
+  /** Loads the device until it is at its working clock, and notes the control's time there. */
+  static async start(clock: Clock, control: BoundPlan): Promise<Booster> {
+    const booster = new Booster(clock, control);
+    booster.#workingNs = await booster.#load(START_MS, () => false);
+    return booster;
+  }
+
+  /** If `controlNs` shows a slowed clock, loads the device until it recovers, and gives true. */
+  async restore(controlNs: number): Promise<boolean> {
+    const isWorking = (ns: number): boolean => ns <= this.#workingNs * (1 + SLOWED_ABOVE);
+    if (isWorking(controlNs)) return false;
+    const reached = await this.#load(RESTORE_BUDGET_MS, isWorking);
+    // A device that is throttled does not recover. Results then go on, and show the drift.
+    if (!isWorking(reached)) this.#workingNs = reached;
+    return true;
+  }
+
+  /** Runs bursts of the control kernel, and gives its time after the last one. */
+  async #load(budgetMs: number, isEnough: (controlNs: number) => boolean): Promise<number> {
+    const deadline = performance.now() + budgetMs;
+    let controlNs = Infinity;
+    do {
+      const count = Math.min(Math.ceil(BURST_NS / controlNs), MOST_BURST_LAUNCHES);
+      const [, measured] = await this.#clock.time([
+        { label: "boost", launches: new Array(count).fill(this.#control) },
+        { label: "control", launches: [this.#control] },
+      ]);
+      if (Number.isFinite(measured)) controlNs = measured;
+    } while (!isEnough(controlNs) && performance.now() < deadline);
+    return controlNs;
+  }
+}
