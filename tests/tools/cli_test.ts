@@ -68,7 +68,7 @@ Deno.test("bad usage is status 2 with its cause, before any GPU is needed", asyn
     "": /Usage: kgauge/,
     "benhc": /Did you mean bench/,
     "devices --fast": /unknown option '--fast'/,
-    "check gleu/f16": /no id contains "gleu\/f16". The nearest are:\n  activations\/gelu\/f16\//,
+    "check gleu/f16": /no id contains "gleu\/f16". The nearest are:\n +activations\/gelu\/f16\//,
     "check --kernel=fast": /--kernel fast; they have basic, float4, tuned/,
     "check --group=huge": /--group huge; they have small, /,
     "check gelu --dtype=i8": /--dtype i8; they have f32, /,
@@ -86,7 +86,7 @@ Deno.test("bad usage is status 2 with its cause, before any GPU is needed", asyn
     "bench --timing=mean": /median, best, min/,
     "bench --timing-repeats=0": /whole number from 1/,
     "bench --profile": /--profile needs --kernel/,
-    "bench gelu --profile --kernel=tuned": /takes one case.*\n  activations\/gelu\//,
+    "bench gelu --profile --kernel=tuned": /takes one case.*\n +activations\/gelu\//,
   };
   for (const [line, cause] of Object.entries(faults)) {
     const args = line.split(" ").filter(Boolean);
