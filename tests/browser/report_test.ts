@@ -7,6 +7,15 @@ import { launchChromium, openFile } from "./chromium.ts";
 const PHONE = { width: 360, height: 740 };
 const HOSTILE = `</title></style></svg>"'><img src=x onerror=alert(1)><script>alert(1)<&amp;`;
 
+/** Where a page shows a value that is no number, apart from the self-test's questions about NaN. */
+function strayValues(source: string, files: string[]) {
+  const questions = files
+    .flatMap((file) => JSON.parse(Deno.readTextFileSync(file)).behaviour ?? [])
+    .map(({ name }) => name);
+  const rest = questions.reduce((text, question) => text.replace(question, ""), source);
+  return rest.match(/.{0,20}(NaN|undefined|Infinity)/g) ?? [];
+}
+
 /** Writes a report of stored files and documents, and checks it in Chromium. */
 function pageTest(name: string, inputs: unknown[], check: (page: Page) => Promise<void>) {
   Deno.test(name, async () => {
@@ -17,9 +26,7 @@ function pageTest(name: string, inputs: unknown[], check: (page: Page) => Promis
     const path = `${folder.path}/report.html`;
     const { code, stderr } = await kgauge(["report", ...files, "-o", path]);
     assert.equal(code, 0, stderr);
-    // The self-test's behaviour table speaks of NaN on purpose.
-    const source = (await Deno.readTextFile(path)).replace(/Behaviour.*?<\/table>/, "");
-    assert.deepEqual(source.match(/.{20}(NaN|undefined|Infinity)/g), null);
+    assert.deepEqual(strayValues(Deno.readTextFileSync(path), files), []);
     await using browser = await launchChromium();
     const { page, problems } = await openFile(browser, path, { colorScheme: "light" });
     await check(page);
