@@ -1,0 +1,25 @@
+// @ts-types="./webgpu.d.ts"
+import { create } from "webgpu";
+import { Gpu, type GpuOptions } from "../../kernels/mod.ts";
+import { openDevice } from "../../kernels/runtime/open_device.ts";
+
+/** One for each back end, kept so that none is collected while its devices live. */
+const instances = new Map<string, GPU>();
+
+/** Dawn on one of its back ends. `null` compiles and validates, and runs nothing. */
+export function dawn(backend: "null" | "vulkan") {
+  if (!instances.has(backend)) instances.set(backend, create([`backend=${backend}`]));
+  return instances.get(backend)!;
+}
+
+/** A `Gpu` on a Dawn device of its own, which disposing of it destroys. */
+export async function openDawnGpu(backend: "null" | "vulkan", options: GpuOptions = {}) {
+  const device = await openDevice(dawn(backend));
+  const gpu = Gpu.from(device, options);
+  const dispose = gpu.dispose.bind(gpu);
+  gpu.dispose = () => {
+    dispose();
+    device.destroy();
+  };
+  return gpu;
+}

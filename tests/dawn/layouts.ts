@@ -1,0 +1,31 @@
+import { MAX_RANK } from "../../kernels/mod.ts";
+
+const shape = [16, 32];
+
+/** Outputs that are stored by whole quads, by single elements, and across their rows. */
+export const OUTPUTS = {
+  contiguous: { shape },
+  padded: { shape, strides: [36, 1] },
+  ragged: { shape, strides: [33, 1] },
+  transposed: { shape, strides: [1, 16] },
+};
+
+/** Inputs that between them take every way of loading. */
+export const INPUTS = {
+  contiguous: OUTPUTS.contiguous,
+  shifted: { shape, offset: 1 },
+  stepped: { shape, strides: [66, 2] },
+  repeated: { shape, strides: [1, 0] },
+  transposed: OUTPUTS.transposed,
+  raggedTransposed: { shape, strides: [1, 17] },
+};
+
+/** Layouts of each rank whose dimensions cannot be merged, for rows and for tiles. */
+export function* everyRank() {
+  for (let rank = 1; rank <= MAX_RANK; rank++) {
+    const shape = Array.from({ length: rank }, (_, axis) => axis % (rank - 1) ? 2 : 8);
+    const strides = shape.map((_, axis) => axis === 0 ? 1 : 8 * 3 ** axis);
+    yield { shape, strides };
+    yield { shape, strides: strides.map((stride) => 2 * stride) };
+  }
+}

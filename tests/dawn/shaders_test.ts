@@ -1,0 +1,206 @@
+import assert from "node:assert/strict";
+import { CASES } from "../../bench/families.ts";
+import { peaksFor } from "../../bench/cases/probes.ts";
+import { bindControlKernel } from "../../bench/harness/control.ts";
+import { caseOf } from "../../bench/harness/operation.ts";
+import { MHC_OPERATIONS } from "../../bench/operations/mhc.ts";
+import * as library from "../../kernels/mod.ts";
+import { BLOCK_SIZES } from "../../kernels/probes/checks/check_shader.ts";
+import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
+import { ROOT } from "../support/cli.ts";
+import { everyRank, INPUTS, OUTPUTS } from "./layouts.ts";
+import { EVERY_PROFILE, type ProfileName, Validator } from "./validator.ts";
+
+const { DTYPES, ShaderError, UnsupportedError } = library;
+const validator = await Validator.open();
+const { gpu } = validator;
+
+const STREAM_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8];
+const BATCHES = [1, 16, 128, 1024];
+
+/** The WGSL that needs a feature of wgpu's alone, and so cannot reach Dawn. */
+const WGPU_ONLY = [
+  "activations/wgsl/math_f64.wgsl",
+  "activations/wgsl/storage/double.wgsl",
+  "probes/checks/wgsl/arithmetic/integers_64.wgsl",
+];
+
+function shaderTest(name: string, profiles: ProfileName[], compile: () => unknown) {
+  Deno.test(name, async () => {
+    for (const profile of profiles) {
+      validator.pose(profile);
+      await compile();
+    }
+    await validator.assertValid();
+  });
+}
+
+/** Every access path of a function of one input, in place too, and its launches on each walk. */
+function unary(
+  dtype: library.DType,
+  plan: (tensors: library.CopyDescriptor) => library.Plan,
+) {
+  const planner = (x: object, y: object) => (_: unknown, launch?: library.Launch) =>
+    plan({ x: { dtype, ...x }, y: { dtype, ...y }, launch } as library.CopyDescriptor);
+  for (const y of Object.values(OUTPUTS)) {
+    for (const x of Object.values(INPUTS)) validator.plan(planner(x, y));
+    validator.plan(planner(y, y), { inPlace: true });
+  }
+  return planner;
+}
+
+Deno.test("a shader that breaks Tint's uniformity rule is caught", async () => {
+  const own = await Validator.open();
+  using _ = own.gpu;
+  const code = `@compute @workgroup_size(512) fn main(@builtin(local_invocation_index) i: u32) {
+    if i == 0 { workgroupBarrier(); }
+  }`;
+  own.gpu.context.pipelines.get({ label: "divergent", code, workgroupSize: 512 });
+  await assert.rejects(own.assertValid(), /uniform control flow/);
+});
+
+shaderTest("copies", ["least", "nvidia"], () => {
+  for (const dtype of DTYPES) {
+    const planner = unary(dtype, (tensors) => library.planCopy(gpu, tensors));
+    for (const x of everyRank()) validator.plan(planner(x, { shape: x.shape }));
+    for (const x of Object.values(INPUTS)) validator.launches(planner(x, OUTPUTS.contiguous));
+  }
+});
+
+shaderTest("activations", ["least", "nvidia"], () => {
+  for (const operation of library.ACTIVATIONS) {
+    for (const dtype of library.ACTIVATION_DTYPES.filter((it) => it !== "f64")) {
+      for (const variant of library.ACTIVATION_VARIANTS) {
+        const planner = unary(
+          dtype,
+          (tensors) => library.planActivation(gpu, { ...tensors, operation, variant }),
+        );
+        for (const x of [INPUTS.contiguous, INPUTS.stepped, INPUTS.transposed]) {
+          if (variant !== "tuned" && x !== INPUTS.contiguous) continue;
+          validator.launches(planner(x, OUTPUTS.contiguous));
+        }
+      }
+    }
+  }
+});
+
+shaderTest("comparisons", ["nvidia"], () => {
+  for (const dtype of DTYPES) {
+    const planner =
+      (operation: library.Comparison, variant: string, ...[a, b, y]: object[]) =>
+      (_: unknown, launch?: library.Launch) =>
+        library.planComparison(gpu, {
+          ...{ operation, variant, launch },
+          ...{ a: { dtype, ...a }, b: { dtype, ...b }, y: { dtype: "bool", ...y } },
+        } as library.ComparisonDescriptor);
+    for (const variant of library.COMPARISON_VARIANTS) {
+      for (const a of Object.values(INPUTS)) {
+        validator.launches(planner("lt", variant, a, INPUTS.contiguous, OUTPUTS.contiguous));
+        for (const b of Object.values(INPUTS)) {
+          for (const y of Object.values(OUTPUTS)) {
+            for (const operation of library.COMPARISONS) {
+              // Layouts that give one comparison no new shader give the others none.
+              const known = validator.sources.size;
+              validator.plan(planner(operation, variant, a, b, y));
+              if (validator.sources.size === known && operation === "eq") break;
+            }
+          }
+        }
+      }
+    }
+  }
+});
+
+for (const operation of Object.values(MHC_OPERATIONS)) {
+  const planners = (shape: number[], dtype: library.DType, offset = 0) =>
+    (operation === MHC_OPERATIONS.gemm ? [{ epilogue: "none" }, { epilogue: "sigmoid" }] : [{}])
+      .flatMap((options) => {
+        const { inputs } = caseOf(operation, shape, dtype);
+        const shifted = Object.entries(inputs).map(([name, it]) => [name, { ...it, offset }]);
+        const changes = { options, inputs: Object.fromEntries(shifted) };
+        return Object.values(caseOf(operation, shape, dtype, changes as object).variants);
+      });
+
+  shaderTest(`${operation.name}: each size's own launch`, EVERY_PROFILE, () => {
+    for (const dtype of operation.dtypes) {
+      for (const streams of STREAM_COUNTS) {
+        // Whole tiles, whole quads, and neither. Every batch meets each at n = 4.
+        [1024, 132, 33].forEach((width, turn) => {
+          const inPlace = operation === MHC_OPERATIONS.post;
+          const batches = streams === 4 ? BATCHES : [BATCHES[(streams + turn) % BATCHES.length]];
+          for (const tokens of batches) {
+            for (const planner of planners([inPlace ? 2 : tokens, streams, width], dtype)) {
+              validator.plan(planner, { inPlace });
+            }
+          }
+        });
+      }
+      for (const planner of planners([16, 4, 128], dtype, 1)) validator.plan(planner);
+    }
+  });
+
+  shaderTest(`${operation.name}: each launch parameter`, EVERY_PROFILE, () => {
+    for (const planner of planners([1024, 4, 1024], "bf16")) validator.launches(planner);
+    for (const planner of planners([16, 3, 33], "f32")) validator.launches(planner);
+  });
+}
+
+shaderTest("peak probes and the control kernel", ["software", "nvidia"], () => {
+  using owner = new DisposableStack();
+  bindControlKernel(gpu, owner);
+  for (const { dtype, name, variants } of peaksFor("software")) {
+    for (const planner of Object.values(variants)) {
+      if (dtype === "f64") assert.throws(() => planner(gpu), UnsupportedError, name);
+      else validator.launches(planner);
+    }
+  }
+});
+
+Deno.test("self-test checks compile, or are refused for a missing feature", async () => {
+  validator.pose("software");
+  const faults = new Map<string, string>();
+  for (const name of CHECK_SHADERS) {
+    for (const blockSize of BLOCK_SIZES) {
+      const shader = checkShader(name, blockSize);
+      if (shader.needs.some((feature) => !gpu.features.has(feature))) {
+        await assert.rejects(compileCheck(gpu, shader), UnsupportedError);
+        continue;
+      }
+      validator.sources.add(shader.code);
+      await compileCheck(gpu, shader).catch((error) => {
+        if (!(error instanceof ShaderError)) throw error;
+        faults.set(name, error.message);
+      });
+    }
+  }
+  assert.ok(faults.size === 0, [...faults.values()].join("\n\n"));
+});
+
+Deno.test("f64 activations are refused before any shader is compiled", async () => {
+  using real = (await Validator.open()).gpu;
+  const cases = CASES.filter(({ family, dtype }) => family === "activations" && dtype === "f64");
+  assert.ok(cases.length > 0);
+  for (const planner of cases.flatMap(({ variants }) => Object.values(variants))) {
+    assert.throws(() => planner(real), { name: "UnsupportedError", message: /needs f64/ });
+  }
+});
+
+function* wgslFiles(folder: string): Generator<string> {
+  for (const { name, isDirectory } of Deno.readDirSync(`${ROOT}kernels/${folder}`)) {
+    if (isDirectory) yield* wgslFiles(`${folder}${name}/`);
+    else if (name.endsWith(".wgsl")) yield folder + name;
+  }
+}
+
+Deno.test("the tests above reached every WGSL file", () => {
+  const unreached = [...wgslFiles("")].filter((path) => {
+    // Composing fills in upper-case placeholders, unrolls loops and moves directives.
+    const pieces = Deno.readTextFileSync(`${ROOT}kernels/${path}`)
+      .split(/for \(.*\/\/ unrolled|[A-Z][A-Z_]+|^enable.*;|\}/m)
+      .map((piece) => piece.trim())
+      .sort((left, right) => right.length - left.length);
+    return !validator.sources.values().some((code) => pieces.every((it) => code.includes(it)));
+  });
+  console.log(`${validator.sources.size} distinct shaders`);
+  assert.deepEqual(unreached.sort(), WGPU_ONLY);
+});
