@@ -43,7 +43,7 @@ export const ACTIVATIONS: readonly Activation[] = Object.keys(FUNCTIONS) as Acti
 function arithmetic(gpu: Gpu, dtype: ActivationDType): string[] {
   if (dtype === "f64") return [mathF64, double];
   if (dtype === "f32") return ["const PRECISE = true;", mathF32, single];
-  return ["const PRECISE = false;", mathF32, halfFloatSnippet(gpu, dtype), half];
+  return ["const PRECISE = false;", mathF32, halfFloatSnippet(gpu, dtype, false), half];
 }
 
 /** The shader code and uniform of an activation. */
