@@ -89,7 +89,11 @@ def post_pre(options, x, f, gates, comb, fn, base, scale):
 
 def forms_of(operation, options):
     """The forms of an operation. Each takes the case's inputs in their declared order."""
-    if function := elementwise(operation, options):
+    if formula := elementwise(operation, options):
+        # Left alone, a transposed input gives a transposed output, which is less work than the case.
+        def function(*inputs):
+            return formula(*inputs).contiguous()
+
         return [Form("torch", function), Form("torch-compiled", function, compiled=True)]
     if operation == "mhc-gemm":
         compiled = options["epilogue"] != "none"
