@@ -20,6 +20,13 @@ export const INPUTS = {
   raggedTransposed: { shape, strides: [1, 17] },
 };
 
+/** Rows that are not whole quads, which a dense output runs across. */
+export const ODD = { shape: [16, 33] };
+
+/** Inputs of that shape. */
+export const ODD_INPUTS = [[33, 1], [0, 1], [1, 0], [36, 1], [70, 2], [1, 16]]
+  .map((strides) => ({ ...ODD, strides }));
+
 /** Layouts of each rank whose dimensions cannot be merged, for rows and for tiles. */
 export function* everyRank() {
   for (let rank = 1; rank <= MAX_RANK; rank++) {

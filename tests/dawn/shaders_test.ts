@@ -8,7 +8,7 @@ import * as library from "../../kernels/mod.ts";
 import { BLOCK_SIZES } from "../../kernels/probes/checks/check_shader.ts";
 import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
 import { ROOT } from "../support/cli.ts";
-import { everyRank, INPUTS, OUTPUTS } from "./layouts.ts";
+import { everyRank, INPUTS, ODD, ODD_INPUTS, OUTPUTS } from "./layouts.ts";
 import { EVERY_PROFILE, type ProfileName, Validator } from "./validator.ts";
 
 const { DTYPES, ShaderError, UnsupportedError } = library;
@@ -46,6 +46,7 @@ function unary(
     for (const x of Object.values(INPUTS)) validator.plan(planner(x, y));
     validator.plan(planner(y, y), { inPlace: true });
   }
+  for (const x of ODD_INPUTS) validator.plan(planner(x, ODD));
   return planner;
 }
 
@@ -98,14 +99,15 @@ shaderTest("comparisons", ["nvidia"], () => {
         validator.launches(planner("lt", variant, a, INPUTS.contiguous, OUTPUTS.contiguous));
         for (const b of Object.values(INPUTS)) {
           for (const y of Object.values(OUTPUTS)) {
-            for (const operation of library.COMPARISONS) {
-              // Layouts that give one comparison no new shader give the others none.
-              const known = validator.sources.size;
-              validator.plan(planner(operation, variant, a, b, y));
-              if (validator.sources.size === known && operation === "eq") break;
-            }
+            // The six differ in one function's name, so one of them serves for the other stores.
+            const operations = y === OUTPUTS.contiguous ? library.COMPARISONS : ["lt"] as const;
+            for (const it of operations) validator.plan(planner(it, variant, a, b, y));
           }
         }
+      }
+      for (const a of ODD_INPUTS) {
+        validator.launches(planner("lt", variant, a, ODD, ODD));
+        for (const b of ODD_INPUTS) validator.plan(planner("lt", variant, a, b, ODD));
       }
     }
   }
