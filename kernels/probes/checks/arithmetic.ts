@@ -1,4 +1,4 @@
-import bf16 from "../../runtime/wgsl/bf16.wgsl" with { type: "text" };
+import { bf16 } from "./bf16.ts";
 import { type Kernel, kernel, word } from "./kernel.ts";
 import dotBytes from "./wgsl/arithmetic/dot_bytes.wgsl" with { type: "text" };
 import dotNibbles from "./wgsl/arithmetic/dot_nibbles.wgsl" with { type: "text" };

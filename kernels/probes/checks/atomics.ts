@@ -1,5 +1,5 @@
 import type { Constants, Feature } from "../../runtime/mod.ts";
-import bf16 from "../../runtime/wgsl/bf16.wgsl" with { type: "text" };
+import { bf16 } from "./bf16.ts";
 import f16 from "../../runtime/wgsl/f16_native.wgsl" with { type: "text" };
 import { type Kernel, kernel, word } from "./kernel.ts";
 import add from "./wgsl/atomics/add.wgsl" with { type: "text" };

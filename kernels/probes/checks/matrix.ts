@@ -1,5 +1,5 @@
 import type { Feature } from "../../runtime/mod.ts";
-import bf16 from "../../runtime/wgsl/bf16.wgsl" with { type: "text" };
+import { bf16 } from "./bf16.ts";
 import { type Kernel, kernel, subgroupKernel, word } from "./kernel.ts";
 import float8 from "./wgsl/formats/float8.wgsl" with { type: "text" };
 import bf16Sum from "./wgsl/matrix/bf16.wgsl" with { type: "text" };
