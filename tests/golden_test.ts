@@ -76,6 +76,11 @@ for (const name of NAMES) {
 
   gpuTest(`golden ${name}: every kernel`, async (gpu) => {
     const golden = await openGolden(name);
+    if (golden.inputs.x?.dtype === "f64" && !gpu.features.has("f64")) {
+      return await assert.rejects(applyOperation(gpu, { ...golden, variant: "tuned" }), {
+        name: "UnsupportedError",
+      });
+    }
     for (const variant of golden.operation.variants) {
       const tensors = await applyOperation(gpu, { ...golden, variant });
       await golden.assertOutputs((output) => tensors[output], variant);

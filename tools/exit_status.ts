@@ -8,10 +8,11 @@ export const EXIT = { success: 0, wrong: 1, usage: 2, gpu: 3, interrupted: 130 }
 /** The exit statuses, for `--help`. */
 export const EXIT_STATUS_HELP = `
 Exit status:
-  0  success
-  1  a wrong result or a regression
-  2  bad usage or input
-  3  no usable GPU, or the GPU failed`;
+  0    success
+  1    a wrong result or a regression
+  2    bad usage or input
+  3    no usable GPU, or the GPU failed
+  130  stopped by Ctrl-C`;
 
 /** Prints an expected error as one message, and gives its status. Any other is a bug: rethrown. */
 export function reportFailure(error: unknown): number {

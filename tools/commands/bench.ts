@@ -36,7 +36,7 @@ const PROFILED_CASE = "6144x4096,slope=0.1";
 const EXAMPLES = `
 Examples:
   kgauge bench                              a representative selection, within a minute
-  kgauge bench gelu/f16/6144x4096           every kernel on one case
+  kgauge bench gelu/f16/6144x4096/          every kernel on one case
   kgauge bench silu --shape 5000x3000       a size of your own
   kgauge bench --group tensara -o run.json  one suite, saved
   kgauge bench --profile --kernel=float4    labelled passes for an outside profiler`;
