@@ -43,14 +43,19 @@ export class Booster {
     return true;
   }
 
+  /** A burst of load. Another timer holds the clock up by running it before each sample. */
+  burst(controlNs: number = this.#workingNs): BoundPlan[] {
+    const count = Math.min(Math.ceil(BURST_NS / controlNs), MOST_BURST_LAUNCHES);
+    return new Array(count).fill(this.#control);
+  }
+
   /** Runs bursts of the control kernel, and gives its time after the last one. */
   async #load(budgetMs: number, isEnough: (controlNs: number) => boolean): Promise<number> {
     const deadline = performance.now() + budgetMs;
     let controlNs = Infinity;
     do {
-      const count = Math.min(Math.ceil(BURST_NS / controlNs), MOST_BURST_LAUNCHES);
       const [, measured] = await this.#clock.time([
-        { label: "boost", launches: new Array(count).fill(this.#control) },
+        { label: "boost", launches: this.burst(controlNs) },
         { label: "control", launches: [this.#control] },
       ]);
       if (Number.isFinite(measured)) controlNs = measured;

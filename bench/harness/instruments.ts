@@ -11,6 +11,8 @@ import { Sampler } from "./sampler.ts";
 export interface Instruments {
   /** Takes the samples. */
   sampler: Sampler;
+  /** Holds a GPU at its working clock. */
+  booster?: Booster;
   /** Large copies, which also empty the cache. */
   copy: CopyRoof;
   /** The device's ceilings. */
@@ -26,16 +28,13 @@ export async function openInstruments(gpu: Gpu, owner: DisposableStack): Promise
   const control = bindControlKernel(gpu, owner);
   // A CPU needs no boosting, and the host's clock is too coarse to tell when a GPU does.
   const boosts = !gpu.info.software && clock.kind === "gpu";
-  const sampler = new Sampler(
-    clock,
-    control,
-    boosts ? await Booster.start(clock, control) : undefined,
-  );
+  const booster = boosts ? await Booster.start(clock, control) : undefined;
+  const sampler = new Sampler(clock, control, booster);
   const copy = await createCopyRoof(gpu, owner);
   const { medianNs } = await sampler.measure(copy.workload);
   const roofs = {
     copyBytesPerSecond: copy.bytes / medianNs * 1e9,
     flopsPerSecond: await measureArithmeticRoof(gpu, sampler),
   };
-  return { sampler, copy, roofs };
+  return { sampler, booster, copy, roofs };
 }

@@ -88,7 +88,13 @@ export class Runner implements Disposable {
     const plan = owner.use(planVariant(this.gpu, declared, variant));
     const verification = await this.#verify(declared, plan);
     if (verification.status === "fail") return { verification };
-    return { verification, workload: await this.#workload(declared, variant, plan, owner) };
+    const workload = await this.#workload(declared, variant, plan, owner);
+    // Single launches between waits would let the GPU's clock fall.
+    const burst = (await this.#openInstruments()).booster?.burst() ?? [];
+    return {
+      verification,
+      workload: { ...workload, preparation: [...burst, ...workload.preparation] },
+    };
   }
 
   /** A saved run of `results`, with this runner's device, seed and roofs. */

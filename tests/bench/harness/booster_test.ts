@@ -34,8 +34,10 @@ async function governedDevice() {
     time: (passes) => Promise.resolve(passes.map(timeOf)).finally(() => device.elapsedMs += 11),
     [Symbol.dispose]() {},
   };
+  const booster = await Booster.start(clock, CONTROL);
   return Object.assign(device, {
-    boosted: new Sampler(clock, CONTROL, await Booster.start(clock, CONTROL)),
+    booster,
+    boosted: new Sampler(clock, CONTROL, booster),
     plain: new Sampler(clock, CONTROL),
     [Symbol.dispose]: () => performance.now = now,
   });
@@ -55,4 +57,9 @@ Deno.test("a throttled device still gives results, and shows its drift", async (
   device.throttle = 1.5;
   const { medianNs, drift } = await device.boosted.measure(WORKLOAD);
   assert.deepEqual([medianNs, drift], [7500, 0.5]);
+});
+
+Deno.test("a burst is 50 ms of the control kernel at the working clock", async () => {
+  using device = await governedDevice();
+  assert.deepEqual(device.booster.burst(), new Array(250).fill(CONTROL));
 });
