@@ -52,7 +52,8 @@ def gemm(options, transposed):
 
 def normalised_projection(x, fn, options):
     flat = widen(x).flatten(-2)
-    return F.linear(flat, fn) * torch.rsqrt(flat.square().mean(-1, keepdim=True) + options["normEps"])
+    mean_square = flat.square().mean(-1, keepdim=True)
+    return F.linear(flat, fn) * torch.rsqrt(mean_square + options["normEps"])
 
 
 def mix(x, logits, options):
@@ -90,7 +91,7 @@ def post_pre(options, x, f, gates, comb, fn, base, scale):
 def forms_of(operation, options):
     """The forms of an operation. Each takes the case's inputs in their declared order."""
     if formula := elementwise(operation, options):
-        # Left alone, a transposed input gives a transposed output, which is less work than the case.
+        # Left alone, a transposed input gives a transposed output: less work than the case asks.
         def function(*inputs):
             return formula(*inputs).contiguous()
 

@@ -152,7 +152,8 @@ def evaluate(case, form, function, warm_up_seconds):
     if fault := fault_of(case, form, function):
         return {**result, "status": "fail", "reason": fault}
     kernel = "torch.compile" if form.compiled else "eager"
-    return {**result, "status": "pass", "kernel": kernel, **measure(case, function, warm_up_seconds)}
+    timing = measure(case, function, warm_up_seconds)
+    return {**result, "status": "pass", "kernel": kernel, **timing}
 
 
 def work(cases, seed, all_built, gpu_lock):

@@ -29,7 +29,7 @@ export interface MhcPostPreDescriptor
   nextComb?: LayoutInit;
 }
 
-/** With more streams the projection takes several workgroups for each token, so fusing repeats work. */
+/** With more streams a token takes several workgroups, which would each repeat the post step. */
 const MOST_FUSED_STREAMS = 4;
 
 /** Plans a post step and then a pre step on its result, in one pass less than the two take. */

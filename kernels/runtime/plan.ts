@@ -1,5 +1,4 @@
 import { CompiledProgram } from "./compiled_program.ts";
-import { sizeOf } from "./dtype.ts";
 import { firstError } from "./error_watch.ts";
 import { InputError } from "./errors.ts";
 import type { Gpu } from "./gpu.ts";
@@ -9,15 +8,15 @@ import {
   formatLayout,
   type Layout,
   type LayoutInit,
-  roundUp,
   sameSteps,
   signatureOf,
   toLayout,
 } from "./layout.ts";
 import { assertNoSelfOverlap } from "./overlap.ts";
+import { placementOf } from "./placement.ts";
 import type { Grid, Operand, Program } from "./program.ts";
 import { withSnapshots } from "./snapshot.ts";
-import { PADDING, type Storage } from "./storage.ts";
+import type { Storage } from "./storage.ts";
 import { assertTensor, type Tensor } from "./tensor.ts";
 import { type Commands, dependenciesOf, type Work } from "./work_queue.ts";
 
@@ -245,30 +244,12 @@ export class Plan implements Disposable {
   }
 
   #bind(tensors: Tensors): Binding {
-    const storages: Record<string, Storage> = {};
-    for (const [name] of this.#layouts) storages[name] = tensors[name].storage;
-    const writers = new Map<GPUBuffer, string>();
-    for (const name in this.outputs) {
-      const other = writers.get(storages[name].buffer);
-      if (other) throw new InputError(`outputs ${other} and ${name} need a buffer each`);
-      writers.set(storages[name].buffer, name);
-    }
-
-    const aliased: string[] = [];
-    const operands = this.#layouts.map(([name, { dtype, shape, strides }]): Operand => {
-      const tensor = tensors[name];
-      const writer = name in this.inputs ? writers.get(storages[name].buffer) : undefined;
-      const inPlace = writer !== undefined && this.#spec.inPlace?.[name] === writer &&
-        tensor.offset === tensors[writer].offset && sameSteps(tensor, tensors[writer]);
-      if (writer !== undefined && !inPlace) aliased.push(name);
-      const padded = roundUp(byteSpan(tensor).end, PADDING) <= storages[name].size;
-      return { name, dtype, shape, strides, offset: tensor.offset, padded, inPlace };
-    });
-    const program = this.#program(operands, aliased);
-    const replaced = this.#outputNames.filter((name) =>
-      tensors[name].numel * sizeOf(tensors[name].dtype) === storages[name].usedBytes &&
-      !Object.keys(this.inputs).some((input) => storages[input] === storages[name])
+    const { storages, operands, aliased, replaced } = placementOf(
+      this,
+      this.#spec.inPlace ?? {},
+      tensors,
     );
+    const program = this.#program(operands, aliased);
     return { program, commands: program.bind(storages), replaced };
   }
 

@@ -69,7 +69,7 @@ const KINDS: Readonly<Record<Instruction, Kind>> = {
   },
 };
 
-/** The probe of one instruction's rate. A longer loop body costs less to steer and more to fetch. */
+/** The probe of one instruction's rate. A longer loop costs less to steer and more to fetch. */
 export function instructionPeak(instruction: Instruction, scale: Scale): Peak {
   const { title, dtype, unit, operations, fill, answers, steps: gpuSteps } = KINDS[instruction];
   const workgroups = WORKGROUPS[scale];

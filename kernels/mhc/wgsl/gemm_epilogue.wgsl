@@ -29,6 +29,7 @@ fn main(
   gather_totals(first_token, tokens, thread);
   for (var item = thread; item < tokens * OUTPUTS; item += WORKGROUP_SIZE) {
     let column = item % OUTPUTS;
-    y[params.y_offset + first_token * OUTPUTS + item] = epilogue(total(item / OUTPUTS, column), column);
+    let sum = total(item / OUTPUTS, column);
+    y[params.y_offset + first_token * OUTPUTS + item] = epilogue(sum, column);
   }
 }

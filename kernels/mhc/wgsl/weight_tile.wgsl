@@ -39,7 +39,8 @@ fn fetch_weights(tile_start: u32, thread: u32) {
     let index = staged_index(tile_start, quad, slot);
     // Outputs past the last are computed from any weights, and never used.
     if WEIGHTS_ALONG_K {
-      let column = select(min(first_column + slot, OUTPUTS - 1u), first_column + slot, EXACT_COLUMNS);
+      let wanted = first_column + slot;
+      let column = select(min(wanted, OUTPUTS - 1u), wanted, EXACT_COLUMNS);
       let at = weight_position(run_start + clamped(index), column);
       next_weights[load] = weight_load_packed(at, count_from(index));
     } else if WHOLE_TILES & (COLUMNS == OUTPUTS) {

@@ -33,7 +33,7 @@ function routed(next: Random): reference.Routed {
   return { value: word(next), source: word(next) };
 }
 
-/** Of every 512 lanes, some all vote and some all abstain, so that any and all give both answers. */
+/** Of every 512 lanes, some all vote and some all abstain, so any and all give both answers. */
 function voter(next: Random, index: number): { vote: number } {
   return { vote: Number(next() < [0.5, 1, 0, 0.95][(index >> 7) % 4]) };
 }

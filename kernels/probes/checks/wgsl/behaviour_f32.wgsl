@@ -1,7 +1,15 @@
 // Arithmetic whose result WGSL leaves to the device. No two lines share an operand that a
 // compiler could use to merge them.
 
-struct Operands { tiny: f32, nan: f32, zero: f32, plain: vec2<f32>, fused: vec2<f32>, large: f32, one: f32 }
+struct Operands {
+  tiny: f32,
+  nan: f32,
+  zero: f32,
+  plain: vec2<f32>,
+  fused: vec2<f32>,
+  large: f32,
+  one: f32,
+}
 struct Results {
   doubled_tiny: f32,
   nan_differs: u32,

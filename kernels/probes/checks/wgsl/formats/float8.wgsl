@@ -28,7 +28,8 @@ fn decode_float8(code: u32, fnuz: bool) -> u32 {
   }
   // A subnormal moves up until its leading bit is the implicit one.
   let shift = FRACTION_BITS - min(firstLeadingBit(magnitude), FRACTION_BITS);
-  return sign_bit | ((magnitude << (DROPPED_BITS + shift)) + ((127u - bias_of(fnuz) - shift) << 23u));
+  return sign_bit |
+    ((magnitude << (DROPPED_BITS + shift)) + ((127u - bias_of(fnuz) - shift) << 23u));
 }
 
 // Rounds to nearest even. What is too large becomes infinity if the format has one, else NaN.
