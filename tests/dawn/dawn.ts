@@ -14,12 +14,12 @@ export function dawn(backend: "null" | "vulkan") {
 
 /** A `Gpu` on a Dawn device of its own, which disposing of it destroys. */
 export async function openDawnGpu(backend: "null" | "vulkan", options: GpuOptions = {}) {
-  const device = await openDevice(dawn(backend));
+  // A device that outlives its test file can crash the process when Deno unloads the file.
+  using owner = new DisposableStack();
+  const device = owner.adopt(await openDevice(dawn(backend)), (it) => it.destroy());
   const gpu = Gpu.from(device, options);
-  const dispose = gpu.dispose.bind(gpu);
-  gpu.dispose = () => {
-    dispose();
-    device.destroy();
-  };
+  owner.defer(gpu.dispose.bind(gpu));
+  const owned = owner.move();
+  gpu.dispose = () => owned.dispose();
   return gpu;
 }
