@@ -2,6 +2,7 @@ import type { Result } from "../../bench/harness/results.ts";
 import { statusCell } from "../output/results_table.ts";
 import { type Cell, toText } from "../output/table.ts";
 import { formatNumber, formatTime } from "../output/units.ts";
+import { type CellPlace, parseCellId } from "./cell_id.ts";
 
 /** By the time over the best one's. The shades carry the picture where there is no colour. */
 const LEVELS = [
@@ -11,12 +12,10 @@ const LEVELS = [
   { upTo: Infinity, shade: "░", style: "red" },
 ] as const;
 
-const CELL_ID = /^(?<map>.*)@workgroupSize=(?<size>\d+),workgroups=(?<count>\w+)$/;
-
 const LEGEND = "* best   █ within 5%   ▓ within 25%   ▒ within 2×   ░ slower   ? noisy";
 
-function placeOf({ id }: Result): Record<string, string> {
-  return CELL_ID.exec(id)!.groups!;
+function placeOf({ id }: Result): CellPlace {
+  return parseCellId(id)!;
 }
 
 function cellOf(result: Result | undefined, best: Result | undefined): Cell {
@@ -43,6 +42,6 @@ function heatmap(title: string, cells: readonly Result[]): string {
 
 /** A heatmap of median times for each case and kernel, then their legend. */
 export function heatmaps(results: readonly Result[]): string {
-  const maps = Map.groupBy(results, (result) => placeOf(result).map);
+  const maps = Map.groupBy(results, (result) => placeOf(result).kernel);
   return [...Array.from(maps, ([title, cells]) => heatmap(title, cells)), LEGEND].join("\n\n");
 }

@@ -1,14 +1,10 @@
 import type { Result, Results } from "../../../bench/harness/results.ts";
 import { formatNumber, formatTime } from "../../output/units.ts";
 import { fastestResult, isTimed } from "../../results/result_fields.ts";
+import { type CellPlace, parseCellId } from "../../sweep/cell_id.ts";
 import { type Block, columnsOf, type Figure, joined, timeFigure } from "./block.ts";
 
-const CELL_ID = /^(.*)@workgroupSize=(\d+),workgroups=(\d+|cover)$/s;
-
-interface SweepCell {
-  kernel: string;
-  size: string;
-  count: string;
+interface SweepCell extends CellPlace {
   result: Result;
 }
 
@@ -41,8 +37,8 @@ function heatmap(title: string, cells: readonly SweepCell[], origin: string): Bl
 /** For each kernel that a sweep timed: workgroup counts down, workgroup sizes across. */
 export function sweepBlocks({ results }: Results, origin: string): Block[] {
   const cells = results.flatMap((result): SweepCell[] => {
-    const [, kernel, size, count] = CELL_ID.exec(result.id) ?? [];
-    return kernel === undefined ? [] : [{ kernel, size, count, result }];
+    const place = parseCellId(result.id);
+    return place ? [{ ...place, result }] : [];
   });
   return [...Map.groupBy(cells, ({ kernel }) => kernel)]
     .flatMap(([kernel, members]) => heatmap(kernel, members, origin));
