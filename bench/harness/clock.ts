@@ -15,6 +15,8 @@ export interface Pass {
 export interface Clock extends Disposable {
   /** Where the times come from. */
   readonly kind: "gpu" | "host";
+  /** The nanoseconds in a tick of the device's timestamps, if the clock uses them. */
+  readonly tickNs?: number;
   /** Runs the passes in order, and gives each one's nanoseconds: NaN where the reading is bad. */
   time(passes: readonly Pass[]): Promise<number[]>;
 }
@@ -90,7 +92,7 @@ class TimestampClock implements Clock {
   readonly #gpu: Gpu;
   readonly #querySet: GPUQuerySet;
   readonly #ticks: Tensor<"i64">;
-  #nanosecondsPerTick = 1;
+  tickNs = 1;
 
   constructor(gpu: Gpu) {
     const count = 2 * MOST_PASSES;
@@ -113,7 +115,7 @@ class TimestampClock implements Clock {
     const period = robustSlope(
       hostTimes.map((time, mark) => [Number(ticks[2 * mark + 1] - ticks[1]), time]),
     );
-    this.#nanosecondsPerTick = Math.abs(period - 1) < PERIOD_SNAP ? 1 : period;
+    this.tickNs = Math.abs(period - 1) < PERIOD_SNAP ? 1 : period;
     return period > 0 && Number.isFinite(period);
   }
 
@@ -122,7 +124,7 @@ class TimestampClock implements Clock {
     const ticks = await this.#resolve(passes.length);
     return passes.map((_, index) => {
       const [start, end] = ticks.subarray(2 * index);
-      return start !== 0n && end > start ? Number(end - start) * this.#nanosecondsPerTick : NaN;
+      return start !== 0n && end > start ? Number(end - start) * this.tickNs : NaN;
     });
   }
 

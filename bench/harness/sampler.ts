@@ -3,7 +3,7 @@ import { type BoundPlan, GpuError } from "../../kernels/runtime/mod.ts";
 import type { Booster } from "./booster.ts";
 import type { Clock, Pass } from "./clock.ts";
 import type { Timing } from "./results.ts";
-import { noiseOf } from "./statistics.ts";
+import { noiseOf, summarise } from "./statistics.ts";
 import type { Workload } from "./workload.ts";
 
 /** A sample this long hides the cost of its pass, or on the host's clock, of its submit. */
@@ -24,9 +24,6 @@ const FEWEST_SAMPLES = 7;
 const ENOUGH_SAMPLES = 30;
 const TARGET_NOISE = 0.005;
 const MOST_FAILED_ROUNDS = 5;
-
-/** A result with more noise than this is flagged. */
-export const NOISY_ABOVE = 0.03;
 
 /** A control kernel that has moved by more than this is flagged. */
 export const DRIFTED_ABOVE = 0.05;
@@ -85,7 +82,7 @@ export class Sampler {
     const controlNs = median(controls);
     this.#baselineControlNs ??= controlNs;
     const drift = controlNs / this.#baselineControlNs - 1;
-    return { ...this.#summarise(workload, samples, launches), controlNs, drift };
+    return { ...this.#timingOf(workload, samples, launches), controlNs, drift };
   }
 
   /** A fixed run of labelled passes with one launch each, for an outside profiler to capture. */
@@ -100,7 +97,7 @@ export class Sampler {
       Number.isFinite,
     );
     if (samples.length === 0) throw unreadable(workload);
-    return this.#summarise(workload, samples, 1);
+    return this.#timingOf(workload, samples, 1);
   }
 
   /** Runs until both the workload and the control kernel hold steady. Gives a launch's time. */
@@ -163,18 +160,8 @@ export class Sampler {
     return groups.map((group) => times[(end += group.length) - 1]);
   }
 
-  #summarise({ cache }: Workload, samples: number[], launchesPerSample: number): Timing {
+  #timingOf({ cache }: Workload, samples: number[], launchesPerSample: number): Timing {
     const samplesNs = samples.map((sample) => Math.round(sample * 10) / 10);
-    const noise = noiseOf(samplesNs);
-    return {
-      medianNs: median(samplesNs),
-      minNs: samplesNs.reduce((least, sample) => Math.min(least, sample)),
-      samplesNs,
-      noise,
-      noisy: noise > NOISY_ABOVE,
-      launchesPerSample,
-      timer: this.#clock.kind,
-      cache,
-    };
+    return { ...summarise(samplesNs), launchesPerSample, timer: this.#clock.kind, cache };
   }
 }

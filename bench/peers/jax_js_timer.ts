@@ -1,14 +1,12 @@
 /** Times jax-js by its own profiler, which puts a pair of GPU timestamps around each kernel. */
 
 import { blockUntilReady, jit, type numpy as np, profiler, tree } from "@jax-js/jax";
-import { median, sum } from "simple-statistics";
+import { sum } from "simple-statistics";
 import { type BoundPlan, type Gpu, GpuError } from "../../kernels/runtime/mod.ts";
 import { type Clock, openClock } from "../harness/clock.ts";
 import { bindControlKernel } from "../harness/control.ts";
 import type { Timing } from "../harness/results.ts";
-import { NOISY_ABOVE } from "../harness/sampler.ts";
-import { noiseOf } from "../harness/statistics.ts";
-import { measureTickPeriod } from "./jax_js_ticks.ts";
+import { summarise } from "../harness/statistics.ts";
 
 /** jax-js is too slow at submitting to keep a GPU's clock up, so other work leads each sample. */
 const BALLAST_NS = 10e6;
@@ -40,7 +38,7 @@ export class JaxTimer {
   readonly #gpu: Gpu;
   readonly #clock: Clock;
   readonly #control: BoundPlan;
-  /** The length of the profiler's unit. */
+  /** The length of the profiler's unit. Deno gives raw ticks, and jax-js takes each for 1 ns. */
   readonly tickNs: number;
 
   private constructor(gpu: Gpu, clock: Clock, control: BoundPlan, tickNs: number) {
@@ -54,7 +52,8 @@ export class JaxTimer {
   static async open(gpu: Gpu, owner: DisposableStack): Promise<JaxTimer> {
     gpu.require("jax-js's profiler", "timestamps");
     const clock = owner.use(await openClock(gpu));
-    return new JaxTimer(gpu, clock, bindControlKernel(gpu, owner), await measureTickPeriod(gpu));
+    if (clock.tickNs === undefined) throw new GpuError("the device's timestamps do not advance");
+    return new JaxTimer(gpu, clock, bindControlKernel(gpu, owner), clock.tickNs);
   }
 
   /** A sample is the sum of the kernels' times in `launches`, over the number of launches. */
@@ -72,13 +71,8 @@ export class JaxTimer {
         if (ticks.length !== kernels || !ticks.every((each) => each > 0)) continue;
         samplesNs.push(Math.round(sum(ticks) * this.tickNs / count * 10) / 10);
       }
-      const noise = noiseOf(samplesNs);
       return {
-        medianNs: median(samplesNs),
-        minNs: Math.min(...samplesNs),
-        samplesNs,
-        noise,
-        noisy: noise > NOISY_ABOVE,
+        ...summarise(samplesNs),
         launchesPerSample: count,
         timer: "gpu",
         controlNs,

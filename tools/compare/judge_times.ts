@@ -1,5 +1,4 @@
-import { NOISY_ABOVE } from "../../bench/harness/sampler.ts";
-import { noiseOf } from "../../bench/harness/statistics.ts";
+import { noiseOf, NOISY_ABOVE } from "../../bench/harness/statistics.ts";
 import { formatPercent } from "../output/units.ts";
 import type { TimedResult } from "../results/result_fields.ts";
 import { mannWhitneyP } from "./mann_whitney.ts";

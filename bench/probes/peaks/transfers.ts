@@ -1,10 +1,8 @@
-import { median } from "simple-statistics";
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { timeOnHost } from "../../harness/clock.ts";
 import { judge } from "../../harness/judge.ts";
 import type { Result } from "../../harness/results.ts";
-import { NOISY_ABOVE } from "../../harness/sampler.ts";
-import { noiseOf } from "../../harness/statistics.ts";
+import { summarise } from "../../harness/statistics.ts";
 import { type Scale, scrambledWords, sizeName } from "./peak.ts";
 
 const BYTES = { gpu: 128 * 2 ** 20, software: 32 * 2 ** 20 } as const;
@@ -49,18 +47,14 @@ export async function timeTransfer(
       await timeOnHost(gpu, { label: "upload", launches: [] }, undefined, stop);
     } else await tensor.read().then(stop);
   }
-  const [medianNs, noise] = [median(samplesNs), noiseOf(samplesNs)];
+  const summary = summarise(samplesNs);
   return {
     id,
     status: "pass",
     bytes,
     flops: 0,
-    medianNs,
-    minNs: Math.min(...samplesNs),
-    samplesNs,
-    noise,
-    noisy: noise > NOISY_ABOVE,
+    ...summary,
     timer: "host",
-    rate: { value: bytes / medianNs, unit: "GB/s" },
+    rate: { value: bytes / summary.medianNs, unit: "GB/s" },
   };
 }
