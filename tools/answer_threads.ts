@@ -70,7 +70,7 @@ export function answersAhead(
   const library = new Set<AnyCase>(CASES);
   const ready = new Map<AnyCase, Promise<HostData | undefined>>();
   const started = new WeakSet<AnyCase>();
-  return async (declared, gpu) => {
+  return async (declared, gpu, meanwhile) => {
     const cases = [...new Set(upcoming())]
       .filter((it) => (library.has(it) || it.madeAt) && hostBytes(it) >= FEWEST_BYTES);
     // `try` begins with small sizes, which leave the threads time for its large ones.
@@ -88,6 +88,7 @@ export function answersAhead(
     }
     const data = ready.get(declared);
     ready.delete(declared);
+    if (data && isApartFromCpu(gpu)) await meanwhile?.();
     return await data;
   };
 }

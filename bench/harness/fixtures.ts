@@ -13,10 +13,14 @@ const MOST_SMALL = 4;
 /** Drawing the inputs of a larger case takes seconds. */
 const DOUBTFUL_BYTES = 256 * 2 ** 20;
 
-/** Gives a case's inputs and answers if they were computed elsewhere, such as on other threads. */
+/**
+ * Gives a case's inputs and answers if they were computed elsewhere, such as on other threads.
+ * `meanwhile` is work on the GPU that it may have done while it waits for them.
+ */
 export type Precomputed = (
   declared: AnyCase,
   gpu: Pick<Gpu, "info" | "features">,
+  meanwhile?: () => Promise<unknown>,
 ) => Promise<HostData | undefined>;
 
 interface Held {
@@ -57,7 +61,11 @@ export class Fixtures implements Disposable {
   }
 
   /** The fixture of a case. Making a new one may drop others, but none that is `inUse`. */
-  async of(declared: AnyCase, inUse: readonly Fixture[]): Promise<Fixture> {
+  async of(
+    declared: AnyCase,
+    inUse: readonly Fixture[],
+    meanwhile?: () => Promise<unknown>,
+  ): Promise<Fixture> {
     const wanted = describe(declared);
     const alike = this.#held.filter(({ description, reference }) =>
       description === wanted.description && reference === wanted.reference
@@ -68,7 +76,7 @@ export class Fixtures implements Disposable {
         this.#makeRoom(wanted.isSmall, inUse);
         if (bytesMoved(declared) > DOUBTFUL_BYTES) await this.#assertAllocatable(declared);
       }
-      const data = await this.#precomputed?.(declared, this.#gpu) ??
+      const data = await this.#precomputed?.(declared, this.#gpu, meanwhile) ??
         { buffers: this.#inputs.buffersOf(declared) };
       found = alike.find(({ fixture: { buffers } }) =>
         Object.keys(buffers).every((name) => sameBits(buffers[name], data.buffers[name]))

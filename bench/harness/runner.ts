@@ -170,6 +170,7 @@ export class Runner implements Disposable {
     using owner = new DisposableStack();
     const outcomes: Outcome[] = [];
     const timed = new Map<Entrant, Outcome>();
+    const meanwhile = time && ((): Promise<Instruments> => this.instruments());
     for (const entry of entries) {
       const identity = { id: idOf(entry), group: entry.declared.group };
       let plan: Plan;
@@ -181,7 +182,7 @@ export class Runner implements Disposable {
         continue;
       }
       const inUse = [...timed.keys()].map(({ fixture }) => fixture);
-      const { verification, entrant } = await this.#verify(entry, plan, inUse);
+      const { verification, entrant } = await this.#verify(entry, plan, inUse, meanwhile);
       const outcome: Outcome = {
         ...identity,
         ...verification,
@@ -201,12 +202,13 @@ export class Runner implements Disposable {
     entry: RaceEntry,
     plan: Plan,
     inUse: readonly Fixture[],
+    meanwhile?: () => Promise<unknown>,
   ): Promise<{ verification: Verification; entrant: Entrant }> {
     const { gpu } = this;
     const { declared } = entry;
     await breathe(this.#options.signal);
     await plan.ready();
-    const fixture = await this.#fixtures.of(declared, inUse);
+    const fixture = await this.#fixtures.of(declared, inUse, meanwhile);
     await breathe(this.#options.signal);
     const entrant = {
       declared,

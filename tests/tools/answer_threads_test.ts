@@ -14,7 +14,8 @@ Deno.test("other threads give the inputs and answers that this one does", async 
   const [small, foreign] = [named("activations/relu/f32/255x257"), { ...large[0] }];
   const gpu = { info: { name: "", vendor: "", software: true }, features: new Set([]) };
   const ahead = answersAhead(() => [small, foreign, ...large], 7, 2);
-  const take = (declared: typeof small) => ahead(declared, gpu);
+  const take = (declared: typeof small) =>
+    ahead(declared, gpu, () => assert.fail("shares the CPU"));
   assert.deepEqual([await take(small), await take(foreign)], [undefined, undefined]);
   for (const declared of large) {
     const { buffers, answers } = (await take(declared))!;
@@ -39,8 +40,11 @@ Deno.test("a large size of try is begun at a small one, with its options", async
   const info = { name: "NVIDIA H100", vendor: "", software: false };
   const gpu = { info, features: new Set(["timestamps"] as const) };
   const ahead = answersAhead(() => [small, large], 7, 2);
-  assert.equal(await ahead(small, gpu), undefined);
-  const { answers } = (await ahead(large, gpu))!;
+  let waits = 0;
+  const meanwhile = () => Promise.resolve(waits++);
+  assert.deepEqual([await ahead(small, gpu, meanwhile), waits], [undefined, 0]);
+  const { answers } = (await ahead(large, gpu, meanwhile))!;
+  assert.equal(waits, 1);
   const own = await expectationOf(large, new InputMaker(7).buffersOf(large), 7);
   assert.ok(
     sameBits(answers!.y as Float64Array<ArrayBuffer>, own.answers!.y as Float64Array<ArrayBuffer>),

@@ -10,7 +10,10 @@ const MOST_RETIRED_BYTES = 256 * 2 ** 20;
 /** The size of the buffers that large reads go through. */
 export const STAGING_BYTES = 16 * 2 ** 20;
 
-/** Pinning host memory costs twice as much as copying it, so some is kept for the next read. */
+/** The same for small reads. A new buffer can make a driver pin a whole block, which takes 35 ms. */
+const SMALL_STAGING_BYTES = 64 * 2 ** 10;
+
+/** Pinning host memory costs more than copying it, so this many of each size are kept. */
 const MOST_SPARE_STAGING = 8;
 
 /** A buffer, and what is known of its health. Tensors and their views share one. */
@@ -30,7 +33,7 @@ export interface Storage {
   released: boolean;
 }
 
-/** The buffers that a `Gpu` holds, but for up to 128 MiB of host memory that it keeps for reads. */
+/** The buffers that a `Gpu` holds, but for up to 129 MiB of host memory that it keeps for reads. */
 export interface MemoryUse {
   buffers: number;
   bytes: number;
@@ -44,7 +47,11 @@ export class Allocator {
   readonly #live = new Set<Storage>();
   /** Released, but perhaps still used by commands that are not yet submitted. */
   #retired: Storage[] = [];
-  readonly #spareStaging: Storage[] = [];
+  /** By size. */
+  readonly #spareStaging = new Map<number, Storage[]>([
+    [SMALL_STAGING_BYTES, []],
+    [STAGING_BYTES, []],
+  ]);
 
   constructor(device: GPUDevice, errors: ErrorWatch) {
     this.#device = device;
@@ -86,18 +93,16 @@ export class Allocator {
 
   /** A buffer to read at least `bytes` through, up to `STAGING_BYTES`. */
   takeStaging(bytes: number): Storage {
-    const isLarge = bytes > STAGING_BYTES / 4;
-    const spare = isLarge && this.#spareStaging.pop();
-    if (spare) return this.#track(spare);
-    return this.allocate(isLarge ? STAGING_BYTES : bytes, USAGE.MAP_READ | USAGE.COPY_DST);
+    const size = bytes > STAGING_BYTES / 4 ? STAGING_BYTES : Math.max(bytes, SMALL_STAGING_BYTES);
+    const spare = this.#spareStaging.get(size)?.pop();
+    return spare ? this.#track(spare) : this.allocate(size, USAGE.MAP_READ | USAGE.COPY_DST);
   }
 
   /** Keeps an unmapped staging buffer for another read, or destroys it. */
   returnStaging(staging: Storage, isSound: boolean): void {
     if (!this.#live.delete(staging)) return;
-    const isWanted = isSound && staging.size === STAGING_BYTES &&
-      this.#spareStaging.length < MOST_SPARE_STAGING;
-    if (isWanted) this.#spareStaging.push(staging);
+    const spares = this.#spareStaging.get(staging.size);
+    if (isSound && spares && spares.length < MOST_SPARE_STAGING) spares.push(staging);
     else staging.buffer.destroy();
   }
 
@@ -141,7 +146,9 @@ export class Allocator {
   }
 
   #destroySpares(): void {
-    for (const { buffer } of this.#spareStaging.splice(0)) buffer.destroy();
+    for (const spares of this.#spareStaging.values()) {
+      for (const { buffer } of spares.splice(0)) buffer.destroy();
+    }
   }
 
   #track(storage: Storage): Storage {

@@ -18,6 +18,10 @@ function assertUsage({ buffer }: Storage, usage: "COPY_SRC" | "COPY_DST"): void 
   throw new InputError(`this transfer needs a buffer created with GPUBufferUsage.${usage}`);
 }
 
+function inWholeWords(bytes: number): number {
+  return 4 * Math.ceil(bytes / 4);
+}
+
 /** Queues a write at a whole word's offset. A last partial word is padded with zeros. */
 export function upload(
   context: Context,
@@ -55,7 +59,7 @@ function copyMapped(
 ): void {
   const end = skipped + target.length;
   for (let from = 0; from < end; from += RANGE_BYTES) {
-    const range = buffer.getMappedRange(from, Math.min(RANGE_BYTES, buffer.size - from));
+    const range = buffer.getMappedRange(from, Math.min(RANGE_BYTES, inWholeWords(end) - from));
     const first = Math.max(skipped - from, 0);
     target.set(new Uint8Array(range).subarray(first, end - from), from + first - skipped);
     if (freesRanges) range.transfer(0);
@@ -73,14 +77,14 @@ export async function download(
   const end = start + target.length;
   if (end > start) assertUsage(storage, "COPY_SRC");
   const completions: Completion[] = [storage.contents];
-  const pieces: { staging: Storage; from: number }[] = [];
+  const pieces: { staging: Storage; from: number; size: number }[] = [];
   let isRead = false;
   try {
     // Every copy is submitted before the first await, so later work cannot change the result.
     for (let from = start - start % 4; from < end; from += STAGING_BYTES) {
-      const size = Math.min(4 * Math.ceil(end / 4) - from, STAGING_BYTES);
+      const size = Math.min(inWholeWords(end) - from, STAGING_BYTES);
       const staging = allocator.takeStaging(size);
-      pieces.push({ staging, from });
+      pieces.push({ staging, from, size });
       completions.push(
         staging.allocation,
         queue.submit(
@@ -92,7 +96,7 @@ export async function download(
     await errors.raise(firstError(completions));
     await errors.wait("reading a tensor", async () => {
       const mapped = Promise.all(
-        pieces.map(({ staging }) => staging.buffer.mapAsync(MAP_FOR_READING)),
+        pieces.map(({ staging, size }) => staging.buffer.mapAsync(MAP_FOR_READING, 0, size)),
       );
       // The first write to a page costs several times the copy, so it is done during the wait.
       for (let i = 0; i < target.length; i += PAGE_BYTES) target[i] = 0;

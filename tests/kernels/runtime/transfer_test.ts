@@ -27,6 +27,18 @@ gpuTest("large reads are right from any byte, at once, and through reused buffer
   assertSameBytes(await x.read(), data);
 });
 
+gpuTest("small reads of any length reuse buffers too, several at once", async (gpu) => {
+  const data = new Uint8Array(70_000).map((_, i) => i % 251);
+  const x = gpu.tensor(data);
+  const readAll = (spans: number[][]) =>
+    Promise.all(spans.map(async ([start, end]) => {
+      assertSameBytes(await x.slice(0, start, end).read(), data.subarray(start, end));
+    }));
+  await readAll([[0, 1], [5, 9], [0, data.length]]);
+  gpu.device.createBuffer = () => assert.fail("a spare buffer was not reused");
+  await readAll([[4, 65_540], [69_997, 70_000]]);
+});
+
 gpuTest("a read goes into the caller's array, of the right type and length alone", async (gpu) => {
   const x = gpu.tensor(Float32Array.of(1, 2, 3, 4), [2, 2]);
   const whole = new Float32Array(6).fill(9);
