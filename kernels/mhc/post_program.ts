@@ -9,6 +9,7 @@ import { accessInRuns, codecSnippet, reader, writer } from "./stream_access.ts";
 import { tokenPieces } from "./token_pieces.ts";
 import tuned from "./wgsl/post.wgsl" with { type: "text" };
 import basic from "./wgsl/post_basic.wgsl" with { type: "text" };
+import inputs from "./wgsl/post_inputs.wgsl" with { type: "text" };
 
 /** Up to this many values in x, a shorter shader saves more than reading x again costs. */
 const MOST_VALUES_REREAD = 2 ** 19;
@@ -47,6 +48,7 @@ export function postProgram(
       reader("x", 1, x, accessInRuns(x, width)),
       reader("f", 2, f, accessInRuns(f, width)),
       writer(3, y, accessInRuns(y, width)),
+      inputs,
       variant === "basic" ? basic : tuned,
     );
     return {

@@ -1,22 +1,9 @@
-// Needs decode, encode, x_load_packed, f_load_packed and y_store.
+// Needs post_inputs.wgsl, decode, encode, x_load_packed, f_load_packed and y_store.
 // Provides main.
 
 // y[j] = post[j]·f + Σ comb[i, j]·X[i]. An invocation reads a quad of every stream and writes
 // WRITTEN of the new ones. Writing them all reads each input once. Writing one makes the shortest
 // shader, which is quickest for a small batch.
-
-struct Params {
-  tokens: u32,
-  x_offset: u32,
-  f_offset: u32,
-  post_offset: u32,
-  comb_offset: u32,
-  y_offset: u32,
-}
-
-@group(0) @binding(0) var<uniform> given: Params;
-@group(0) @binding(5) var<storage, read> post: array<f32>;
-@group(0) @binding(6) var<storage, read> comb: array<f32>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
