@@ -1,4 +1,5 @@
 import type { Gpu } from "../../kernels/runtime/mod.ts";
+import { toLayout } from "../../kernels/runtime/tensor/layout.ts";
 import { BufferPool } from "./buffer_pool.ts";
 import { type AnyCase, caseId } from "./case.ts";
 import { Fixture, type HostData } from "./fixture.ts";
@@ -31,11 +32,16 @@ interface Held {
   isSmall: boolean;
 }
 
+/** Defaults are filled in, so that it makes no difference whether a case spells them out. */
 function describe(declared: AnyCase): Omit<Held, "fixture"> {
-  const { inputs, outputs, overwrites, sampledRows, fixedInputs, reference } = declared;
-  const facts = [caseId(declared), inputs, outputs, overwrites, sampledRows, fixedInputs];
+  const { inputs, outputs, overwrites = {}, sampledRows, fixedInputs, reference } = declared;
+  const tensors = [
+    Object.entries(inputs).map(([name, input]) => [name, toLayout(input, name), input.fill]),
+    Object.entries(outputs).map(([name, output]) => [name, toLayout(output, name)]),
+  ];
+  const facts = [caseId(declared), tensors, overwrites, sampledRows, Boolean(fixedInputs)];
   return {
-    description: JSON.stringify(facts, (key, value) => key === "tolerance" ? undefined : value),
+    description: JSON.stringify(facts),
     reference,
     fills: Object.values(inputs).map(({ fill }) => typeof fill === "function" && fill),
     isSmall: bytesMoved({ ...declared, bytes: undefined }) <= SMALL_BYTES,

@@ -141,6 +141,8 @@ gpuTest("answers are awaited, and computed once for the same work", async (gpu) 
     "pass",
   );
   assert.equal(await statusOf("near"), "fail");
+  const outputs = { y: { ...y, offset: 0, strides: [10, 1] } };
+  assert.equal(await statusOf("right", { outputs, overwrites: {}, fixedInputs: false }), "pass");
   assert.equal(calls, 1);
   assert.equal(
     await statusOf("right", { inputs: { x: { ...y, fill: () => new Float32Array(100) } } }),
