@@ -8,8 +8,9 @@
 // 2. Each subgroup multiplies its slice. Tensor cores truncate as they add, so slices are short.
 // 3. A token's lanes add up the slices, undo the scales, and write its record.
 //
-// On an H200 only one such workgroup runs on a multiprocessor, so it overlaps its own
-// waits: it scales one block while it multiplies the one before, with the next BLOCKS in flight.
+// Under Vulkan, an H100's multiprocessor holds only one workgroup with 28 KiB of memory or more.
+// So it overlaps its own waits: it scales one block while it multiplies the one before, with the
+// next BLOCKS in flight.
 
 const SLICE_QUADS = STEPS * TILE_K / 4u;
 const SPAN = 8u * OCTETS * LANES;
@@ -61,10 +62,15 @@ fn main(
   // The groups take turns, so that the last tokens are read last and stay cached for the mixing.
   let stride = params.token_groups * BLOCKS * TOKENS;
   var first = token_group * BLOCKS * TOKENS;
+  // NVIDIA's compiler waits for all loads at once. So x is fetched only when the weights are in,
+  // and arrives while they are staged.
   fetch_weights();
+  find_column_peaks();
   // These branches keep the compiler from sinking the loads to where they are used.
   if first < params.tokens { source_fetch(first + row); }
   let weights = hold_weights(subgroup, has_slice);
+  // An exponent has 8 bits.
+  source_land(column_exponents[0].x >> 8u);
   // The block in the cells. There is none at first, so nothing is written of it.
   var staged = Measure(params.tokens, 0u, 0.0);
   loop {

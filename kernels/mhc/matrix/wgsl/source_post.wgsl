@@ -1,5 +1,6 @@
 // Needs values.wgsl, fused_post.wgsl, x_load_octet, f_load_octet and y_store_octet.
-// Provides source_fetch, which starts the loads of a row of each block, and source_take.
+// Provides source_fetch, which starts the loads of a row of each block, source_land, which
+// waits for the first of them, and source_take.
 
 struct PostInputs {
   gates: Gates,
@@ -23,6 +24,17 @@ fn source_fetch(first: u32) {
       in_flight[block].gates[i] = gate_row(token, i);
     }
     in_flight[block].gates[STREAMS] = gate_row(token, STREAMS);
+  }
+}
+
+fn source_land(zero: u32) {
+  for (var block = 0u; block < BLOCKS; block++) { // unrolled
+    for (var octet = 0u; octet < OCTETS; octet++) { // unrolled
+      in_flight[block].f[octet] = landed(in_flight[block].f[octet], zero);
+      for (var i = 0u; i < STREAMS; i++) { // unrolled
+        in_flight[block].x[octet][i] = landed(in_flight[block].x[octet][i], zero);
+      }
+    }
   }
 }
 

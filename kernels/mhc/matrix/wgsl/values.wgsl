@@ -1,5 +1,5 @@
 // Needs projection.wgsl, tiles.wgsl, one kind of operands, and decode.
-// Provides Octet, token_to_read, take_octet, taken, Measure, scale_values and stage_values.
+// Provides Octet, token_to_read, landed, take_octet, taken, Measure, scale_values and stage_values.
 
 // A token's parts lie side by side.
 const ROW_CELLS = VALUE_PARTS * SLICE_QUADS + PADDING;
@@ -21,6 +21,12 @@ var<private> parts: array<array<Cell, VALUE_PARTS>, QUADS>;
 // Rows past the last token read that one again, and are never stored.
 fn token_to_read(token: u32) -> u32 {
   return select(min(token, params.tokens - 1u), token, WHOLE_BLOCKS);
+}
+
+// The same octet, in new registers. Otherwise the compiler may move the first loads into the loop's
+// registers at once, and wait for them there. `zero` must be one that it cannot know any sooner.
+fn landed(packed: Octet, zero: u32) -> Octet {
+  return Octet(packed[0] ^ x_Packed(zero), packed[1] ^ x_Packed(zero));
 }
 
 fn take_octet(block: u32, stream: u32, octet: u32, packed: Octet) {

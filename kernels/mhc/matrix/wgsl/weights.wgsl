@@ -1,5 +1,5 @@
 // Needs projection.wgsl, tiles.wgsl, one kind of operands, and weight_load_packed.
-// Provides fetch_weights, hold_weights, which gives a slice's Weights, and column_exponents.
+// Provides fetch_weights, find_column_peaks, hold_weights, Weights and column_exponents.
 
 // One span's weights are scaled column by column, staged as they lie in memory, and then held as
 // the subgroups' right operands. A line is one output if they run along K, and otherwise four.
@@ -57,8 +57,7 @@ fn column_exponent(column: u32) -> u32 {
   return usable_exponent(atomicLoad(&column_peaks[column]));
 }
 
-// The factors that bring this invocation's quads into the operands' range.
-fn weight_scales() -> vec4f {
+fn find_column_peaks() {
   var peaks = abs(fetched[0]);
   for (var load = 0u; load < WEIGHT_LOADS; load++) { // unrolled
     if load > 0u { peaks = max(peaks, abs(fetched[load])); }
@@ -67,6 +66,10 @@ fn weight_scales() -> vec4f {
     let peak = select(peaks[i], largest(peaks), WEIGHTS_ALONG_K);
     atomicMax(&column_peaks[own_line() * LINE_COLUMNS + i], bitcast<u32>(peak) >> 23u);
   }
+}
+
+// The factors that bring this invocation's quads into the operands' range.
+fn weight_scales() -> vec4f {
   workgroupBarrier();
   if thread < COLUMNS / 2u {
     let first = 2u * thread;
