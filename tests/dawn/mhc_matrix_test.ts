@@ -155,24 +155,41 @@ dawnTest("whole spans, with several turns for each workgroup", async (gpu) => {
   }
 });
 
-dawnTest("tuned takes matrices where they are faster, unless told a tiled launch", (gpu) => {
-  const kernelOf = (
-    tokens: number,
-    launch?: Launch,
-    operation: Operation = pre,
-    dtype: StreamDType = "bf16",
-  ) => {
-    using plan = caseOf(operation, [tokens, 4, 4096], dtype).variants.tuned(gpu, launch);
-    return plan.kernel.split(/[ ,]/)[0];
-  };
-  gpu.info.vendor = "mesa";
-  assert.equal(kernelOf(1024), "tiled");
+/** Plans for an H100, which must not be run. */
+function poseAsNvidia(gpu: Gpu) {
   Object.assign(gpu.info, { vendor: "nvidia", software: false });
   lowerLimits(gpu, GPU_LIMITS.nvidia);
-  const kernels = [kernelOf(1024), kernelOf(128), kernelOf(1024, { rows: 2 })];
-  assert.deepEqual(kernels, ["matrix", "tiled", "tiled"]);
-  const inF32 = [pre, gemm].map((operation) => kernelOf(1024, {}, operation, "f32"));
-  assert.deepEqual(inF32, ["matrix", "tiled"]);
+}
+
+dawnTest("tuned takes matrices where they are faster, unless told a tiled launch", (gpu) => {
+  const kernelOf = (operation: Operation, dtype: StreamDType, shape: number[], launch?: Launch) => {
+    using plan = caseOf(operation, shape, dtype).variants.tuned(gpu, launch);
+    return plan.kernel.replace("fused ", "").split(/[ ,]/)[0];
+  };
+  gpu.info.vendor = "mesa";
+  assert.equal(kernelOf(pre, "bf16", [1024, 4, 4096]), "tiled");
+  poseAsNvidia(gpu);
+  assert.equal(kernelOf(pre, "bf16", [1024, 4, 4096], { rows: 2 }), "tiled");
+  const choices: [Operation, StreamDType, number[], string][] = [
+    [pre, "bf16", [128, 4, 4096], "matrix"],
+    [pre, "bf16", [128, 4, 1280], "tiled"],
+    [pre, "bf16", [1024, 5, 4096], "tiled"],
+    [head, "bf16", [1024, 4, 4096], "matrix"],
+    [head, "bf16", [1024, 4, 1280], "tiled"],
+    [gemm, "f32", [256, 4, 4096], "matrix"],
+    [gemm, "f32", [128, 4, 4096], "tiled"],
+    [gemm, "f32", [1024, 4, 7168], "tiled"],
+  ];
+  for (const [operation, dtype, shape, kernel] of choices) {
+    assert.equal(kernelOf(operation, dtype, shape), kernel, `${operation.name} ${dtype} ${shape}`);
+  }
+});
+
+dawnTest("on a GPU, a large batch still takes one wave of workgroups", (gpu) => {
+  poseAsNvidia(gpu);
+  lowerLimits(gpu, { bindingBytes: 2 ** 30 });
+  using plan = caseOf(gemm, [8192, 4, 2560], "f32").variants.matrix(gpu);
+  assert.deepEqual(plan.launches[0].grid, [120, 1, 1]);
 });
 
 dawnTest("x past one binding, on a folded grid, and a single value", async (gpu) => {

@@ -23,6 +23,9 @@ const MODEST: MatrixLaunch = { workgroupSize: 32, slice: 8, blocks: 1, workgroup
 /** Batches up to this size fill the GPU only with single blocks. */
 const MOST_FEW_TOKENS = 128;
 
+/** As many as a head of four streams has. */
+const FEW_OUTPUTS = 4;
+
 /** Tuned on an H200, whose 132 multiprocessors each hold one workgroup, or two of few outputs. */
 function preferredLaunch({ dtype, tokens, outputs }: Projection): MatrixLaunch {
   const isHalf = dtype !== "f32";
@@ -30,7 +33,7 @@ function preferredLaunch({ dtype, tokens, outputs }: Projection): MatrixLaunch {
     workgroupSize: 256,
     slice: 64,
     blocks: isHalf && tokens > MOST_FEW_TOKENS ? 2 : 1,
-    workgroups: isHalf && outputs <= 4 ? 264 : 132,
+    workgroups: isHalf && outputs <= FEW_OUTPUTS ? 264 : 132,
   };
 }
 
@@ -47,21 +50,25 @@ function defaultLaunch(gpu: Gpu, projection: Projection, tile: SubgroupMatrixCon
   return launch;
 }
 
-/** Whether matrices were measured to beat multiply-adds at such a size, on an H100 and an H200. */
+/** Whether matrices were measured to beat multiply-adds at such a size, on an H100. */
 export function matrixIsFaster(
   gpu: Gpu,
   projection: Projection,
   tile: SubgroupMatrixConfig,
 ): boolean {
-  const { dtype, tokens, rowLength, outputs, norm } = projection;
-  // More outputs make several workgroups scale the same x. In f32, multiply-adds nearly keep up
-  // with an H100's memory, and win the GEMM there.
-  const pays = dtype === "f32"
-    ? norm && outputs === MOST_COLUMNS && tokens * rowLength >= 2 ** 24
-    : outputs <= MOST_COLUMNS && tokens * rowLength > 2 ** 22;
-  if (gpu.info.vendor !== "nvidia" || tokens < MOST_FEW_TOKENS || !pays) return false;
-  const { splits } = slicingOf(gpu, projection, tile, defaultLaunch(gpu, projection, tile));
-  return splits <= affordableSplits(projection);
+  const { dtype, tokens, rowLength, outputs, fusedStreams } = projection;
+  const isHalf = dtype !== "f32";
+  const isLarge = tokens >= MOST_FEW_TOKENS && tokens * rowLength >= 2 ** (isHalf ? 21 : 22);
+  // More outputs make several workgroups scale the same x. Few leave little to gain.
+  const suitsOutputs = outputs <= FEW_OUTPUTS
+    ? rowLength >= 2 ** 13
+    : outputs === MOST_COLUMNS || isHalf && outputs < MOST_COLUMNS;
+  if (gpu.info.vendor !== "nvidia" || !isLarge || !suitsOutputs) return false;
+  const launch = defaultLaunch(gpu, projection, tile);
+  const { splits, tokenGroups } = slicingOf(gpu, projection, tile, launch);
+  // In f32, multiply-adds nearly keep up with memory, and win if multiprocessors would idle.
+  const fillsGpu = splits * tokenGroups >= 0.9 * launch.workgroups;
+  return splits <= affordableSplits(projection) && (isHalf || Boolean(fusedStreams) || fillsGpu);
 }
 
 /** The launch of a matrix projection, with `extra` parameters for the pass that follows it. */

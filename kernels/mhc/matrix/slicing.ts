@@ -17,6 +17,7 @@ export type MatrixLaunch = {
 
 /** The sizes that follow from a launch and a tile. wgsl/projection.wgsl explains them. */
 export interface Slicing extends Blocking {
+  readonly tokenGroups: number;
   /** The tokens that are staged at a time. */
   readonly stagedTokens: number;
   /** One for each of the widest subgroups. */
@@ -38,7 +39,7 @@ export interface Slicing extends Blocking {
 }
 
 /** lavapipe ends an invocation's loops after 65,535 iterations, those within matrices included. */
-const MOST_TURNS = 64;
+const MOST_SOFTWARE_TURNS = 64;
 
 /** The device's best tile for a projection: f32 sums, the least padding, then the most work. */
 export function tileFor(gpu: Gpu, { outputs }: Projection): SubgroupMatrixConfig | undefined {
@@ -54,7 +55,7 @@ export function tileFor(gpu: Gpu, { outputs }: Projection): SubgroupMatrixConfig
 
 /** The sizes of the matrix projection under a launch. */
 export function slicingOf(
-  { limits }: Gpu,
+  { info, limits }: Gpu,
   { dtype, tokens, rowLength, outputs, fusedStreams = 1 }: Projection,
   tile: SubgroupMatrixConfig,
   { workgroupSize, slice, blocks, workgroups }: MatrixLaunch,
@@ -73,6 +74,7 @@ export function slicingOf(
   const [cellBytes, weightParts] = isF16 ? [8, 2] : [16, 1];
   const valueParts = dtype === "f32" ? weightParts : 1;
   const padding = 16 / cellBytes;
+  const mostTurns = info.software ? MOST_SOFTWARE_TURNS : Infinity;
 
   const slicing = (length: number): Slicing => {
     const sliceQuads = length / slices / 4;
@@ -84,7 +86,7 @@ export function slicingOf(
     const splits = Math.ceil(runLength / span);
     const fetches = Math.ceil(tokens / blockTokens);
     const wantedGroups = Math.max(Math.floor(workgroups / (splits * columnBlocks)), 1);
-    const turns = Math.min(Math.ceil(fetches / wantedGroups), MOST_TURNS);
+    const turns = Math.min(Math.ceil(fetches / wantedGroups), mostTurns);
     return {
       ...{ runLength, span, splits, tileStep: span, tokenGroups: Math.ceil(fetches / turns) },
       ...{ columns, columnBlocks, blockTokens, stagedTokens, workgroupSize, slices, lanes },
