@@ -178,7 +178,9 @@ dawnTest("tuned takes matrices where they are faster, unless told a tiled launch
     [head, "bf16", [1024, 4, 1280], "tiled"],
     [gemm, "f32", [256, 4, 4096], "matrix"],
     [gemm, "f32", [128, 4, 4096], "tiled"],
-    [gemm, "f32", [1024, 4, 7168], "tiled"],
+    [gemm, "bf16", [256, 2, 4096], "tiled"],
+    [gemm, "f32", [2048, 4, 4096], "tiled"],
+    [postPre, "f32", [2048, 4, 4096], "matrix"],
   ];
   for (const [operation, dtype, shape, kernel] of choices) {
     assert.equal(kernelOf(operation, dtype, shape), kernel, `${operation.name} ${dtype} ${shape}`);

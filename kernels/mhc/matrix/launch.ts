@@ -58,17 +58,18 @@ export function matrixIsFaster(
 ): boolean {
   const { dtype, tokens, rowLength, outputs, fusedStreams } = projection;
   const isHalf = dtype !== "f32";
-  const isLarge = tokens >= MOST_FEW_TOKENS && tokens * rowLength >= 2 ** (isHalf ? 21 : 22);
+  const values = tokens * rowLength;
+  const fewestValues = 2 ** (isHalf && outputs === MOST_COLUMNS ? 21 : 22);
+  // In f32, multiply-adds keep up with memory on a long run, unless post adds to their work.
+  const mostValues = isHalf || fusedStreams ? Infinity : 2 ** 24;
+  const suitsSize = tokens >= MOST_FEW_TOKENS && values >= fewestValues && values <= mostValues;
   // More outputs make several workgroups scale the same x. Few leave little to gain.
   const suitsOutputs = outputs <= FEW_OUTPUTS
     ? rowLength >= 2 ** 13
     : outputs === MOST_COLUMNS || isHalf && outputs < MOST_COLUMNS;
-  if (gpu.info.vendor !== "nvidia" || !isLarge || !suitsOutputs) return false;
-  const launch = defaultLaunch(gpu, projection, tile);
-  const { splits, tokenGroups } = slicingOf(gpu, projection, tile, launch);
-  // In f32, multiply-adds nearly keep up with memory, and win if multiprocessors would idle.
-  const fillsGpu = splits * tokenGroups >= 0.9 * launch.workgroups;
-  return splits <= affordableSplits(projection) && (isHalf || Boolean(fusedStreams) || fillsGpu);
+  if (gpu.info.vendor !== "nvidia" || !suitsSize || !suitsOutputs) return false;
+  const { splits } = slicingOf(gpu, projection, tile, defaultLaunch(gpu, projection, tile));
+  return splits <= affordableSplits(projection);
 }
 
 /** The launch of a matrix projection, with `extra` parameters for the pass that follows it. */

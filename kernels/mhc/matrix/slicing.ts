@@ -17,7 +17,6 @@ export type MatrixLaunch = {
 
 /** The sizes that follow from a launch and a tile. wgsl/projection.wgsl explains them. */
 export interface Slicing extends Blocking {
-  readonly tokenGroups: number;
   /** The tokens that are staged at a time. */
   readonly stagedTokens: number;
   /** One for each of the widest subgroups. */
