@@ -30,6 +30,8 @@ export class Fixture implements Disposable {
   readonly #seed: number;
   readonly #answers?: Answers;
   #expectation?: Expectation;
+  /** The fixture whose answers a twin takes. */
+  #original?: Fixture;
   #uploaded?: { set: TensorSet; inputPrint: string; isOverwritten: boolean; isIntact: boolean };
   #companions?: { other?: Fixture; decoy?: Fixture };
   /** Judgements by fingerprint, and the terms on which they were made. */
@@ -61,12 +63,20 @@ export class Fixture implements Disposable {
 
   /** The answers, computed once. */
   async expectation(): Promise<Expectation> {
+    if (this.#original) return await this.#original.expectation();
     return this.#expectation ??= await expectationOf(
       this.#declared,
       this.buffers,
       this.#seed,
       this.#answers,
     );
+  }
+
+  /** The same inputs and answers, in buffers of their own. The caller disposes of it. */
+  twin(): Fixture {
+    const twin = new Fixture(this.#pool, this.#declared, this.#seed, { buffers: this.buffers });
+    twin.#original = this;
+    return twin;
   }
 
   /** Makes `set` hold the inputs, even if an earlier kernel wrote over them. */

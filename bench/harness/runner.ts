@@ -13,9 +13,9 @@ import { timeEndToEnd } from "./end_to_end.ts";
 import type { Fixture } from "./fixture.ts";
 import { Fixtures, type Precomputed } from "./fixtures.ts";
 import { Instruments } from "./instruments.ts";
-import { matrixTypesOf } from "./matrices.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import { breathe } from "./pause.ts";
+import { canWriteInputs, matrixTypesOf } from "./plan_traits.ts";
 import type { Measured, Sampler, SamplingEffort } from "./sampler.ts";
 import { type CpuReport, runOnCpu } from "./sanitizer/mod.ts";
 import { type Rigour, type Verification, verify } from "./verify.ts";
@@ -114,7 +114,8 @@ export class Runner implements Disposable {
   ): Promise<{ verification: Verification; workload?: Workload }> {
     const entry = { declared, variant };
     const plan = owner.use(planOf(this.gpu, entry));
-    const { verification, entrant } = await this.#verify(entry, plan, []);
+    const fixture = await this.#fixtureFor(entry, plan, []);
+    const { verification, entrant } = await this.#verify(entry, plan, fixture);
     if (verification.status === "fail") return { verification };
     const instruments = await this.instruments();
     const setting = { ...this.#options, mostSets };
@@ -182,7 +183,12 @@ export class Runner implements Disposable {
         continue;
       }
       const inUse = [...timed.keys()].map(({ fixture }) => fixture);
-      const { verification, entrant } = await this.#verify(entry, plan, inUse, meanwhile);
+      const shared = await this.#fixtureFor(entry, plan, inUse, meanwhile);
+      // A kernel that spoilt shared inputs during a race would make its rivals wrong.
+      const fixture = entries.length > 1 && canWriteInputs(plan)
+        ? owner.use(shared.twin())
+        : shared;
+      const { verification, entrant } = await this.#verify(entry, plan, fixture);
       const outcome: Outcome = {
         ...identity,
         ...verification,
@@ -198,17 +204,25 @@ export class Runner implements Disposable {
     return outcomes;
   }
 
-  async #verify(
-    entry: RaceEntry,
+  /** No inputs are drawn for a plan that does not compile. */
+  async #fixtureFor(
+    { declared }: RaceEntry,
     plan: Plan,
     inUse: readonly Fixture[],
     meanwhile?: () => Promise<unknown>,
+  ): Promise<Fixture> {
+    await breathe(this.#options.signal);
+    await plan.ready();
+    return await this.#fixtures.of(declared, inUse, meanwhile);
+  }
+
+  async #verify(
+    entry: RaceEntry,
+    plan: Plan,
+    fixture: Fixture,
   ): Promise<{ verification: Verification; entrant: Entrant }> {
     const { gpu } = this;
     const { declared } = entry;
-    await breathe(this.#options.signal);
-    await plan.ready();
-    const fixture = await this.#fixtures.of(declared, inUse, meanwhile);
     await breathe(this.#options.signal);
     const entrant = {
       declared,

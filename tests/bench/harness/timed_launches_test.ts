@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Runner } from "../../../bench/harness/mod.ts";
+import { type HostTensors, Runner } from "../../../bench/harness/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { doubling, RANDOM_INPUTS, RIGHT } from "../support.ts";
 
@@ -96,6 +96,25 @@ gpuTest(
   },
   SERIAL,
 );
+
+gpuTest("a kernel that spoils its input while it is timed fails alone in a race", async (gpu) => {
+  let references = 0;
+  const spoils = `kept[i][0] += 1.0; if kept[i][0] > 9.0 { x[i] = 3.0; } ${RIGHT}`;
+  const plain = doubling({ before: RIGHT, spoils, after: RIGHT }, RANDOM_INPUTS);
+  const reference = (inputs: HostTensors) => (references++, plain.reference!(inputs));
+  const declared = { ...plain, reference };
+  const entries = Object.keys(plain.variants).map((variant) => ({ declared, variant }));
+  const before = gpu.memory;
+  {
+    using runner = new Runner(gpu, { ...QUICK, repeats: 8, thorough: true, warm: true });
+    await runner.race([entries[0], entries[2]]);
+    assert.equal(references, 1);
+    const results = await runner.race(entries);
+    assert.deepEqual(results.map(({ status }) => status), ["pass", "fail", "pass"]);
+  }
+  await gpu.finish();
+  assert.deepEqual(gpu.memory, before);
+}, SERIAL);
 
 gpuTest("a kernel that writes over its input cannot help or harm the next", async (gpu) => {
   using runner = new Runner(gpu);
