@@ -85,7 +85,9 @@ gpuTest("a plan refuses other layouts, missing tensors and use after disposal", 
 
 gpuTest("10,000 calls leak nothing, and hold little on the way", async (gpu) => {
   const x = gpu.tensor(Float32Array.from(series(1000, (i) => i - 500)));
+  // The first call's plan and the first read's staging buffer are kept.
   relu(x).dispose();
+  await x.read();
   await gpu.finish();
   const before = gpu.memory;
   const createBuffer = gpu.device.createBuffer.bind(gpu.device);
