@@ -14,8 +14,10 @@ export const RANDOM_INPUTS = { inputs: { x: X } };
  */
 export function doubling(bodies: Record<string, string>, changes: Partial<Case> = {}): Case {
   const planOf = (gpu: Gpu, body: string) => {
+    // In a race, only kernels that cannot write x share their tensors.
+    const access = /\bx\[[^\]]*\] [-+*]?= /.test(body) ? "read_write" : "read";
     const code = `
-      @group(0) @binding(0) var<storage, read_write> x: array<f32>;
+      @group(0) @binding(0) var<storage, ${access}> x: array<f32>;
       @group(0) @binding(1) var<storage, read_write> y: array<f32>;
       ${body.includes("kept") ? KEPT : ""}
       @compute @workgroup_size(100)

@@ -171,6 +171,8 @@ dawnTest("tuned takes matrices where they are faster, unless told a tiled launch
   poseAsNvidia(gpu);
   assert.equal(kernelOf(pre, "bf16", [1024, 4, 4096], { rows: 2 }), "tiled");
   const choices: [Operation, StreamDType, number[], string][] = [
+    [pre, "bf16", [1024, 4, 4096], "matrix"],
+    [pre, "f32", [1024, 4, 4096], "matrix"],
     [pre, "bf16", [128, 4, 4096], "matrix"],
     [pre, "bf16", [128, 4, 1280], "tiled"],
     [pre, "bf16", [1024, 5, 4096], "tiled"],

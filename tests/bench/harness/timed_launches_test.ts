@@ -100,7 +100,10 @@ gpuTest(
 gpuTest("a kernel that spoils its input while it is timed fails alone in a race", async (gpu) => {
   let references = 0;
   const spoils = `kept[i][0] += 1.0; if kept[i][0] > 9.0 { x[i] = 3.0; } ${RIGHT}`;
-  const plain = doubling({ before: RIGHT, spoils, after: RIGHT }, RANDOM_INPUTS);
+  const plain = doubling(
+    { harmless: `x[i] = x[i]; ${RIGHT}`, spoils, reads: RIGHT },
+    RANDOM_INPUTS,
+  );
   const reference = (inputs: HostTensors) => (references++, plain.reference!(inputs));
   const declared = { ...plain, reference };
   const entries = Object.keys(plain.variants).map((variant) => ({ declared, variant }));
