@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { hostTensor } from "../bench/harness/host_inputs.ts";
-import { judge } from "../bench/harness/judge.ts";
+import { hostTensor } from "../bench/cases/host_inputs.ts";
+import { judge } from "../bench/harness/verify/judge.ts";
 import type { DType, HostArray } from "../kernels/mod.ts";
 import { createCommand } from "../tools/commands/run.ts";
 import { openTensorSources, type TensorSource } from "../tools/formats/tensor_files.ts";

@@ -6,10 +6,11 @@ import { ROOT } from "./support/cli.ts";
 
 /** The folders that each layer may import from. */
 const LAYERS: Record<string, string[]> = {
-  tools: ["tools", "bench", "kernels", "references", "deno.json"],
-  bench: ["bench", "kernels", "references"],
-  kernels: ["kernels"],
+  tools: ["tools", "bench", "kernels", "references", "wgsl", "deno.json"],
+  bench: ["bench", "kernels", "references", "wgsl"],
+  kernels: ["kernels", "wgsl"],
   references: ["references"],
+  wgsl: ["wgsl"],
 };
 
 /** The runtime's folders. Each imports only itself and those before it. */
@@ -64,11 +65,14 @@ function importFault(path: string, specifier: string) {
   if (specifier.startsWith("@kgauge/")) return "the package's own name hides the layer";
   if (specifier.startsWith("node:")) return !HOSTED.test(path) && "it is not a web API";
   if (!specifier.startsWith(".")) {
-    return ["kernels", "references"].includes(layer) && `${layer} has no dependencies`;
+    return ["kernels", "references", "wgsl"].includes(layer) && `${layer} has no dependencies`;
   }
   const target = resolve(path, specifier);
   const [targetLayer, targetRoom, targetFolder] = target.split("/");
   if (!LAYERS[layer].includes(targetLayer)) return `${layer} may not import ${targetLayer}`;
+  if (layer === "kernels" && targetLayer === "wgsl") {
+    return targetRoom !== "read" && "kernels only read WGSL";
+  }
   if (room === "runtime" && targetRoom === "runtime" && RUNTIME.includes(folder)) {
     const allowed = RUNTIME.slice(0, RUNTIME.indexOf(folder) + 1);
     return !allowed.includes(targetFolder) && `${folder} imports only ${allowed.join(", ")}`;
@@ -146,11 +150,11 @@ Deno.test("each kind of violation is caught, in each form of import", () => {
     ["kernels/mhc/a.ts", `/** A comment. */\nconst a = Deno.args;`],
     ["kernels/runtime/plan/a.ts", `import type { A } from "../elementwise/a.ts";`],
     ["kernels/runtime/device/a.ts", `import { Gpu } from "../mod.ts";`],
-    ["kernels/mhc/a.ts", `import { run } from "../../references/wgsl/mod.ts";`],
+    ["kernels/mhc/a.ts", `import { run } from "../../wgsl/mod.ts";`],
     ["bench/mhc/a.ts", `import { a } from "../activations/a.ts";`],
     ["bench/mhc/a.ts", `import { a } from "../../references/activations.ts";`],
     ["bench/mhc_bench.ts", `import { a } from "../kernels/probes/mod.ts";`],
-    ["bench/shader/a.ts", `import { a } from "../mhc/cases.ts";`],
+    ["bench/try/a.ts", `import { a } from "../mhc/cases.ts";`],
     ["tools/a.ts", `import { a } from "../bench/mhc/cases.ts";`],
     ["tools/a.ts", `import { a } from "../kernels/mod.ts";`],
     ["bench/harness/a.ts", `import { join } from "node:path";`],

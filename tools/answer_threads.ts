@@ -6,14 +6,14 @@
  */
 
 import { CASES, OPERATIONS } from "../bench/families.ts";
-import { type AnyCase, caseId } from "../bench/harness/case.ts";
-import { expectationOf } from "../bench/harness/expectation.ts";
-import type { HostData } from "../bench/harness/fixture.ts";
-import type { Precomputed } from "../bench/harness/fixtures.ts";
-import { InputMaker } from "../bench/harness/host_inputs.ts";
-import { caseOf } from "../bench/harness/operation.ts";
-import { findOperation } from "../bench/harness/options.ts";
-import { sleep } from "../bench/harness/pause.ts";
+import { type AnyCase, caseId } from "../bench/cases/case.ts";
+import { expectationOf } from "../bench/harness/verify/expectation.ts";
+import type { HostData } from "../bench/harness/verify/fixture.ts";
+import type { Precomputed } from "../bench/harness/verify/fixtures.ts";
+import { InputMaker } from "../bench/cases/host_inputs.ts";
+import { caseOf } from "../bench/cases/operation.ts";
+import { findOperation } from "../bench/cases/options.ts";
+import { sleep } from "../bench/harness/verify/pause.ts";
 import { type Gpu, numel, sizeOf } from "../kernels/runtime/mod.ts";
 
 /** A thread's name is this, and then its task. In a bundle, cli.ts looks for it too. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { OPERATIONS } from "../bench/families.ts";
-import type { Operation, Options } from "../bench/harness/operation.ts";
-import { findOperation as findAmong, flagOf, parseOptions } from "../bench/harness/options.ts";
+import type { Operation, Options } from "../bench/cases/operation.ts";
+import { findOperation as findAmong, flagOf, parseOptions } from "../bench/cases/options.ts";
 
 /** The operations that the library has kernels for. The rest are for `try` alone. */
 export const LIBRARY_OPERATIONS: readonly Operation[] = OPERATIONS.filter(({ plan }) => plan);

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { CASES } from "../bench/families.ts";
-import type { Case } from "../bench/harness/case.ts";
-import { caseOf, type Operation } from "../bench/harness/operation.ts";
+import type { Case } from "../bench/cases/case.ts";
+import { caseOf, type Operation } from "../bench/cases/operation.ts";
 import type { Result } from "../bench/results/results.ts";
 import { type Kernel, kernelsOf } from "../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";

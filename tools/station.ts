@@ -1,4 +1,4 @@
-import type { AnyCase } from "../bench/harness/case.ts";
+import type { AnyCase } from "../bench/cases/case.ts";
 import { type Job, runJob } from "../bench/harness/job.ts";
 import { Runner, type RunnerOptions } from "../bench/harness/runner.ts";
 import { measureMatrixRoof } from "../bench/probes/peaks/mod.ts";

@@ -1,9 +1,9 @@
 import { ACTIVATION_DTYPES } from "../../kernels/activations/mod.ts";
 import { type DType, fromNumbers, type HostArray, sizeOf } from "../../kernels/runtime/mod.ts";
-import type { Case } from "../harness/case.ts";
-import { everyHalf } from "../harness/host_inputs.ts";
-import { caseOf, type Family, type Operation } from "../harness/operation.ts";
-import { randomSource } from "../harness/random.ts";
+import type { Case } from "../cases/case.ts";
+import { everyHalf } from "../cases/host_inputs.ts";
+import { caseOf, type Family, type Operation } from "../cases/operation.ts";
+import { randomSource } from "../cases/random.ts";
 import { ACTIVATION_INPUTS, ACTIVATION_OPERATIONS } from "./operations.ts";
 
 type Shape = readonly [number, number];

@@ -8,10 +8,10 @@ import {
 } from "../../kernels/activations/mod.ts";
 import { type DType, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/activations.ts";
-import type { HostTensor, Tolerance, Uniform } from "../harness/case.ts";
-import { everyHalf } from "../harness/host_inputs.ts";
-import { ELEMENTWISE_SHAPES, type Operation, type Options } from "../harness/operation.ts";
-import { elementStarter } from "../shader/starter/element_starter.ts";
+import type { HostTensor, Tolerance, Uniform } from "../cases/case.ts";
+import { everyHalf } from "../cases/host_inputs.ts";
+import { ELEMENTWISE_SHAPES, type Operation, type Options } from "../cases/operation.ts";
+import { elementStarter } from "../cases/starter/element_starter.ts";
 import { ELEMENTS } from "./starters.ts";
 
 /** Both signs, well into every function's tails, and some exact zeros. */

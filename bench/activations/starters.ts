@@ -1,5 +1,5 @@
 import type { Activation } from "../../kernels/activations/mod.ts";
-import type { Element } from "../shader/starter/element_starter.ts";
+import type { Element } from "../cases/starter/element_starter.ts";
 
 function activationOf(...lines: string[]): Element {
   const body = ["let value = load_x(i);", ...lines].join("\n  ");

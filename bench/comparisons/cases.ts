@@ -5,8 +5,8 @@ import {
   type HostArray,
   type LayoutInit,
 } from "../../kernels/runtime/mod.ts";
-import type { Case } from "../harness/case.ts";
-import { caseOf, type Family, type Operation } from "../harness/operation.ts";
+import type { Case } from "../cases/case.ts";
+import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { COMPARISON_OPERATIONS, comparisonInputs } from "./operations.ts";
 
 type Placement = Omit<LayoutInit, "dtype">;

@@ -7,9 +7,9 @@ import {
 } from "../../kernels/comparisons/mod.ts";
 import { type DType, DTYPES, numel } from "../../kernels/runtime/mod.ts";
 import { compare, type Values } from "../../references/comparisons.ts";
-import type { HostTensor, Uniform } from "../harness/case.ts";
-import { ELEMENTWISE_SHAPES, type Operation } from "../harness/operation.ts";
-import { elementStarter } from "../shader/starter/element_starter.ts";
+import type { HostTensor, Uniform } from "../cases/case.ts";
+import { ELEMENTWISE_SHAPES, type Operation } from "../cases/operation.ts";
+import { elementStarter } from "../cases/starter/element_starter.ts";
 import { elementOf } from "./starters.ts";
 
 /** Few distinct values, so that every comparison is often true and often false. */

@@ -1,5 +1,5 @@
 import type { Comparison } from "../../kernels/comparisons/mod.ts";
-import type { Element } from "../shader/starter/element_starter.ts";
+import type { Element } from "../cases/starter/element_starter.ts";
 
 const SIGNS = { eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=" };
 

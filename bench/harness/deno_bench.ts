@@ -1,11 +1,11 @@
 import { Gpu, KgaugeError, UnsupportedError } from "../../kernels/runtime/mod.ts";
 import { batchName } from "../results/deno_bench.ts";
-import { type AnyCase, caseId } from "./case.ts";
-import { learnWait, timeOnHost } from "./host_clock.ts";
-import type { Instruments } from "./instruments.ts";
+import { type AnyCase, caseId } from "../cases/case.ts";
+import { learnWait, timeOnHost } from "./time/host_clock.ts";
+import type { Instruments } from "./time/instruments.ts";
 import { Runner } from "./runner.ts";
 import { featuredKernels, type Kernel, kernelsOf } from "./selection.ts";
-import { bytesMoved, type Workload } from "./workload.ts";
+import { bytesMoved, type Workload } from "./time/workload.ts";
 
 /** Each iteration also waits 11 ms untimed, so Deno's own count would take far too long. */
 const ITERATIONS = 12;

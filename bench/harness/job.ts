@@ -1,5 +1,5 @@
 import { type Launch, OutOfMemoryError } from "../../kernels/runtime/mod.ts";
-import type { AnyCase } from "./case.ts";
+import type { AnyCase } from "../cases/case.ts";
 import type { Outcome, Runner } from "./runner.ts";
 import type { Kernel } from "./selection.ts";
 

@@ -15,9 +15,9 @@ export type {
   Status,
   Timing,
 } from "../results/results.ts";
-export * from "./case.ts";
+export * from "../cases/case.ts";
 export { registerBenches } from "./deno_bench.ts";
 export { type Job, runJob } from "./job.ts";
-export * from "./operation.ts";
+export * from "../cases/operation.ts";
 export { type Outcome, type RaceEntry, Runner, type RunnerOptions } from "./runner.ts";
-export { type ResolvedTolerance, resolveTolerance } from "./tolerance.ts";
+export { type ResolvedTolerance, resolveTolerance } from "../cases/tolerance.ts";

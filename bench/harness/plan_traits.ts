@@ -1,4 +1,4 @@
-import { variablesOf } from "../../kernels/runtime/device/shader.ts";
+import { interfaceOf } from "../../wgsl/read/shader_interface.ts";
 import type { MatrixTypes, Plan } from "../../kernels/runtime/mod.ts";
 
 /** The kind of subgroup matrices that a plan's shaders multiply, if they do. */
@@ -13,7 +13,7 @@ export function matrixTypesOf({ program }: Plan): MatrixTypes | undefined {
 /** Whether a plan binds any of its inputs for writing, as many users' shaders do. */
 export function canWriteInputs({ program, inputs }: Plan): boolean {
   return program.dispatches.some(({ shader, bindings }) =>
-    variablesOf(shader).some(({ name, type }) => {
+    interfaceOf(shader).variables.some(({ name, type }) => {
       const bound = bindings[name];
       return type === "storage" && "tensor" in bound && Object.hasOwn(inputs, bound.tensor);
     })

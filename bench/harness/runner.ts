@@ -8,19 +8,19 @@ import {
 } from "../../kernels/runtime/mod.ts";
 import { resultId } from "../results/ids.ts";
 import { type Result, type Results, SCHEMA } from "../results/results.ts";
-import { type AnyCase, caseId } from "./case.ts";
-import { timeEndToEnd } from "./end_to_end.ts";
-import type { Fixture } from "./fixture.ts";
-import { Fixtures, type Precomputed } from "./fixtures.ts";
-import { Instruments } from "./instruments.ts";
-import { unlessOutOfMemory } from "./memory.ts";
-import { breathe } from "./pause.ts";
+import { type AnyCase, caseId } from "../cases/case.ts";
+import { timeEndToEnd } from "./time/end_to_end.ts";
+import type { Fixture } from "./verify/fixture.ts";
+import { Fixtures, type Precomputed } from "./verify/fixtures.ts";
+import { Instruments } from "./time/instruments.ts";
+import { unlessOutOfMemory } from "./time/memory.ts";
+import { breathe } from "./verify/pause.ts";
 import { canWriteInputs, matrixTypesOf } from "./plan_traits.ts";
-import type { Measured, Sampler, SamplingEffort } from "./sampler.ts";
-import { type CpuReport, runOnCpu } from "./sanitizer/mod.ts";
-import { type Rigour, type Verification, verify } from "./verify.ts";
-import { bytesMoved, type Workload } from "./workload.ts";
-import { createWorkloads, type Entrant } from "./workloads.ts";
+import type { Measured, Sampler, SamplingEffort } from "./time/sampler.ts";
+import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
+import { type Rigour, type Verification, verify } from "./verify/verify.ts";
+import { bytesMoved, type Workload } from "./time/workload.ts";
+import { createWorkloads, type Entrant } from "./time/workloads.ts";
 
 /** How a `Runner` verifies and times. */
 export interface RunnerOptions extends Rigour {

@@ -1,7 +1,7 @@
 import type { DeviceInfo } from "../../kernels/runtime/mod.ts";
 import { resultId } from "../results/ids.ts";
-import { type AnyCase, type Case, caseId } from "./case.ts";
-import { bytesMoved } from "./workload.ts";
+import { type AnyCase, type Case, caseId } from "../cases/case.ts";
+import { bytesMoved } from "./time/workload.ts";
 
 const QUICK_BYTES = 2 ** 21;
 

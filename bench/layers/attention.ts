@@ -1,6 +1,6 @@
 import * as reference from "../../references/layers.ts";
-import type { Input } from "../harness/case.ts";
-import type { Operation } from "../harness/operation.ts";
+import type { Input } from "../cases/case.ts";
+import type { Operation } from "../cases/operation.ts";
 import { affordableRows, layer, overSlices, summed, widened } from "./layer.ts";
 import element from "./starters/attention.wgsl" with { type: "text" };
 

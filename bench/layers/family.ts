@@ -1,4 +1,4 @@
-import type { Family } from "../harness/operation.ts";
+import type { Family } from "../cases/operation.ts";
 import { attention } from "./attention.ts";
 import { matmul } from "./matmul.ts";
 import { ROW_OPERATIONS } from "./rows.ts";

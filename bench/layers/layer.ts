@@ -1,8 +1,8 @@
 import { type DType, numel } from "../../kernels/runtime/mod.ts";
-import type { Answers, HostTensor, Output } from "../harness/case.ts";
-import { elementStarter } from "../shader/starter/element_starter.ts";
-import type { RowOperation } from "../shader/work/extremes.ts";
-import { toleranceOf } from "../shader/work/tolerances.ts";
+import type { Answers, HostTensor, Output } from "../cases/case.ts";
+import { elementStarter } from "../cases/starter/element_starter.ts";
+import type { RowOperation } from "../cases/hard_inputs.ts";
+import { toleranceOf } from "../cases/default_tolerances.ts";
 
 /** The default tolerance suits sums of up to this many terms. */
 const USUAL_TERMS = 4096;

@@ -1,5 +1,5 @@
 import { timesColumns, timesRows } from "../../references/layers.ts";
-import type { Operation } from "../harness/operation.ts";
+import type { Operation } from "../cases/operation.ts";
 import { affordableRows, layer, overSlices, summed, widened } from "./layer.ts";
 import element from "./starters/matmul.wgsl" with { type: "text" };
 

@@ -2,9 +2,9 @@
 
 import { numel } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
-import type { Uniform } from "../harness/case.ts";
-import type { Operation } from "../harness/operation.ts";
-import type { HardRows } from "../shader/work/extremes.ts";
+import type { Uniform } from "../cases/case.ts";
+import type { Operation } from "../cases/operation.ts";
+import type { HardRows } from "../cases/hard_inputs.ts";
 import { layer, overSlices, summed, widened } from "./layer.ts";
 import cumsum from "./starters/cumsum.wgsl" with { type: "text" };
 import layerNorm from "./starters/layer_norm.wgsl" with { type: "text" };

@@ -1,6 +1,6 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
-import type { Case } from "../harness/case.ts";
-import { caseOf, type Family, type Operation } from "../harness/operation.ts";
+import type { Case } from "../cases/case.ts";
+import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { MHC_OPERATIONS } from "./operations.ts";
 
 type Shape = readonly [tokens: number, streams: number, width: number];

@@ -10,7 +10,7 @@ import {
   STREAM_DTYPES,
 } from "../../kernels/mhc/mod.ts";
 import type { Gpu, Plan } from "../../kernels/runtime/mod.ts";
-import type { Operation } from "../harness/operation.ts";
+import type { Operation } from "../cases/operation.ts";
 import { MHC_PROBLEMS } from "./problems.ts";
 import * as references from "./reference.ts";
 import { gemmSizes, streamSizes } from "./sizes.ts";

@@ -1,8 +1,8 @@
 import { gateColumns } from "../../kernels/mhc/geometry.ts";
 import { formatList } from "../../kernels/runtime/tensor/layout.ts";
 import { type DType, InputError } from "../../kernels/runtime/mod.ts";
-import type { Input, Output, Tolerance } from "../harness/case.ts";
-import type { Operation, Problem } from "../harness/operation.ts";
+import type { Input, Output, Tolerance } from "../cases/case.ts";
+import type { Operation, Problem } from "../cases/operation.ts";
 
 type Describe = (sizes: Sizes) => Omit<Problem, "sampledRows">;
 

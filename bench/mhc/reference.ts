@@ -1,7 +1,7 @@
 import { fromNumbers, numel, toNumbers } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/mhc.ts";
-import type { Answers, HostTensor, HostTensors } from "../harness/case.ts";
-import type { Operation, Options } from "../harness/operation.ts";
+import type { Answers, HostTensor, HostTensors } from "../cases/case.ts";
+import type { Operation, Options } from "../cases/operation.ts";
 
 type Reference = Operation["reference"];
 

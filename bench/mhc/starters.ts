@@ -1,6 +1,6 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
-import type { Operation } from "../harness/operation.ts";
-import { type Element, elementStarter } from "../shader/starter/element_starter.ts";
+import type { Operation } from "../cases/operation.ts";
+import { type Element, elementStarter } from "../cases/starter/element_starter.ts";
 import gemm from "./starters/gemm.wgsl" with { type: "text" };
 import head from "./starters/head.wgsl" with { type: "text" };
 import mixes from "./starters/mixes.wgsl" with { type: "text" };

@@ -3,7 +3,7 @@
 import { numpy as np } from "@jax-js/jax";
 import { toLayout } from "../../kernels/runtime/tensor/layout.ts";
 import { type DType, type HostArray, UnsupportedError } from "../../kernels/runtime/mod.ts";
-import type { Input } from "../harness/case.ts";
+import type { Input } from "../cases/case.ts";
 
 const JAX_DTYPES: Partial<Record<DType, np.DType>> = {
   f32: np.float32,

@@ -3,13 +3,13 @@
 import { jit, type numpy as np, tree } from "@jax-js/jax";
 import { sameList } from "../../kernels/runtime/tensor/layout.ts";
 import { type DType, type Gpu, UnsupportedError } from "../../kernels/runtime/mod.ts";
-import { type Case, caseId } from "../harness/case.ts";
-import type { InputMaker } from "../harness/host_inputs.ts";
-import { judge } from "../harness/judge.ts";
+import { type Case, caseId } from "../cases/case.ts";
+import type { InputMaker } from "../cases/host_inputs.ts";
+import { judge } from "../harness/verify/judge.ts";
 import { resultId } from "../results/ids.ts";
 import type { Result } from "../results/results.ts";
-import { type Expectation, expectationOf } from "../harness/expectation.ts";
-import { bytesMoved, cacheSweepBytes } from "../harness/workload.ts";
+import { type Expectation, expectationOf } from "../harness/verify/expectation.ts";
+import { bytesMoved, cacheSweepBytes } from "../harness/time/workload.ts";
 import { download, placementOf } from "./jax_js_arrays.ts";
 import { type Form, formsOf } from "./jax_js_forms.ts";
 import type { JaxTimer } from "./jax_js_timer.ts";

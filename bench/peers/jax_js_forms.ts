@@ -2,7 +2,7 @@
 
 import { nn, numpy as np } from "@jax-js/jax";
 import { UnsupportedError } from "../../kernels/runtime/mod.ts";
-import type { Case } from "../harness/case.ts";
+import type { Case } from "../cases/case.ts";
 
 /** Takes a case's inputs and gives its outputs, in declared order. It consumes each input once. */
 export type Form = (...inputs: np.Array[]) => np.Array[];

@@ -3,11 +3,11 @@
 import { blockUntilReady, jit, type numpy as np, profiler, tree } from "@jax-js/jax";
 import { sum } from "simple-statistics";
 import { type Gpu, GpuError } from "../../kernels/runtime/mod.ts";
-import { Booster } from "../harness/booster.ts";
-import { openClock } from "../harness/clock.ts";
-import { openControl } from "../harness/control.ts";
-import { encodePasses } from "../harness/pass.ts";
-import { sleep } from "../harness/pause.ts";
+import { Booster } from "../harness/time/booster.ts";
+import { openClock } from "../harness/time/clock.ts";
+import { openControl } from "../harness/time/control.ts";
+import { encodePasses } from "../harness/time/pass.ts";
+import { sleep } from "../harness/verify/pause.ts";
 import type { Timing } from "../results/results.ts";
 import { summarise } from "../results/statistics.ts";
 

@@ -13,7 +13,7 @@
 import assert from "node:assert/strict";
 import process from "node:process";
 import { WgslExec, WgslParser } from "wgsl_reflect/wgsl_reflect.module.js";
-import { sanitize } from "../../references/wgsl/mod.ts";
+import { sanitize } from "../../wgsl/mod.ts";
 
 const TILE = 8;
 const size = Number(Deno.args[0] ?? 128);

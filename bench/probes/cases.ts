@@ -1,5 +1,5 @@
 import { planDispatchProbe } from "../../kernels/probes/mod.ts";
-import type { Family } from "../harness/operation.ts";
+import type { Family } from "../cases/operation.ts";
 import { atomicPeaks } from "./peaks/atomic_peaks.ts";
 import { instructionPeaks } from "./peaks/instruction_peaks.ts";
 import { matrixPeaks } from "./peaks/matrix_peaks.ts";

@@ -5,10 +5,10 @@ import {
   type Launch,
   type Tunable,
 } from "../../kernels/runtime/mod.ts";
-import { type Case, caseId } from "../harness/case.ts";
-import { combinations } from "../harness/combinations.ts";
+import { type Case, caseId } from "../cases/case.ts";
+import { combinations } from "../cases/combinations.ts";
 import type { Job } from "../harness/job.ts";
-import { caseOf, type Operation, type Options } from "../harness/operation.ts";
+import { caseOf, type Operation, type Options } from "../cases/operation.ts";
 import { isQuick, type Kernel, kernelsOf } from "../harness/selection.ts";
 import { formatLaunch, resultId } from "../results/ids.ts";
 import { tunableIfSupported, tunableOf, unlessRefused } from "./launches.ts";

@@ -1,4 +1,4 @@
-import { combinations } from "../harness/combinations.ts";
+import { combinations } from "../cases/combinations.ts";
 import { formatLaunch } from "../results/ids.ts";
 import { beats, type Score } from "../results/ranking.ts";
 import type { Launch, LaunchSpace } from "../../kernels/runtime/mod.ts";

@@ -1,5 +1,5 @@
 import { featuredVariants, isQuick, type Kernel } from "../harness/selection.ts";
-import { bytesMoved } from "../harness/workload.ts";
+import { bytesMoved } from "../harness/time/workload.ts";
 import { type Gpu, InputError, type Tunable } from "../../kernels/runtime/mod.ts";
 import { tunableIfSupported } from "../sweep/launches.ts";
 

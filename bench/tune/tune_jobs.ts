@@ -1,5 +1,5 @@
 import type { Job } from "../harness/job.ts";
-import { caseId } from "../harness/case.ts";
+import { caseId } from "../cases/case.ts";
 import { parseLaunch, resultId } from "../results/ids.ts";
 import type { Result } from "../results/results.ts";
 import type { TuningRecord } from "./record.ts";

@@ -1,7 +1,7 @@
 import { compose, uniformWords } from "../runtime/plan/compose.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import type { Tunable } from "../runtime/device/launch.ts";
-import type { Dispatch } from "../runtime/plan/program.ts";
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import { foldGrid } from "../runtime/plan/window.ts";
 import type { GateSettings } from "./gate_settings.ts";
 import type { Geometry } from "./geometry.ts";
@@ -60,7 +60,6 @@ export function mixDispatch(
     shader: {
       label: `${projector.projection.label} mix`,
       workgroupSize: launch.mixSize,
-      workgroupBytes: totals.workgroupBytes,
       code: compose(
         {
           ...totals.constants,

@@ -6,7 +6,7 @@ import { expectLayout } from "../runtime/tensor/expect_layout.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { byteSpan, formatList, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
 import type { Plan } from "../runtime/plan/plan.ts";
-import type { Dispatch } from "../runtime/plan/program.ts";
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import { foldGrid } from "../runtime/plan/window.ts";
 import { chooseProjector } from "./choose_projector.ts";
 import { STREAM_DTYPES, streamsOfPhi } from "./geometry.ts";
@@ -84,7 +84,6 @@ function epilogueDispatch(
       label: "mhc-gemm epilogue",
       code: compose(constants, totals.code, gemmEpilogue),
       workgroupSize,
-      workgroupBytes: totals.workgroupBytes,
     },
     grid: foldGrid(gpu, Math.ceil(piece.tokens / totals.tokensPerWorkgroup)),
     bindings: {

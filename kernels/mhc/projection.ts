@@ -1,5 +1,6 @@
 import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Dispatch, Operand } from "../runtime/plan/program.ts";
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
+import type { Operand } from "../runtime/plan/program.ts";
 import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
 import { roundUp } from "../runtime/tensor/layout.ts";
 import type { Placed, TokenPiece } from "./token_pieces.ts";

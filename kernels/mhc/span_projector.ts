@@ -97,9 +97,8 @@ export function spanProjector(
       ...(post ? fusedPostSnippets(post, constants.STREAMS) : []),
       ...kernel.fragments,
     );
-    const { workgroupBytes } = blocking;
     return {
-      shader: { label: `${label} projection`, workgroupSize, workgroupBytes, code },
+      shader: { label: `${label} projection`, code },
       grid: foldGrid(gpu, tokenGroups * splits * columnBlocks),
       bindings: {
         params: uniformWords(

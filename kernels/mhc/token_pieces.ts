@@ -1,6 +1,7 @@
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { numel } from "../runtime/tensor/layout.ts";
-import type { Operand, Window } from "../runtime/plan/program.ts";
+import type { Window } from "../../wgsl/read/dispatch.ts";
+import type { Operand } from "../runtime/plan/program.ts";
 import { splitToFit, windowOnto } from "../runtime/plan/window.ts";
 
 /** An operand with the binding that covers it. */

@@ -1,5 +1,5 @@
 import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
-import type { Dispatch } from "../runtime/plan/program.ts";
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import { type Projector, recordQuads } from "./projection.ts";
 import type { TokenPiece } from "./token_pieces.ts";
 import code from "./wgsl/totals.wgsl" with { type: "text" };

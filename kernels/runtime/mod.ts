@@ -35,7 +35,8 @@ export {
   type Tensors,
 } from "./plan/plan.ts";
 export type { ExportedDispatch, ExportedUniform } from "./plan/export/export_dispatch.ts";
-export type { Dispatch, Grid, Operand, Program, Shader, Variable, Window } from "./plan/program.ts";
+export type { Dispatch, Grid, Shader, Variable, Window } from "../../wgsl/read/dispatch.ts";
+export type { Operand, Program } from "./plan/program.ts";
 export type { MemoryUse } from "./device/storage.ts";
 export { parseTuningFile, type Tuning, type TuningFile } from "./device/tuning_file.ts";
 export { foldGrid, splitToFit, windowOnto } from "./plan/window.ts";

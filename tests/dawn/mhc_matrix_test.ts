@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { caseOf, type Operation } from "../../bench/harness/operation.ts";
+import { caseOf, type Operation } from "../../bench/cases/operation.ts";
 import { MHC_OPERATIONS } from "../../bench/mhc/operations.ts";
 import {
   fromNumbers,

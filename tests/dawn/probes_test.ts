@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compilerOf } from "../../bench/harness/known_faults.ts";
+import { compilerOf } from "../../bench/harness/verify/known_faults.ts";
 import { Runner } from "../../bench/harness/runner.ts";
 import { matrixPeak } from "../../bench/probes/peaks/matrix_peaks.ts";
 import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";

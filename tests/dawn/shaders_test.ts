@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { CASES } from "../../bench/families.ts";
 import { peaksFor } from "../../bench/probes/cases.ts";
-import { bindControlKernel } from "../../bench/harness/control.ts";
-import { caseOf } from "../../bench/harness/operation.ts";
+import { bindControlKernel } from "../../bench/harness/time/control.ts";
+import { caseOf } from "../../bench/cases/operation.ts";
 import { MHC_OPERATIONS } from "../../bench/mhc/operations.ts";
 import * as library from "../../kernels/mod.ts";
 import { BLOCK_SIZES } from "../../kernels/probes/checks/check_shader.ts";

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { interfaceOf } from "../../wgsl/read/shader_interface.ts";
 import {
   type Feature,
   type Gpu,
@@ -132,9 +133,10 @@ export class Validator {
 
   /** A shader may pass the null back end's limits if it keeps to those of the posed device. */
   #fault(shader: Shader, { message }: Error, limits: Limits) {
+    const { workgroupSize, workgroupBytes } = interfaceOf(shader);
     const bytes = Number(PAST_MEMORY.exec(message)?.[1]);
-    if (bytes <= Math.min(limits.workgroupBytes, shader.workgroupBytes ?? 0)) return undefined;
-    const isLarge = shader.workgroupSize > this.#ownLimits.workgroupSize;
+    if (bytes <= Math.min(limits.workgroupBytes, workgroupBytes)) return undefined;
+    const isLarge = workgroupSize > this.#ownLimits.workgroupSize;
     return isLarge && PAST_SIZE.test(message) ? undefined : message;
   }
 }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { CASES, OPERATIONS } from "../../bench/families.ts";
-import { caseId } from "../../bench/harness/case.ts";
-import { expectationOf } from "../../bench/harness/expectation.ts";
-import { InputMaker, sameBits } from "../../bench/harness/host_inputs.ts";
-import { caseOf } from "../../bench/harness/operation.ts";
-import { findOperation } from "../../bench/harness/options.ts";
+import { caseId } from "../../bench/cases/case.ts";
+import { expectationOf } from "../../bench/harness/verify/expectation.ts";
+import { InputMaker, sameBits } from "../../bench/cases/host_inputs.ts";
+import { caseOf } from "../../bench/cases/operation.ts";
+import { findOperation } from "../../bench/cases/options.ts";
 import { answersAhead } from "../../tools/answer_threads.ts";
 
 const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!;

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import { FAMILIES } from "../../bench/families.ts";
-import { caseId } from "../../bench/harness/case.ts";
+import { caseId } from "../../bench/cases/case.ts";
 import { jobOf } from "../../bench/harness/job.ts";
-import { PROFILE } from "../../bench/harness/sampler.ts";
+import { PROFILE } from "../../bench/harness/time/sampler.ts";
 import {
   featuredVariants,
   isQuick,

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { Operation } from "../../bench/harness/operation.ts";
+import type { Operation } from "../../bench/cases/operation.ts";
 import { formatList } from "../../kernels/runtime/tensor/layout.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { assertOutput, isStdout } from "../files.ts";

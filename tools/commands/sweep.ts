@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { Options } from "../../bench/harness/operation.ts";
+import type { Options } from "../../bench/cases/operation.ts";
 import { type Axes, COVER, sweepJobs } from "../../bench/sweep/sweep_jobs.ts";
 import { type DType, DTYPES } from "../../kernels/runtime/mod.ts";
 import * as parse from "../flag_parsers.ts";

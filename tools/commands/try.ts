@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
-import { caseId } from "../../bench/harness/case.ts";
-import { findOperation } from "../../bench/harness/options.ts";
+import { caseId } from "../../bench/cases/case.ts";
+import { findOperation } from "../../bench/cases/options.ts";
 import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
 import { resultId } from "../../bench/results/ids.ts";
-import { YOURS } from "../../bench/shader/lineup.ts";
-import { eachExperiment, loadTasks } from "../../bench/shader/load.ts";
-import { experimentJobs, type Loaded, loadExperiment, type Suite } from "../../bench/shader/mod.ts";
+import { YOURS } from "../../bench/try/lineup.ts";
+import { eachExperiment, loadTasks } from "../../bench/try/load.ts";
+import { experimentJobs, type Loaded, loadExperiment, type Suite } from "../../bench/try/mod.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";

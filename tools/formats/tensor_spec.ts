@@ -1,4 +1,4 @@
-import { splitName } from "../../bench/shader/files.ts";
+import { splitName } from "../../bench/try/files.ts";
 import { type InputFile, inputFile } from "./file_bytes.ts";
 
 /** An argument of the form `[NAME=]FILE[:TENSOR]`, taken apart. */

@@ -1,7 +1,7 @@
-import { type AnyCase, caseId } from "../../bench/harness/case.ts";
+import { type AnyCase, caseId } from "../../bench/cases/case.ts";
 import { SCHEMA } from "../../bench/results/results.ts";
 import type { Kernel } from "../../bench/harness/selection.ts";
-import { bytesMoved } from "../../bench/harness/workload.ts";
+import { bytesMoved } from "../../bench/harness/time/workload.ts";
 
 /** The jobs' ids, one a line; or as JSON, their cases in the detail that a peer needs. */
 export function listJobs(jobs: readonly Kernel<AnyCase>[], json = false): string {

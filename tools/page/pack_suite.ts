@@ -2,14 +2,15 @@ import { stripTypeScriptTypes } from "node:module";
 import { basename } from "node:path";
 import { OPERATIONS } from "../../bench/families.ts";
 import { printable } from "../../bench/results/printable.ts";
-import { pathBeside, splitName } from "../../bench/shader/files.ts";
+import { pathBeside } from "../../wgsl/read/template/template.ts";
+import { splitName } from "../../bench/try/files.ts";
 import {
   type Files,
   loadExperiment,
   parseSuite,
   type SavedTensor,
   type TensorFile,
-} from "../../bench/shader/mod.ts";
+} from "../../bench/try/mod.ts";
 import { InputError, numel, sizeOf } from "../../kernels/runtime/mod.ts";
 import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
 import { diskFiles } from "../try/disk_files.ts";

@@ -1,4 +1,4 @@
-import type { Operation, Options } from "../../bench/harness/operation.ts";
+import type { Operation, Options } from "../../bench/cases/operation.ts";
 import { type Gpu, InputError, type Tensor } from "../../kernels/runtime/mod.ts";
 import type { TensorSource, TensorSources } from "../formats/tensor_files.ts";
 import { upload } from "./transfer.ts";

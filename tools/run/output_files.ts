@@ -1,6 +1,6 @@
 import { extname, resolve } from "node:path";
-import type { Operation } from "../../bench/harness/operation.ts";
-import { splitName } from "../../bench/shader/files.ts";
+import type { Operation } from "../../bench/cases/operation.ts";
+import { splitName } from "../../bench/try/files.ts";
 import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
 import {
   type DType,

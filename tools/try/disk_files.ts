@@ -1,7 +1,7 @@
 import { registerHooks } from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Files } from "../../bench/shader/mod.ts";
+import type { Files } from "../../bench/try/mod.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { withFileErrors } from "../files.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";

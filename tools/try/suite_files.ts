@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { OPERATIONS } from "../../bench/families.ts";
-import { flagOf } from "../../bench/harness/options.ts";
-import { type Files, formatSuite, parseSuite, type Suite } from "../../bench/shader/mod.ts";
+import { flagOf } from "../../bench/cases/options.ts";
+import { type Files, formatSuite, parseSuite, type Suite } from "../../bench/try/mod.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { assertOutput, replaceFile } from "../files.ts";
 import { givenOptions } from "../operation_flags.ts";

@@ -1,8 +1,8 @@
 import type { Outcome } from "../../bench/harness/runner.ts";
-import { MOST_TRACED } from "../../bench/harness/sanitizer/mod.ts";
+import { MOST_TRACED } from "../../bench/harness/verify/sanitizer/mod.ts";
 import { printable } from "../../bench/results/printable.ts";
 import type { Results } from "../../bench/results/results.ts";
-import { verdictsOf } from "../../bench/shader/verdicts.ts";
+import { verdictsOf } from "../../bench/try/verdicts.ts";
 import type { OwnView } from "../output/emit_results.ts";
 import { heatmaps } from "../output/heatmap.ts";
 import { resultsTable } from "../output/results_table.ts";

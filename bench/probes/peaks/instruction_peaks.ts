@@ -3,7 +3,7 @@ import { CHAINS } from "../../../kernels/probes/peaks/instructions.ts";
 import { LANES } from "../../../kernels/probes/sizes.ts";
 import type { DType } from "../../../kernels/runtime/mod.ts";
 import * as reference from "../../../references/probes/peaks.ts";
-import type { Variant } from "../../harness/case.ts";
+import type { Variant } from "../../cases/case.ts";
 import { type Peak, type Scale, scrambledWords, sizedFor, wordsOf, WORKGROUPS } from "./peak.ts";
 
 interface Kind {

@@ -1,5 +1,5 @@
 import type { MatrixTypes } from "../../../kernels/probes/mod.ts";
-import { caseId } from "../../harness/case.ts";
+import { caseId } from "../../cases/case.ts";
 import type { Job } from "../../harness/job.ts";
 import type { Runner } from "../../harness/runner.ts";
 import { resultId } from "../../results/ids.ts";

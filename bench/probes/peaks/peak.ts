@@ -1,6 +1,6 @@
 import type { DeviceInfo } from "../../../kernels/runtime/mod.ts";
-import type { Case, Input, Output } from "../../harness/case.ts";
-import { randomSource } from "../../harness/random.ts";
+import type { Case, Input, Output } from "../../cases/case.ts";
+import { randomSource } from "../../cases/random.ts";
 
 /** The kind of device that a probe is sized for. */
 export type Scale = "gpu" | "software";

@@ -1,7 +1,7 @@
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
-import { isRemote, learnWait, timeOnHost } from "../../harness/host_clock.ts";
+import { isRemote, learnWait, timeOnHost } from "../../harness/time/host_clock.ts";
 import type { Job } from "../../harness/job.ts";
-import { judge } from "../../harness/judge.ts";
+import { judge } from "../../harness/verify/judge.ts";
 import type { Result } from "../../results/results.ts";
 import { summarise } from "../../results/statistics.ts";
 import { firstThatFits } from "./fit.ts";

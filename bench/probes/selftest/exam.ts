@@ -1,7 +1,7 @@
 import type { Fields, Value } from "../../../kernels/probes/mod.ts";
 import type { Limits } from "../../../kernels/runtime/mod.ts";
 import type { Want, Wants } from "../../../references/probes/want.ts";
-import type { KnownFault } from "../../harness/known_faults.ts";
+import type { KnownFault } from "../../harness/verify/known_faults.ts";
 
 /** A seeded source of numbers from 0 up to 1. */
 export type Random = () => number;

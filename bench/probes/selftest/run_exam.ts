@@ -1,8 +1,8 @@
 import { cellStructOf, structOf } from "../../../kernels/probes/checks/records.ts";
 import type { CheckShader, RunCheck } from "../../../kernels/probes/mod.ts";
 import type { Limits } from "../../../kernels/runtime/mod.ts";
-import type { KnownFault } from "../../harness/known_faults.ts";
-import { randomSource } from "../../harness/random.ts";
+import type { KnownFault } from "../../harness/verify/known_faults.ts";
+import { randomSource } from "../../cases/random.ts";
 import { several } from "./draws.ts";
 import type { Exam, Random } from "./exam.ts";
 import { type Extent, flights } from "./flights.ts";

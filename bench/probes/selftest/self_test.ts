@@ -7,8 +7,8 @@ import {
   ShaderError,
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
-import { compilerOf, findingOf } from "../../harness/known_faults.ts";
-import { randomSource } from "../../harness/random.ts";
+import { compilerOf, findingOf } from "../../harness/verify/known_faults.ts";
+import { randomSource } from "../../cases/random.ts";
 import { type Result, type Results, SCHEMA } from "../../results/results.ts";
 import { type Behaviour, observeBehaviour } from "./behaviour.ts";
 import { type Check, MATHS_GROUP, MFMA_GROUP } from "./checks.ts";

@@ -23,7 +23,7 @@ function assertWalk(walk: Walk): void {
 function planWorkgroupWalk(gpu: Gpu, walk: Walk, label: string, code: string, size: number): Plan {
   assertWalk(walk);
   const constants = { LANES, UNROLL, LOADS: BLOCK_WORDS / (4 * LANES) };
-  const shader = { label, workgroupSize: LANES, workgroupBytes: 4 * size };
+  const shader = { label };
   return planProbe(gpu, {
     label,
     x: words([size]),

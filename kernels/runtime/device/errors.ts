@@ -1,12 +1,6 @@
-/** The base of every error that kgauge raises on purpose. */
-export class KgaugeError extends Error {
-  override name = "KgaugeError";
-}
+import { InputError, KgaugeError } from "../../../wgsl/read/errors.ts";
 
-/** The caller's arguments or data are at fault. Nothing was run. */
-export class InputError extends KgaugeError {
-  override name = "InputError";
-}
+export { InputError, KgaugeError };
 
 /** The request is valid, but this device lacks the feature or the capacity for it. */
 export class UnsupportedError extends InputError {

@@ -2,7 +2,8 @@ import { type Completion, type ErrorWatch, firstError } from "./error_watch.ts";
 import { ShaderError } from "./errors.ts";
 import { COMPUTE_STAGE } from "./flags.ts";
 import { isDenos } from "./runtime.ts";
-import { type Shader, type Variable, variablesOf } from "./shader.ts";
+import type { Shader, Variable } from "../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 
 /** Where a serial `Gpu` binds its fence in group 0: past any number that a shader would use. */
 export const FENCE_BINDING = 999;
@@ -51,7 +52,7 @@ export class PipelineCache {
 
   #compile(shader: Shader): Pipeline {
     const { label, entryPoint, overrides } = shader;
-    const variables = variablesOf(shader);
+    const variables = interfaceOf(shader).variables;
     const activity = `compiling ${label}`;
     const [module, parsed] = this.#errors.capture(
       activity,

@@ -1,7 +1,8 @@
 import { copyProgram } from "./copy_program.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { byteSpan, isContiguous, type LayoutInit, toLayout } from "../tensor/layout.ts";
-import type { Dispatch, Operand, Program } from "../plan/program.ts";
+import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
+import type { Operand, Program } from "../plan/program.ts";
 
 /** An operand over a row-major scratch area. */
 export function scratchOperand(name: string, layout: LayoutInit): Operand {

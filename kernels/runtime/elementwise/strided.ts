@@ -1,7 +1,8 @@
 import { compose, uniformWords } from "../plan/compose.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import type { Launch } from "../device/launch.ts";
-import type { Dispatch, Operand, Program } from "../plan/program.ts";
+import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
+import type { Operand, Program } from "../plan/program.ts";
 import { loadSnippet, storeSnippet } from "./quads/access.ts";
 import { permuted } from "../tensor/views.ts";
 import { foldGrid, splitToFit, windowOnto } from "../plan/window.ts";
@@ -21,7 +22,7 @@ function dispatchOf(
   const inputs = piece.slice(0, -1);
   const y = piece.at(-1)!;
   const walk = walker.walk(piece);
-  const { accesses, workItems, workgroups, workgroupBytes } = walk;
+  const { accesses, workItems, workgroups } = walk;
   const { workgroupSize } = walker.tunable.launch;
   const rank = y.shape.length;
   const code = compose(
@@ -51,8 +52,6 @@ function dispatchOf(
     shader: {
       label: `${apply.label} ${inputs[0].dtype} ${walk.name}`,
       code,
-      workgroupSize,
-      workgroupBytes,
     },
     grid: foldGrid(gpu, workgroups),
     bindings: { ...apply.uniforms, params, a: a.window, b: b.window, y: target.window },

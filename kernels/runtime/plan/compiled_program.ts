@@ -6,7 +6,15 @@ import { USAGE } from "../device/flags.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { roundUp } from "../tensor/layout.ts";
 import { FENCE_BINDING, type Pipeline } from "../device/pipeline_cache.ts";
-import type { Dispatch, Grid, Program, Shader, Window } from "./program.ts";
+import {
+  type Dispatch,
+  type Grid,
+  isWindow,
+  type Shader,
+  type Window,
+} from "../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import type { Program } from "./program.ts";
 import type { Storage } from "../device/storage.ts";
 import { upload } from "../device/transfer.ts";
 import { BINDING_ALIGNMENT } from "./window.ts";
@@ -20,7 +28,6 @@ const SHADER_FIELDS: readonly (keyof Shader)[] = [
   "label",
   "code",
   "workgroupSize",
-  "workgroupBytes",
   "entryPoint",
   "overrides",
   "variables",
@@ -34,9 +41,10 @@ interface Step {
 
 /** WebGPU leaves some of these limits unchecked, and reports the rest late. */
 function assertLaunchable({ limits, info }: Gpu, { shader, grid }: Dispatch): void {
+  const { workgroupSize, workgroupBytes } = interfaceOf(shader);
   const demands: [string, number, number][] = [
-    ["invocations in a workgroup", shader.workgroupSize, limits.workgroupSize],
-    ["bytes of workgroup memory", shader.workgroupBytes ?? 0, limits.workgroupBytes],
+    ["invocations in a workgroup", workgroupSize, limits.workgroupSize],
+    ["bytes of workgroup memory", workgroupBytes, limits.workgroupBytes],
     ["workgroups in one dimension", Math.max(...grid), limits.workgroupsPerDimension],
   ];
   for (const [what, needed, limit] of demands) {
@@ -76,13 +84,16 @@ export class CompiledProgram {
       const windows: Record<string, Window> = {};
       for (const { name } of pipeline.groups.flatMap(({ variables }) => variables)) {
         const bound = bindings[name];
-        if (!bound) throw new InputError(`${shader.label} declares ${name}, but nothing binds it`);
+        if (!bound) {
+          throw new InputError(`${shader.label} declares ${name}, but nothing binds it`);
+        }
         if (ArrayBuffer.isView(bound)) {
           const size = roundUp(bound.byteLength, 16);
           windows[name] = { tensor: UNIFORMS, offset: uniformBytes, size };
           uniforms.push({ offset: uniformBytes, data: bound });
           uniformBytes += roundUp(size, BINDING_ALIGNMENT);
-        } else windows[name] = bound;
+        } else if (isWindow(bound)) windows[name] = bound;
+        else throw new InputError(`${name} is a buffer, so bind it to a window or to bytes`);
       }
       return { pipeline, grid, windows };
     });

@@ -1,3 +1,4 @@
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import { CompiledProgram } from "./compiled_program.ts";
 import { firstError } from "../device/error_watch.ts";
 import { InputError } from "../device/errors.ts";
@@ -14,7 +15,8 @@ import {
 import { exportDispatch, type ExportedDispatch } from "./export/export_dispatch.ts";
 import { assertNoSelfOverlap } from "./overlap.ts";
 import { placementOf } from "./placement.ts";
-import type { Grid, Operand, Program } from "./program.ts";
+import type { Grid } from "../../../wgsl/read/dispatch.ts";
+import type { Operand, Program } from "./program.ts";
 import { withSnapshots } from "./snapshot.ts";
 import type { Storage } from "../device/storage.ts";
 import { assertTensor, type Gpu, type Tensor } from "../tensor/gpu.ts";
@@ -138,8 +140,8 @@ export class Plan implements Disposable {
     return this.#planned.program.dispatches.map(({ shader, grid }) => ({
       shader: shader.label,
       grid,
-      workgroupSize: shader.workgroupSize,
-      workgroupBytes: shader.workgroupBytes ?? 0,
+      workgroupSize: interfaceOf(shader).workgroupSize,
+      workgroupBytes: interfaceOf(shader).workgroupBytes,
     }));
   }
 

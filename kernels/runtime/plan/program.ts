@@ -1,29 +1,6 @@
 import type { Tunable } from "../device/launch.ts";
-import type { Shader, Variable } from "../device/shader.ts";
+import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
 import type { Layout } from "../tensor/layout.ts";
-
-export type { Shader, Variable };
-
-/** A range of the buffer behind one of a plan's tensors or scratch areas. */
-export interface Window {
-  /** The tensor's or the scratch area's name. */
-  readonly tensor: string;
-  /** The first byte: a multiple of 256. */
-  readonly offset: number;
-  /** The length in bytes: a multiple of 4. */
-  readonly size: number;
-}
-
-/** Workgroups along x, y and z. */
-export type Grid = readonly [number, number, number];
-
-/** One launch of one shader. */
-export interface Dispatch {
-  readonly shader: Shader;
-  readonly grid: Grid;
-  /** By variable name: a window for storage, the bytes themselves for a uniform. */
-  readonly bindings: Readonly<Record<string, Window | ArrayBufferView>>;
-}
 
 /** The dispatches that carry out an operation. */
 export interface Program {

@@ -2,7 +2,8 @@ import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { byteSpan, toLayout } from "../tensor/layout.ts";
 import { compose } from "./compose.ts";
-import type { Dispatch, Operand, Program } from "./program.ts";
+import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
+import type { Operand, Program } from "./program.ts";
 import { foldGrid, splitToFit, windowOnto } from "./window.ts";
 import copyWords from "./wgsl/copy_words.wgsl" with { type: "text" };
 

@@ -2,7 +2,8 @@ import { sizeOf } from "../tensor/dtype.ts";
 import { UnsupportedError } from "../device/errors.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { byteSpan, formatLayout, roundUp } from "../tensor/layout.ts";
-import type { Grid, Operand, Window } from "./program.ts";
+import type { Grid, Window } from "../../../wgsl/read/dispatch.ts";
+import type { Operand } from "./program.ts";
 import { PADDING } from "../device/storage.ts";
 import { sliced } from "../tensor/views.ts";
 

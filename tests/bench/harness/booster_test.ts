@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Booster } from "../../../bench/harness/booster.ts";
-import { Sampler } from "../../../bench/harness/sampler.ts";
+import { Booster } from "../../../bench/harness/time/booster.ts";
+import { Sampler } from "../../../bench/harness/time/sampler.ts";
 import { CONTROL, KERNEL, simulate, SPIN, workloadOf } from "./simulated.ts";
 
 const WORKLOAD = workloadOf(KERNEL, { mostLaunches: 4 });

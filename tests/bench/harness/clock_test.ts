@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { learnWait, openClock, timeOnHost } from "../../../bench/harness/clock.ts";
-import { bindControlKernel } from "../../../bench/harness/control.ts";
+import { learnWait, openClock, timeOnHost } from "../../../bench/harness/time/clock.ts";
+import { bindControlKernel } from "../../../bench/harness/time/control.ts";
 import { Runner } from "../../../bench/harness/mod.ts";
-import { sleep } from "../../../bench/harness/pause.ts";
+import { sleep } from "../../../bench/harness/verify/pause.ts";
 import { type Gpu, Tensor } from "../../../kernels/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { doubling, RIGHT } from "../support.ts";

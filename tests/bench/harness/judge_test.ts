@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import type { Tolerance } from "../../../bench/harness/case.ts";
-import { differences, judge } from "../../../bench/harness/judge.ts";
-import { resolveTolerance } from "../../../bench/harness/tolerance.ts";
+import type { Tolerance } from "../../../bench/cases/case.ts";
+import { differences, judge } from "../../../bench/harness/verify/judge.ts";
+import { resolveTolerance } from "../../../bench/cases/tolerance.ts";
 import { type DType, fromNumbers } from "../../../kernels/mod.ts";
 
 Deno.test("judge: what passes and what does not", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
-import { Fixtures } from "../../../bench/harness/fixtures.ts";
-import { caseOf } from "../../../bench/harness/operation.ts";
-import { createRotation } from "../../../bench/harness/rotation.ts";
+import { Fixtures } from "../../../bench/harness/verify/fixtures.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
+import { createRotation } from "../../../bench/harness/time/rotation.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { EVICT } from "./simulated.ts";

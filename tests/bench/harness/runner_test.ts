@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { type HostTensors, Runner } from "../../../bench/harness/mod.ts";
-import { caseOf } from "../../../bench/harness/operation.ts";
-import { sampleIndices } from "../../../bench/harness/random.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
+import { sampleIndices } from "../../../bench/cases/random.ts";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { doubling, RIGHT } from "../support.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Sampler } from "../../../bench/harness/sampler.ts";
+import { Sampler } from "../../../bench/harness/time/sampler.ts";
 import type { Timing } from "../../../bench/results/results.ts";
 import { noiseOf, ratioOf, robustSlope } from "../../../bench/results/statistics.ts";
 import { CONTROL, EVICT, KERNEL, RIVAL, simulate, SPIN, workloadOf } from "./simulated.ts";

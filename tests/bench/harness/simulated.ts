@@ -1,7 +1,7 @@
-import type { Control } from "../../../bench/harness/control.ts";
-import { type Clock, type Pass, withPreparation } from "../../../bench/harness/pass.ts";
-import { randomSource } from "../../../bench/harness/random.ts";
-import type { Workload } from "../../../bench/harness/workload.ts";
+import type { Control } from "../../../bench/harness/time/control.ts";
+import { type Clock, type Pass, withPreparation } from "../../../bench/harness/time/pass.ts";
+import { randomSource } from "../../../bench/cases/random.ts";
+import type { Workload } from "../../../bench/harness/time/workload.ts";
 import type { BoundPlan } from "../../../kernels/mod.ts";
 
 export const [KERNEL, RIVAL, EVICT, SPIN] = [0, 1, 2, 3].map((): BoundPlan => (

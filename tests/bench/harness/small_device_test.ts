@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
-import { measureArithmeticRoof, scalarArithmetic } from "../../../bench/harness/arithmetic_roof.ts";
-import { openControl } from "../../../bench/harness/control.ts";
-import { measureSweepBytes } from "../../../bench/harness/copy_roof.ts";
+import {
+  measureArithmeticRoof,
+  scalarArithmetic,
+} from "../../../bench/harness/time/arithmetic_roof.ts";
+import { openControl } from "../../../bench/harness/time/control.ts";
+import { measureSweepBytes } from "../../../bench/harness/time/copy_roof.ts";
 import { caseOf, runJob, Runner } from "../../../bench/harness/mod.ts";
-import type { Clock } from "../../../bench/harness/pass.ts";
-import { Sampler } from "../../../bench/harness/sampler.ts";
+import type { Clock } from "../../../bench/harness/time/pass.ts";
+import { Sampler } from "../../../bench/harness/time/sampler.ts";
 import { type Gpu, OutOfMemoryError } from "../../../kernels/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
 import { doubling, RIGHT } from "../support.ts";

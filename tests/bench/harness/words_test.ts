@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fillWords, fingerprints } from "../../../bench/harness/words.ts";
+import { fillWords, fingerprints } from "../../../bench/harness/verify/words.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
 
 gpuTest("a fingerprint changes with any byte, or a swap, across bindings", async (gpu) => {

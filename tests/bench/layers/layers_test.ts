@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { hostTensor } from "../../../bench/harness/host_inputs.ts";
-import { judge } from "../../../bench/harness/judge.ts";
-import { findOperation, parseOptions } from "../../../bench/harness/options.ts";
+import { hostTensor } from "../../../bench/cases/host_inputs.ts";
+import { judge } from "../../../bench/harness/verify/judge.ts";
+import { findOperation, parseOptions } from "../../../bench/cases/options.ts";
 import { layers } from "../../../bench/layers/family.ts";
-import { parseCaseMetadata } from "../../../bench/shader/work/case_metadata.ts";
+import { parseCaseMetadata } from "../../../bench/try/work/case_metadata.ts";
 import { dequantise, quantise } from "../../../references/quantised.ts";
 import { openTensorSources } from "../../../tools/formats/tensor_files.ts";
 import { ROOT } from "../../support/cli.ts";

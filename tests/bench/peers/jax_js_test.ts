@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CASES } from "../../../bench/families.ts";
-import { caseId } from "../../../bench/harness/case.ts";
+import { caseId } from "../../../bench/cases/case.ts";
 import type { Results } from "../../../bench/results/results.ts";
 import { openBench } from "../../../bench/peers/jax_js.ts";
 import { evaluateCase } from "../../../bench/peers/jax_js_case.ts";

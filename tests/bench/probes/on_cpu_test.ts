@@ -1,8 +1,8 @@
 /** The probes' shaders and WGSL's executor were written apart, so each tests the other. */
 
 import assert from "node:assert/strict";
-import { InputMaker, referenceInputs } from "../../../bench/harness/host_inputs.ts";
-import { randomSource } from "../../../bench/harness/random.ts";
+import { InputMaker, referenceInputs } from "../../../bench/cases/host_inputs.ts";
+import { randomSource } from "../../../bench/cases/random.ts";
 import { peaksFor } from "../../../bench/probes/cases.ts";
 import { EXAMS } from "../../../bench/probes/selftest/exams/mod.ts";
 import { runExam } from "../../../bench/probes/selftest/run_exam.ts";
@@ -19,7 +19,7 @@ import {
   sanitize,
   type SanitizedBuffer,
   type SanitizeOptions,
-} from "../../../references/wgsl/mod.ts";
+} from "../../../wgsl/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 
 const SUBGROUPS: SanitizeOptions[] = [
@@ -107,8 +107,8 @@ gpuTest(
       if (inputs.x) buffers.x = { role: "input", bytes: bytesOf(host.x) };
       const dispatches = plan.program.dispatches.map(({ shader, grid, bindings }, index) => {
         const ranges = Object.entries(bindings).map(([name, bound]) => {
-          if (!ArrayBuffer.isView(bound)) return [name, { ...bound, buffer: bound.tensor }];
-          buffers[name + index] = { role: "uniform", bytes: bytesOf(bound) };
+          if ("tensor" in bound) return [name, { ...bound, buffer: bound.tensor }];
+          buffers[name + index] = { role: "uniform", bytes: bytesOf(bound as ArrayBufferView) };
           return [name, { buffer: name + index }];
         });
         return { ...shader, grid, bindings: Object.fromEntries(ranges) };

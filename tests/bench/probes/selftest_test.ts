@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { compilerOf, findingOf, KNOWN_FAULTS } from "../../../bench/harness/known_faults.ts";
+import { compilerOf, findingOf, KNOWN_FAULTS } from "../../../bench/harness/verify/known_faults.ts";
 import { flights } from "../../../bench/probes/selftest/flights.ts";
-import { randomSource } from "../../../bench/harness/random.ts";
+import { randomSource } from "../../../bench/cases/random.ts";
 import { CHECKS } from "../../../bench/probes/selftest/checks.ts";
 import { runExam } from "../../../bench/probes/selftest/run_exam.ts";
 import { runSelfTest, type Settings } from "../../../bench/probes/selftest/mod.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Case } from "../../../bench/harness/case.ts";
+import type { Case } from "../../../bench/cases/case.ts";
 import type { Result } from "../../../bench/results/results.ts";
 import { InputError, type Launch } from "../../../kernels/runtime/mod.ts";
 import type { CandidateResult } from "../../../bench/tune/record.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { caseOf } from "../../../bench/harness/operation.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
 import { ACTIVATION_VARIANTS, type DType, leakyRelu } from "../../../kernels/mod.ts";
 import { assertHolds } from "../../support/assertions.ts";

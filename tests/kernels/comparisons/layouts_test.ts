@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { caseOf } from "../../../bench/harness/operation.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
 import { Runner } from "../../../bench/harness/runner.ts";
 import { COMPARISON_OPERATIONS, comparisonInputs } from "../../../bench/comparisons/operations.ts";
 import {

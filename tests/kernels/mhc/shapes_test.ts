@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { type Case, caseId } from "../../../bench/harness/case.ts";
-import { caseOf } from "../../../bench/harness/operation.ts";
+import { type Case, caseId } from "../../../bench/cases/case.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
 import { MHC_OPERATIONS } from "../../../bench/mhc/operations.ts";
 import { copy, type Gpu, STREAM_DTYPES, type Tensor } from "../../../kernels/mod.ts";
 import { assertClose, numbersOf } from "../../support/assertions.ts";

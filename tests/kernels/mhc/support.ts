@@ -1,5 +1,5 @@
-import type { Case } from "../../../bench/harness/case.ts";
-import { InputMaker } from "../../../bench/harness/host_inputs.ts";
+import type { Case } from "../../../bench/cases/case.ts";
+import { InputMaker } from "../../../bench/cases/host_inputs.ts";
 import type { Gpu, Tensor } from "../../../kernels/mod.ts";
 
 /** A case's seeded inputs, on the GPU. */

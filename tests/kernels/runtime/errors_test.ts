@@ -142,11 +142,12 @@ gpuTest("disposing of a Gpu frees all, and later use says so", async (gpu) => {
 
 gpuTest("launches past the device's limits, and misspelt fields, are refused by name", (gpu) => {
   const tensors = [gpu.zeros([2], "u32"), gpu.zeros([2], "u32")];
-  const library = "@group(0) @binding(2) var<storage> z: array<u32>;";
+  const library = `@group(0) @binding(2) var<storage> z: array<u32>;
+    var<workgroup> tile: array<u32, 4194304>;`;
   assertRefusals(
     [() => planOf(gpu, tensors, "", { workgroupSize: 65536 }), /65536 invocations/],
-    [() => planOf(gpu, tensors, "", { workgroupBytes: 2 ** 24 }), /16777216 bytes of workgroup/],
+    [() => planOf(gpu, tensors, "tile[0] = 1;", { library }), /16777216 bytes of workgroup/],
     [() => planOf(gpu, tensors, "", { constants: {} } as never), /no field "constants".*overrides/],
-    [() => planOf(gpu, tensors, "", { library }), /declares z, but nothing binds it/],
+    [() => planOf(gpu, tensors, "y[0] = z[0];", { library }), /declares z, but nothing binds it/],
   );
 });

@@ -22,7 +22,7 @@ export function planOf(
     build: (operands) => ({
       kernel: "custom",
       dispatches: [{
-        shader: { label: "custom", code, workgroupSize: 64, ...changes },
+        shader: { label: "custom", code, ...changes },
         grid: [Math.ceil(x.numel / 64), 1, 1],
         bindings: { x: windowOnto(operands.x).window, y: windowOnto(operands.y).window },
       }],

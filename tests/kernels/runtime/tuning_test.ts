@@ -8,15 +8,15 @@ import { gpuTest } from "../../support/gpu.ts";
 /** A kernel whose workgroup memory is `rows` × `columns` words, under one key for all shapes. */
 function planTiles(gpu: Gpu, columns: number, overrides?: Launch) {
   const defaults = { key: "tiles", launch: { rows: 1 }, space: { rows: [1, 64] } };
-  const code = "@compute @workgroup_size(1) fn main() {}";
   return new Plan(gpu, {
     label: "tiles",
     inputs: {},
     outputs: {},
     build() {
       const tunable = chooseLaunch(gpu, defaults, overrides);
-      const workgroupBytes = 4 * tunable.launch.rows * columns;
-      const shader = { label: "tiles", code, workgroupSize: 1, workgroupBytes };
+      const code = `var<workgroup> tile: array<u32, ${tunable.launch.rows * columns}>;
+        @compute @workgroup_size(1) fn main() { tile[0] = 1; }`;
+      const shader = { label: "tiles", code };
       return { kernel: "tiles", tunable, dispatches: [{ shader, grid: [1, 1, 1], bindings: {} }] };
     },
   });

@@ -2,13 +2,13 @@
 
 import assert from "node:assert/strict";
 import { OPERATIONS } from "../../../bench/families.ts";
-import { findOperation } from "../../../bench/harness/options.ts";
+import { findOperation } from "../../../bench/cases/options.ts";
 import {
   experimentJobs,
   filesOf,
   loadExperiment,
   type ReferenceInput,
-} from "../../../bench/shader/mod.ts";
+} from "../../../bench/try/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { elementwise, RELU, tried } from "./support.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { OPERATIONS } from "../../../bench/families.ts";
-import { findOperation } from "../../../bench/harness/options.ts";
+import { findOperation } from "../../../bench/cases/options.ts";
 import { ROOT, temporaryFolder } from "../../support/cli.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { tried } from "./support.ts";

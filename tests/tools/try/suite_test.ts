@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { OPERATIONS } from "../../../bench/families.ts";
-import { parseSuite } from "../../../bench/shader/mod.ts";
+import { parseSuite } from "../../../bench/try/mod.ts";
 import { kgauge, temporaryFolder } from "../../support/cli.ts";
 import { elementwise, RELU } from "./support.ts";
 

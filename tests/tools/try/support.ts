@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { OPERATIONS } from "../../../bench/families.ts";
 import { runJob } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/runner.ts";
-import { experimentJobs, type Files, loadExperiment } from "../../../bench/shader/mod.ts";
+import { experimentJobs, type Files, loadExperiment } from "../../../bench/try/mod.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
 import { diskFiles } from "../../../tools/try/disk_files.ts";
 import { experimentOf } from "../../../tools/try/experiment_of.ts";

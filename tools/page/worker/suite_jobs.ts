@@ -1,11 +1,11 @@
 import type { Job } from "../../../bench/harness/job.ts";
-import { stemOf } from "../../../bench/shader/files.ts";
+import { stemOf } from "../../../bench/try/files.ts";
 import {
   CompileError,
   experimentJobs,
   type JobOptions,
   type Loaded,
-} from "../../../bench/shader/mod.ts";
+} from "../../../bench/try/mod.ts";
 import { type Gpu, UnsupportedError } from "../../../kernels/runtime/mod.ts";
 
 function isRefusal(error: unknown): error is CompileError | UnsupportedError {

@@ -12,7 +12,7 @@ import {
   loadExperiment,
   parseSuite,
   type Suite,
-} from "../../../bench/shader/mod.ts";
+} from "../../../bench/try/mod.ts";
 import { type Gpu, InputError, ShaderError } from "../../../kernels/runtime/mod.ts";
 import { sizesIn } from "../../shape_text.ts";
 import {

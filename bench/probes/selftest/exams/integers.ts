@@ -6,7 +6,7 @@ import {
   unsignedRemainder,
 } from "../../../../references/probes/integers.ts";
 import type { Value, Wants } from "../../../../references/probes/want.ts";
-import { KNOWN_FAULTS } from "../../../harness/known_faults.ts";
+import { KNOWN_FAULTS } from "../../../harness/verify/known_faults.ts";
 import { between, word } from "../draws.ts";
 import { everyPair, type Exam, laneByLane, type Random, suspecting } from "../exam.ts";
 

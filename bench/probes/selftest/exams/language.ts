@@ -12,7 +12,7 @@ import {
 } from "../../../../references/probes/language/records.ts";
 import { loopVariablesKept, VARIABLES } from "../../../../references/probes/language/variables.ts";
 import type { Answer, Words } from "../../../../references/probes/language/words.ts";
-import { KNOWN_FAULTS } from "../../../harness/known_faults.ts";
+import { KNOWN_FAULTS } from "../../../harness/verify/known_faults.ts";
 import { between, several, word } from "../draws.ts";
 import { everyPair, type Exam, exam, laneByLane, type Random, suspecting } from "../exam.ts";
 

@@ -1,6 +1,7 @@
-import { type Variable, variablesOf } from "../../device/shader.ts";
+import type { Variable } from "../../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
 import { bytesOf } from "../../tensor/dtype.ts";
-import type { Dispatch, Grid, Window } from "../program.ts";
+import type { Dispatch, Grid, Window } from "../../../../wgsl/read/dispatch.ts";
 import { declarationsOf, reachable, sourceOf, withoutAliases } from "./declarations.ts";
 import { uniformValues } from "./uniform_values.ts";
 
@@ -59,12 +60,12 @@ export function exportDispatch(
     declarations.some(({ name, code }) => name === key || code.includes(`@id(${key})`));
   const buffers: (Variable & Window)[] = [];
   const uniforms: ExportedUniform[] = [];
-  for (const variable of variablesOf(shader).filter(({ name }) => isKept(name))) {
+  for (const variable of interfaceOf(shader).variables.filter(({ name }) => isKept(name))) {
     const bound = bindings[variable.name];
     if (ArrayBuffer.isView(bound)) {
       const values = uniformValues(declarations, variable.name, bound);
       uniforms.push({ ...variable, bytes: bytesOf(bound).slice(), values });
-    } else buffers.push({ ...variable, ...bound });
+    } else buffers.push({ ...variable, ...bound as Window });
   }
   const overrides = Object.fromEntries(
     Object.entries(shader.overrides ?? {}).filter(([key]) => isKept(key)),

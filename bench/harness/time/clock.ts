@@ -1,0 +1,50 @@
+import type { Gpu } from "../../../kernels/runtime/mod.ts";
+import { openHostClock } from "./host_clock.ts";
+import type { Clock, Sample } from "./pass.ts";
+import { whileShown } from "../verify/pause.ts";
+import { TimestampClock } from "./timestamp_clock.ts";
+
+export { learnWait, timeOnHost } from "./host_clock.ts";
+
+/** Timestamps that give no reading this many times in a row have stopped working. */
+const MOST_BAD_CALLS = 3;
+
+async function openTimestamps(gpu: Gpu): Promise<Clock | undefined> {
+  if (!gpu.features.has("timestamps")) return undefined;
+  using owner = new DisposableStack();
+  const clock = owner.use(new TimestampClock(gpu));
+  if (!await clock.calibrate()) return undefined;
+  owner.move();
+  return clock;
+}
+
+/** The GPU's timestamps for as long as they work, and otherwise the host's clock. */
+export async function openClock(gpu: Gpu, signal?: AbortSignal): Promise<Clock> {
+  const open = async (): Promise<Clock> => await openTimestamps(gpu) ?? await openHostClock(gpu);
+  let { value: clock } = await whileShown(open, signal);
+  let badCalls = 0;
+  return {
+    get kind(): Clock["kind"] {
+      return clock.kind;
+    },
+    get stepNs(): number {
+      return clock.stepNs;
+    },
+    get tickNs(): number | undefined {
+      return clock.tickNs;
+    },
+    async time(samples: readonly Sample[], afterwards?: () => Promise<void>): Promise<number[]> {
+      signal?.throwIfAborted();
+      const { value, wasShown } = await whileShown(() => clock.time(samples, afterwards), signal);
+      if (!wasShown) return samples.map(() => NaN);
+      badCalls = value.some(Number.isFinite) ? 0 : badCalls + 1;
+      if (badCalls === MOST_BAD_CALLS && clock.kind === "gpu") {
+        const failed = clock;
+        clock = await openHostClock(gpu);
+        failed[Symbol.dispose]();
+      }
+      return value;
+    },
+    [Symbol.dispose]: () => clock[Symbol.dispose](),
+  };
+}

@@ -1,0 +1,32 @@
+import type { Fixtures } from "../verify/fixtures.ts";
+import { isRemote } from "./host_clock.ts";
+import { unlessOutOfMemory } from "./memory.ts";
+import { whileShown } from "../verify/pause.ts";
+import { TensorSet } from "../verify/tensor_set.ts";
+import type { Candidate } from "../verify/verify.ts";
+
+/**
+ * The host's nanoseconds to allocate, upload, launch once and download. There are none across a
+ * socket, in a hidden tab, or if the tensors do not fit even once the fixtures have made room.
+ */
+export async function timeEndToEnd(
+  fixtures: Fixtures,
+  { declared, fixture, plan }: Candidate,
+  signal?: AbortSignal,
+): Promise<number | undefined> {
+  const { gpu } = fixtures.pool;
+  if (isRemote(gpu)) return undefined;
+  const run = async (): Promise<number> => {
+    await gpu.finish();
+    const start = performance.now();
+    using set = TensorSet.upload(gpu, declared, fixture.buffers);
+    plan.run(set.tensors);
+    await Promise.all(Object.keys(declared.outputs).map((name) => set.tensors[name].read()));
+    return Math.round((performance.now() - start) * 1e6);
+  };
+  for (let attempt = 0; attempt < 2; attempt++) {
+    const timed = await unlessOutOfMemory(gpu, () => whileShown(run, signal));
+    if (!(timed instanceof Error)) return timed.wasShown ? timed.value : undefined;
+    fixtures[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,154 @@
+/**
+ * Reads a launch's outputs, and says in words what is wrong with them.
+ *
+ * @module
+ */
+
+import { hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
+import { formatList, rowMajorStrides, sameList } from "../../../kernels/runtime/tensor/layout.ts";
+import { type DType, type HostArray, numel, type Tensor } from "../../../kernels/runtime/mod.ts";
+import type { AnyCase } from "../../cases/case.ts";
+import type { Expectation } from "./expectation.ts";
+import type { HostBuffers } from "../../cases/host_inputs.ts";
+import { differences, judge, type Mismatches, type OutputVerdict, POISON } from "./judge.ts";
+import type { TensorSet } from "./tensor_set.ts";
+
+/** How a launch's outputs compare with the answers. */
+export interface Judgement {
+  /** A line for each output that is wrong. */
+  faults: string[];
+  /** A line for each kind of miss that the case excused. */
+  excused: string[];
+  error: { maxAbs: number; maxUlp: number };
+}
+
+async function readRows(tensor: Tensor, rows?: readonly number[]): Promise<HostArray> {
+  if (!rows) return await tensor.read();
+  const parts = await Promise.all(rows.map((row) => tensor.slice(0, row, row + 1).read()));
+  const joined = hostArray(tensor.dtype, rows.length * parts[0].length);
+  parts.forEach((part, index) => joined.set(part as never, index * part.length));
+  return joined;
+}
+
+/** Downloads each output, or its sampled rows. */
+export function readOutputs(
+  { outputs }: AnyCase,
+  set: TensorSet,
+  rows?: readonly number[],
+): Promise<HostArray[]> {
+  return Promise.all(Object.keys(outputs).map((name) => readRows(set.tensors[name], rows)));
+}
+
+/** The index in the whole output of an element of its sampled rows. */
+function wholeIndex(index: number, shape: readonly number[], rows?: readonly number[]): number {
+  const rowSize = numel(shape.slice(1));
+  return rows ? rows[Math.floor(index / rowSize)] * rowSize + index % rowSize : index;
+}
+
+function placeOf(flat: number, shape: readonly number[]): string {
+  const place = rowMajorStrides(shape).map((step, axis) => Math.floor(flat / step) % shape[axis]);
+  return `index ${flat} ${formatList(place)}`;
+}
+
+function describeMismatch(
+  name: string,
+  shape: readonly number[],
+  { mismatches, first }: Mismatches,
+  { inputs, answers, rows }: Expectation,
+): string {
+  const { index, got, want, unwritten } = first!;
+  const flat = wholeIndex(index, shape, rows);
+  const operands = Object.entries(inputs)
+    .filter(([, input]) => sameList(input.shape, shape))
+    .map(([input, { values }]) => `${input} = ${values[flat]}, `);
+  return `${name}: ${mismatches} of ${answers![name].length} elements are wrong; the first is at ` +
+    `${placeOf(flat, shape)}: ${operands.length > 0 ? "input " : ""}` +
+    `${operands.join("")}got ${got}${unwritten ? " (never written)" : ""}, wanted ${want}`;
+}
+
+/** Rounds up to two digits, so that the figure shown does pass. */
+function roundedUp(value: number): number {
+  const unit = 10 ** (Math.floor(Math.log10(value)) - 1);
+  return Number((Math.floor(value / unit + 1.01) * unit).toPrecision(2));
+}
+
+function describeWorst(
+  { maxAbs, passesAt, first, unwritten }: OutputVerdict,
+  dtype: DType,
+): string {
+  if (unwritten > 0) return first!.unwritten ? "" : `; ${unwritten} were never written`;
+  if (!/^b?f/.test(dtype) || passesAt.atol === Infinity) return "";
+  const passing = Object.entries(passesAt)
+    .filter(([, value]) => value < Infinity)
+    .map(([part, value]) => `${part} ${roundedUp(value)}`);
+  return `; the worst error is ${Number(maxAbs.toPrecision(3))}, and ${
+    passing.join(" or ")
+  } would pass`;
+}
+
+/** Compares outputs, or their sampled rows, with the answers. */
+export function judgeOutputs(
+  declared: AnyCase,
+  results: HostArray[],
+  expectation: Expectation,
+): Judgement {
+  const { inputs, answers, rows } = expectation;
+  const { faults, excused, error }: Judgement = {
+    faults: [],
+    excused: [],
+    error: { maxAbs: 0, maxUlp: 0 },
+  };
+  if (!answers) return { faults, excused, error };
+  const quoted = declared.elementwise === false ? { ...expectation, inputs: {} } : expectation;
+  Object.entries(declared.outputs).forEach(([output, { dtype, shape, tolerance }], position) => {
+    if (!answers[output]) throw new TypeError(`the reference gave no answer for ${output}`);
+    const excuse = declared.excuse &&
+      ((index: number, got: number, want: number) =>
+        declared.excuse!({ output, index: wholeIndex(index, shape, rows), got, want }, inputs));
+    const verdict = judge(results[position], dtype, answers[output], tolerance, excuse);
+    error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
+    error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
+    if (verdict.first) {
+      faults.push(
+        describeMismatch(output, shape, verdict, quoted) + describeWorst(verdict, dtype),
+      );
+    }
+    for (const [kind, misses] of Object.entries(verdict.excused ?? {})) {
+      excused.push(`${kind}: ${describeMismatch(output, shape, misses, quoted)}`);
+    }
+  });
+  return { faults, excused, error };
+}
+
+/** A line for each input that no longer holds what was uploaded. */
+export async function changedInputs(
+  { inputs, overwrites = {} }: AnyCase,
+  set: TensorSet,
+  host: HostBuffers,
+): Promise<string[]> {
+  const kept = Object.keys(inputs).filter((name) => !Object.values(overwrites).includes(name));
+  const contents = await Promise.all(kept.map((name) => set.buffers[name].read()));
+  return kept.flatMap((name, position) => {
+    const { dtype, offset = 0 } = inputs[name];
+    const { mismatches, first } = differences(contents[position], host[name], dtype);
+    if (!first) return [];
+    return `the input ${name} was changed in ${mismatches} elements; the first is at ` +
+      `index ${first.index - offset}: ${first.want} became ${first.got}`;
+  });
+}
+
+/** A line for each output whose bits differ between two runs, the later one over `fill`. */
+export function variation(
+  { outputs }: AnyCase,
+  [earlier, later]: HostArray[][],
+  fill: number,
+  rows?: readonly number[],
+): string[] {
+  return Object.entries(outputs).flatMap(([name, { dtype, shape }], position) => {
+    const { mismatches, first } = differences(later[position], earlier[position], dtype);
+    if (!first) return [];
+    return `${name} varies between runs in ${mismatches} elements; the first is at ` +
+      `${placeOf(wholeIndex(first.index, shape, rows), shape)}: ${first.want}, then ${first.got}` +
+      (fill === POISON ? "" : ` (a race, or it depends on what ${name} held before)`);
+  });
+}

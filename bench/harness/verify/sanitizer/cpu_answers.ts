@@ -1,0 +1,56 @@
+import { numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
+import { hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
+import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import type { Sanitized } from "../../../../wgsl/mod.ts";
+import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
+import { judge } from "../judge.ts";
+import { resolveTolerance } from "../../../cases/tolerance.ts";
+import { outputsOf } from "./cpu_run.ts";
+
+/** Answers, which cover only `rows` of each output's first dimension if that is given. */
+export interface Known {
+  answers: Answers;
+  rows?: readonly number[];
+}
+
+/** The row-major indices of an output that a run's values say something about. */
+function* judgeable(name: string, output: Output, run: Sanitized): Generator<number> {
+  const layout = toLayout(output);
+  const [count, width] = [numel(layout.shape), sizeOf(layout.dtype)];
+  if (!run.coverage.whole && !isContiguous(layout)) return;
+  const ranges = run.coverage.whole ? [[0, count]] : run.buffers[name].trusted()
+    .map(([start, end]) => [Math.ceil(start / width), Math.floor(end / width)])
+    .map((range) => range.map((index) => Math.min(Math.max(index - layout.offset, 0), count)));
+  for (const [start, end] of ranges) for (let index = start; index < end; index++) yield index;
+}
+
+/** The first element that a run on the CPU got wrong, in words; nothing if it got none wrong. */
+export function firstMiss(declared: AnyCase, run: Sanitized, known: Known): string | undefined {
+  const { answers, rows } = known;
+  const positions = rows && new Map(rows.map((row, position) => [row, position]));
+  const results = outputsOf(declared, run);
+  for (const [place, [name, output]] of Object.entries(declared.outputs).entries()) {
+    const rowSize = numel(output.shape.slice(1));
+    const answerAt = (index: number): number =>
+      positions ? positions.get(Math.floor(index / rowSize))! * rowSize + index % rowSize : index;
+    const indices = judgeable(name, output, run).filter((it) => !Number.isNaN(answerAt(it)))
+      .toArray();
+    const got = hostArray(output.dtype, indices.length);
+    indices.forEach((index, position) => got[position] = results[place][index]);
+    const want = Float64Array.from(indices, (index) => answers[name][answerAt(index)]);
+    const tolerance = resolveTolerance(output.tolerance, answers[name]);
+    const { first } = judge(got, output.dtype, want, tolerance);
+    if (!first) continue;
+    const value = first.unwritten ? "never written" : `${first.got}, not ${first.want}`;
+    return `${name} at index ${indices[first.index]} is ${value}`;
+  }
+}
+
+/** A whole run's outputs as answers, for a case that has none. */
+export function answersOf(declared: AnyCase, run: Sanitized): Known | undefined {
+  if (!run.coverage.whole) return undefined;
+  const results = outputsOf(declared, run);
+  const answers = Object.entries(declared.outputs)
+    .map(([name, { dtype }], place) => [name, toNumbers(results[place], dtype)]);
+  return { answers: Object.fromEntries(answers) };
+}

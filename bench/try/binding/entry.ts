@@ -1,0 +1,71 @@
+import { FENCE_BINDING } from "../../../kernels/runtime/device/pipeline_cache.ts";
+import { InputError, type Variable } from "../../../kernels/runtime/mod.ts";
+import {
+  type EntryPoint,
+  type ModuleVariable,
+  reflect,
+  type Reflection,
+  type TypeLayout,
+  WgslError,
+} from "../../../wgsl/mod.ts";
+import {
+  CompileError,
+  excerptOf,
+  type ExpandedSource,
+} from "../../../wgsl/read/template/source.ts";
+
+/** A buffer variable, with the layout of what it holds. */
+export interface Resource extends Variable {
+  readonly contents: TypeLayout;
+}
+
+/** One entry point of a shader that has compiled. */
+export interface Reflected {
+  readonly source: ExpandedSource;
+  readonly module: Reflection;
+  readonly point: EntryPoint;
+  /** The buffers that it uses. */
+  readonly resources: readonly Resource[];
+}
+
+/** Runs `read`, giving any fault in the WGSL its place in the author's file. */
+export function reading<T>(source: ExpandedSource, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof WgslError)) throw error;
+    if (!error.line) throw new CompileError(source.name, error.message);
+    const origin = source.locate(error.line, error.column ?? 1);
+    throw new CompileError(origin, error.message, excerptOf(origin));
+  }
+}
+
+function resourceOf({ name, space, access, group, binding, layout }: ModuleVariable): Resource {
+  if (space === "handle" || space === "immediate") {
+    const kind = space === "handle" ? `a ${layout.name}` : "an immediate";
+    throw new InputError(`${name} is ${kind}, but try binds buffers alone`);
+  }
+  if (group === 0 && binding === FENCE_BINDING) {
+    throw new InputError(
+      `${name} is at @group(0) @binding(${binding}), which timing needs; move it`,
+    );
+  }
+  const storage = access === "read_write" ? "storage" : "read-only-storage";
+  const type = space === "uniform" ? space : storage;
+  return { name, group: group!, binding: binding!, type, contents: layout };
+}
+
+/** Reflects the entry point called `name`, or else the only one. */
+export function entryOf(source: ExpandedSource, name?: string): Reflected {
+  return reading(source, () => {
+    const module = reflect(source.code);
+    if (name === undefined && module.entryPoints.length > 1) {
+      const names = module.entryPoints.map((it) => it.name).join(", ");
+      throw new InputError(
+        `${source.name} has several entry points; pick one with --entry: ${names}`,
+      );
+    }
+    const point = module.entryPoint(name);
+    return { source, module, point, resources: point.variables.map(resourceOf) };
+  });
+}

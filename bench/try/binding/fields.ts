@@ -1,0 +1,120 @@
+import { InputError } from "../../../kernels/runtime/mod.ts";
+import type { TypeLayout } from "../../../wgsl/mod.ts";
+import type { PassSettings } from "./settings.ts";
+import type { Resource } from "./entry.ts";
+import { arrayOf, tailOf } from "./layouts.ts";
+
+/** A variable or a part of one, by every name that `--set` may give it, the fullest first. */
+interface Field {
+  names: string[];
+  type: TypeLayout;
+  offset: number;
+}
+
+const INTEGER_RANGES: Readonly<Record<string, readonly [number, number]>> = {
+  bool: [0, 1],
+  u32: [0, 2 ** 32 - 1],
+  i32: [-(2 ** 31), 2 ** 31 - 1],
+  u64: [0, Number.MAX_SAFE_INTEGER],
+  i64: [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
+};
+
+const WRITERS: Readonly<Record<string, (view: DataView, offset: number, value: number) => void>> = {
+  f16: (view, offset, value) => view.setFloat16(offset, value, true),
+  f32: (view, offset, value) => view.setFloat32(offset, value, true),
+  f64: (view, offset, value) => view.setFloat64(offset, value, true),
+  u32: (view, offset, value) => view.setUint32(offset, value, true),
+  i32: (view, offset, value) => view.setInt32(offset, value, true),
+  u64: (view, offset, value) => view.setBigUint64(offset, BigInt(value), true),
+  i64: (view, offset, value) => view.setBigInt64(offset, BigInt(value), true),
+};
+
+/** Throws unless a WGSL `scalar` can hold `value`. */
+export function assertHolds(name: string, scalar: string, value: number): void {
+  const range = INTEGER_RANGES[scalar];
+  const narrowed = { f16: Math.f16round(value), f32: Math.fround(value) }[scalar] ?? value;
+  if (range && !Number.isInteger(value)) {
+    throw new InputError(
+      `${name} is ${scalar}, but was given ${value}; use ceil(…), floor(…) or //`,
+    );
+  }
+  if (range ? value < range[0] || value > range[1] : !Number.isFinite(narrowed)) {
+    throw new InputError(`${name} is ${scalar}, which cannot hold ${value}`);
+  }
+}
+
+function partsOf({ names, type, offset }: Field): Field[] {
+  if (type.kind === "scalar" || type.kind === "opaque") return [];
+  if (type.kind === "struct") {
+    return type.members.map((member) => ({
+      names: [...names.map((name) => `${name}.${member.name}`), member.name],
+      type: member.type,
+      offset: offset + member.offset,
+    }));
+  }
+  return Array.from({ length: type.count ?? 0 }, (_, index) => ({
+    names: [`[${index}]`, ...type.kind === "vector" ? [`.${"xyzw"[index]}`] : []]
+      .flatMap((suffix) => names.map((name) => name + suffix)),
+    type: type.element,
+    offset: offset + index * type.stride,
+  }));
+}
+
+function scalarCount(type: TypeLayout): number {
+  if (type.kind === "scalar" || type.kind === "opaque") return 1;
+  if (type.kind !== "struct") return (type.count ?? 0) * scalarCount(type.element);
+  return type.members.reduce((sum, member) => sum + scalarCount(member.type), 0);
+}
+
+/** Writes a field, and gives the names of what stays unset. A part's setting beats the whole's. */
+function fill(
+  view: DataView,
+  field: Field,
+  settings: PassSettings,
+  inherited?: number[],
+): string[] {
+  const { names, type, offset } = field;
+  const count = scalarCount(type);
+  if (count === 0) return [];
+  const automatic = settings.automatic(names.at(-1)!);
+  let values = settings.explicit(names) ?? (automatic?.length === count ? automatic : inherited);
+  if (values?.length === 1) values = Array(count).fill(values[0]);
+  if (values && values.length !== count) {
+    throw new InputError(`${names[0]} holds ${count} numbers, but was given ${values.length}`);
+  }
+  if (type.kind === "scalar") {
+    if (!values) return [names[0]];
+    assertHolds(names[0], type.scalar, values[0]);
+    WRITERS[type.scalar](view, offset, values[0]);
+    return [];
+  }
+  const remaining = values && [...values];
+  const unset = partsOf(field)
+    .flatMap((part) => fill(view, part, settings, remaining?.splice(0, scalarCount(part.type))));
+  return type.kind !== "struct" && unset.length === count ? [names[0]] : unset;
+}
+
+function pack(name: string, type: TypeLayout, size: number, settings: PassSettings): Uint8Array {
+  const bytes = new Uint8Array(size);
+  const unset = fill(new DataView(bytes.buffer), { names: [name], type, offset: 0 }, settings);
+  if (unset.length === 0) return bytes;
+  const example = unset[0].replace(`${name}.`, "");
+  throw new InputError(
+    `nothing sets ${unset.join(", ")}. Give each a value, as in --set ${example}=EXPR`,
+  );
+}
+
+/** The bytes of a variable that holds parameters. A bare array is as long as its list of values. */
+export function packVariable({ name, contents }: Resource, settings: PassSettings): Uint8Array {
+  const element = contents.kind === "array" ? tailOf(contents)?.element : undefined;
+  const type = element
+    ? arrayOf(element, Math.ceil(settings.explicit([name])!.length / scalarCount(element)))
+    : contents;
+  return pack(name, type, type.size, settings);
+}
+
+/** The bytes of the fields that come before a struct's array, such as its sizes. */
+export function packHeader({ name, contents }: Resource, settings: PassSettings): Uint8Array {
+  const size = tailOf(contents)?.offset ?? 0;
+  return size === 0 ? new Uint8Array() : pack(name, contents, size, settings);
+}

@@ -1,0 +1,51 @@
+import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
+import type { TypeLayout } from "../../../wgsl/mod.ts";
+
+/** The array of no fixed length that ends a type. */
+export interface Tail {
+  /** The bytes before it. */
+  offset: number;
+  /** The bytes from one element to the next. */
+  stride: number;
+  /** Its element. */
+  element: TypeLayout;
+}
+
+/** An array of `count` elements. */
+export function arrayOf(element: TypeLayout, count: number): TypeLayout {
+  const { size, align } = element;
+  const [name, stride] = [`array<${element.name}, ${count}>`, roundUp(size, align)];
+  return {
+    kind: "array",
+    name,
+    element,
+    count,
+    stride,
+    size: stride * count,
+    align,
+    width: count * element.width,
+  };
+}
+
+/** The array of no fixed length in a type, if it has one. */
+export function tailOf(type: TypeLayout): Tail | undefined {
+  const { type: last, offset } = type.kind === "struct"
+    ? type.members.at(-1)!
+    : { type, offset: 0 };
+  if (last.kind !== "array" || last.count !== undefined) return undefined;
+  return { offset, stride: last.stride, element: last.element };
+}
+
+/** The scalar type that holds a variable's data: that of its last part. */
+export function scalarOf(type: TypeLayout): string {
+  if (type.kind === "scalar") return type.scalar;
+  if (type.kind === "opaque") return type.name;
+  return scalarOf(type.kind === "struct" ? type.members.at(-1)!.type : type.element);
+}
+
+/** The names of a type's members, at any depth. */
+export function memberNames(type: TypeLayout): string[] {
+  if (type.kind === "array") return memberNames(type.element);
+  if (type.kind !== "struct") return [];
+  return type.members.flatMap((member) => [member.name, ...memberNames(member.type)]);
+}

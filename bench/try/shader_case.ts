@@ -1,0 +1,83 @@
+import { type Gpu, InputError, numel, Plan } from "../../kernels/runtime/mod.ts";
+import { rowMajorStrides } from "../../kernels/runtime/tensor/layout.ts";
+import type { AnyCase } from "../cases/case.ts";
+import { bytesMoved } from "../harness/time/workload.ts";
+import { Buffers, bytesIn } from "./binding/buffers.ts";
+import { gridOf, shaderOf } from "./binding/launch.ts";
+import { type Automatic, PassSettings } from "./binding/settings.ts";
+import type { BuiltPass } from "./builder.ts";
+import type { TryWork } from "./experiment.ts";
+import type { ExpressionValue } from "../../wgsl/read/template/expression.ts";
+import type { TrySubject } from "./work/task.ts";
+
+/** A user's kernel, ready to be put to some work. */
+export interface Kit extends Pick<TryWork, "flops" | "allowVariation"> {
+  gpu: Gpu;
+  /** Its variant, with any point of a sweep. */
+  variant: string;
+  passes: readonly BuiltPass[];
+  automatic: Automatic;
+  seed: number;
+}
+
+/** What a pass's expressions see. A tensor also goes by the name of its variable. */
+export function settingsFor(
+  { entry, wires, set, point, used }: BuiltPass,
+  { declared, valueShapes }: TrySubject,
+  automatic: Automatic,
+): PassSettings {
+  const layouts = { ...declared.inputs, ...declared.outputs };
+  const names = [
+    ...wires.map(({ resource, input, output }) => [resource.name, output ?? input]),
+    ...Object.keys(layouts).map((name) => [name, name]),
+  ];
+  const tensors = new Map<string, ExpressionValue>();
+  for (const [name, tensor] of names) {
+    if (!tensor) continue;
+    const shape = valueShapes?.[tensor] ?? layouts[tensor].shape;
+    const sizes = { numel: numel(shape), bytes: bytesIn(layouts[tensor]), rank: shape.length };
+    tensors.set(name!, { shape, strides: rowMajorStrides(shape), ...sizes });
+  }
+  return new PassSettings(set, { automatic, tensors, point }, entry, used);
+}
+
+/**
+ * The subject's case, with a user's kernel as its only variant. Throws an `UnsupportedError` if the
+ * kernel cannot run at this size.
+ */
+export function shaderCase(kit: Kit, subject: TrySubject): AnyCase {
+  const { gpu, passes } = kit;
+  const { declared } = subject;
+  const buffers = new Buffers(gpu, declared, kit.seed);
+  const settings = passes.map((built) => settingsFor(built, subject, kit.automatic));
+  const dispatches = passes.map(({ pass, entry, wires }, index) => {
+    const bindings = buffers.bind(wires, settings[index], pass.scratch);
+    const shader = shaderOf(gpu, pass.label, entry, settings[index]);
+    return { shader, grid: gridOf(gpu, shader, settings[index], pass), bindings };
+  }).map((dispatch) => ({ ...dispatch, bindings: buffers.inPlace(dispatch.bindings) }));
+  const flops = kit.flops === undefined ? declared.flops : settings[0].number("--flops", kit.flops);
+  if (flops! < 0) throw new InputError(`--flops must be 0 or more, but is ${flops}`);
+
+  const { inputs, outputs, overwrites, scratch, holdsInputs } = buffers;
+  const read = Object.entries(inputs).filter(([name]) => !Object.values(overwrites).includes(name));
+  const kernel = dispatches.map(({ shader }) => shader.entryPoint).join(", ");
+  const plan = (device: Gpu): Plan =>
+    new Plan(device, {
+      label: passes[0].pass.label,
+      inputs: Object.fromEntries(read),
+      outputs,
+      build: () => ({ kernel, dispatches, scratch }),
+    });
+  return {
+    ...declared,
+    ...{ inputs, outputs, overwrites, flops },
+    madeAt: Object.keys(inputs).every((name) => inputs[name] === declared.inputs[name])
+      ? declared.madeAt
+      : undefined,
+    bytes: bytesMoved(declared),
+    varies: kit.allowVariation,
+    adapts: false,
+    fixedInputs: holdsInputs,
+    variants: { [kit.variant]: plan },
+  };
+}

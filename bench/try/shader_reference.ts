@@ -1,0 +1,68 @@
+import {
+  type DType,
+  type HostArray,
+  InputError,
+  sizeOf,
+  toNumbers,
+} from "../../kernels/runtime/mod.ts";
+import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
+import type { Answers, AnyCase } from "../cases/case.ts";
+import { InputMaker } from "../cases/host_inputs.ts";
+import { POISON } from "../harness/verify/judge.ts";
+import { launchesOf, outputsOf, runQuickly } from "../harness/verify/sanitizer/cpu_run.ts";
+import { poison, TensorSet } from "../harness/verify/tensor_set.ts";
+import { type Kit, shaderCase } from "./shader_case.ts";
+import { CompileError, excerptOf } from "../../wgsl/read/template/source.ts";
+import type { TrySubject } from "./work/task.ts";
+
+/** Runs a kernel on the CPU if that is quick, and otherwise on the GPU. */
+async function outputsFrom(kit: Kit, declared: AnyCase): Promise<HostArray[]> {
+  const buffers = new InputMaker(kit.seed).buffersOf(declared);
+  using plan = declared.variants[kit.variant](kit.gpu);
+  const run = await runQuickly(launchesOf({ declared, plan, buffers }), { seed: kit.seed });
+  if (run.ran) {
+    const fault = run.findings.find(({ severity }) => severity === "error");
+    if (fault) {
+      const origin = kit.passes[fault.dispatch].entry.source.locate(fault.line, fault.column);
+      const problem = `the reference is itself faulty: ${fault.kind}: ${fault.message}`;
+      throw new CompileError(origin, problem, excerptOf(origin));
+    }
+    if (run.coverage.whole) return outputsOf(declared, run);
+  }
+  using set = TensorSet.upload(kit.gpu, declared, buffers);
+  poison(kit.gpu, [set]);
+  plan.run(set.tensors);
+  return await Promise.all(Object.keys(declared.outputs).map((name) => set.tensors[name].read()));
+}
+
+/** One byte is too little to tell the poison from an answer. */
+function firstUnwritten(values: HostArray, dtype: DType): number | undefined {
+  const [bytes, width] = [bytesOf(values), sizeOf(dtype)];
+  if (width === 1 && dtype !== "bool") return undefined;
+  for (let at = 0; at < bytes.length; at += width) {
+    if (bytes[at] !== POISON) continue;
+    if (bytes.subarray(at, at + width).every((byte) => byte === POISON)) return at / width;
+  }
+}
+
+/** A subject whose answers are the outputs of a simple shader. */
+export function withShaderReference(subject: TrySubject, kit: Kit): TrySubject {
+  const { declared } = subject;
+  const reference: AnyCase["reference"] = async (tensors): Promise<Answers> => {
+    const inputs = Object.entries(declared.inputs)
+      .map(([name, input]) => [name, { ...input, fill: () => tensors[name].data }]);
+    const given = { ...subject, declared: { ...declared, inputs: Object.fromEntries(inputs) } };
+    const outputs = await outputsFrom(kit, shaderCase(kit, given));
+    return Object.fromEntries(
+      Object.entries(declared.outputs).map(([name, { dtype }], position) => {
+        const unwritten = firstUnwritten(outputs[position], dtype);
+        if (unwritten === undefined) return [name, toNumbers(outputs[position], dtype)];
+        throw new InputError(
+          `the reference ${kit.passes[0].pass.label} never writes ${name} at index ${unwritten}; ` +
+            "give it its own launch, as in --workgroups ref:X,Y",
+        );
+      }),
+    );
+  };
+  return { ...subject, declared: { ...declared, reference } };
+}

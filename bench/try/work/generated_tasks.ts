@@ -1,0 +1,78 @@
+import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
+import type { AnyCase, Input, Output } from "../../cases/case.ts";
+import { formatLaunch } from "../../results/ids.ts";
+import type { Assignments, TryWork } from "../experiment.ts";
+import { functionReference, type LoadedReference } from "./function_reference.ts";
+import { withQuantisedInputs } from "./quantised_inputs.ts";
+import { automaticValues, type TryTask } from "./task.ts";
+import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
+import { toleranceOf } from "../../cases/default_tolerances.ts";
+
+type Sizes = Readonly<Record<string, number>>;
+type Shaped = TensorNotation & { shape: number[] };
+
+function typesOf(flag: "--in" | "--out", texts: Assignments, sizes: Sizes): Record<string, Shaped> {
+  return Object.fromEntries(
+    Object.entries(texts).map((entry) => {
+      const type = tensorTypeOf(flag, entry, sizes);
+      if (type.shape) return [entry[0], type as Shaped];
+      throw new InputError(`${flag} ${entry.join("=")} needs its sizes, as in ${entry[1]}[M,K]`);
+    }),
+  );
+}
+
+function mapped<T>(types: Record<string, Shaped>, make: (type: Shaped) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(types).map(([name, type]) => [name, make(type)]));
+}
+
+function usualRange(dtype: DType, ofFloats: TryWork["range"] = [-1, 1]): readonly [number, number] {
+  if (/^b?f/.test(dtype)) return ofFloats;
+  return dtype === "bool" ? [0, 2] : [dtype.startsWith("u") ? 0 : -100, 100];
+}
+
+function taskAt(work: TryWork, sizes: Sizes, name: string, answer?: LoadedReference): TryTask {
+  const given = typesOf("--in", work.in ?? {}, sizes);
+  const inputs = mapped<Input>(given, ({ dtype, shape, range }) => ({
+    dtype,
+    shape,
+    fill: { range: range ?? usualRange(dtype, work.range) },
+  }));
+  const outputs = mapped<Output>(
+    typesOf("--out", work.out!, sizes),
+    ({ dtype, shape }) => ({ dtype, shape, tolerance: toleranceOf(dtype) }),
+  );
+  const [first] = Object.values({ ...inputs, ...outputs });
+  const formats = formatsOf(given);
+  const declared: AnyCase = {
+    family: "try",
+    operation: name,
+    dtype: first.dtype,
+    name: formatLaunch({ ...sizes, ...formats }) || first.shape.join("x") || "scalar",
+    inputs,
+    outputs,
+    reference: answer && functionReference(answer, { inputs, outputs }, sizes),
+    variants: {},
+  };
+  const subject = withQuantisedInputs({ declared }, formats);
+  return {
+    offer: { inputs: Object.keys(inputs), outputs: Object.keys(outputs) },
+    automatic: automaticValues(declared, sizes),
+    requested: true,
+    subject: () => subject,
+  };
+}
+
+/** The work that `--in`, `--out` and `--size` describe. `name` is its part of the ids. */
+export function generatedTasks(work: TryWork, name: string, answer?: LoadedReference): TryTask[] {
+  const outputs = Object.keys(work.out ?? {});
+  if (outputs.length === 0) throw new InputError("name what is written, as in --out 'y=f32[M,N]'");
+  const twice = outputs.find((output) => Object.hasOwn(work.in ?? {}, output));
+  if (twice) {
+    throw new InputError(
+      `${twice} is both an input and an output; for work in place, call the output y, and add ` +
+        `--bind ${twice}=${twice},y`,
+    );
+  }
+  const distinct = new Map((work.size ?? [{}]).map((sizes) => [formatLaunch(sizes), sizes]));
+  return Array.from(distinct.values(), (sizes) => taskAt(work, sizes, name, answer));
+}

@@ -1,0 +1,55 @@
+import { type DType, type LayoutInit, numel } from "../../../kernels/runtime/mod.ts";
+import type { AnyCase } from "../../cases/case.ts";
+import type { Operation, Options } from "../../cases/operation.ts";
+import type { Automatic } from "../binding/settings.ts";
+import type { TensorOffer, Wire } from "../binding/wiring.ts";
+
+/** The work that shaders are tried on, at one size. */
+export interface TrySubject {
+  /** Its variant `tuned`, if it has one, is the library's kernel. */
+  declared: AnyCase;
+  /** The shape of each quantised input's values. The case knows only its bytes. */
+  valueShapes?: Readonly<Record<string, readonly number[]>>;
+  /** The same work on inputs in the tails and on non-finite ones. */
+  extremes?: AnyCase;
+  /** Work that an author may have meant instead, by the words that say how to ask for it. */
+  lookalikes?: Readonly<Record<string, () => TrySubject>>;
+}
+
+/** What is known of a subject before any shader is read. A template may depend on it. */
+export interface TryTask {
+  offer: TensorOffer;
+  automatic: Automatic;
+  /** Whether the user asked for this size, so that it may not be bypassed. */
+  requested: boolean;
+  /** The dtype that a shader's variables ask for, where shaders may differ in it. */
+  dtypeOf?(wires: readonly Wire[]): DType | undefined;
+  /** The shaders' variables settle the dtypes that nothing else gives. */
+  subject(wires: readonly Wire[]): TrySubject | Promise<TrySubject>;
+}
+
+/** An experiment's tasks, of which a software renderer gets fewer. */
+export type TryTasks = (software: boolean) => TryTask[];
+
+/** `numel`, the sizes, and the options in camel and snake case. A choice counts as its position. */
+export function automaticValues(
+  { inputs, outputs }: Record<"inputs" | "outputs", Readonly<Record<string, LayoutInit>>>,
+  sizes: Readonly<Record<string, number>>,
+  options: Options = {},
+  operation?: Operation,
+): Automatic {
+  const named = Object.entries(options).flatMap(([name, value]) => {
+    const numeric = typeof value === "string"
+      ? operation!.options[name].choices!.indexOf(value)
+      : typeof value === "boolean"
+      ? Number(value)
+      : value;
+    const snake = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    return [[name, numeric], [snake, numeric]] as const;
+  });
+  return new Map([
+    ["numel", numel((outputs.y ?? Object.values(outputs)[0]).shape)],
+    ...named,
+    ...Object.entries({ ...operation?.sizes?.({ ...inputs, ...outputs }), ...sizes }),
+  ]);
+}

@@ -1,0 +1,169 @@
+import { wordOfF64 } from "../../read/values/bits.ts";
+import {
+  type Calculator,
+  isKnown,
+  type Scalar,
+  type ScalarOperation,
+  type Slot,
+} from "../../read/values/operation.ts";
+import type { Unit } from "./unit.ts";
+
+/** The taint of a value that depends on nothing doubtful. */
+export const CLEAN = "0";
+
+export function taintOf(scalar: Scalar | undefined): string {
+  return scalar === undefined || isKnown(scalar) ? CLEAN : scalar.taint;
+}
+
+/** An expression for the union of taints. */
+export function union(...taints: string[]): string {
+  return [...new Set(taints)].filter((it) => it !== CLEAN).join("|") || CLEAN;
+}
+
+/** JavaScript variables that are handed out, and taken back, as a stack. */
+class Pool {
+  used = 0;
+  #most = 0;
+  readonly #prefix: string;
+
+  constructor(prefix: string) {
+    this.#prefix = prefix;
+  }
+
+  take(): string {
+    this.#most = Math.max(this.#most, this.used + 1);
+    return this.#prefix + this.used++;
+  }
+
+  names(): string[] {
+    return Array.from({ length: this.#most }, (_, i) => this.#prefix + i);
+  }
+}
+
+/**
+ * The body of one JavaScript function, written one operation to a line. In it `I` is the
+ * invocation and `R` the dispatch; `L`, `B` and `T` are the invocation's own memory as numbers,
+ * bigints and taints; and `m0`, `m1`… are the shared variables.
+ */
+export class Code implements Calculator {
+  readonly unit: Unit;
+  /** The shared variables that it uses. */
+  readonly shared: Set<number> = new Set();
+  readonly #lines: string[] = [];
+  // Reusing names keeps frames small, which matters since every barrier saves one.
+  readonly #variables = new Pool("v");
+  readonly #temporaries = new Pool("t");
+
+  constructor(unit: Unit) {
+    this.unit = unit;
+  }
+
+  emit(line: string): void {
+    this.unit.countLine();
+    this.#lines.push(line);
+  }
+
+  /** Leaves room for a line that depends on what follows, and returns what adds to it. */
+  reserve(): (line: string) => void {
+    const index = this.#lines.push("") - 1;
+    return (line) => this.#lines[index] += line;
+  }
+
+  /** A variable that lasts until the block under way ends. */
+  variable(): Slot {
+    return this.#slot(this.#variables.take());
+  }
+
+  /** A variable that lasts until the statement under way ends. */
+  temporary(): Slot {
+    return this.#slot(this.#temporaries.take());
+  }
+
+  /** Whether the block that declared a variable is still open. */
+  isLive({ code }: Slot): boolean {
+    return Number(code.slice(1)) < this.#variables.used;
+  }
+
+  block(write: () => void): void {
+    const { used } = this.#variables;
+    write();
+    this.#variables.used = used;
+  }
+
+  statement(write: () => void): void {
+    const { used } = this.#temporaries;
+    write();
+    this.#temporaries.used = used;
+  }
+
+  /** Sets a variable and its taint. */
+  set(slot: Slot, value: string, taint: string): Slot {
+    this.emit(`${slot.code}=${value};${slot.taint === CLEAN ? "" : `${slot.taint}=${taint};`}`);
+    return slot;
+  }
+
+  copy(slot: Slot, scalar: Scalar, control = CLEAN): Slot {
+    return this.set(slot, this.text(scalar), union(taintOf(scalar), control));
+  }
+
+  /** A temporary with this value. A taint that is one variable is shared, and not copied. */
+  compute(value: string, taint: string): Slot {
+    const slot = this.temporary();
+    if (!/^\w+$/.test(taint)) return this.set(slot, value, taint);
+    this.emit(`${slot.code}=${value};`);
+    return { code: slot.code, taint };
+  }
+
+  text(scalar: Scalar): string {
+    if (!isKnown(scalar)) return scalar.code;
+    if (typeof scalar === "bigint") return `(${scalar}n)`;
+    if (Number.isNaN(scalar) && wordOfF64(scalar, 0) !== 0) {
+      return `${this.unit.import(Float64Array.of(scalar))}[0]`;
+    }
+    return Object.is(scalar, -0) ? "(-0)" : scalar < 0 ? `(${scalar})` : `${scalar}`;
+  }
+
+  /** An expression for an operation on expressions. */
+  expression({ run, inline }: ScalarOperation, operands: readonly string[]): string {
+    return inline?.replace(/\$(\d)/g, (_, i) => operands[i]) ??
+      `${this.unit.import(run)}(${operands.join(",")})`;
+  }
+
+  apply(operation: ScalarOperation, ...operands: Scalar[]): Scalar {
+    if (operands.every(isKnown)) return operation.run(...operands);
+    const { absorbs } = operation;
+    if (absorbs !== undefined && operands.includes(absorbs)) return absorbs;
+    let taint = union(...operands.map(taintOf));
+    if (absorbs !== undefined && taint !== CLEAN && !operands.some(isKnown)) {
+      const settles = operands.map((it) =>
+        `${this.text(it)}===${this.text(absorbs)}&&!${taintOf(it)}`
+      );
+      taint = `(${taint})&&(${settles.join("||")}?0:${taint})`;
+    }
+    return this.compute(this.expression(operation, operands.map((it) => this.text(it))), taint);
+  }
+
+  choose(condition: Scalar, accept: Scalar, reject: Scalar): Scalar {
+    if (isKnown(condition)) return condition ? accept : reject;
+    const { code, taint } = condition;
+    const isClean = union(taintOf(accept), taintOf(reject)) === CLEAN;
+    const chosen = isClean ? CLEAN : `(${code}?${taintOf(accept)}:${taintOf(reject)})`;
+    return this.compute(`${code}?${this.text(accept)}:${this.text(reject)}`, union(taint, chosen));
+  }
+
+  /** The finished text, with its declarations. */
+  body(): string {
+    const names = [...this.#variables.names(), ...this.#temporaries.names()];
+    const taints = this.unit.instruments.taints ? names.map((name) => `${name}_`) : [];
+    const views = [...this.shared].map((i) => `,m${i}=R.views[${i}]`).join("");
+    return [
+      `const R=I.dispatch,L=I.values,B=I.longs,T=I.taints,P=I.path${views};`,
+      `var ${["_", ...names, ...taints].join(",")};`,
+      ...this.#lines,
+    ].join("\n");
+  }
+
+  #slot(code: string): Slot {
+    return { code, taint: this.unit.instruments.taints ? `${code}_` : CLEAN };
+  }
+}

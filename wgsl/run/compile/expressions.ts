@@ -1,0 +1,180 @@
+import { fail, type Place, type Span } from "../../read/syntax/error.ts";
+import type {
+  Binary,
+  Call,
+  Declaration,
+  Expression,
+  Index,
+  Local,
+  Name,
+} from "../../read/syntax/tree.ts";
+import { Evaluator } from "../../read/values/evaluator.ts";
+import { type Calculator, isKnown, type Scalar } from "../../read/values/operation.ts";
+import { operationOn } from "../../read/values/scalars.ts";
+import { cellsOf, isSequence, opaqueType, type Type } from "../../read/values/types.ts";
+import {
+  concretize,
+  isConstant,
+  numberOf,
+  scalarValue,
+  type Value,
+} from "../../read/values/value.ts";
+import { CLEAN, Code, taintOf, union } from "./code.ts";
+import { Flow } from "./flow.ts";
+import { callWithMemory, pointeeOf, type ValueOrPointer, type Writers } from "./memory_builtins.ts";
+import { type MemoryReference, ownReference, References } from "./references.ts";
+import type { Unit } from "./unit.ts";
+
+/** Writes a call of a function of the shader's. */
+export type Caller = (
+  writers: Writers,
+  callee: Declaration,
+  args: ValueOrPointer[],
+  call: Call,
+) => Value;
+
+export function pointerTo(pointee: MemoryReference): ValueOrPointer {
+  return { type: opaqueType("ptr"), scalars: [], pointee };
+}
+
+/** Compiles the expressions of one function. */
+export class Expressions extends Evaluator implements Writers {
+  readonly code: Code;
+  readonly flow: Flow;
+  readonly references: References;
+  readonly calculator: Calculator;
+  /** A `var` is a reference, and anything else a value. */
+  readonly locals: Map<Local, ValueOrPointer | MemoryReference> = new Map();
+  readonly #unit: Unit;
+  readonly #caller: Caller;
+
+  constructor(unit: Unit, caller: Caller) {
+    super();
+    this.#unit = unit;
+    this.#caller = caller;
+    this.calculator = this.code = new Code(unit);
+    this.flow = new Flow(this.code);
+    this.references = new References(this.code, this.flow);
+  }
+
+  placeOf(span: Span): Place {
+    return this.#unit.scope.placeOf(span);
+  }
+
+  declaredType(name: Name): Type | undefined {
+    return this.#unit.scope.declaredType(name);
+  }
+
+  /** The variable, or the part of one, that `expression` names. */
+  reference(expression: Expression): MemoryReference {
+    const found = this.at(expression, () => this.#locate(expression));
+    return "root" in found ? found : fail("a variable is needed", this.placeOf(expression));
+  }
+
+  protected named(name: Name): Value {
+    return this.#loaded(this.#lookUp(name), name);
+  }
+
+  protected override evaluate(expression: Expression): ValueOrPointer {
+    if (expression.kind === "unary" && expression.operator === "&") {
+      return pointerTo(this.reference(expression.operand));
+    }
+    if (!isAccess(expression)) return super.evaluate(expression);
+    return this.#loaded(this.#locate(expression), expression);
+  }
+
+  protected override call(call: Call): Value {
+    const declaration = this.#unit.scope.module.declarations.get(call.callee.name);
+    const args = (): ValueOrPointer[] => call.args.map((it) => this.value(it));
+    if (declaration?.kind === "fn") return this.#caller(this, declaration, args(), call);
+    return (declaration ? undefined : callWithMemory(this, call, args)) ?? super.call(call);
+  }
+
+  protected override shortCircuit(expression: Binary, left: Value): Value {
+    const [first] = left.scalars;
+    if (isKnown(first)) return super.shortCircuit(expression, left);
+    const { code, flow } = this;
+    const result = code.copy(code.temporary(), first);
+    flow.branch("branch", first.taint, () => {
+      const [opening, has] = [code.reserve(), flow.watch()];
+      const [second] = this.valueAs(expression.right, left.type).scalars;
+      code.copy(result, code.apply(operationOn("bool", expression.operator[0]), first, second));
+      code.emit("}");
+      // A tainted operand could have been either, and the other one may settle the result.
+      const anyway = first.taint === CLEAN || has("change") ? "" : `||${first.taint}`;
+      opening(`if(${expression.operator === "||" ? "!" : ""}${first.code}${anyway}){`);
+    });
+    return scalarValue("bool", result);
+  }
+
+  protected override element(given: Value, index: Value, expression: Index): Value {
+    const { code, references } = this;
+    const at = references.position(index);
+    if (!isSequence(given.type)) fail(`${given.type.name} cannot be indexed`);
+    if (isKnown(at) && at >= 0 && at < given.type.count!) {
+      return super.element(given, index, expression);
+    }
+
+    const value = concretize(given);
+    const { element: type, count } = value.type as typeof given.type;
+    const base = references.checked(at, `${count}`, type.width, expression);
+    const list = (texts: string[]): string => code.compute(`[${texts}]`, CLEAN).code;
+    const values = isConstant(value)
+      ? this.#unit.import(value.scalars)
+      : list(value.scalars.map((it) => code.text(it)));
+    const isClean = value.scalars.every((it) => taintOf(it) === CLEAN);
+    const taints = isClean ? undefined : list(value.scalars.map(taintOf));
+    code.emit(`_=${base.code}>=0?0:R.readOutside(-${base.code});`);
+    const scalars = cellsOf(type).map(({ leaf }, i): Scalar => {
+      const read = (from: string, otherwise: string): string =>
+        `(${base.code}>=0?${from}[${base.code}+${i}]:${otherwise})`;
+      const taint = union("_", base.taint, taints ? read(taints, CLEAN) : CLEAN);
+      return code.set(code.temporary(), read(values, code.text(numberOf(leaf, 0))), taint);
+    });
+    return { type, scalars };
+  }
+
+  #loaded(found: ValueOrPointer | MemoryReference, span: Span): ValueOrPointer {
+    return "root" in found ? this.references.load(found, span) : found;
+  }
+
+  #lookUp({ name, local }: Name): ValueOrPointer | MemoryReference {
+    if (local) return this.locals.get(local) ?? fail(`${name} is not declared yet`);
+    const unit = this.#unit;
+    const declaration = unit.scope.module.declarations.get(name) ?? fail(`${name} is not declared`);
+    if (declaration.kind !== "var") return unit.scope.valueOfDeclared(declaration);
+    const type = unit.scope.typeOf(declaration);
+    const slot = unit.privates.get(declaration);
+    return slot === undefined
+      ? { type, root: unit.share(declaration), offset: 0 }
+      : ownReference(type, slot);
+  }
+
+  /** Follows an expression as far as it names memory, and reads nothing that it need not. */
+  #locate(expression: Expression): ValueOrPointer | MemoryReference {
+    if (expression.kind === "name") return this.#lookUp(expression);
+    if (expression.kind === "unary" && expression.operator === "*") {
+      return pointeeOf(this.value(expression.operand));
+    }
+    if (expression.kind !== "member" && expression.kind !== "index") return this.value(expression);
+    const found = this.at(expression.base, () => this.#locate(expression.base));
+    const base = "root" in found ? found : found.pointee ?? found;
+    if (expression.kind === "member") {
+      const { member } = expression;
+      return "root" in base ? this.references.member(base, member) : this.member(base, member);
+    }
+    if ("root" in base && !base.picks && typeof base.root !== "object") {
+      return this.references.element(base, this.value(expression.index), expression);
+    }
+    return this.element(
+      this.#loaded(base, expression.base),
+      this.value(expression.index),
+      expression,
+    );
+  }
+}
+
+function isAccess(expression: Expression): boolean {
+  const { kind } = expression;
+  return kind === "member" || kind === "index" || kind === "unary" && expression.operator === "*";
+}
