@@ -12,6 +12,7 @@ export type {
   Results,
   Roofs,
   Runtime,
+  Severity,
   Status,
   Timing,
 } from "../results/results.ts";

@@ -42,13 +42,26 @@ export type FindingKind =
   | "endless-loop"
   | "limits"
   | "weak-case"
-  | "compiler-fault";
+  | "compiler-fault"
+  | "undefined-value"
+  | "mismatch"
+  | "forward-progress"
+  | "non-finite"
+  | "uncoalesced"
+  | "bank-conflict"
+  | "divergence"
+  | "hard-input"
+  | "special-input"
+  | "excused";
+
+/** An error fails a result, a warning fails it in a strict run, and a note never does. */
+export type Severity = "error" | "warning" | "note";
 
 /** A fault or a doubt that comparing outputs alone would not show. */
 export interface Finding {
   kind: FindingKind;
-  /** An error makes the result `fail`. A strict run turns warnings into errors. */
-  severity: "error" | "warning";
+  /** A strict run turns warnings into errors. */
+  severity: Severity;
   /** What happened, with the variable, the index and the invocations. */
   message: string;
   /** The shader's file, or the label of a library kernel. */
@@ -85,8 +98,10 @@ export interface Result extends Partial<Timing> {
   error?: { maxAbs: number; maxUlp: number };
   /** Present when only some rows were verified. */
   sampled?: { rows: number; of: number };
-  /** What the sanitizer found. */
+  /** What the sanitizer and the checks around it found. */
   findings?: Finding[];
+  /** A line for each kind of miss that the case's `excuse` set apart. Each counts as a warning. */
+  excused?: string[];
   /** Present when the sanitizer was asked to run. */
   sanitized?: Coverage;
   /** The kernel that the plan chose. */

@@ -20,7 +20,7 @@ const errorSize = v.nullish(v.number(), Infinity);
 
 const finding = v.looseObject({
   kind: v.string(),
-  severity: v.picklist(["error", "warning"]),
+  severity: v.picklist(["error", "warning", "note"]),
   message: v.string(),
   file: maybe(v.string()),
   line: maybe(amount),
@@ -56,6 +56,7 @@ const result = v.pipe(
     rate: maybe(v.looseObject({ value: amount, unit: v.string() })),
     workingSetBytes: maybe(positive),
     findings: maybe(v.array(finding)),
+    excused: maybe(v.array(v.string())),
     sanitized: maybe(coverage),
   }),
   v.check(

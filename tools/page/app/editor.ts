@@ -8,7 +8,7 @@ import { basicSetup } from "codemirror";
 
 /** A message about a place in the shader. Lines and columns count from 1. */
 export interface Mark {
-  severity: "error" | "warning";
+  severity: "error" | "warning" | "note";
   message: string;
   line?: number;
   column?: number;
@@ -67,7 +67,12 @@ export class Editor {
       if (!line || line > state.doc.lines) return [];
       const { from, to, text } = state.doc.line(line);
       const start = from + (column ? column - 1 : Math.max(text.search(/\S/), 0));
-      return [{ severity, message, from: Math.min(start, to), to }];
+      return [{
+        severity: severity === "note" ? "info" : severity,
+        message,
+        from: Math.min(start, to),
+        to,
+      }];
     });
     this.#view.dispatch(setDiagnostics(state, diagnostics));
     if (diagnostics.length === 0) return;

@@ -161,7 +161,9 @@ export async function runOnCpu(examination: Examination): Promise<CpuReport> {
     conclude(verification, isFirstRunWrong) {
       const isMiscompiled = isFirstRunWrong && findings.length === 0 && isRight?.();
       const all = [...findings, ...isMiscompiled ? compilerFindings(examination) : [], ...doubts]
-        .map((finding): Finding => strict ? { ...finding, severity: "error" } : finding);
+        .map((finding): Finding =>
+          strict && finding.severity === "warning" ? { ...finding, severity: "error" } : finding
+        );
       const found = { ...verification, ...seen, ...all.length > 0 && { findings: all } };
       const errors = new Set(all.filter((it) => it.severity === "error").map(({ kind }) => kind));
       if (errors.size === 0) return found;
