@@ -2,21 +2,18 @@ import assert from "node:assert/strict";
 import { CASES } from "../../bench/families.ts";
 import { peaksFor } from "../../bench/probes/cases.ts";
 import { bindControlKernel } from "../../bench/harness/time/control.ts";
-import { caseOf } from "../../bench/cases/operation.ts";
-import { MHC_OPERATIONS } from "../../bench/mhc/operations.ts";
 import * as library from "../../kernels/mod.ts";
 import { BLOCK_SIZES } from "../../kernels/probes/checks/check_shader.ts";
 import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
 import { ROOT } from "../support/cli.ts";
+import * as layers from "./layers_shaders.ts";
 import { everyRank, INPUTS, ODD, ODD_INPUTS, OUTPUTS } from "./layouts.ts";
-import { EVERY_PROFILE, type ProfileName, Validator } from "./validator.ts";
+import * as mhc from "./mhc_shaders.ts";
+import { Validator } from "./validator.ts";
 
 const { DTYPES, ShaderError, UnsupportedError } = library;
 const validator = await Validator.open();
 const { gpu } = validator;
-
-const STREAM_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8];
-const BATCHES = [1, 16, 128, 1024];
 
 /** The WGSL that needs a feature of wgpu's alone, and so cannot reach Dawn. */
 const WGPU_ONLY = [
@@ -25,18 +22,12 @@ const WGPU_ONLY = [
   "probes/checks/wgsl/arithmetic/integers_64.wgsl",
 ];
 
-/** The null back end has no subgroup matrices. The tests of mHC and the probes run these. */
-const NEEDS_MATRICES = /^mhc\/matrix\/|^probes\/.*(subgroup_matrix|peaks\/wgsl\/matrix)\.wgsl$/;
-
-function shaderTest(name: string, profiles: ProfileName[], compile: () => unknown) {
-  Deno.test(name, async () => {
-    for (const profile of profiles) {
-      validator.pose(profile);
-      await compile();
-    }
-    await validator.assertValid();
-  });
-}
+/** The null back end has no subgroup matrices. Each family's own tests run these. */
+const NEEDS_MATRICES = [
+  /^probes\/.*(subgroup_matrix|peaks\/wgsl\/matrix)\.wgsl$/,
+  ...mhc.NEEDS_MATRICES,
+  ...layers.NEEDS_MATRICES,
+];
 
 /** Every access path of a function of one input, in place too, and its launches on each walk. */
 function unary(
@@ -59,11 +50,11 @@ Deno.test("a shader that breaks Tint's uniformity rule is caught", async () => {
   const code = `@compute @workgroup_size(512) fn main(@builtin(local_invocation_index) i: u32) {
     if i == 0 { workgroupBarrier(); }
   }`;
-  own.gpu.context.pipelines.get({ label: "divergent", code, workgroupSize: 512 });
+  own.gpu.context.pipelines.get({ label: "divergent", code });
   await assert.rejects(own.assertValid(), /uniform control flow/);
 });
 
-shaderTest("copies", ["least", "nvidia"], () => {
+validator.test("copies", ["least", "nvidia"], () => {
   for (const dtype of DTYPES) {
     const planner = unary(dtype, (tensors) => library.planCopy(gpu, tensors));
     for (const x of everyRank()) validator.plan(planner(x, { shape: x.shape }));
@@ -71,7 +62,7 @@ shaderTest("copies", ["least", "nvidia"], () => {
   }
 });
 
-shaderTest("activations", ["least", "nvidia"], () => {
+validator.test("activations", ["least", "nvidia"], () => {
   for (const operation of library.ACTIVATIONS) {
     for (const dtype of library.ACTIVATION_DTYPES.filter((it) => it !== "f64")) {
       for (const variant of library.ACTIVATION_VARIANTS) {
@@ -88,7 +79,7 @@ shaderTest("activations", ["least", "nvidia"], () => {
   }
 });
 
-shaderTest("comparisons", ["nvidia"], () => {
+validator.test("comparisons", ["nvidia"], () => {
   for (const dtype of DTYPES) {
     const planner =
       (operation: library.Comparison, variant: string, ...[a, b, y]: object[]) =>
@@ -124,43 +115,10 @@ shaderTest("comparisons", ["nvidia"], () => {
   }
 });
 
-for (const operation of Object.values(MHC_OPERATIONS)) {
-  const planners = (shape: number[], dtype: library.DType, offset = 0) =>
-    (operation === MHC_OPERATIONS.gemm ? [{ epilogue: "none" }, { epilogue: "sigmoid" }] : [{}])
-      .flatMap((options) => {
-        const { inputs } = caseOf(operation, shape, dtype);
-        const shifted = Object.entries(inputs).map(([name, it]) => [name, { ...it, offset }]);
-        const changes = { options, inputs: Object.fromEntries(shifted) };
-        const { matrix: _, ...variants } =
-          caseOf(operation, shape, dtype, changes as object).variants;
-        return Object.values(variants);
-      });
+mhc.registerTests(validator);
+layers.registerTests(validator);
 
-  shaderTest(`${operation.name}: each size's own launch`, EVERY_PROFILE, () => {
-    for (const dtype of operation.dtypes) {
-      for (const streams of STREAM_COUNTS) {
-        // Whole tiles, whole quads, and neither. Every batch meets each at n = 4.
-        [1024, 132, 33].forEach((width, turn) => {
-          const inPlace = operation === MHC_OPERATIONS.post;
-          const batches = streams === 4 ? BATCHES : [BATCHES[(streams + turn) % BATCHES.length]];
-          for (const tokens of batches) {
-            for (const planner of planners([inPlace ? 2 : tokens, streams, width], dtype)) {
-              validator.plan(planner, { inPlace });
-            }
-          }
-        });
-      }
-      for (const planner of planners([16, 4, 128], dtype, 1)) validator.plan(planner);
-    }
-  });
-
-  shaderTest(`${operation.name}: each launch parameter`, EVERY_PROFILE, () => {
-    for (const planner of planners([1024, 4, 1024], "bf16")) validator.launches(planner);
-    for (const planner of planners([16, 3, 33], "f32")) validator.launches(planner);
-  });
-}
-
-shaderTest("peak probes and the control kernel", ["software", "nvidia"], () => {
+validator.test("peak probes and the control kernel", ["software", "nvidia"], () => {
   using owner = new DisposableStack();
   bindControlKernel(gpu, owner);
   for (const { dtype, name, operation, variants } of peaksFor("software")) {
@@ -210,7 +168,7 @@ function* wgslFiles(folder: string): Generator<string> {
 
 Deno.test("the tests above reached every WGSL file", () => {
   const unreached = [...wgslFiles("")].filter((path) => {
-    if (NEEDS_MATRICES.test(path)) return false;
+    if (NEEDS_MATRICES.some((it) => it.test(path))) return false;
     // Composing fills in upper-case placeholders, unrolls loops and moves directives.
     const pieces = Deno.readTextFileSync(`${ROOT}kernels/${path}`)
       .split(/for \(.*\/\/ unrolled|[A-Z][A-Z_]+|^(?:enable|requires|diagnostic).*;|\}/m)

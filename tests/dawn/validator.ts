@@ -83,6 +83,17 @@ export class Validator {
     });
   }
 
+  /** Declares a test: all that `compile` plans, on each of these devices, must be valid. */
+  test(name: string, profiles: ProfileName[], compile: () => unknown) {
+    Deno.test(name, async () => {
+      for (const profile of profiles) {
+        this.pose(profile);
+        await compile();
+      }
+      await this.assertValid();
+    });
+  }
+
   /** Compiles a plan. With `inPlace`, also its program for an `x` that is `y`. */
   plan(planner: Planner, { inPlace = false } = {}) {
     using plan = planner(this.gpu);
