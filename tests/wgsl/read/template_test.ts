@@ -80,6 +80,26 @@ Deno.test("a fault in a template names its line", async () => {
   assert.equal(await expanded('#ifdef X\n#include "gone.tmpl"\n#endif'), "");
 });
 
+Deno.test("a template that would exhaust memory or the stack is refused, in a short message", async () => {
+  const lines = (length: number, line: (i: number) => string) =>
+    Array.from({ length }, (_, i) => line(i)).join("\n");
+  const doubled = lines(18, (i) => `#define M${i + 1} M${i}+M${i}`);
+  const nested = lines(60, (i) => `#define M${i} ${"(".repeat(50)}M${i + 1}${")".repeat(50)}`);
+  const faults: [string, RegExp][] = [
+    [`#define M0 ${"x".repeat(5000)}\n${doubled}\nM18`, /20:1: the defines expand to over 16 MiB/],
+    [`#define M0 1${" ".repeat(5000)}+1\n${doubled}\n#if M18`, /expand to over 16 MiB/],
+    [`#if ${"(".repeat(990)}`, /nested more than 100 deep/],
+    [`${nested}\n#if M0`, /nested more than 100 deep/],
+    [`#if ${"vec4(".repeat(20)}1${")".repeat(20)}`, /over 65536 numbers/],
+    [`${"x ".repeat(5000)}{{gone}}${" y".repeat(5000)}`, /…( x)+ {{gone}}( y)+ ?…\n/],
+  ];
+  for (const [text, pattern] of faults) {
+    const error = await expanded(text).catch((error) => error);
+    assert.ok(error instanceof InputError && error.message.length < 600, String(error));
+    assert.match(error.message.replace("…x", "… x"), pattern);
+  }
+});
+
 Deno.test("any template expands or is refused", async () => {
   const words =
     "#if #ifdef #else #elif #endif #define #undef #include A B {{A}} ( \\ /* */ \n \n \n";

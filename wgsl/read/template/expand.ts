@@ -47,8 +47,9 @@ function nameIn(argument: string, directive: string): string {
 
 function assertNoDeclarationReplaced(text: string, replacements: readonly Replacement[]): void {
   if (replacements.length === 0) return;
+  const byStart = new Map(replacements.map((it) => [it.start, it]));
   for (const { 0: lead, 1: keyword, index } of text.matchAll(/\b(const|override)\s+/g)) {
-    const found = replacements.find(({ start }) => start === index + lead.length);
+    const found = byStart.get(index + lead.length);
     if (!found || /^[\p{XID_Start}_]/u.test(found.text)) continue;
     const name = text.slice(found.start, found.end);
     const flag = keyword === "const" ? "--sweep" : "--set";
@@ -99,7 +100,11 @@ class Expander {
       const isActive = branches.at(-1)?.isActive ?? true;
       try {
         if (text.trimStart().startsWith("#")) {
-          while (/\\\s*$/.test(text)) text = text.replace(/\\\s*$/, " ") + (bare[++index] ?? "");
+          const parts = [];
+          for (; text.trimEnd().endsWith("\\"); text = bare[++index] ?? "") {
+            parts.push(text.trimEnd().slice(0, -1));
+          }
+          text = [...parts, text].join(" ");
           const [, directive, argument] = /#\s*(\w*)\s*(.*)/.exec(text)!;
           const isBranch = this.#branch(branches, origin, directive, argument);
           if (!isBranch && isActive) this.#obey(file, directive, argument.trimEnd());

@@ -13,6 +13,11 @@ export type Lookup = (name: string) => ExpressionValue;
 type Operator = (left: number, right: number) => number | boolean;
 
 const MOST_TOKENS = 1000;
+const MOST_NUMBERS = 65_536;
+const MOST_DEPTH = 100;
+
+/** How deep the reading is now. It is shared, since a name may stand for another expression. */
+let depth = 0;
 
 const TOKEN = new RegExp(
   [
@@ -73,7 +78,10 @@ function memberOf(value: ExpressionValue, member: string | number): ExpressionVa
 
 function call(name: string, values: ExpressionValue[]): ExpressionValue {
   if (/^(vec\d[iufh]?|array)$/.test(name)) {
-    return values.length === 1 ? Array(Number(name[3]) || 1).fill(values[0]) : values;
+    if (values.length > 1) return values;
+    const list = Array(Number(name[3]) || 1).fill(values[0]);
+    if (list.flat(Infinity).length <= MOST_NUMBERS) return list;
+    throw new InputError(`it has over ${MOST_NUMBERS} numbers`);
   }
   if (/^f(16|32)$/.test(name)) return scalar(values[0]);
   if (/^[iu]32$/.test(name)) return trunc(scalar(values[0]));
@@ -129,6 +137,15 @@ class ExpressionReader {
   }
 
   #unary(): ExpressionValue {
+    try {
+      if (++depth > MOST_DEPTH) throw new InputError(`it is nested more than ${MOST_DEPTH} deep`);
+      return this.#operand();
+    } finally {
+      depth--;
+    }
+  }
+
+  #operand(): ExpressionValue {
     if (this.#accept("-")) return -scalar(this.#unary());
     if (this.#accept("!")) return Number(!scalar(this.#unary()));
     let value = this.#primary();

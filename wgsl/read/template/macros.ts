@@ -3,6 +3,8 @@ import { evaluate } from "./expression.ts";
 
 const MOST_DEPTH = 64;
 const MOST_REPLACEMENTS = 1_000_000;
+/** The most text that all the uses of defines may give together. */
+const MOST_CHARACTERS = 2 ** 24;
 
 /** `{{NAME}}`, or `${NAME}` as in a shader that was cut from JavaScript. */
 export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}|\$\{\s*(\w+)\s*\}/g;
@@ -36,6 +38,7 @@ export class Macros {
   readonly #sizes: ReadonlyMap<string, unknown>;
   readonly #expanding: string[] = [];
   #replaced = 0;
+  #characters = 0;
 
   /** `given` come from outside and win over the file's own. `sizes` fill `{{NAME}}` alone. */
   constructor(given: Defines, sizes: ReadonlyMap<string, unknown>) {
@@ -100,9 +103,13 @@ export class Macros {
         `defines may nest ${MOST_DEPTH} deep and expand ${MOST_REPLACEMENTS} times, no more`,
       );
     }
+    const text = this.#texts.get(name)!;
+    if ((this.#characters += text.length) > MOST_CHARACTERS) {
+      throw new InputError(`the defines expand to over ${MOST_CHARACTERS / 2 ** 20} MiB`);
+    }
     this.#expanding.push(name);
     try {
-      return use(this.#texts.get(name)!);
+      return use(text);
     } finally {
       this.#expanding.pop();
     }

@@ -1,5 +1,8 @@
 import { InputError } from "../errors.ts";
 
+/** The most characters shown on each side of a fault. */
+const EXCERPT_REACH = 120;
+
 /** A place in a file as its author wrote it. Lines and columns count from 1. */
 export interface Origin {
   file: string;
@@ -36,10 +39,13 @@ export class CompileError extends InputError {
   }
 }
 
-/** A line of source, with a caret under the column. */
+/** A line of source, with a caret under the column. A long line is cut to the part around that. */
 export function excerptOf({ line, column, source }: Origin): string[] {
+  const from = Math.max(column - 1 - EXCERPT_REACH, 0);
+  const to = column + EXCERPT_REACH;
+  const [before, after] = [from > 0 ? "…" : "", to < source.length ? "…" : ""];
   return [
-    `${line} │ ${source.replaceAll("\t", " ")}`,
-    `${" ".repeat(String(line).length)} │ ${" ".repeat(column - 1)}^`,
+    `${line} │ ${before}${source.slice(from, to).replaceAll("\t", " ")}${after}`,
+    `${" ".repeat(String(line).length)} │ ${" ".repeat(before.length + column - 1 - from)}^`,
   ];
 }

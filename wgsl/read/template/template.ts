@@ -78,7 +78,8 @@ export function roleOf(
   const has = (pattern: string): boolean => new RegExp(pattern, "mu").test(text);
   if (has(String.raw`^[ \t]*#[ \t]*(?:define[ \t]+|(?:el)?if.*)${word}`)) return "define";
   if (text.matchAll(PLACEHOLDER).some((found) => found.includes(name))) return "define";
-  const beforeSetting = String.raw`\boverride\s+|\bstruct\b[^{};]*\{[^{};]*|\bvar\s*<[^<>]*>\s*`;
+  const beforeSetting = String
+    .raw`\boverride\s+|\bstruct\s+[^{};\s]+\s*\{[^{};]*|\bvar\s*<[^<>]*>\s*`;
   if (has(String.raw`(?:${beforeSetting})${word}\s*[:=;]`)) return "setting";
   if (has(String.raw`\bconst\s+${word}`)) return "const";
   if (has(String.raw`(?<!\bcase )${word}\s*:|\b(?:let|var)\s+${word}`)) return "setting";
