@@ -34,7 +34,7 @@ export {
   type PlanSpec,
   type Tensors,
 } from "./plan/plan.ts";
-export type { ExportedDispatch, ExportedUniform } from "./plan/export/export_dispatch.ts";
+export type { ExportedDispatch, ExportedUniform } from "./plan/export_dispatch.ts";
 export type { Dispatch, Grid, Shader, Variable, Window } from "../../wgsl/read/dispatch.ts";
 export type { Operand, Program } from "./plan/program.ts";
 export type { MemoryUse } from "./device/storage.ts";

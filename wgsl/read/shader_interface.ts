@@ -4,10 +4,20 @@ import { WgslError } from "./syntax/error.ts";
 
 const MOST_CACHED = 256;
 
+/** A variable that is a texture or a sampler. */
+export interface Handle extends Omit<Variable, "type"> {
+  /** A sampler has none. */
+  readonly dimension?: GPUTextureViewDimension;
+  /** The access mode, if it is a storage texture. */
+  readonly storage?: "read" | "write" | "read_write";
+}
+
 /** What a pipeline must know of a shader's entry point. */
 export interface ShaderInterface {
   /** The buffers that it uses. */
   readonly variables: readonly Variable[];
+  readonly handles: readonly Handle[];
+  readonly immediate?: ModuleVariable;
   /** The invocations in one workgroup. */
   readonly workgroupSize: number;
   readonly workgroupBytes: number;
@@ -22,6 +32,12 @@ function variableOf({ name, group = 0, binding = 0, space, access }: ModuleVaria
   return { name, group, binding, type: space === "uniform" ? space : storage };
 }
 
+function handleOf({ name, group = 0, binding = 0, layout }: ModuleVariable): Handle {
+  const dimension = /_((?:\dd|cube)(?:_array)?)/.exec(layout.name)?.[1].replace("_", "-");
+  const storage = /^texture_storage.*, *(\w+)>/.exec(layout.name)?.[1];
+  return { name, group, binding, dimension, storage } as Handle;
+}
+
 function read({ code, entryPoint, overrides }: Shader): ShaderInterface {
   try {
     const entry = reflect(code).entryPoint(entryPoint);
@@ -29,13 +45,15 @@ function read({ code, entryPoint, overrides }: Shader): ShaderInterface {
     return {
       variables: entry.variables.filter(({ space }) => space === "storage" || space === "uniform")
         .map(variableOf),
+      handles: entry.variables.filter(({ space }) => space === "handle").map(handleOf),
+      immediate: entry.variables.find(({ space }) => space === "immediate"),
       workgroupSize: x * y * z,
       workgroupBytes: entry.workgroupBytes(overrides),
     };
   } catch (error) {
     // The device's compiler has the last word, and its message is the one that users know.
     if (!(error instanceof WgslError)) throw error;
-    return { variables: [], workgroupSize: 0, workgroupBytes: 0, error };
+    return { variables: [], handles: [], workgroupSize: 0, workgroupBytes: 0, error };
   }
 }
 

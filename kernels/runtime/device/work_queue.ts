@@ -20,7 +20,22 @@ export interface Commands {
   readonly prepared: Completion;
   /** Whether they could be made the first time that this program was bound. */
   readonly proven: Completion;
+  /** The copies between tensors and textures, which must stand before and after the pass. */
+  readonly textures?: Record<"copyIn" | "copyOut", (encoder: GPUCommandEncoder) => void>;
   record(pass: GPUComputePassEncoder): void;
+}
+
+/** Encodes commands as one pass, whose timestamps leave out any copies of textures. */
+export function encodePass(
+  encoder: GPUCommandEncoder,
+  commands: readonly Commands[],
+  descriptor?: GPUComputePassDescriptor,
+): void {
+  for (const { textures } of commands) textures?.copyIn(encoder);
+  const pass = encoder.beginComputePass(descriptor);
+  for (const each of commands) each.record(pass);
+  pass.end();
+  for (const { textures } of commands) textures?.copyOut(encoder);
 }
 
 /** Compute work that is ready to be recorded. */
@@ -45,6 +60,8 @@ export function dependenciesOf({ commands, used, replaced }: QueuedWork): Comple
  * for one invalid command, so calls share a submit only if they share this doubt.
  */
 function doubtAbout({ commands, used }: QueuedWork): object | undefined {
+  // Copies of textures must see the calls before them, and be seen by those after.
+  if (commands.textures) return {};
   for (const { exposed, allocation, size } of used) {
     // The application may have destroyed or mapped a buffer that it holds.
     if (exposed) return {};
@@ -114,11 +131,9 @@ export class WorkQueue {
     if (batch) {
       const { commands, completions, submitted } = batch;
       try {
-        submitted.resolve(this.#submit("running kernels", (encoder) => {
-          const pass = encoder.beginComputePass();
-          for (const each of commands) each.record(pass);
-          pass.end();
-        }));
+        submitted.resolve(
+          this.#submit("running kernels", (encoder) => encodePass(encoder, commands)),
+        );
       } catch (error) {
         submitted.resolve(error as Awaited<Completion>);
       }

@@ -10,13 +10,16 @@ import {
   type Dispatch,
   type Grid,
   isWindow,
+  type Sampler,
   type Shader,
+  type Texture,
   type Window,
 } from "../../../wgsl/read/dispatch.ts";
-import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import type { Program } from "./program.ts";
 import type { Storage } from "../device/storage.ts";
 import { upload } from "../device/transfer.ts";
+import { handleLayoutsOf, TextureCopies } from "./textures.ts";
 import { BINDING_ALIGNMENT } from "./window.ts";
 import type { Commands } from "../device/work_queue.ts";
 
@@ -33,10 +36,15 @@ const SHADER_FIELDS: readonly (keyof Shader)[] = [
   "variables",
 ];
 
-interface Step {
+/** Deno's types lack this method, as Deno does. */
+type ImmediatesPass = GPUComputePassEncoder & { setImmediates(at: number, data: Uint8Array): void };
+
+interface CompiledDispatch {
   readonly pipeline: Pipeline;
   readonly grid: Grid;
   readonly windows: Readonly<Record<string, Window>>;
+  readonly handles: readonly [Handle, Texture | Sampler][];
+  readonly immediates?: Uint8Array;
 }
 
 /** WebGPU leaves some of these limits unchecked, and reports the rest late. */
@@ -55,14 +63,30 @@ function assertLaunchable({ limits, info }: Gpu, { shader, grid }: Dispatch): vo
   }
 }
 
+/** The bytes that a pass must set for a dispatch, if any. */
+function immediatesOf(
+  { shader, bindings }: Dispatch,
+  { immediate }: Pipeline,
+): Uint8Array | undefined {
+  if (!immediate) return undefined;
+  const bound = bindings[immediate.name];
+  if (!ArrayBuffer.isView(bound)) {
+    throw new InputError(`${shader.label} declares ${immediate.name}, but no bytes bind it`);
+  }
+  const bytes = new Uint8Array(immediate.size);
+  bytes.set(bytesOf(bound).subarray(0, bytes.length));
+  return bytes;
+}
+
 /** A program with its pipelines, uniforms and scratch memory on the device. */
 export class CompiledProgram {
   readonly program: Program;
   /** Whether compiling and allocating succeeded. */
   readonly ready: Completion;
   readonly #gpu: Gpu;
-  readonly #steps: readonly Step[];
+  readonly #steps: readonly CompiledDispatch[];
   readonly #owned: Record<string, Storage> = {};
+  readonly #textures: TextureCopies[] = [];
   #proven?: Completion;
 
   constructor(gpu: Gpu, program: Program) {
@@ -79,8 +103,10 @@ export class CompiledProgram {
 
     const uniforms: { offset: number; data: ArrayBufferView }[] = [];
     let uniformBytes = 0;
-    this.#steps = program.dispatches.map(({ shader, grid, bindings }) => {
-      const pipeline = pipelines.get(shader);
+    this.#steps = program.dispatches.map((dispatch) => {
+      const { shader, grid, bindings } = dispatch;
+      const layouts = handleLayoutsOf(gpu.device, dispatch);
+      const pipeline = pipelines.get(shader, layouts);
       const windows: Record<string, Window> = {};
       for (const { name } of pipeline.groups.flatMap(({ variables }) => variables)) {
         const bound = bindings[name];
@@ -95,7 +121,8 @@ export class CompiledProgram {
         } else if (isWindow(bound)) windows[name] = bound;
         else throw new InputError(`${name} is a buffer, so bind it to a window or to bytes`);
       }
-      return { pipeline, grid, windows };
+      const handles = layouts.map((it) => [it, bindings[it.name]] as [Handle, Texture | Sampler]);
+      return { pipeline, grid, windows, handles, immediates: immediatesOf(dispatch, pipeline) };
     });
 
     for (const [name, bytes] of scratch) this.#owned[name] = allocator.allocate(bytes);
@@ -119,18 +146,24 @@ export class CompiledProgram {
   /** Makes the bind groups for one set of buffers. */
   bind(storages: Readonly<Record<string, Storage>>): Commands {
     const { errors } = this.#gpu.context;
-    const [bindGroups, bound] = errors.capture(
+    const [{ textures, bindGroups }, bound] = errors.capture(
       `binding tensors to ${this.program.kernel}`,
-      () => this.#steps.map((step) => this.#bindGroups(step, storages)),
+      () => {
+        const textures = this.#texturesFor(storages);
+        const bindGroups = this.#steps.map((step) => this.#bindGroups(step, textures, storages));
+        return { textures, bindGroups };
+      },
     );
     const prepared = firstError([this.ready, bound]);
     return {
       prepared,
       proven: this.#proven ??= prepared,
+      textures,
       record: (pass) =>
-        this.#steps.forEach(({ pipeline, grid }, index) => {
+        this.#steps.forEach(({ pipeline, grid, immediates }, index) => {
           pass.setPipeline(pipeline.pipeline);
           bindGroups[index].forEach((bindGroup, group) => pass.setBindGroup(group, bindGroup));
+          if (immediates) (pass as ImmediatesPass).setImmediates(0, immediates);
           pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
         }),
     };
@@ -139,17 +172,46 @@ export class CompiledProgram {
   /** Frees the uniforms and the scratch memory. */
   dispose(): void {
     for (const storage of Object.values(this.#owned)) this.#gpu.context.queue.release(storage);
+    if (this.#textures.length > 0) this.#gpu.flush();
+    for (const textures of this.#textures.splice(0)) textures.destroy();
   }
 
-  #bindGroups(step: Step, storages: Readonly<Record<string, Storage>>): GPUBindGroup[] {
+  #bufferOf(tensor: string, storages: Readonly<Record<string, Storage>>): GPUBuffer {
+    const storage = this.#owned[tensor] ?? storages[tensor];
+    if (!storage) throw new InputError(`a variable is bound to an unknown tensor, ${tensor}`);
+    return storage.buffer;
+  }
+
+  #texturesFor(storages: Readonly<Record<string, Storage>>): TextureCopies | undefined {
+    const uses = this.#steps.flatMap(({ handles }) => handles)
+      .filter((use): use is [Handle, Texture] => "format" in use[1]);
+    if (uses.length === 0) return undefined;
+    const textures = new TextureCopies(
+      this.#gpu.device,
+      uses,
+      (it) => this.#bufferOf(it, storages),
+    );
+    this.#textures.push(textures);
+    return textures;
+  }
+
+  #bindGroups(
+    step: CompiledDispatch,
+    textures: TextureCopies | undefined,
+    storages: Readonly<Record<string, Storage>>,
+  ): GPUBindGroup[] {
     const { device, fence } = this.#gpu.context;
     return step.pipeline.groups.map(({ layout, variables }, group) => {
       const entries: GPUBindGroupEntry[] = variables.map(({ name, binding }) => {
         const { tensor, offset, size } = step.windows[name];
-        const storage = this.#owned[tensor] ?? storages[tensor];
-        if (!storage) throw new InputError(`${name} is bound to an unknown tensor, ${tensor}`);
-        return { binding, resource: { buffer: storage.buffer, offset, size } };
+        return { binding, resource: { buffer: this.#bufferOf(tensor, storages), offset, size } };
       });
+      for (const [handle, bound] of step.handles.filter(([it]) => it.group === group)) {
+        const resource = "sampler" in bound
+          ? device.createSampler(bound.sampler)
+          : textures!.viewOf(bound, handle);
+        entries.push({ binding: handle.binding, resource });
+      }
       if (fence && group === 0) {
         entries.push({ binding: FENCE_BINDING, resource: { buffer: fence.buffer } });
       }

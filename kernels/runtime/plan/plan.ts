@@ -1,4 +1,3 @@
-import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import { CompiledProgram } from "./compiled_program.ts";
 import { firstError } from "../device/error_watch.ts";
 import { InputError } from "../device/errors.ts";
@@ -12,10 +11,11 @@ import {
   signatureOf,
   toLayout,
 } from "../tensor/layout.ts";
-import { exportDispatch, type ExportedDispatch } from "./export/export_dispatch.ts";
+import { exportDispatch, type ExportedDispatch } from "./export_dispatch.ts";
 import { assertNoSelfOverlap } from "./overlap.ts";
 import { placementOf } from "./placement.ts";
 import type { Grid } from "../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import type { Operand, Program } from "./program.ts";
 import { withSnapshots } from "./snapshot.ts";
 import type { Storage } from "../device/storage.ts";
@@ -52,6 +52,8 @@ export interface BoundPlan {
   /** Records the dispatches into the caller's pass. */
   encode(pass: GPUComputePassEncoder): void;
   run(): void;
+  /** @internal Takes note of a launch that the caller will submit, with `encodePass`. */
+  launch(): Commands;
 }
 
 /** Each offset needs its own program. Past this many the oldest go, unless `bind` gave them out. */
@@ -60,7 +62,7 @@ const MOST_PROGRAMS = 32;
 /** Making a bind group costs more than the rest of a call, so the latest ones are kept. */
 const MOST_BINDINGS = 64;
 
-interface Binding {
+interface BoundProgram {
   readonly program: CompiledProgram;
   readonly commands: Commands;
   readonly replaced: readonly string[];
@@ -98,7 +100,7 @@ export class Plan implements Disposable {
   readonly #layouts: readonly [name: string, layout: Layout, signature: string][];
   readonly #outputNames: readonly string[];
   readonly #programs = new Map<string, CompiledProgram>();
-  readonly #bindings = new Map<string, Binding>();
+  readonly #bindings = new Map<string, BoundProgram>();
   readonly #lent = new Set<CompiledProgram>();
   readonly #planned: CompiledProgram;
   #disposed = false;
@@ -137,12 +139,10 @@ export class Plan implements Disposable {
 
   /** The grid, workgroup size and workgroup memory of each dispatch. */
   get launches(): LaunchShape[] {
-    return this.#planned.program.dispatches.map(({ shader, grid }) => ({
-      shader: shader.label,
-      grid,
-      workgroupSize: interfaceOf(shader).workgroupSize,
-      workgroupBytes: interfaceOf(shader).workgroupBytes,
-    }));
+    return this.#planned.program.dispatches.map(({ shader, grid }) => {
+      const { workgroupSize, workgroupBytes } = interfaceOf(shader);
+      return { shader: shader.label, grid, workgroupSize, workgroupBytes };
+    });
   }
 
   /** The working memory that the kernels need, in bytes. */
@@ -206,14 +206,19 @@ export class Plan implements Disposable {
         throw new InputError(`the ${this.label} plan, or a tensor bound to it, was disposed of`);
       }
     };
+    const launch = (): Commands => {
+      assertUsable();
+      for (const storage of work.used) storage.exposed = true;
+      queue.flush();
+      const completion = firstError(dependenciesOf(work));
+      for (const storage of work.written) storage.contents = completion;
+      return work.commands;
+    };
     return {
+      launch,
       encode: (pass) => {
-        assertUsable();
-        for (const storage of work.used) storage.exposed = true;
-        queue.flush();
-        const completion = firstError(dependenciesOf(work));
-        for (const storage of work.written) storage.contents = completion;
-        work.commands.record(pass);
+        if (!work.commands.textures) return launch().record(pass);
+        throw new InputError(`${this.label} copies textures, which no pass can hold; use run`);
       },
       run: () => {
         assertUsable();
@@ -259,7 +264,7 @@ export class Plan implements Disposable {
     return { work: { commands, used, written, replaced }, program };
   }
 
-  #bind(tensors: Tensors): Binding {
+  #bind(tensors: Tensors): BoundProgram {
     const { storages, operands, aliased, replaced } = placementOf(
       this,
       this.#spec.inPlace ?? {},

@@ -16,7 +16,7 @@ function copyDispatches(gpu: Gpu, source: Operand, target: Operand): Dispatch[] 
   return splitToFit(gpu, [source, target]).map((piece) => {
     const [x, y] = piece.map((operand) => windowOnto({ ...operand, padded: false }).window);
     return {
-      shader: { label: "snapshot", code, workgroupSize: WORKGROUP_SIZE },
+      shader: { label: "snapshot", code },
       grid: foldGrid(gpu, Math.ceil(x.size / (4 * WORDS * WORKGROUP_SIZE))),
       bindings: { x, y },
     };

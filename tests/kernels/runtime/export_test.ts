@@ -13,9 +13,8 @@ import {
   type Tensor,
   uniformWords,
 } from "../../../kernels/mod.ts";
-import { declarationsOf } from "../../../kernels/runtime/plan/export/declarations.ts";
-import { exportDispatch } from "../../../kernels/runtime/plan/export/export_dispatch.ts";
-import { ROOT } from "../../support/cli.ts";
+import { parse } from "../../../wgsl/read/syntax/parse.ts";
+import { exportDispatch } from "../../../kernels/runtime/plan/export_dispatch.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { series } from "../../support/layouts.ts";
 
@@ -103,7 +102,7 @@ gpuTest("basic f32 ReLU is at most 40 lines, and no basic f32 kernel packs its v
   for (const operation of ACTIVATIONS) {
     const [{ code }] = planActivation(gpu, { operation, variant: "basic", x }).export();
     if (operation === "relu") assert.ok(code.split("\n").length <= 40, code);
-    assert.doesNotMatch(code, /alias|pack|_unit|_word|Needs|Provides/);
+    assert.doesNotMatch(code, /alias|pack|_unit|_word/);
   }
   const [{ code }] = planComparison(gpu, { operation: "eq", variant: "basic", a: x, b: x })
     .export();
@@ -114,8 +113,6 @@ Deno.test("an export keeps what its entry point reaches, and says how to launch 
   const code = compose(
     { COUNT: 2, IDLE: 1 },
     `enable f16;
-// Needs COUNT.
-// Provides main.
 
 alias Word = u32;
 /* fn hidden() { /* nested */ } */
@@ -156,26 +153,10 @@ fn twice(idle: Word) -> Word { return 2u * idle; }
     "// Override size=4",
   ]);
   assert.deepEqual(
-    declarationsOf(text).map(({ name, code }) => name ?? code),
-    ["enable f16;", "COUNT", "Pair", "Params", "params", "y", "size"]
-      .concat("const_assert COUNT > 0;", "twice", "main"),
+    [...parse(text).declarations.keys()],
+    ["COUNT", "Pair", "Params", "params", "y", "size", "twice", "main"],
   );
+  assert.match(text, /^enable f16;$.*^const_assert COUNT > 0;$/ms);
   assert.match(text, /array<u32>; \/\/ the result; kept\n.*\/\/ Doubles }\nfn twice\(idle: u32\)/s);
   assert.equal(exported(code.replaceAll("\n", "\r\n")), text);
-});
-
-function* fragmentsIn(folder: string): Generator<string> {
-  for (const { name, isDirectory } of Deno.readDirSync(ROOT + folder)) {
-    if (isDirectory) yield* fragmentsIn(`${folder}/${name}`);
-    else if (name.endsWith(".wgsl")) yield `${folder}/${name}`;
-  }
-}
-
-Deno.test("each fragment opens by saying what it needs and provides", () => {
-  const silent = ["runtime", "activations", "comparisons"]
-    .flatMap((name) => [...fragmentsIn(`kernels/${name}`)])
-    .filter((path) =>
-      !/^\/\/ Needs (.*\r?\n\/\/)+ Provides /.test(Deno.readTextFileSync(ROOT + path))
-    );
-  assert.deepEqual(silent, []);
 });

@@ -1,9 +1,15 @@
-import type { Variable } from "../../../../wgsl/read/dispatch.ts";
-import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
-import { bytesOf } from "../../tensor/dtype.ts";
-import type { Dispatch, Grid, Window } from "../../../../wgsl/read/dispatch.ts";
-import { declarationsOf, reachable, sourceOf, withoutAliases } from "./declarations.ts";
-import { uniformValues } from "./uniform_values.ts";
+import { decode } from "../../../wgsl/read/decode.ts";
+import {
+  type Dispatch,
+  type Grid,
+  isWindow,
+  type Variable,
+  type Window,
+} from "../../../wgsl/read/dispatch.ts";
+import { pruned } from "../../../wgsl/read/prune.ts";
+import { reflect } from "../../../wgsl/read/reflect.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import { bytesOf } from "../tensor/dtype.ts";
 
 /** A variable that is bound to constant contents. */
 export interface ExportedUniform extends Variable {
@@ -27,6 +33,9 @@ export interface ExportedDispatch {
   /** Values for the pipeline's `constants`. */
   readonly overrides: Readonly<Record<string, number>>;
 }
+
+/** What a fragment needs and provides is moot once the fragments are joined. */
+const CONTRACT = /^\/\/ (?:Needs|Provides)\b.*(?:\r?\n\/\/.*)*/gm;
 
 const LINE = /\S.{0,96}(?= |$)|\S+/g;
 
@@ -55,21 +64,23 @@ export function exportDispatch(
   { shader, grid, bindings }: Dispatch,
   scratch: readonly string[],
 ): ExportedDispatch {
-  const declarations = withoutAliases(reachable(declarationsOf(shader.code), shader.entryPoint));
-  const isKept = (key: string): boolean =>
-    declarations.some(({ name, code }) => name === key || code.includes(`@id(${key})`));
+  const code = pruned(shader.code.replace(CONTRACT, ""), shader.entryPoint);
+  const kept = reflect(code);
   const buffers: (Variable & Window)[] = [];
   const uniforms: ExportedUniform[] = [];
-  for (const variable of interfaceOf(shader).variables.filter(({ name }) => isKept(name))) {
+  for (const variable of interfaceOf({ ...shader, variables: undefined }).variables) {
     const bound = bindings[variable.name];
-    if (ArrayBuffer.isView(bound)) {
-      const values = uniformValues(declarations, variable.name, bound);
-      uniforms.push({ ...variable, bytes: bytesOf(bound).slice(), values });
-    } else buffers.push({ ...variable, ...bound as Window });
+    if (isWindow(bound)) buffers.push({ ...variable, ...bound });
+    else {
+      const bytes = bytesOf(bound as ArrayBufferView).slice();
+      const { name, layout } = kept.variables.find(({ name }) => name === variable.name)!;
+      uniforms.push({ ...variable, bytes, values: decode(name, layout, bytes) });
+    }
   }
   const overrides = Object.fromEntries(
-    Object.entries(shader.overrides ?? {}).filter(([key]) => isKept(key)),
+    Object.entries(shader.overrides ?? {})
+      .filter(([key]) => kept.overrides.some((it) => it.key === key)),
   );
   const exported = { label: shader.label, grid, buffers, uniforms, overrides };
-  return { ...exported, code: commentOn(exported, scratch) + sourceOf(declarations) };
+  return { ...exported, code: commentOn(exported, scratch) + code };
 }

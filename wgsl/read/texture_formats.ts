@@ -1,0 +1,30 @@
+import { InputError } from "./errors.ts";
+
+const FORMAT = /^(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)$/;
+
+/** What a texel holds. */
+export interface TexelLayout {
+  /** In the order of memory, such as `rgba`. */
+  readonly channels: string;
+  /** Of one channel. */
+  readonly bits: number;
+  readonly encoding: "unorm" | "snorm" | "uint" | "sint" | "float";
+  readonly bytes: number;
+}
+
+/** Reads a format's name. Packed, compressed, sRGB and depth formats are refused. */
+export function texelLayoutOf(format: string): TexelLayout {
+  const [, channels, bits, encoding] = FORMAT.exec(format) ?? [];
+  if (!channels) {
+    throw new InputError(
+      `the texture format ${format} is not supported; use one whose channels all have 8, 16 or ` +
+        "32 bits, such as rgba8unorm or r32float",
+    );
+  }
+  return {
+    channels,
+    bits: Number(bits),
+    encoding: encoding as TexelLayout["encoding"],
+    bytes: channels.length * Number(bits) / 8,
+  };
+}
