@@ -9,12 +9,11 @@ import { CASES, OPERATIONS } from "../bench/families.ts";
 import { type AnyCase, caseId } from "../bench/cases/case.ts";
 import { expectationOf } from "../bench/harness/verify/expectation.ts";
 import type { HostData } from "../bench/harness/verify/fixture.ts";
-import type { Precomputed } from "../bench/harness/verify/fixtures.ts";
 import { InputMaker } from "../bench/cases/host_inputs.ts";
 import { caseOf } from "../bench/cases/operation.ts";
 import { findOperation } from "../bench/cases/options.ts";
 import { sleep } from "../bench/harness/verify/pause.ts";
-import { type Gpu, numel, sizeOf } from "../kernels/runtime/mod.ts";
+import { numel, sizeOf } from "../kernels/runtime/mod.ts";
 
 /** A thread's name is this, and then its task. In a bundle, cli.ts looks for it too. */
 const PREFIX = "kgauge-answers ";
@@ -33,12 +32,6 @@ function hostBytes({ inputs, outputs }: AnyCase): number {
     ...Object.values(outputs).map(({ shape, dtype }) => numel(shape) * (dtype === "bool" ? 1 : 8)),
   ];
   return sizes.reduce((sum, size) => sum + size);
-}
-
-/** Whether busy threads leave its times alone. A GPU that shares their memory or power is slowed. */
-function isApartFromCpu({ info: { name }, features }: Pick<Gpu, "info" | "features">): boolean {
-  return features.has("timestamps") && /^NVIDIA (GeForce|RTX|[ABHL]\d+)/.test(name) &&
-    !/laptop/i.test(name);
 }
 
 /** Gives nothing if the thread fails: the runner then does the work, and reports any error. */
@@ -60,36 +53,30 @@ async function computeOnThread(declared: AnyCase, seed: number): Promise<HostDat
 
 /**
  * For `RunnerOptions.precomputed`. Asked for one of the cases that `upcoming` gives, it computes
- * those that follow too, as many as there are threads and memory for.
+ * those that follow too, as many as there are threads and memory for. It waits for all of them,
+ * since busy threads slow a GPU that shares their memory or power.
  */
 export function answersAhead(
   upcoming: () => readonly AnyCase[],
   seed = 1,
   threads: number = Math.min(navigator.hardwareConcurrency, MOST_THREADS),
-): Precomputed {
+): (declared: AnyCase) => Promise<HostData | undefined> {
   const library = new Set<AnyCase>(CASES);
-  const ready = new Map<AnyCase, Promise<HostData | undefined>>();
-  const started = new WeakSet<AnyCase>();
-  return async (declared, gpu, meanwhile) => {
+  const ready = new Map<AnyCase, HostData | undefined>();
+  return async (declared) => {
     const cases = [...new Set(upcoming())]
       .filter((it) => (library.has(it) || it.madeAt) && hostBytes(it) >= FEWEST_BYTES);
-    // `try` begins with small sizes, which leave the threads time for its large ones.
-    const isIdle = ready.size === 0 && isApartFromCpu(gpu);
-    const first = cases.find((it) => it === declared || isIdle && it.madeAt && !started.has(it));
-    if (first && !ready.has(first)) {
+    if (cases.includes(declared) && !ready.has(declared)) {
       let bytes = 0;
-      const batch = cases.slice(cases.indexOf(first)).slice(0, threads)
+      const batch = cases.slice(cases.indexOf(declared)).slice(0, threads)
         .filter((it) => (bytes += hostBytes(it)) <= threads * BYTES_PER_THREAD);
       ready.clear();
-      for (const it of batch) started.add(it);
-      if (batch.length < 2 && first === declared) return undefined;
-      for (const it of batch) ready.set(it, computeOnThread(it, seed));
-      if (!isApartFromCpu(gpu)) await Promise.all(ready.values());
+      if (batch.length < 2) return undefined;
+      await Promise.all(batch.map(async (it) => ready.set(it, await computeOnThread(it, seed))));
     }
     const data = ready.get(declared);
     ready.delete(declared);
-    if (data && isApartFromCpu(gpu)) await meanwhile?.();
-    return await data;
+    return data;
   };
 }
 

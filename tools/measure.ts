@@ -7,9 +7,10 @@
 
 import type { Result, Results } from "../bench/results/results.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
+import { saveCheckpoint } from "./checkpoint.ts";
 import { causeOf, EXIT, reportFailure } from "./exit_status.ts";
 import { assertOutput, destinationOf, isStdout, replaceFile } from "./files.ts";
-import { Checkpoint, onInterrupt, stoppedStatus } from "./interrupt.ts";
+import { onInterrupt, stoppedStatus } from "./interrupt.ts";
 import type { DeviceFlags } from "./open_gpu.ts";
 import { csvOf } from "./output/csv.ts";
 import { type OutputFlags, type OwnView, renderParts, renderRun } from "./output/emit_results.ts";
@@ -17,9 +18,7 @@ import { renderFindings } from "./output/findings.ts";
 import { jsonParts } from "./output/json.ts";
 import { print, printError } from "./output/terminal.ts";
 import { sideBySide } from "./runtimes/side_by_side.ts";
-import { type Attempt, Station, type Work } from "./station.ts";
-
-export type { Session } from "./station.ts";
+import { type Attempt, Session, type Work } from "./session.ts";
 
 /** What a command measures, and how it shows that. */
 export type Measurement = Work & {
@@ -44,14 +43,14 @@ function isList({ flags }: Measurement): boolean {
   return (flags.on?.length ?? 1) > 1;
 }
 
-function fileOf(measurement: Measurement, runs: readonly Results[]): string[] {
-  return jsonParts(isList(measurement) ? runs : runs[0]);
+function fileOf(measurement: Measurement, runs: readonly Results[]): string {
+  return jsonParts(isList(measurement) ? runs : runs[0]).join("");
 }
 
 function render(measurement: Measurement, attempts: readonly Attempt[]): string {
   const { flags, view } = measurement;
   const runs = runsOf(attempts);
-  if (flags.json || isStdout(flags.output)) return fileOf(measurement, runs).join("").trimEnd();
+  if (flags.json || isStdout(flags.output)) return fileOf(measurement, runs).trimEnd();
   if (flags.csv) return csvOf(runs, flags, isList(measurement));
   if (!isList(measurement)) {
     return renderRun(runs[0], flags, attempts[0].isSalvaged ? undefined : view?.(runs[0]));
@@ -72,39 +71,38 @@ function render(measurement: Measurement, attempts: readonly Attempt[]): string 
   ].filter(Boolean).join("\n\n");
 }
 
-/** Runs each runtime, and saves what they gave. The file is kept from signals all the while. */
+/** Runs each runtime, and saves what they give. */
 async function attemptAll(
   measurement: Measurement,
-  stations: readonly Station[],
+  sessions: readonly Session[],
   signal: AbortSignal,
 ): Promise<Attempt[]> {
-  const { flags: { output, json, tuning }, reads = [] } = measurement;
-  const path = output ?? (json ? "-" : undefined);
-  using checkpoint = new Checkpoint(path === undefined ? undefined : await destinationOf(path));
+  const { flags: { output, tuning }, reads = [] } = measurement;
+  const destination = await destinationOf(output ?? "-");
   const attempts: Attempt[] = [];
-  const keep = (runs: readonly Results[]): void => checkpoint.update(fileOf(measurement, runs));
-  for (const station of stations) {
+  const keep = (run: Results): void =>
+    saveCheckpoint(destination, [...runsOf(attempts), run], (runs) => fileOf(measurement, runs));
+  for (const session of sessions) {
     if (signal.aborted) break;
-    attempts.push(await station.attempt((run) => keep([...runsOf(attempts), run])));
+    attempts.push(await session.attempt(keep));
     // The next runtime needs the card's memory. The last closes after printing, as that may block.
-    if (!measurement.rounds && !signal.aborted && station !== stations.at(-1)) {
-      station[Symbol.dispose]();
+    if (!measurement.rounds && !signal.aborted && session !== sessions.at(-1)) {
+      session[Symbol.dispose]();
     }
   }
   const runs = runsOf(attempts);
   // A runtime that the signal kept from starting is missing from the file, which must say so.
-  if (signal.aborted && runs.length > 0 && runs.length < stations.length) {
+  if (signal.aborted && runs.length > 0 && runs.length < sessions.length) {
     runs.at(-1)!.interrupted = true;
   }
   // A run that stopped before its first result must not cost a good file.
   if (runs.every(({ interrupted, results }) => interrupted && results.length === 0)) {
     return attempts;
   }
-  keep(runs);
   if (output === undefined || isStdout(output)) return attempts;
   try {
     await assertOutput(output, [...reads, tuning]);
-    await replaceFile(output, fileOf(measurement, runs).join(""));
+    await replaceFile(output, fileOf(measurement, runs));
   } catch (error) {
     // The results are still printed.
     attempts.at(-1)!.saveError = error;
@@ -139,11 +137,11 @@ export async function measure(measurement: Measurement): Promise<void> {
   if (flags.output !== undefined) await assertOutput(flags.output, [...reads, flags.tuning]);
   const stop = new AbortController();
   using owner = new DisposableStack();
-  const stations = (flags.on ?? ["deno" as const])
-    .map((runtime) => owner.use(new Station(measurement, flags, runtime, stop.signal)));
+  const sessions = (flags.on ?? ["deno" as const])
+    .map((runtime) => owner.use(new Session(measurement, flags, runtime, stop.signal)));
   for await (const _ of rounds) {
     using _listening = onInterrupt(() => stop.abort());
-    const attempts = await attemptAll(measurement, stations, stop.signal);
+    const attempts = await attemptAll(measurement, sessions, stop.signal);
     conclude(measurement, attempts, stop.signal.aborted);
     const isFatal = ({ error }: Attempt): boolean =>
       error !== undefined && !(causeOf(error) instanceof InputError);

@@ -7,6 +7,7 @@ import {
   type TuningFile,
 } from "../kernels/runtime/mod.ts";
 import { withFileErrors } from "./files.ts";
+import { assertNoFallback } from "./runtimes/expected_card.ts";
 import { type Connection, type RuntimeName, RUNTIMES } from "./runtimes/runtime.ts";
 
 /** The flags that `addDeviceFlags` adds. */
@@ -82,6 +83,7 @@ export async function openGpu(
   const { webgpu, version } = opening.use(await CONNECT[runtime]());
   const gpu = await Gpu.open({ webgpu, serial: true, without, tuning });
   opening.defer(gpu.dispose.bind(gpu));
+  if (runtime !== "deno") await assertNoFallback(runtime, gpu.info);
   Object.assign(gpu.info, { runtime, runtimeVersion: version });
   const owner = opening.move();
   gpu.dispose = () => owner.dispose();

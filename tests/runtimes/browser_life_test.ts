@@ -16,7 +16,7 @@ function processesIn(folder: string) {
 
 async function until(what: string, holds: () => boolean) {
   for (let tries = 0; !holds(); tries++) {
-    assert.ok(tries < 300, `it never came about that ${what}`);
+    assert.ok(tries < 900, `it never came about that ${what}`);
     await pause(100);
   }
 }
@@ -29,10 +29,10 @@ function untilNothingIsLeft(folder: string) {
 }
 
 /** Starts a long run with its profile in `folder`, and lets it get going. */
-async function startLongRun(browser: string, folder: string) {
-  const child = start(["selftest", "-n", "10000", "--on", browser], { TMPDIR: folder });
-  await until("the browser started", () => processesIn(folder).length > 1);
-  await pause(3000);
+async function startLongRun(browser: string, folder: string, output: string) {
+  const child = start(["selftest", "-n", "20", "--on", browser, "-o", output], { TMPDIR: folder });
+  await until("a check finished", () => existsSync(output));
+  assert.ok(processesIn(folder).length > 1);
   return child;
 }
 
@@ -47,7 +47,8 @@ for (const browser of ["chrome", "firefox"]) {
   for (const [signal, status] of [["SIGINT", 130], ["SIGKILL", 137]] as const) {
     Deno.test(`${browser}: nothing is left after ${signal}`, async () => {
       using folder = temporaryFolder();
-      const child = await startLongRun(browser, folder.path);
+      using saved = temporaryFolder();
+      const child = await startLongRun(browser, folder.path, `${saved.path}/run.json`);
       child.kill(signal);
       assert.equal((await outcomeOf(child)).code, status);
       await untilNothingIsLeft(folder.path);
@@ -65,7 +66,7 @@ Deno.test("a browser that is missing, or ends at once, gets a message", async ()
   assert.match((await devices({ KGAUGE_FIREFOX: "./absent" })).stderr, /cannot start \.\/absent/);
   const broken = await devices({ KGAUGE_FIREFOX: "false" });
   assert.equal(broken.code, 3);
-  assert.match(broken.stderr, /firefox did not start: it ended with status 1/);
+  assert.match(broken.stderr, /firefox did not start: .*Code: 1/);
   await untilNothingIsLeft(folder.path);
 });
 

@@ -2,8 +2,9 @@ import type { Results } from "../../bench/results/results.ts";
 import { outcomeOf, ROOT } from "../support/cli.ts";
 
 /** Starts `kgauge` with the permissions that the manual lists for the runtimes, and no others. */
-export function start(args: string[], env: Record<string, string> = {}) {
+export function start(args: string[], env: Record<string, string> = {}, prelude?: string) {
   const permissions = ["-P", "--allow-ffi", "--allow-run", "--allow-net=127.0.0.1"];
+  if (prelude) permissions.push("--preload", `data:text/javascript,${encodeURIComponent(prelude)}`);
   return new Deno.Command(Deno.execPath(), {
     args: ["run", "-q", ...permissions, "-c", `${ROOT}deno.json`, `${ROOT}tools/cli.ts`, ...args],
     env,

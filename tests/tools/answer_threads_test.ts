@@ -12,10 +12,7 @@ const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!
 Deno.test("other threads give the inputs and answers that this one does", async () => {
   const large = ["relu/f16", "silu/bf16"].map((it) => named(`activations/${it}/2049x2049`));
   const [small, foreign] = [named("activations/relu/f32/255x257"), { ...large[0] }];
-  const gpu = { info: { name: "", vendor: "", software: true }, features: new Set([]) };
-  const ahead = answersAhead(() => [small, foreign, ...large], 7, 2);
-  const take = (declared: typeof small) =>
-    ahead(declared, gpu, () => assert.fail("shares the CPU"));
+  const take = answersAhead(() => [small, foreign, ...large], 7, 2);
   assert.deepEqual([await take(small), await take(foreign)], [undefined, undefined]);
   for (const declared of large) {
     const { buffers, answers } = (await take(declared))!;
@@ -30,21 +27,14 @@ Deno.test("other threads give the inputs and answers that this one does", async 
   }
 });
 
-Deno.test("a large size of try is begun at a small one, with its options", async () => {
+Deno.test("the large sizes of try are computed on other threads, with their options", async () => {
   const tried = (shape: number[]) =>
     caseOf(findOperation(OPERATIONS, "leaky-relu"), shape, "f32", {
       options: { slope: 3 },
       madeAt: shape,
     });
-  const [small, large] = [tried([9]), tried([3_000_000])];
-  const info = { name: "NVIDIA H100", vendor: "", software: false };
-  const gpu = { info, features: new Set(["timestamps"] as const) };
-  const ahead = answersAhead(() => [small, large], 7, 2);
-  let waits = 0;
-  const meanwhile = () => Promise.resolve(waits++);
-  assert.deepEqual([await ahead(small, gpu, meanwhile), waits], [undefined, 0]);
-  const { answers } = (await ahead(large, gpu, meanwhile))!;
-  assert.equal(waits, 1);
+  const [large, larger] = [tried([3_000_000]), tried([3_000_001])];
+  const { answers } = (await answersAhead(() => [large, larger], 7, 2)(large))!;
   const own = await expectationOf(large, new InputMaker(7).buffersOf(large), 7);
   assert.ok(
     sameBits(answers!.y as Float64Array<ArrayBuffer>, own.answers!.y as Float64Array<ArrayBuffer>),

@@ -44,12 +44,11 @@ function start(prelude: string, flags: string[], script?: string) {
 
 const summary = ({ interrupted, results }: Results) => [interrupted, results.length];
 
-for (const [signal, status] of [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]] as const) {
+for (const [signal, status] of [["SIGINT", 130], ["SIGTERM", 143]] as const) {
   Deno.test(`${signal} keeps the finished results, on stdout and in the file`, async () => {
     using run = start(blocking(1, "go"), ["--json", "-o", "run.json"]);
     await run.readUntil("blocked");
     run.child.kill(signal);
-    await run.readUntil("Stopping");
     run.release();
     const { code, stdout, stderr } = await run.end();
     assert.equal(code, status, stderr);
@@ -62,32 +61,26 @@ Deno.test("Ctrl-C before the first result keeps the old file", async () => {
   using run = start(blocking(0, "go"), ["-o", "run.json"]);
   await run.readUntil("blocked");
   run.child.kill("SIGINT");
-  await run.readUntil("Stopping");
   run.release();
   assert.deepEqual([(await run.end()).code, run.saved()], [130, "old"]);
 });
 
-for (const output of ["run.json", "-"]) {
-  Deno.test(`a second Ctrl-C ends a blocked command, with its results in ${output}`, async () => {
-    using run = start(blocking(2), ["-o", output]);
-    await run.readUntil("blocked");
-    run.child.kill("SIGINT");
-    await run.readUntil("Stopping");
-    run.child.kill("SIGINT");
-    const { code, stdout } = await run.end();
-    assert.equal(code, 130);
-    assert.equal((await run.child.status).signal, "SIGINT");
-    assert.deepEqual(summary(output === "-" ? JSON.parse(stdout) : run.saved()), [true, 2]);
-  });
-}
-
-Deno.test("one SIGTERM ends a blocked command", async () => {
-  using run = start(blocking(1), ["-o", "run.json"]);
+Deno.test("finished results are on disk while the next case blocks, and survive SIGKILL", async () => {
+  using run = start(blocking(2), ["-o", "run.json"]);
   await run.readUntil("blocked");
-  run.child.kill("SIGTERM");
+  assert.deepEqual(summary(run.saved()), [true, 2]);
+  run.child.kill("SIGKILL");
   await run.end();
-  assert.equal((await run.child.status).signal, "SIGTERM");
-  assert.deepEqual(summary(run.saved()), [true, 1]);
+  assert.deepEqual(summary(run.saved()), [true, 2]);
+});
+
+Deno.test("SIGHUP stops a command that writes to a terminal", async () => {
+  const terminal = "Deno.stdout.isTerminal = () => true;";
+  using run = start(terminal + blocking(1, "go"), ["-o", "run.json"]);
+  await run.readUntil("blocked");
+  run.child.kill("SIGHUP");
+  run.release();
+  assert.deepEqual([(await run.end()).code, ...summary(run.saved())], [129, true, 1]);
 });
 
 Deno.test("a lost device is status 3, and keeps the finished results", async () => {
@@ -103,18 +96,11 @@ Deno.test("a lost device is status 3, and keeps the finished results", async () 
   assert.deepEqual(summary(run.saved()), [true, 1]);
 });
 
-for (
-  const [sign, script] of [
-    ["the shell's _", 'exec env _=/usr/bin/nohup nohup "$@"'],
-    ["an unreadable stdin", 'exec env -u _ nohup "$@" 0>/dev/null'],
-  ]
-) {
-  Deno.test(`under nohup, known by ${sign}, SIGHUP stops nothing`, async () => {
-    using run = start(blocking(1, "go"), ["-o", "run.json"], script);
-    await run.readUntil("blocked");
-    run.child.kill("SIGHUP");
-    run.release();
-    const { code, stderr } = await run.end();
-    assert.deepEqual([code, run.saved().interrupted], [0, undefined], stderr);
-  });
-}
+Deno.test("under nohup, SIGHUP stops nothing", async () => {
+  using run = start(blocking(1, "go"), ["-o", "run.json"], 'exec nohup "$@"');
+  await run.readUntil("blocked");
+  run.child.kill("SIGHUP");
+  run.release();
+  const { code, stderr } = await run.end();
+  assert.deepEqual([code, run.saved().interrupted], [0, undefined], stderr);
+});

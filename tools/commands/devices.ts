@@ -8,7 +8,7 @@ import { toText } from "../output/text_table.ts";
 import { backEndOf } from "../runtimes/back_end.ts";
 import type { RuntimeName } from "../runtimes/runtime.ts";
 
-type Device = ReturnType<typeof describe>;
+type DeviceReport = ReturnType<typeof describe>;
 
 function describe(gpu: Gpu, runtime: RuntimeName) {
   const { info, limits, subgroupMatrixConfigs } = gpu;
@@ -22,7 +22,7 @@ function describe(gpu: Gpu, runtime: RuntimeName) {
   };
 }
 
-const ROWS: Record<string, (device: Device, isAlone: boolean) => string> = {
+const ROWS: Record<string, (device: DeviceReport, isAlone: boolean) => string> = {
   "adapter": ({ name }) => name,
   "runtime": ({ runtime, runtimeVersion }) => `${runtime} ${runtimeVersion}`,
   "kind": ({ software }, isAlone) =>
@@ -38,7 +38,7 @@ const ROWS: Record<string, (device: Device, isAlone: boolean) => string> = {
     [...new Set([limits.minSubgroupSize, limits.maxSubgroupSize])].join(" to "),
 };
 
-function featureRows(found: readonly Device[]): string[][] {
+function featureRows(found: readonly DeviceReport[]): string[][] {
   if (found.length === 1) return [["features", found[0].features.join(", ") || "none"]];
   return Array.from(new Set(found.flatMap(({ features }) => features)), (feature) => [
     feature,
@@ -46,7 +46,7 @@ function featureRows(found: readonly Device[]): string[][] {
   ]);
 }
 
-function tableOf(found: readonly Device[]): string {
+function tableOf(found: readonly DeviceReport[]): string {
   const [titles, ...rows] = Object.entries(ROWS)
     .map(([title, cell]) => [title, ...found.map((it) => cell(it, found.length === 1))]);
   const columns = titles.map((title) => ({ title }));
@@ -54,7 +54,7 @@ function tableOf(found: readonly Device[]): string {
 }
 
 async function devices({ json, on = ["deno"] }: DeviceFlags & { json?: boolean }): Promise<void> {
-  const found: Device[] = [];
+  const found: DeviceReport[] = [];
   for (const runtime of on) {
     try {
       using gpu = await openGpu({}, runtime);

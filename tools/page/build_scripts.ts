@@ -2,13 +2,17 @@
 
 import type { Scripts } from "./page_file.ts";
 
-async function bundle(entry: string): Promise<string> {
+/** On a page opened from disk, Chrome starts no worker that is a module. */
+export const FOR_BROWSERS = { platform: "browser", format: "iife", minify: true } as const;
+
+/** A module and all that it imports, as one text. */
+export async function bundle(
+  entry: string,
+  options: Omit<Deno.bundle.Options, "entrypoints">,
+): Promise<string> {
   const { errors, outputFiles } = await Deno.bundle({
-    entrypoints: [import.meta.resolve(entry)],
-    platform: "browser",
-    // On a page opened from disk, Chrome starts no worker that is a module.
-    format: "iife",
-    minify: true,
+    ...options,
+    entrypoints: [entry],
     write: false,
   });
   if (errors.length > 0) throw new Error(`cannot bundle ${entry}: ${errors[0].text}`);
@@ -30,7 +34,9 @@ async function forEveryBrowser(code: string): Promise<string> {
 /** Bundles the page's scripts from their sources, which only a clone has. */
 export async function buildScripts(): Promise<Scripts> {
   return {
-    app: await bundle("./app/main.ts"),
-    worker: await forEveryBrowser(await bundle("./worker/main.ts")),
+    app: await bundle(import.meta.resolve("./app/main.ts"), FOR_BROWSERS),
+    worker: await forEveryBrowser(
+      await bundle(import.meta.resolve("./worker/main.ts"), FOR_BROWSERS),
+    ),
   };
 }

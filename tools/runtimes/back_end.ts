@@ -12,6 +12,6 @@ export function backEndOf(
   const isPlain = !features.has("f16") && !features.has("subgroups");
   // Deno falls back to OpenGL without a word, and there it has neither feature.
   if (os !== "windows") return isPlain ? "gl" : "vulkan";
-  // For D3D12 it compiles with FXC, which has neither.
+  // For D3D12 its default compiler is FXC, which has neither.
   return Deno.env.get("DENO_WEBGPU_BACKEND") ?? (isPlain ? "dx12" : "vulkan or dx12");
 }

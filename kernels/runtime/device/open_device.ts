@@ -40,6 +40,9 @@ export const FEATURES: readonly Feature[] = [
   "f16-rounding",
 ];
 
+/** What a user's shader may need of its textures. */
+const TEXTURE_FEATURES: GPUFeatureName[] = ["float32-filterable", "bgra8unorm-storage"];
+
 /** Deno grants these on request without listing them on the adapter. */
 const UNLISTED = /^(subgroups$|wgpu-)/;
 
@@ -78,16 +81,23 @@ export function subgroupMatrixConfigsOf(device: GPUDevice): SubgroupMatrixConfig
   );
 }
 
-async function requestAdapter(api: GPU | undefined): Promise<GPUAdapter> {
+/** Chrome answers null while its GPU process starts, so that answer is asked for again. */
+const RETRY_PAUSES_MS = [250, 250, 500, 1000];
+
+/** The fastest adapter. */
+export async function requestAdapter(api: GPU | undefined): Promise<GPUAdapter> {
   if (!api) {
     throw new NoGpuError(
       "this runtime has no WebGPU: navigator.gpu is missing. In Node, pass npm's webgpu package " +
         "as Gpu.open({ webgpu: create([]) }); a page needs https or localhost",
     );
   }
-  const adapter = await api.requestAdapter({ powerPreference: "high-performance" });
-  if (!adapter) throw new NoGpuError(`no WebGPU adapter was found. ${DRIVER_ADVICE}`);
-  return adapter;
+  for (const pause of [0, ...RETRY_PAUSES_MS]) {
+    if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
+    const adapter = await api.requestAdapter({ powerPreference: "high-performance" });
+    if (adapter) return adapter;
+  }
+  throw new NoGpuError(`no WebGPU adapter was found. ${DRIVER_ADVICE}`);
 }
 
 /** A device with the adapter's highest limits and those of `features` that it grants, if any. */
@@ -108,7 +118,7 @@ async function requestDevice(api: GPU, requiredFeatures: GPUFeatureName[]): Prom
 /** Opens the fastest adapter with its highest limits and every feature that it grants. */
 export async function openDevice(api: GPU): Promise<GPUDevice> {
   const { features } = await requestAdapter(api);
-  const wanted = Object.values(WEBGPU_FEATURES);
+  const wanted = [...Object.values(WEBGPU_FEATURES), ...TEXTURE_FEATURES];
   const granted = wanted.filter((name) => features.has(name));
   const unlisted = wanted.filter((name) => !features.has(name) && UNLISTED.test(name));
   const complete = await requestDevice(api, [...granted, ...unlisted]).catch(() => undefined);

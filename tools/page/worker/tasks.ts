@@ -30,7 +30,7 @@ import { suiteJobs } from "./suite_jobs.ts";
 const SEED = 1;
 
 /** What the command of the same name does without flags. */
-interface Work {
+interface TaskJobs {
   command: string;
   options: RunnerOptions;
   jobs: readonly Job[];
@@ -64,7 +64,7 @@ async function trying(
   suite: Suite,
   files: Files,
   jobsOf = experimentJobs,
-): Promise<Work> {
+): Promise<TaskJobs> {
   const options = { seed: SEED, thorough: true, endToEnd: false, ...suite.options };
   const loaded = await Promise.all(
     suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
@@ -72,7 +72,7 @@ async function trying(
   return { command: "try", options, jobs: await jobsOf(gpu, loaded, options) };
 }
 
-async function workOf(task: Task, gpu: Gpu): Promise<Work> {
+async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
   if (task.kind === "workbench") {
     return await trying(gpu, suiteOf(task.draft), filesOf({ [SHADER_FILE]: task.draft.code }));
   }
@@ -126,7 +126,7 @@ export async function perform(
 ): Promise<void> {
   if (task.kind === "selftest") return await selfTest(send);
   using gpu = await openGpu();
-  const { command, options, jobs } = await workOf(task, gpu);
+  const { command, options, jobs } = await jobsOfTask(task, gpu);
   using runner = new Runner(gpu, { ...options, matrixRoof: measureMatrixRoof });
   const tell = (finished: Result[], done: number): void => {
     const { results, ...header } = runner.document(command, finished);

@@ -1,32 +1,31 @@
 /**
- * Where each browser is found, and what makes it run WebGPU headless and keep off the network.
+ * Where each browser is found, and what makes it run WebGPU and keep off the network, beyond what
+ * Puppeteer sets.
  *
  * @module
  */
 
-import { join } from "node:path";
+import type { LaunchOptions } from "puppeteer-core";
 import { toggleOptions } from "../dawn_toggles.ts";
 
 export type BrowserName = "chrome" | "firefox";
 
 /** How to find and start one browser. */
-export interface Browser {
+interface BrowserSettings {
   /** The environment variable that may name its program. */
   variable: string;
-  /** Its names on `PATH`, its place on macOS, and its places under Windows' program folders. */
-  programs: { onPath: string[]; darwin: string[]; windows: string[] };
+  /** Its names on `PATH`, and its places on macOS and Windows. */
+  programs: string[];
   /** Debian's package. */
   package: string;
-  /** Finds the major version in its user agent, which hides the rest. */
-  version: RegExp;
-  /** Sets up an empty profile folder, and gives the arguments that go before the URL. */
-  prepare(profile: string): string[];
+  options(profile: string): LaunchOptions;
   /** Arguments without which it keeps to a software renderer of its own. */
   gpuFlags: string[];
+  /** Arguments that leave it no host but this machine. */
+  offlineFlags: string[];
 }
 
 const CHROME_FLAGS = [
-  "--headless=new",
   "--enable-unsafe-webgpu",
   "--ignore-gpu-blocklist",
   "--force-high-performance-gpu",
@@ -34,102 +33,79 @@ const CHROME_FLAGS = [
   "--enable-webgpu-developer-features",
   // A software renderer can take longer over a shader than the watchdog allows.
   "--disable-gpu-watchdog",
-  "--disable-background-timer-throttling",
-  "--disable-renderer-backgrounding",
-  "--no-first-run",
-  "--no-default-browser-check",
-  "--password-store=basic",
-  "--use-mock-keychain",
-  "--disable-extensions",
-  "--disable-breakpad",
-  "--disable-background-networking",
   "--disable-component-update",
   "--disable-domain-reliability",
-  "--disable-sync",
   "--disable-quic",
   "--no-pings",
-  "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
-
-const CHROME_GPU_FLAGS = Deno.build.os === "linux"
-  ? ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
-  : ["--enable-gpu"];
 
 const FIREFOX_PREFERENCES = {
   "dom.webgpu.enabled": true,
+  // Headless Firefox has no GPU process on macOS and Windows.
+  "dom.webgpu.allow-in-parent": true,
   "gfx.webgpu.ignore-blocklist": true,
   "privacy.reduceTimerPrecision": false,
-  "dom.allow_scripts_to_close_windows": true,
-  "dom.max_script_run_time": 0,
-  "browser.download.folderList": 2,
-  "browser.shell.checkDefaultBrowser": false,
-  "browser.aboutwelcome.enabled": false,
-  "browser.preonboarding.enabled": false,
-  "browser.startup.homepage_override.mstone": "ignore",
-  "browser.newtabpage.enabled": false,
-  "termsofuse.bypassNotification": true,
   "network.dns.disabled": true,
   "network.trr.mode": 5,
   "network.proxy.type": 0,
   "network.captive-portal-service.enabled": false,
   "network.connectivity-service.enabled": false,
-  "app.normandy.enabled": false,
-  "app.update.auto": false,
-  "app.update.disabledForTesting": true,
-  "extensions.update.enabled": false,
-  "extensions.systemAddon.update.enabled": false,
-  "media.gmp-manager.updateEnabled": false,
-  "browser.safebrowsing.malware.enabled": false,
-  "browser.safebrowsing.phishing.enabled": false,
-  "datareporting.healthreport.uploadEnabled": false,
-  "datareporting.policy.dataSubmissionEnabled": false,
-  "datareporting.usage.uploadEnabled": false,
-  "toolkit.telemetry.enabled": false,
-  "dom.push.connection.enabled": false,
 };
+
+function installed(darwin: string[], windows: string[]): string[] {
+  const under = (folders: (string | undefined)[], programs: string[]): string[] =>
+    programs.flatMap((program) => folders.flatMap((it) => it ? `${it}/${program}` : []));
+  const variables = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"];
+  return Deno.build.os === "windows"
+    ? under(variables.map((it) => Deno.env.get(it)), windows)
+    : under(["/Applications", `${Deno.env.get("HOME")}/Applications`], darwin);
+}
 
 /** Chrome will not start as root with its sandbox. Asking for the user's id needs a permission. */
 function isRoot(profile: string): boolean {
   return Deno.statSync(profile).uid === 0 && Deno.build.os !== "windows";
 }
 
-export const BROWSERS: Record<BrowserName, Browser> = {
+export const BROWSERS: Record<BrowserName, BrowserSettings> = {
   chrome: {
     variable: "KGAUGE_CHROME",
-    programs: {
-      onPath: ["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"],
-      darwin: [
-        "Google Chrome.app/Contents/MacOS/Google Chrome",
-        "Chromium.app/Contents/MacOS/Chromium",
-      ],
-      windows: ["Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe"],
-    },
-    package: "chromium",
-    version: /Chrome\/(\d+)/,
-    gpuFlags: CHROME_GPU_FLAGS,
-    prepare: (profile) => [
-      `--user-data-dir=${profile}`,
-      ...CHROME_FLAGS,
-      ...toggleOptions().map((option) => `--${option}`),
-      ...isRoot(profile) ? ["--no-sandbox"] : [],
+    programs: [
+      ...installed(
+        ["Google Chrome.app/Contents/MacOS/Google Chrome", "Chromium.app/Contents/MacOS/Chromium"],
+        ["Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe"],
+      ),
+      ...["google-chrome", "google-chrome-stable", "chromium", "chromium-browser"],
     ],
+    package: "chromium",
+    gpuFlags: Deno.build.os === "linux"
+      ? ["--enable-features=Vulkan", "--use-angle=vulkan", "--disable-vulkan-surface"]
+      : ["--enable-gpu"],
+    offlineFlags: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    options: (profile) => ({
+      // A debugging port would be open to every user of the machine.
+      pipe: true,
+      args: [
+        ...CHROME_FLAGS,
+        ...toggleOptions().map((option) => `--${option}`),
+        ...isRoot(profile) ? ["--no-sandbox"] : [],
+      ],
+    }),
   },
   firefox: {
     variable: "KGAUGE_FIREFOX",
-    programs: {
-      onPath: ["firefox", "firefox-esr"],
-      darwin: ["Firefox.app/Contents/MacOS/firefox"],
-      windows: ["Mozilla Firefox/firefox.exe"],
-    },
+    programs: [
+      ...installed(["Firefox.app/Contents/MacOS/firefox"], ["Mozilla Firefox/firefox.exe"]),
+      ...["firefox", "firefox-esr"],
+    ],
     package: "firefox-esr",
-    version: /Firefox\/(\d+)/,
     gpuFlags: [],
-    prepare(profile) {
-      const lines = Object.entries({ ...FIREFOX_PREFERENCES, "browser.download.dir": profile })
-        .map(([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`);
-      Deno.writeTextFileSync(join(profile, "user.js"), lines.join(""));
-      return ["--headless", "--no-remote", "--profile", profile];
-    },
+    offlineFlags: [],
+    options: (profile) => ({
+      extraPrefsFirefox: {
+        ...FIREFOX_PREFERENCES,
+        "browser.download.folderList": 2,
+        "browser.download.dir": profile,
+      },
+    }),
   },
 };

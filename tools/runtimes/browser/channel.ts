@@ -5,7 +5,7 @@ const CHUNK_BYTES = 2 ** 22;
 const MOST_QUEUED_CALLS = 4096;
 
 /** A method call on the page's object number `target`. */
-export interface Call {
+export interface RemoteCall {
   target: number;
   method: string;
   args?: readonly unknown[];
@@ -16,7 +16,7 @@ export interface Call {
 }
 
 /** An awaited call's result, and the bytes that came with it. */
-export interface Answer<T> {
+export interface RemoteResult<T> {
   value: T;
   chunks: readonly ArrayBuffer[];
 }
@@ -24,7 +24,7 @@ export interface Answer<T> {
 /** Sends calls to page.js in batches, and hands its answers back. */
 export class Channel {
   readonly #socket: WebSocket;
-  readonly #waiting = new Map<number, PromiseWithResolvers<Answer<unknown>>>();
+  readonly #waiting = new Map<number, PromiseWithResolvers<RemoteResult<unknown>>>();
   readonly #forgotten = new FinalizationRegistry<number>((target) =>
     this.send({ target, method: "release" })
   );
@@ -54,7 +54,7 @@ export class Channel {
   }
 
   /** Queues a call, which leaves at the next `await`. Its arguments are copied now. */
-  send({ data, args = [], ...call }: Call, awaited?: true): void {
+  send({ data, args = [], ...call }: RemoteCall, awaited?: true): void {
     if (this.#failure || this.#socket.readyState !== WebSocket.OPEN) return;
     // JSON would turn an undefined argument into null.
     const given = args.slice(0, args.findLastIndex((it) => it !== undefined) + 1);
@@ -68,12 +68,12 @@ export class Channel {
   }
 
   /** Makes a call that gives a promise, and waits for that. */
-  ask<T>({ id = this.nextId(), ...call }: Call): Promise<Answer<T>> {
+  ask<T>({ id = this.nextId(), ...call }: RemoteCall): Promise<RemoteResult<T>> {
     if (this.#failure) return Promise.reject(this.#failure);
-    const answer = Promise.withResolvers<Answer<unknown>>();
+    const answer = Promise.withResolvers<RemoteResult<unknown>>();
     this.#waiting.set(id, answer);
     this.send({ ...call, id }, true);
-    return answer.promise as Promise<Answer<T>>;
+    return answer.promise as Promise<RemoteResult<T>>;
   }
 
   #flush(): void {

@@ -1,60 +1,47 @@
-import { describeDevice } from "../../../kernels/runtime/device/device_info.ts";
+import { setTimeout as pause } from "node:timers/promises";
+import { requestAdapter } from "../../../kernels/runtime/device/open_device.ts";
 import { NoGpuError } from "../../../kernels/runtime/mod.ts";
-import { printError } from "../../output/terminal.ts";
+import { expectedCard } from "../expected_card.ts";
 import { type Connection, requirePermissions } from "../runtime.ts";
 import { type BrowserName, BROWSERS } from "./browsers.ts";
 import { Channel } from "./channel.ts";
-import { launchBrowser } from "./launch.ts";
+import { launchBrowser, START_MS } from "./launch.ts";
 import { remoteGpu } from "./remote_gpu.ts";
-import { type Page, servePage } from "./server.ts";
-
-const START_SECONDS = 90;
+import { servePage } from "./server.ts";
 
 /** On a driver that it cannot use, Chrome never answers. */
-const ADAPTER_SECONDS = 20;
+const ADAPTER_MS = 20_000;
 
-const NO_ANSWER = `it did not open kgauge's page in ${START_SECONDS} s. A Snap or Flatpak ` +
-  "browser cannot see its profile in /tmp: set TMPDIR to a folder that it can read";
-
-/** The first of `outcomes` to settle, or `late` after `seconds`. */
-async function within<T>(seconds: number, late: T, ...outcomes: Promise<T>[]): Promise<T> {
-  const deadline = Promise.withResolvers<T>();
-  const timer = setTimeout(() => deadline.resolve(late), seconds * 1000);
-  return await Promise.race([...outcomes, deadline.promise]).finally(() => clearTimeout(timer));
-}
-
-/** Gives nothing if the browser has no adapter with these flags. */
-async function start(name: BrowserName, flags: string[]): Promise<Connection | undefined> {
-  using starting = new DisposableStack();
-  const { url, connected } = starting.use(servePage());
-  const { ended } = starting.use(launchBrowser(name, url, flags));
-  const page = await within<Page | string>(START_SECONDS, NO_ANSWER, connected, ended);
-  if (typeof page === "string") throw new NoGpuError(`${name} did not start: ${page}`);
-  const webgpu = remoteGpu(new Channel(page.socket));
-  if (!await within(ADAPTER_SECONDS, null, webgpu.requestAdapter().catch(() => null))) return;
-  const version = BROWSERS[name].version.exec(page.userAgent)?.[1] ?? "unknown";
-  const owner = starting.move();
-  return { webgpu, version, [Symbol.dispose]: () => owner.dispose() };
-}
-
-async function machineHasGpu(): Promise<boolean> {
-  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-  return adapter !== null && !describeDevice(adapter.info).software;
+/** Gives nothing if `outcome` fails or is late. */
+function within<T>(milliseconds: number, outcome: Promise<T>): Promise<T | undefined> {
+  const over = new AbortController();
+  return Promise.race([outcome, pause(milliseconds, undefined, over)])
+    .catch(() => undefined).finally(() => over.abort());
 }
 
 /** Starts a browser, on the machine's GPU if it has one, and gives its WebGPU. */
 export async function connectToBrowser(name: BrowserName): Promise<Connection> {
   requirePermissions(name, "run", "net");
-  const { gpuFlags } = BROWSERS[name];
-  if (gpuFlags.length > 0 && await machineHasGpu()) {
-    const connection = await start(name, gpuFlags);
-    if (connection) return connection;
-    printError(`warning: ${name} cannot use the GPU's driver, so it uses its software renderer`);
-  }
-  const connection = await start(name, []);
-  if (connection) return connection;
-  throw new NoGpuError(
-    `${name} has no WebGPU adapter. Update it, and install your GPU's driver, or with no GPU ` +
-      "Mesa's: on Debian or Ubuntu, apt-get install mesa-vulkan-drivers libvulkan1",
+  const { gpuFlags, offlineFlags } = BROWSERS[name];
+  const card = gpuFlags.length > 0 ? await expectedCard() : undefined;
+  using starting = new DisposableStack();
+  const { url, connected } = starting.use(servePage());
+  const { browser } = starting.use(
+    await launchBrowser(name, [...offlineFlags, ...card ? gpuFlags : []]),
   );
+  const [tab] = await browser.pages();
+  const socket = await within(START_MS, tab.goto(url, { timeout: 0 }).then(() => connected));
+  if (!socket) throw new NoGpuError(`${name} did not open kgauge's page`);
+  const webgpu = remoteGpu(new Channel(socket));
+  if (!await within(ADAPTER_MS, requestAdapter(webgpu))) {
+    throw new NoGpuError(
+      card
+        ? `${name} cannot use ${card}. Update it and the GPU's driver; chrome://gpu tells the cause`
+        : `${name} has no WebGPU adapter. Update it, and install your GPU's driver, or with no ` +
+          "GPU Mesa's: on Debian or Ubuntu, apt-get install mesa-vulkan-drivers libvulkan1",
+    );
+  }
+  const version = /\d+/.exec(await browser.version())?.[0] ?? "unknown";
+  const owner = starting.move();
+  return { webgpu, version, [Symbol.dispose]: () => owner.dispose() };
 }

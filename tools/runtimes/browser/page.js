@@ -137,5 +137,3 @@ socket.onmessage = ({ data }) => {
   if (typeof data === "string") JSON.parse(data).forEach(run);
   else chunks.push(data);
 };
-// Closing the last window ends the browser, even if kgauge was killed.
-socket.onclose = () => close();

@@ -7,7 +7,7 @@
 
 import type { Channel } from "./channel.ts";
 
-interface Description {
+interface RemoteDescription {
   info: GPUAdapterInfo;
   features: string[];
   limits: Record<string, number>;
@@ -57,13 +57,17 @@ function kind(calls: string[], makers: Record<string, typeof Remote> = {}): type
   };
 }
 
-const ComputePass = kind([
+class ComputePass extends kind([
   "setPipeline",
   "setBindGroup",
   "dispatchWorkgroups",
   "dispatchWorkgroupsIndirect",
   "end",
-]);
+]) {
+  setImmediates(offset: number, data: Uint8Array): void {
+    this.channel.send({ target: this.id, method: "setImmediates", args: [offset], data });
+  }
+}
 
 const CommandEncoder = kind([
   "clearBuffer",
@@ -73,14 +77,14 @@ const CommandEncoder = kind([
   "resolveQuerySet",
 ], { beginComputePass: ComputePass, finish: Remote });
 
-class ShaderModule extends Remote {
+class RemoteShaderModule extends Remote {
   getCompilationInfo(): Promise<GPUCompilationInfo> {
     return this.ask("getCompilationInfo");
   }
 }
 
 /** Only mappings for reading are forwarded. */
-class Buffer extends Remote {
+class RemoteBuffer extends Remote {
   size = 0;
   usage = 0;
   #mapped?: { offset: number; bytes: ArrayBuffer };
@@ -109,8 +113,14 @@ class Buffer extends Remote {
   }
 }
 
-class Queue extends kind(["submit"]) {
-  writeBuffer(buffer: Buffer, at: number, source: BufferSource, from = 0, count?: number): void {
+class RemoteQueue extends kind(["submit"]) {
+  writeBuffer(
+    buffer: RemoteBuffer,
+    at: number,
+    source: BufferSource,
+    from = 0,
+    count?: number,
+  ): void {
     const whole = ArrayBuffer.isView(source)
       ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
       : new Uint8Array(source);
@@ -131,23 +141,24 @@ class Queue extends kind(["submit"]) {
   }
 }
 
-class Device extends kind(["pushErrorScope", "destroy"], {
+class RemoteDevice extends kind(["pushErrorScope", "destroy"], {
   createBindGroup: Remote,
   createBindGroupLayout: Remote,
   createCommandEncoder: CommandEncoder,
   createComputePipeline: kind([], { getBindGroupLayout: Remote }),
   createPipelineLayout: Remote,
   createQuerySet: kind(["destroy"]),
-  createShaderModule: ShaderModule,
+  createSampler: Remote,
+  createShaderModule: RemoteShaderModule,
   createTexture: kind(["destroy"], { createView: Remote }),
 }) {
-  readonly queue = new Queue(this.channel, this.make("queue"));
+  readonly queue = new RemoteQueue(this.channel, this.make("queue"));
   readonly lost = this.ask("lost").catch(({ message }: Error) => ({ reason: "unknown", message }));
 
-  createBuffer(descriptor: GPUBufferDescriptor): Buffer {
+  createBuffer(descriptor: GPUBufferDescriptor): RemoteBuffer {
     const { size, usage, mappedAtCreation } = descriptor;
     if (mappedAtCreation) throw new Error("a browser's buffer is mapped only for reading");
-    const buffer = new Buffer(this.channel, this.make("createBuffer", descriptor));
+    const buffer = new RemoteBuffer(this.channel, this.make("createBuffer", descriptor));
     return Object.assign(buffer, { size, usage });
   }
 
@@ -156,24 +167,26 @@ class Device extends kind(["pushErrorScope", "destroy"], {
   }
 }
 
-class Adapter extends Remote {
-  async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<Device> {
+class RemoteAdapter extends Remote {
+  async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<RemoteDevice> {
     const { channel } = this;
     const call = { target: this.id, method: "requestDevice", id: channel.nextId() };
-    const { value } = await channel.ask<Description>({ ...call, args: [descriptor] });
+    const { value } = await channel.ask<RemoteDescription>({ ...call, args: [descriptor] });
     const { info: adapterInfo, features, limits } = value;
-    const device = new Device(channel, call.id);
+    const device = new RemoteDevice(channel, call.id);
     return Object.assign(device, { adapterInfo, features: new Set(features), limits });
   }
 }
 
 /** The `navigator.gpu` of the page at the other end of `channel`. */
 export function remoteGpu(channel: Channel): GPU {
-  async function requestAdapter(options?: GPURequestAdapterOptions): Promise<Adapter | null> {
+  async function requestAdapter(options?: GPURequestAdapterOptions): Promise<RemoteAdapter | null> {
     const call = { target: 0, method: "requestAdapter", id: channel.nextId() };
-    const { value } = await channel.ask<Description | null>({ ...call, args: [options] });
+    const { value } = await channel.ask<RemoteDescription | null>({ ...call, args: [options] });
     return value &&
-      Object.assign(new Adapter(channel, call.id), value, { features: new Set(value.features) });
+      Object.assign(new RemoteAdapter(channel, call.id), value, {
+        features: new Set(value.features),
+      });
   }
   return { requestAdapter } as unknown as GPU;
 }

@@ -9,23 +9,17 @@ const PAGE_HEADERS = {
   "cache-control": "no-store",
 };
 
-/** A page that has connected. */
-export interface Page {
-  socket: WebSocket;
-  userAgent: string;
-}
-
 /** A server of page.js, for one browser. */
 export interface PageServer extends Disposable {
   /** The page's address, whose path is a secret. */
   readonly url: string;
-  readonly connected: Promise<Page>;
+  readonly connected: Promise<WebSocket>;
 }
 
 /** Listens on loopback for one socket from its own page, and refuses everything after that. */
 export function servePage(): PageServer {
   const path = `/${crypto.randomUUID()}/`;
-  const connected = Promise.withResolvers<Page>();
+  const connected = Promise.withResolvers<WebSocket>();
   const stop = new AbortController();
   let accepted: WebSocket | undefined;
 
@@ -39,10 +33,9 @@ export function servePage(): PageServer {
     const isOwnSocket = request.url === `${url}socket` && headers.get("origin") === origin &&
       headers.get("upgrade")?.toLowerCase() === "websocket";
     if (accepted || !isOwnSocket) return new Response(null, { status: 403 });
-    const userAgent = headers.get("user-agent") ?? "";
     // Deno may compute a reference for minutes without answering, which is no reason to hang up.
     const { socket, response } = Deno.upgradeWebSocket(request, { idleTimeout: 0 });
-    socket.onopen = () => connected.resolve({ socket, userAgent });
+    socket.onopen = () => connected.resolve(socket);
     accepted = socket;
     return response;
   }

@@ -1,0 +1,26 @@
+import { rmSync } from "node:fs";
+import type { Results } from "../bench/results/results.ts";
+import type { destinationOf } from "./files.ts";
+
+/**
+ * Saves the runs so far before the next job starts, so that no signal, crash or endless shader can
+ * lose them. A pipe can be written only once, so it waits for the end.
+ */
+export function saveCheckpoint(
+  { target, draft }: Awaited<ReturnType<typeof destinationOf>>,
+  runs: readonly Results[],
+  textOf: (runs: readonly Results[]) => string,
+): void {
+  // A command that only bypasses may yet be refused, which must not cost a good file.
+  const hasRun = runs.some(({ results }) => results.some(({ status }) => status !== "bypassed"));
+  if (!draft || target === 1 || !hasRun) return;
+  try {
+    Deno.writeTextFileSync(draft.path, textOf(runs), { mode: draft.mode });
+    if (draft.inPlace) Deno.copyFileSync(draft.path, target);
+    else Deno.renameSync(draft.path, target);
+  } catch {
+    // The last save meets the same obstacle, and reports it once the results are printed.
+  } finally {
+    rmSync(draft.path, { force: true });
+  }
+}
