@@ -19,7 +19,7 @@ import {
 } from "./types.ts";
 import { coerce, integerOf, leafOfSuffix, literalValue, partOf, type Value } from "./value.ts";
 
-const OPAQUE_FAMILY = /^(texture_|sampler|subgroup_matrix_|coop_mat)/;
+const OPAQUE_FAMILY = /^(sampler|subgroup_matrix_|coop_mat)/;
 const OPAQUE = [
   ...["ptr", "binding_array", "buffer", "texel_buffer", "input_attachment"],
   ...["acceleration_structure", "ray_query"],
@@ -74,6 +74,13 @@ export abstract class Evaluator {
     if (name === "atomic") return this.type(first);
     if (name === "array") return arrayType(this.type(first), second && this.integer(second, 1));
     const [, columns, rows, suffix] = /^(?:vec|mat([234])x)([234])([fhiu])?$/.exec(name) ?? [];
+    if (name.startsWith("texture_")) {
+      // A storage texture takes a format and an access mode, which are words and not types.
+      const isWorded = name.startsWith("texture_storage_");
+      const spell = (it: Expression): string =>
+        isWorded && it.kind === "name" ? it.name : this.type(it).name;
+      return opaqueType(name, expression.template.map(spell));
+    }
     if (OPAQUE.includes(name) || OPAQUE_FAMILY.test(name)) return opaqueType(name);
     if (!rows) return undefined;
     const leaf = suffix ? leafOfSuffix(suffix) : leafOf(this.type(first));

@@ -27,7 +27,7 @@ export type TypeLayout<Scalar = ScalarName> =
       isMatrix?: boolean;
     }
     | { kind: "struct"; members: { name: string; offset: number; type: TypeLayout<Scalar> }[] }
-    | { kind: "opaque" }
+    | { kind: "opaque"; template: readonly string[] }
   );
 
 export type Type = TypeLayout<Leaf>;
@@ -99,8 +99,9 @@ export function structType(name: string, fields: readonly Member[]): Type {
 }
 
 /** A pointer, a texture or the like, which has no bytes to lay out. */
-export function opaqueType(name: string): Type {
-  return { kind: "opaque", name, size: 0, align: 1, width: 0 };
+export function opaqueType(family: string, template: readonly string[] = []): Type {
+  const name = template.length > 0 ? `${family}<${template.join(", ")}>` : family;
+  return { kind: "opaque", name, template, size: 0, align: 1, width: 0 };
 }
 
 export function isSequence(type: Type): type is Sequence {

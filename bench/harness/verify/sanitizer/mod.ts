@@ -5,7 +5,7 @@
  */
 
 import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
-import { type Dispatch, type Gpu, numel } from "../../../../kernels/runtime/mod.ts";
+import { type Dispatch, type Gpu, type HostArray, numel } from "../../../../kernels/runtime/mod.ts";
 import { type Launches, type Place, sanitizeAsync, type Sanitized } from "../../../../wgsl/mod.ts";
 import type { Finding } from "../../../results/results.ts";
 import { compilerOf, faultsMetBy } from "../known_faults.ts";
@@ -36,7 +36,10 @@ export interface Examination extends Specimen {
 }
 
 /** What the CPU saw, which is known before the GPU runs. */
-export interface CpuReport {
+export interface CpuReport extends Pick<Verification, "sanitized" | "trace"> {
+  findings: Finding[];
+  /** What comparing with the GPU's first launch adds. `read` gives each of its outputs, whole. */
+  compare(launch: { isWrong: boolean; read(): Promise<HostArray[]> }): Promise<Finding[]>;
   /** The kernel could hang a GPU, and must not be given to one. */
   hangs: boolean;
   /** Joins it to the GPU's verdict. `isFirstRunWrong` is about the values of the first launch. */
@@ -155,6 +158,12 @@ export async function runOnCpu(examination: Examination): Promise<CpuReport> {
     ...expectation ? weakCaseFindings(declared, expectation) : [],
   ];
   return {
+    ...seen,
+    findings: [...findings, ...doubts],
+    compare: ({ isWrong }) =>
+      Promise.resolve(
+        isWrong && findings.length === 0 && isRight?.() ? compilerFindings(examination) : [],
+      ),
     hangs: findings.some(({ kind, severity }) =>
       severity === "error" && (kind === "endless-loop" || kind === "non-uniform")
     ),
