@@ -1,17 +1,12 @@
+import { type DefineValues, preprocess } from "../../wgsl/read/template/preprocess.ts";
 import { assertFinite, assertOneOf } from "../runtime/device/assertions.ts";
 import type { ElementFunction } from "../runtime/elementwise/element_function.ts";
+import { sizeOf } from "../runtime/tensor/dtype.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { halfFloatSnippet } from "../runtime/plan/half_floats.ts";
-import elu from "./wgsl/functions/elu.wgsl" with { type: "text" };
-import gated from "./wgsl/functions/gated.wgsl" with { type: "text" };
-import leakyRelu from "./wgsl/functions/leaky_relu.wgsl" with { type: "text" };
-import relu from "./wgsl/functions/relu.wgsl" with { type: "text" };
-import sigmoid from "./wgsl/functions/sigmoid.wgsl" with { type: "text" };
+import activation from "./wgsl/activation.wgsl" with { type: "text" };
 import mathF32 from "./wgsl/math_f32.wgsl" with { type: "text" };
 import mathF64 from "./wgsl/math_f64.wgsl" with { type: "text" };
-import double from "./wgsl/storage/double.wgsl" with { type: "text" };
-import half from "./wgsl/storage/half.wgsl" with { type: "text" };
-import single from "./wgsl/storage/single.wgsl" with { type: "text" };
 
 /** An activation function. `gelu` is the tanh form. */
 export type Activation = "relu" | "leaky-relu" | "elu" | "sigmoid" | "silu" | "gelu" | "gelu-erf";
@@ -26,23 +21,18 @@ export interface Coefficients {
   alpha?: number;
 }
 
-const FUNCTIONS: Readonly<Record<Activation, string>> = {
-  "relu": relu,
-  "leaky-relu": leakyRelu,
-  "elu": elu,
-  "sigmoid": sigmoid,
-  "silu": gated.replaceAll("GATE_TAIL", "logistic_tail"),
-  "gelu": gated.replaceAll("GATE_TAIL", "tanh_tail"),
-  "gelu-erf": gated.replaceAll("GATE_TAIL", "normal_tail"),
+/** What picks each function in activation.wgsl. */
+const DEFINES: Readonly<Record<Activation, DefineValues>> = {
+  "relu": { RELU: true },
+  "leaky-relu": { LEAKY_RELU: true },
+  "elu": { ELU: true },
+  "sigmoid": { SIGMOID: true },
+  "silu": { GATE_TAIL: "logistic_tail" },
+  "gelu": { GATE_TAIL: "tanh_tail" },
+  "gelu-erf": { GATE_TAIL: "normal_tail" },
 };
 
-export const ACTIVATIONS: readonly Activation[] = Object.keys(FUNCTIONS) as Activation[];
-
-function arithmetic(gpu: Gpu, dtype: ActivationDType): string[] {
-  if (dtype === "f64") return [mathF64, double];
-  if (dtype === "f32") return ["const PRECISE = true;", mathF32, single];
-  return ["const PRECISE = false;", mathF32, halfFloatSnippet(gpu, dtype, false), half];
-}
+export const ACTIVATIONS: readonly Activation[] = Object.keys(DEFINES) as Activation[];
 
 /** The shader code and uniform of an activation. */
 export function activationFunction(
@@ -57,11 +47,16 @@ export function activationFunction(
   assertFinite(name, value);
   const coefficient = (dtype === "f64" ? Float64Array : Float32Array).of(value);
   // With no slope the limit at −∞ is 0, but the product would be NaN.
-  const body = operation === "leaky-relu" && coefficient[0] === 0 ? relu : FUNCTIONS[operation];
+  const defines = DEFINES[operation === "leaky-relu" && coefficient[0] === 0 ? "relu" : operation];
+  const snippets = [
+    dtype === "f64" ? mathF64 : preprocess(mathF32, { IS_F32: dtype === "f32" }),
+    dtype === "f16" || dtype === "bf16" ? halfFloatSnippet(gpu, dtype, false) : "",
+    preprocess(activation, { ...defines, BITS: 8 * sizeOf(dtype) }),
+  ];
   return {
     label: operation,
     family: "activations",
-    code: [...arithmetic(gpu, dtype), body].join("\n"),
+    code: snippets.join("\n"),
     uniforms: { coefficient },
   };
 }

@@ -2,9 +2,9 @@ import { call } from "../runtime/plan/call.ts";
 import type { DType } from "../runtime/tensor/dtype.ts";
 import type { Tensor } from "../runtime/tensor/gpu.ts";
 import type { Activation, Coefficients } from "./element_function.ts";
-import { type ActivationKernel, planActivation } from "./plan_activation.ts";
+import { type ActivationSettings, planActivation } from "./plan_activation.ts";
 
-export interface ActivationOptions<D extends DType = DType> extends ActivationKernel {
+export interface ActivationOptions<D extends DType = DType> extends ActivationSettings {
   /** Receives the result, and is returned. It may be `x` itself. */
   out?: Tensor<D>;
 }

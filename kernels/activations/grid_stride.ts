@@ -1,11 +1,9 @@
-import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
+import { sizeOf } from "../runtime/tensor/dtype.ts";
 import {
   alignsInUnits,
   CHUNK_BYTES,
   CHUNK_SNIPPET,
   denseDispatches,
-  type DenseKernel,
-  RUN_SNIPPET,
 } from "../runtime/elementwise/dense.ts";
 import type { ElementFunction } from "../runtime/elementwise/element_function.ts";
 import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
@@ -14,24 +12,10 @@ import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { chooseLaunch, type Launch } from "../runtime/device/launch.ts";
 import type { Operand, Program } from "../runtime/plan/program.ts";
 import basic from "./wgsl/basic.wgsl" with { type: "text" };
-import basicPairs from "./wgsl/basic_pairs.wgsl" with { type: "text" };
 import float4 from "./wgsl/float4.wgsl" with { type: "text" };
 
 /** lavapipe silently ends an invocation's loops after 65,535 iterations. */
 const MOST_ITERATIONS = 32_768;
-
-function bodyOf(
-  variant: "basic" | "float4",
-  dtype: DType,
-): Pick<DenseKernel, "code" | "unitType" | "unitBytes"> {
-  if (variant === "float4") {
-    return { code: `${CHUNK_SNIPPET}\n${float4}`, unitType: "vec4u", unitBytes: CHUNK_BYTES };
-  }
-  if (sizeOf(dtype) < 4) {
-    return { code: `${RUN_SNIPPET}\n${basicPairs}`, unitType: "u32", unitBytes: 4 };
-  }
-  return { code: basic, unitType: dtype, unitBytes: sizeOf(dtype) };
-}
 
 /** The `basic` or `float4` kernel. Layouts that they cannot walk go to the strided kernels. */
 export function gridStrideProgram(
@@ -47,20 +31,21 @@ export function gridStrideProgram(
     launch: { workgroupSize: 256, workgroups: 64 },
     space: { workgroupSize: [64, 128, 256, 512], workgroups: [64, 256, 1024, 4096, 16384] },
   }, overrides);
-  const body = bodyOf(variant, x.dtype);
+  const unitBytes = variant === "float4" ? CHUNK_BYTES : Math.max(sizeOf(x.dtype), 4);
   const operands = mergeDimensions([x, y]);
-  if (y.shape.includes(0) || !alignsInUnits(operands, body.unitBytes)) {
+  if (y.shape.includes(0) || !alignsInUnits(operands, unitBytes)) {
     return { ...elementwiseProgram(gpu, apply, [x], y), tunable: undefined };
   }
   const { workgroupSize, workgroups } = tunable.launch;
   const dispatches = denseDispatches(gpu, apply, operands, {
-    ...body,
     name: variant,
+    code: variant === "float4" ? `${CHUNK_SNIPPET}\n${float4}` : basic,
+    unitBytes,
     constants: { WORKGROUP_SIZE: workgroupSize },
     unitsPerDispatch: workgroupSize * workgroups * MOST_ITERATIONS,
     // No binding has this many units, and more invocations would overflow their u32 index.
     workgroups: () => Math.min(workgroups, Math.ceil(2 ** 30 / workgroupSize)),
   });
-  const covering = Math.ceil(operands[0].shape[0] * sizeOf(x.dtype) / body.unitBytes);
+  const covering = Math.ceil(operands[0].shape[0] * sizeOf(x.dtype) / unitBytes);
   return { kernel: variant, dispatches, tunable: { ...tunable, covering } };
 }

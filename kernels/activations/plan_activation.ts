@@ -23,7 +23,8 @@ export const ACTIVATION_VARIANTS: readonly ActivationVariant[] = ["basic", "floa
 /** Every dtype that activations take. f64 needs a device that has it. */
 export const ACTIVATION_DTYPES: readonly ActivationDType[] = ["f32", "f16", "bf16", "f64"];
 
-export interface ActivationKernel {
+/** Which kernel runs, and how it is launched. */
+export interface ActivationSettings {
   /** Default `tuned`. */
   variant?: ActivationVariant;
   /** `basic` and `float4` take `workgroupSize` (default 256) and `workgroups` (default 64). */
@@ -31,7 +32,7 @@ export interface ActivationKernel {
 }
 
 /** An activation, before any tensor exists. */
-export interface ActivationDescriptor extends Coefficients, ActivationKernel {
+export interface ActivationDescriptor extends Coefficients, ActivationSettings {
   operation: Activation;
   x: LayoutInit;
   /** The output; by default row-major. */

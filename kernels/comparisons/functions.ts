@@ -1,8 +1,8 @@
 import { call } from "../runtime/plan/call.ts";
 import type { Tensor } from "../runtime/tensor/gpu.ts";
-import { type Comparison, type ComparisonKernel, planComparison } from "./plan_comparison.ts";
+import { type Comparison, type ComparisonSettings, planComparison } from "./plan_comparison.ts";
 
-export interface ComparisonOptions extends ComparisonKernel {
+export interface ComparisonOptions extends ComparisonSettings {
   /** Receives the result, and is returned. It may be any view that does not overlap itself. */
   out?: Tensor<"bool">;
 }

@@ -1,5 +1,6 @@
+import { preprocess } from "../../wgsl/read/template/preprocess.ts";
 import { assertOneOf } from "../runtime/device/assertions.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
+import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
 import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
 import { InputError } from "../runtime/device/errors.ts";
 import { expectLayout } from "../runtime/tensor/expect_layout.ts";
@@ -8,11 +9,8 @@ import type { Launch } from "../runtime/device/launch.ts";
 import { formatList, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
 import { Plan } from "../runtime/plan/plan.ts";
 import { broadcastShapes } from "../runtime/tensor/views.ts";
-import compare from "./wgsl/compare.wgsl" with { type: "text" };
-import float from "./wgsl/float.wgsl" with { type: "text" };
-import floatPairs from "./wgsl/float_pairs.wgsl" with { type: "text" };
-import integer from "./wgsl/integer.wgsl" with { type: "text" };
-import wide from "./wgsl/wide.wgsl" with { type: "text" };
+import compare from "./compare.wgsl" with { type: "text" };
+import comparePairs from "./compare_pairs.wgsl" with { type: "text" };
 
 /** A comparison: =, ≠, <, ≤, > or ≥. */
 export type Comparison = "eq" | "ne" | "lt" | "le" | "gt" | "ge";
@@ -25,7 +23,8 @@ export type ComparisonVariant = "basic" | "tuned";
 /** Every kernel variant, simplest first. */
 export const COMPARISON_VARIANTS: readonly ComparisonVariant[] = ["basic", "tuned"];
 
-export interface ComparisonKernel {
+/** Which kernel runs, and how it is launched. */
+export interface ComparisonSettings {
   /** Default `tuned`. */
   variant?: ComparisonVariant;
   /** Launch parameters that replace the kernel's own; `plan.tunable` lists them. */
@@ -33,7 +32,7 @@ export interface ComparisonKernel {
 }
 
 /** A comparison, before any tensor exists. */
-export interface ComparisonDescriptor extends ComparisonKernel {
+export interface ComparisonDescriptor extends ComparisonSettings {
   operation: Comparison;
   a: LayoutInit;
   /** The right operand, of the same dtype. */
@@ -42,18 +41,22 @@ export interface ComparisonDescriptor extends ComparisonKernel {
   y?: LayoutInit;
 }
 
-const ORDERS: Readonly<Record<DType, string>> = {
-  f32: `const INFINITY = 0x7f800000u;\n${float}`,
-  f16: `const INFINITY = 0x7c00u;\n${float}\n${floatPairs}`,
-  bf16: `const INFINITY = 0x7f80u;\n${float}\n${floatPairs}`,
-  f64: `const FLOAT = true;\n${wide}`,
-  i64: `const FLOAT = false;\n${wide}`,
-  i32: `const SIGNED = true;\n${integer}`,
-  u32: `const SIGNED = false;\n${integer}`,
-  i8: `const SIGNED = true;\n${integer}`,
-  u8: `const SIGNED = false;\n${integer}`,
-  bool: `const SIGNED = false;\n${integer}`,
+const INFINITIES: Partial<Record<DType, string>> = {
+  f32: "0x7f800000u",
+  f16: "0x7c00u",
+  bf16: "0x7f80u",
 };
+
+function codeOf(operation: Comparison, dtype: DType): string {
+  return preprocess(sizeOf(dtype) === 2 ? `${compare}\n${comparePairs}` : compare, {
+    BITS: 8 * sizeOf(dtype),
+    IS_FLOAT: dtype.includes("f"),
+    IS_SIGNED: dtype.startsWith("i"),
+    INFINITY_BITS: INFINITIES[dtype] ?? "",
+    COMPARISON: operation,
+    PAIR_COMPARISON: `pair_${operation}`,
+  });
+}
 
 /**
  * Plans a comparison of tensors `a` and `b` into tensor `y`.
@@ -82,11 +85,7 @@ export function planComparison(gpu: Gpu, descriptor: ComparisonDescriptor): Plan
         `and b is ${right.dtype} of shape ${formatList(right.shape)}; convert one of them`,
     );
   }
-  const apply = {
-    label: operation,
-    family: "comparisons",
-    code: (ORDERS[left.dtype] + compare).replaceAll("COMPARISON", operation),
-  };
+  const apply = { label: operation, family: "comparisons", code: codeOf(operation, left.dtype) };
   return new Plan(gpu, {
     label: operation,
     inputs: { a: left, b: right },

@@ -15,10 +15,10 @@ const { DTYPES, ShaderError, UnsupportedError } = library;
 const validator = await Validator.open();
 const { gpu } = validator;
 
-/** The WGSL that needs a feature of wgpu's alone, and so cannot reach Dawn. */
+/** The files of which some part needs a feature of wgpu's alone, and so cannot reach Dawn. */
 const WGPU_ONLY = [
+  "activations/wgsl/activation.wgsl",
   "activations/wgsl/math_f64.wgsl",
-  "activations/wgsl/storage/double.wgsl",
   "probes/checks/wgsl/arithmetic/integers_64.wgsl",
 ];
 
@@ -169,12 +169,11 @@ function* wgslFiles(folder: string): Generator<string> {
 Deno.test("the tests above reached every WGSL file", () => {
   const unreached = [...wgslFiles("")].filter((path) => {
     if (NEEDS_MATRICES.some((it) => it.test(path))) return false;
-    // Composing fills in upper-case placeholders, unrolls loops and moves directives.
+    // Composing picks branches, fills in upper-case names, unrolls loops and moves directives.
     const pieces = Deno.readTextFileSync(`${ROOT}kernels/${path}`)
-      .split(/for \(.*\/\/ unrolled|[A-Z][A-Z_]+|^(?:enable|requires|diagnostic).*;|\}/m)
-      .map((piece) => piece.trim())
-      .sort((left, right) => right.length - left.length);
-    return !validator.sources.values().some((code) => pieces.every((it) => code.includes(it)));
+      .split(/^#.*|for \(.*\/\/ unrolled|[A-Z][A-Z_]+|^(?:enable|requires|diagnostic).*;|\}/m)
+      .map((piece) => piece.trim());
+    return !pieces.every((piece) => validator.sources.values().some((it) => it.includes(piece)));
   });
   console.log(`${validator.sources.size} distinct shaders`);
   assert.deepEqual(unreached.sort(), WGPU_ONLY);

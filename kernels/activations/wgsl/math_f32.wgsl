@@ -1,12 +1,13 @@
-// Needs PRECISE: whether exponents carry their rounding errors along. A 16-bit result would not
-// show the difference, and has no time for it.
-// Provides Real, coefficient, SATURATION, is_nan, is_negative, signed_zero, expm1 and the three
-// tails, in f32.
+// The arithmetic of the activations, in f32.
 
 alias Real = f32;
 
 // The slope or alpha.
 @group(0) @binding(4) var<uniform> coefficient: f32;
+
+// Whether exponents carry their rounding errors along. A 16-bit result would not show the
+// difference, and has no time for it.
+const PRECISE = IS_F32;
 
 // Past this, every tail below has underflowed to zero.
 const SATURATION = 128.0;

@@ -1,7 +1,5 @@
-// Needs a device with f64 and int64.
-// Provides Real, coefficient, SATURATION, is_nan, is_negative, signed_zero, expm1 and the three
-// tails, in f64. They are built from arithmetic, because drivers compile f64 `exp` and `tanh` and
-// then return garbage.
+// As math_f32.wgsl, in f64. All is built from arithmetic, because drivers compile f64 `exp` and
+// `tanh` and then return garbage.
 
 alias Real = f64;
 

@@ -1,3 +1,4 @@
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { compose, type Constants, uniformWords } from "../plan/compose.ts";
 import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
@@ -6,31 +7,25 @@ import type { Dispatch, Shader } from "../../../wgsl/read/dispatch.ts";
 import type { Operand, Program } from "../plan/program.ts";
 import { foldGrid, splitToFit, windowOnto } from "../plan/window.ts";
 import { type ElementFunction, functionSnippet } from "./element_function.ts";
-import chunkAccess from "./wgsl/chunk_access.wgsl" with { type: "text" };
 import chunks from "./wgsl/chunks.wgsl" with { type: "text" };
 import dense from "./wgsl/dense.wgsl" with { type: "text" };
 
 /** The bytes in a chunk, the widest load. */
 export const CHUNK_BYTES = 16;
 
-/** WGSL for `params`: what a dispatch covers, and where the run begins and ends. */
-export const RUN_SNIPPET: string = dense;
+/** WGSL for `Params` and `store_chunk`, in a kernel that binds `y` as chunks. */
+export const CHUNK_SNIPPET: string = dense;
 
-/** WGSL for `params`, for `y` as chunks, and for `store_chunk`. */
-export const CHUNK_SNIPPET: string = `${dense}\n${chunkAccess}`;
-
-/** A kernel that maps one dense run of `x` to one of `y`, a unit at a time. */
-export interface DenseKernel {
+/** One way to map a dense run of `x` to one of `y`, a unit at a time. */
+export interface DenseWalk {
   /** What `plan.kernel` calls it. */
   readonly name: string;
-  /** WGSL for `params`, `y` and the entry point, which reads the input as `SOURCE`. */
+  /** The shader. It may test `IN_PLACE`, and the `BITS` of an element. */
   readonly code: string;
-  /** The WGSL type of one load. */
-  readonly unitType: string;
   /** The bytes in one load: 4, 8 or 16. */
   readonly unitBytes: number;
   /** Declared above the code. */
-  readonly constants: Constants & { WORKGROUP_SIZE: number };
+  readonly constants: Constants;
   /** The most units that one dispatch may take. */
   readonly unitsPerDispatch: number;
   /** The workgroups that take a number of units. */
@@ -50,19 +45,16 @@ export function denseDispatches(
   gpu: Gpu,
   apply: ElementFunction,
   operands: readonly Operand[],
-  kernel: DenseKernel,
+  walk: DenseWalk,
 ): Dispatch[] {
-  const { unitBytes, unitsPerDispatch, constants } = kernel;
+  const { unitBytes, unitsPerDispatch, constants } = walk;
   const { dtype, inPlace } = operands[0];
   const shader: Shader = {
-    label: `${apply.label} ${dtype} ${kernel.name}`,
-    workgroupSize: constants.WORKGROUP_SIZE,
+    label: `${apply.label} ${dtype} ${walk.name}`,
     code: compose(
       constants,
       functionSnippet(apply, dtype, dtype),
-      // WebGPU refuses a second binding of a written buffer.
-      inPlace ? "" : `@group(0) @binding(1) var<storage, read> x: array<${kernel.unitType}>;`,
-      kernel.code.replaceAll("SOURCE", inPlace ? "y" : "x"),
+      preprocess(walk.code, { IN_PLACE: inPlace, BITS: 8 * sizeOf(dtype) }),
     ),
   };
   return splitToFit(gpu, operands).flatMap((piece) => {
@@ -77,7 +69,7 @@ export function denseDispatches(
       const params = uniformWords(first, end, sourceShift, firstByte, endByte);
       dispatches.push({
         shader,
-        grid: foldGrid(gpu, kernel.workgroups(end - first)),
+        grid: foldGrid(gpu, walk.workgroups(end - first)),
         bindings: { ...apply.uniforms, params, x: source.window, y: target.window },
       });
       first = end;
@@ -108,7 +100,6 @@ export function chunksProgram(
   const dispatches = denseDispatches(gpu, apply, operands, {
     name: "chunks",
     code: `${CHUNK_SNIPPET}\n${chunks}`,
-    unitType: "vec4u",
     unitBytes: CHUNK_BYTES,
     constants: { WORKGROUP_SIZE: workgroupSize, CHUNKS: perInvocation },
     unitsPerDispatch: Infinity,

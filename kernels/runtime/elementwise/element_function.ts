@@ -1,5 +1,6 @@
+import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
 import type { DType } from "../tensor/dtype.ts";
-import { type Slot, typesSnippet } from "./quads/access.ts";
+import { typesSnippet } from "./quads/access.ts";
 
 /** What an elementwise operation does to each element. The kernels supply the addressing. */
 export interface ElementFunction {
@@ -18,15 +19,8 @@ export interface ElementFunction {
 
 /** Whether a function offers one of the faster forms. */
 export function offers({ code }: ElementFunction, form: "apply_chunk" | "apply_pair"): boolean {
-  return new RegExp(`\\bfn\\s+${form}\\b`).test(code);
+  return tokenize(code).some(({ text }) => text === form);
 }
-
-/** Where elementwise kernels bind their inputs and their output. */
-export const SLOTS: Readonly<Record<"a" | "b" | "y", Slot>> = {
-  a: { name: "a", binding: 1 },
-  b: { name: "b", binding: 2 },
-  y: { name: "y", binding: 3 },
-};
 
 /** The function's code, with the element types that it is written against. */
 export function functionSnippet(apply: ElementFunction, source: DType, result: DType): string {

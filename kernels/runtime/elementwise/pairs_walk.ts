@@ -1,3 +1,4 @@
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import type { Operand } from "../plan/program.ts";
 import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
@@ -20,7 +21,7 @@ function dividesInEights(
     );
 }
 
-/** Tiles of 16-bit pairs. There are none for other operands, or if the launch's tile does not divide them. */
+/** Tiles of 16-bit pairs. There are none for other operands, or for a tile that leaves a rest. */
 export function pairsWalk(
   gpu: Gpu,
   piece: readonly Operand[],
@@ -33,18 +34,16 @@ export function pairsWalk(
   const fits = rows % 8 === 0 && along % columns === 0 && across % rows === 0 &&
     workgroupBytes <= gpu.limits.workgroupBytes;
   if (!fits || !dividesInEights(piece, transposed)) return undefined;
-  const [turned, straight] = transposed[0] ? "ab" : "ba";
   const workItems = along / columns * (across / rows) * numel(outer);
   return {
     name: "pairs",
-    code: pairs.replaceAll("TURNED", turned).replaceAll("STRAIGHT", straight),
-    bindsOperands: true,
+    code: preprocess(pairs, { A_IS_TURNED: transposed[0] }),
+    movesOperands: true,
     constants: { TILE_WIDTH: tileWidth, a_TRANSPOSED: transposed[0] },
     innerRank: 2,
     accesses: ["vector", "vector", "vector"],
     transposed,
     workItems,
     workgroups: workItems,
-    workgroupBytes,
   };
 }

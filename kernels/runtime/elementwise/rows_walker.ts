@@ -1,3 +1,4 @@
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { assertInSpace, chooseLaunch, type Launch } from "../device/launch.ts";
 import type { Operand } from "../plan/program.ts";
 import { sizeOf } from "../tensor/dtype.ts";
@@ -32,12 +33,9 @@ function flatWalk(piece: readonly Operand[], workgroupSize: number): Walk {
 
 function basicWalk(piece: readonly Operand[], workgroupSize: number, quads: number): Walk {
   const workItems = numel(piece[0].shape);
-  const [left, right] = sizeOf(piece[0].dtype) < 4
-    ? ["a_element(at.x)", "b_element(at.y)"]
-    : ["a[at.x]", "b[at.y]"];
   return {
     name: "basic",
-    code: basic.replaceAll("LEFT", left).replaceAll("RIGHT", right),
+    code: preprocess(basic, { NARROW: sizeOf(piece[0].dtype) < 4 }),
     constants: { QUADS: quads },
     innerRank: 0,
     accesses: ["strided", "strided", "vector"],

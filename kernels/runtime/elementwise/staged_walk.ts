@@ -1,3 +1,4 @@
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { forOperand } from "../plan/compose.ts";
 import type { Operand } from "../plan/program.ts";
 import { sizeOf } from "../tensor/dtype.ts";
@@ -6,9 +7,7 @@ import { numel, roundUp } from "../tensor/layout.ts";
 import { type Access, accessAlong } from "./quads/access.ts";
 import type { TileLaunch, Walk } from "./walk.ts";
 import staged from "./wgsl/staged.wgsl" with { type: "text" };
-import stagedAligned from "./wgsl/staged_aligned.wgsl" with { type: "text" };
-import stagedStrided from "./wgsl/staged_strided.wgsl" with { type: "text" };
-import stagedTransposed from "./wgsl/staged_transposed.wgsl" with { type: "text" };
+import stagedInput from "./wgsl/staged_input.wgsl" with { type: "text" };
 
 /** The quads that one invocation takes. */
 const QUADS = 2;
@@ -50,9 +49,8 @@ export function stagedWalk(
     operand === y || transposed[index] ? "strided" : accessLike(y, operand)
   );
   const reader = (name: string, index: number): string => {
-    if (transposed[index]) return forOperand(name, stagedTransposed);
-    const isGathered = piece[index] !== y && accesses[index] === "strided";
-    return forOperand(name, isGathered ? stagedStrided : stagedAligned);
+    const GATHERED = piece[index] !== y && accesses[index] === "strided";
+    return forOperand(name, preprocess(stagedInput, { TRANSPOSED: transposed[index], GATHERED }));
   };
   const [along, across, ...outer] = y.shape;
   const workItems = Math.ceil((along + MOST_SHIFT) / columns) * Math.ceil(across / rows) *
@@ -72,6 +70,5 @@ export function stagedWalk(
     transposed,
     workItems,
     workgroups: workItems,
-    workgroupBytes,
   };
 }

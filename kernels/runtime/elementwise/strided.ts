@@ -3,14 +3,13 @@ import type { Gpu } from "../tensor/gpu.ts";
 import type { Launch } from "../device/launch.ts";
 import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
 import type { Operand, Program } from "../plan/program.ts";
-import { loadSnippet, storeSnippet } from "./quads/access.ts";
+import { loadsOf, storesOf } from "./quads/access.ts";
 import { permuted } from "../tensor/views.ts";
 import { foldGrid, splitToFit, windowOnto } from "../plan/window.ts";
-import { type ElementFunction, functionSnippet, offers, SLOTS } from "./element_function.ts";
+import { type ElementFunction, functionSnippet, offers } from "./element_function.ts";
 import { rowsWalker } from "./rows_walker.ts";
 import { adjacentAxis, tilesWalker } from "./tiles_walker.ts";
 import type { Walk, Walker } from "./walk.ts";
-import noSecondInput from "./wgsl/no_second_input.wgsl" with { type: "text" };
 import strided from "./wgsl/strided.wgsl" with { type: "text" };
 
 function dispatchOf(
@@ -33,20 +32,20 @@ function dispatchOf(
       OUTER_RANK: rank - walk.innerRank,
     },
     functionSnippet(apply, inputs[0].dtype, y.dtype),
-    ...walk.bindsOperands ? [] : [
-      loadSnippet(SLOTS.a, inputs[0], accesses[0]),
-      inputs[1] ? loadSnippet(SLOTS.b, inputs[1], accesses[1]) : noSecondInput,
-      storeSnippet(SLOTS.y, y, accesses.at(-1)!),
+    ...walk.movesOperands ? [] : [
+      loadsOf("a", inputs[0], accesses[0]),
+      loadsOf("b", inputs.at(-1)!, inputs[1] && accesses[1]),
+      storesOf("y", y, accesses.at(-1)!),
     ],
     strided,
     walk.code,
   );
   // The shaders always have an input b; a function of one input ignores it.
-  const lanes = [inputs[0], inputs.at(-1)!, y];
-  const [a, b, target] = lanes.map(windowOnto);
+  const bound = [inputs[0], inputs.at(-1)!, y];
+  const [a, b, target] = bound.map(windowOnto);
   const params = uniformWords(
     ...[a.offset, b.offset, target.offset, workItems],
-    ...y.shape.flatMap((size, axis) => [...lanes.map(({ strides }) => strides[axis]), size]),
+    ...y.shape.flatMap((size, axis) => [...bound.map(({ strides }) => strides[axis]), size]),
   );
   return {
     shader: {

@@ -16,14 +16,13 @@ export interface Walk {
   readonly innerRank: number;
   /** How each operand's quads are moved. */
   readonly accesses: readonly Access[];
-  /** Whether the code binds and moves the operands itself, with no help from `accesses`. */
-  readonly bindsOperands?: boolean;
+  /** Whether the code loads and stores the operands itself, with no help from `accesses`. */
+  readonly movesOperands?: boolean;
   /** The operands that are read across the output's rows. */
   readonly transposed?: readonly boolean[];
   /** The count of whatever the kernel divides among its invocations. */
   readonly workItems: number;
   readonly workgroups: number;
-  readonly workgroupBytes?: number;
 }
 
 /** Launch parameters, and the walk that they give to each piece of the operands. */

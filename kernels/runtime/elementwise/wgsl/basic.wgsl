@@ -1,6 +1,10 @@
-// Needs strided.wgsl, QUADS, and y as dense, aligned words of four bytes. LEFT and RIGHT load the
-// elements of a and b that are `at` a position.
-// Provides the entry point.
+// The simple kernel, for a dense output of bytes: each element is found and loaded by itself, and
+// four results fill a word of y. The other kernels here move several elements at once.
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> a: array<a_Unit>;
+@group(0) @binding(2) var<storage, read> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> y: array<y_Unit>;
 
 fn position_of(index: u32) -> vec3u {
   var position = params.origin;
@@ -12,7 +16,6 @@ fn position_of(index: u32) -> vec3u {
   return position;
 }
 
-// The simple kernel: each element is found and loaded by itself, and four results fill a word of y.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,
@@ -25,7 +28,11 @@ fn main(
     var bytes = 0u;
     for (var lane = 0u; lane < 4u; lane++) {
       let at = position_of(min(4u * word + lane, params.work_items - 1u));
-      bytes |= apply(LEFT, RIGHT) << (8u * lane);
+#if NARROW
+      bytes |= apply(a_element(at.x), b_element(at.y)) << (8u * lane);
+#else
+      bytes |= apply(a[at.x], b[at.y]) << (8u * lane);
+#endif
     }
     // The last word may end in a neighbour's bytes.
     let index = params.origin.z / 4u + word;

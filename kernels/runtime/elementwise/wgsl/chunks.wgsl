@@ -1,8 +1,15 @@
-// Needs chunk_access.wgsl, apply_chunk, WORKGROUP_SIZE, CHUNKS and x; SOURCE is x, or y when they
-// are one.
-// Provides the entry point.
+// The fastest kernel, for one dense input. Where float4.wgsl loops, it has a workgroup for every
+// stretch of the run, which keeps the memory pipeline full.
 
-// One dense run, with a workgroup for every stretch of it: no loop, and a full memory pipeline.
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> x: array<vec4u>;
+@group(0) @binding(3) var<storage, read_write> y: array<vec4u>;
+#if IN_PLACE // WebGPU refuses a second binding of a written buffer.
+#define SOURCE y
+#else
+#define SOURCE x
+#endif
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

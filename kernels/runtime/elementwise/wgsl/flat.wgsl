@@ -1,8 +1,11 @@
-// Needs strided.wgsl, a_load, b_load, y_store, a_DENSE and b_DENSE.
-// Provides the entry point.
+// As rows.wgsl, for a dense output whose rows are not whole quads. Quads run on across the ends of
+// rows, so the output, and any input that lies like it, still move in whole vectors.
 
-// For a dense output whose rows are not whole quads. Quads run on across the ends of rows, so the
-// output, and any input that lies like it, still move in whole vectors.
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> a: array<a_Unit>;
+@group(0) @binding(2) var<storage, read> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> y: array<y_Unit>;
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

@@ -1,5 +1,4 @@
-// Needs the types of a, b and y.
-// Provides apply and apply_chunk, for a copy.
+// The operation of a copy.
 
 fn apply(element: a_Element, unused: b_Element) -> y_Element {
   return element;

@@ -1,5 +1,4 @@
-// Needs OPERAND_load and OPERAND_TRANSPOSED.
-// Provides OPERAND_block.
+// How tiles.wgsl loads the input OPERAND.
 
 // Four rows of four elements. `strides` and `extent` are (along a row, from row to row).
 fn OPERAND_block(position: u32, strides: vec2u, extent: vec2u) -> array<OPERAND_Quad, 4> {

@@ -1,11 +1,19 @@
-// Needs strided.wgsl, apply_pair, TILE_WIDTH and a_TRANSPOSED. TURNED is the transposed one of a
-// and b, and STRAIGHT the other. They have 16 bits and y has 8. Tiles cover them exactly, and
-// strides and offsets are multiples of 8, but for each operand's stride of 1.
-// Provides a, b, y and the entry point.
+// As tiles.wgsl, for two 16-bit inputs and an 8-bit output: every load is 16 bytes, the transposed
+// input is turned in workgroup memory, and elements stay two to a word. An invocation takes two
+// rows of eight. Tiles must cover the operands exactly, and strides and offsets must be multiples
+// of 8, but for each operand's stride of 1.
 
+@group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> a: array<vec4u>;
 @group(0) @binding(2) var<storage, read> b: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> y: array<vec2u>;
+#if A_IS_TURNED
+#define TURNED a
+#define STRAIGHT b
+#else
+#define TURNED b
+#define STRAIGHT a
+#endif
 
 const TILE = vec2u(8u * TILE_WIDTH, 2u * WORKGROUP_SIZE / TILE_WIDTH);
 const CHUNKS_PER_COLUMN = TILE.y / 8u;
@@ -56,8 +64,6 @@ fn two_quads(upper: vec2u, lower: vec2u, columns: vec4u) -> vec2u {
   );
 }
 
-// As `tiles`, for 16-bit inputs: every load is 16 bytes, the transposed input is turned in
-// workgroup memory, and elements stay two to a word. An invocation takes two rows of eight.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

@@ -1,7 +1,11 @@
-// Needs strided.wgsl, a_load, b_load, y_store and QUADS.
-// Provides the entry point.
+// Any layout. Rows run along the output's finest dimension and are cut into quads, so an index is
+// worked out once for four elements, and an operand whose quads are aligned moves as vectors.
 
-// Any layout. Rows run along the output's finest dimension, and are cut into quads.
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> a: array<a_Unit>;
+@group(0) @binding(2) var<storage, read> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> y: array<y_Unit>;
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

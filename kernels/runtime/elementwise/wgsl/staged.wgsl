@@ -1,6 +1,11 @@
-// Needs strided.wgsl; a_quad, b_quad, a_stage and b_stage; y as atomic words; TILE_WIDTH, QUADS,
-// a_TRANSPOSED and b_TRANSPOSED.
-// Provides the entry point, and TILE.
+// As tiles.wgsl, for narrow output elements whose rows start anywhere in a word. Each row's quads
+// are moved left until they lie on the output's words. Rows then disagree on where quads begin, so
+// the transposed input is turned in workgroup memory (staged_input.wgsl), where any start will do.
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> a: array<a_Unit>;
+@group(0) @binding(2) var<storage, read> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> y: array<y_Unit>;
 
 const ROWS_PER_STEP = WORKGROUP_SIZE / TILE_WIDTH;
 const TILE = vec2u(4u * TILE_WIDTH, QUADS * ROWS_PER_STEP);
@@ -23,9 +28,6 @@ fn store_inside(position: u32, inside: vec4<bool>, quad: vec4u) {
   }
 }
 
-// As `tiles`, for narrow output elements whose rows start anywhere in a word. Each row's quads are
-// moved left until they lie on the output's words. Rows then disagree on where quads begin, so the
-// transposed input is turned in workgroup memory, where any start is as good as another.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

@@ -1,5 +1,4 @@
-// Needs apply, the types of a, b and y, RANK and OUTER_RANK.
-// Provides params, outer_position and apply_quad.
+// How the kernels for strided operands find their elements, and apply the operation to a quad.
 
 // Positions and strides are vectors over (a, b, y). A negative stride wraps around, and so still
 // adds up to the right position.
@@ -14,8 +13,6 @@ struct Params {
   // Innermost first.
   dimensions: array<Dimension, RANK>,
 }
-
-@group(0) @binding(0) var<uniform> params: Params;
 
 // Where the `index`th combination of the outer dimensions begins.
 fn outer_position(index: u32) -> vec3u {

@@ -1,10 +1,14 @@
-// Needs strided.wgsl, a_block, b_block, y_store and TILE_WIDTH.
-// Provides the entry point.
+// For an input that is adjacent along another dimension than the output, where rows.wgsl would
+// gather single elements. Each invocation takes a 4×4 block (load_block.wgsl), so that both are
+// moved in whole vectors, with no workgroup memory and no barrier.
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> a: array<a_Unit>;
+@group(0) @binding(2) var<storage, read> b: array<b_Unit>;
+@group(0) @binding(3) var<storage, read_write> y: array<y_Unit>;
 
 const TILE = vec2u(TILE_WIDTH, WORKGROUP_SIZE / TILE_WIDTH) * 4u;
 
-// For an input that is adjacent along another dimension than the output. Each invocation takes a
-// 4×4 block, so that both are moved in whole vectors, with no workgroup memory and no barrier.
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(
   @builtin(workgroup_id) group: vec3u,

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { caseOf } from "../../../bench/cases/operation.ts";
-import { Runner } from "../../../bench/harness/runner.ts";
-import { COMPARISON_OPERATIONS, comparisonInputs } from "../../../bench/comparisons/operations.ts";
+import { caseOf } from "../../../../bench/cases/operation.ts";
+import { Runner } from "../../../../bench/harness/runner.ts";
+import {
+  COMPARISON_OPERATIONS,
+  comparisonInputs,
+} from "../../../../bench/comparisons/operations.ts";
 import {
   COMPARISONS,
   DTYPES,
@@ -12,10 +15,10 @@ import {
   ne,
   planComparison,
   toNumbers,
-} from "../../../kernels/mod.ts";
-import { assertHolds } from "../../support/assertions.ts";
-import { assertPasses, sampleLaunches } from "../../support/cases.ts";
-import { gpuTest, lowerLimits } from "../../support/gpu.ts";
+} from "../../../../kernels/mod.ts";
+import { assertHolds } from "../../../support/assertions.ts";
+import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
+import { gpuTest, lowerLimits } from "../../../support/gpu.ts";
 import {
   amongNeighbours,
   forAll,
@@ -25,7 +28,7 @@ import {
   positionsOf,
   shapes,
   uploadPlaced,
-} from "../../support/layouts.ts";
+} from "../../../support/layouts.ts";
 
 const OPERATIONS = {
   eq: [eq, (a: number, b: number) => a === b],

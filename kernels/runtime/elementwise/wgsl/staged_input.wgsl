@@ -1,6 +1,6 @@
-// Needs OPERAND_element; TILE, and STAGE_STEPS, in which a workgroup loads a tile's columns.
-// Provides OPERAND_stage and OPERAND_quad, for an input that is adjacent from row to row.
+// How staged.wgsl loads the input OPERAND. Only a transposed one goes through workgroup memory.
 
+#if TRANSPOSED
 // Column by column, from three columns before the tile. The odd length spreads them over the banks.
 var<workgroup> OPERAND_tile: array<array<OPERAND_Element, TILE.y + 1u>, TILE.x + 3u>;
 
@@ -30,3 +30,24 @@ fn OPERAND_quad(row: u32, stride: u32, column: i32, last: u32) -> OPERAND_Quad {
     OPERAND_tile[column + 6][row],
   );
 }
+#else
+fn OPERAND_stage(origin: u32, stride: u32, corner: vec2u, last: vec2u, thread: u32) {}
+
+#if GATHERED
+// Any layout. Outside the row, its last element is read.
+fn OPERAND_quad(start: u32, stride: u32, column: i32, last: u32) -> OPERAND_Quad {
+  let at = start + min(vec4u(column + vec4i(0, 1, 2, 3)), vec4u(last)) * stride;
+  return OPERAND_Quad(
+    OPERAND_element(at.x),
+    OPERAND_element(at.y),
+    OPERAND_element(at.z),
+    OPERAND_element(at.w),
+  );
+}
+#else
+// It repeats along rows, or lies like the output. Past the row's end, its first quad is read.
+fn OPERAND_quad(start: u32, stride: u32, column: i32, last: u32) -> OPERAND_Quad {
+  return OPERAND_load(start + select(u32(column), 0u, column > i32(last)) * stride, stride, 4u);
+}
+#endif
+#endif

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { caseOf } from "../../../bench/cases/operation.ts";
-import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
-import { ACTIVATION_VARIANTS, type DType, leakyRelu } from "../../../kernels/mod.ts";
-import { assertHolds } from "../../support/assertions.ts";
-import { assertPasses, sampleLaunches } from "../../support/cases.ts";
-import { gpuTest, lowerLimits } from "../../support/gpu.ts";
+import { caseOf } from "../../../../bench/cases/operation.ts";
+import { ACTIVATION_OPERATIONS } from "../../../../bench/activations/operations.ts";
+import { ACTIVATION_VARIANTS, type DType, leakyRelu } from "../../../../kernels/mod.ts";
+import { assertHolds } from "../../../support/assertions.ts";
+import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
+import { gpuTest, lowerLimits } from "../../../support/gpu.ts";
 import {
   amongNeighbours,
   forAll,
@@ -15,7 +15,7 @@ import {
   series,
   shapes,
   uploadPlaced,
-} from "../../support/layouts.ts";
+} from "../../../support/layouts.ts";
 
 const leakyCase = (shape: number[], dtype: DType = "f32") =>
   caseOf(ACTIVATION_OPERATIONS["leaky-relu"], shape, dtype);

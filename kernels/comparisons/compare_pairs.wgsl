@@ -1,5 +1,4 @@
-// Needs the bits of INFINITY, for a 16-bit float; COMPARISON is one of the six comparisons.
-// Provides apply_pair.
+// A faster form of compare.wgsl for f16 and bf16.
 
 // Two floats are compared at once, one in each half of a word, with the answers in the sign bits.
 // No sum here carries from one half into the other.
@@ -50,5 +49,5 @@ fn pair_ge(left: u32, right: u32) -> u32 {
 }
 
 fn apply_pair(left: u32, right: u32) -> u32 {
-  return (pair_COMPARISON(left, right) & SIGNS) >> 15u;
+  return (PAIR_COMPARISON(left, right) & SIGNS) >> 15u;
 }
