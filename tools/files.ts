@@ -1,22 +1,18 @@
 import { fstatSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { printable } from "../bench/results/printable.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
-import { asInputError } from "./system_errors.ts";
+import { holdsResults } from "./read_results.ts";
+import { withFileErrors } from "./system_errors.ts";
 import { beforeExit, listening, removedOnKill } from "./interrupt.ts";
 import { writeStdout } from "./output/terminal.ts";
 import type { Rescue } from "./signal_thread.ts";
 
 type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
 
-/** Runs file operations, turning the system's refusal into an error that says what was tried. */
-export async function withFileErrors<T>(attempt: string, operations: () => Promise<T>): Promise<T> {
-  try {
-    return await operations();
-  } catch (error) {
-    throw asInputError(attempt, error);
-  }
-}
+export { withFileErrors };
+
+/** Says what a file holds that replacing it would lose, if anything. */
+export type LossCheck = (path: string) => Promise<string | undefined>;
 
 /** Whether an output's path means stdout. Deno opens `/dev/stdout` only with every permission. */
 export function isStdout(path: string | undefined): boolean {
@@ -40,9 +36,8 @@ async function followLinks(path: string): Promise<string> {
 
 /** How a path is written: a plain file through a draft beside it, and anything else directly. */
 export function destinationOf(path: string): Promise<Rescue> {
-  const refusal = (cause: string): InputError =>
-    new InputError(`cannot write ${printable(path)}: ${cause}`);
-  return withFileErrors(`write ${printable(path)}`, async (): Promise<Rescue> => {
+  const refusal = (cause: string): InputError => new InputError(`cannot write ${path}: ${cause}`);
+  return withFileErrors(`write ${path}`, async (): Promise<Rescue> => {
     if (path === "") {
       throw new InputError("the output's path is empty; name a file, or - for stdout");
     }
@@ -73,22 +68,41 @@ export function destinationOf(path: string): Promise<Rescue> {
   });
 }
 
-/** Fails before any long work if `path` is no place for an output, or is stdin or in `reads`. */
+const unlessResults: LossCheck = async (path) =>
+  await holdsResults(path) ? undefined : "it holds something other than results";
+
+/** Whether two paths lead to one file. `-` is stdin. */
+export async function isSameFile(path: string, other: string): Promise<boolean> {
+  const [first, second] = await Promise.all(
+    [path, other].map((it) => it === "-" ? fstatSync(0) : Deno.stat(it).catch(() => undefined)),
+  );
+  return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
+}
+
+/**
+ * Fails before any long work if `path` is no place for an output: if it is stdin, or in `reads`, or
+ * a file that is not empty and holds something that the output would not replace in kind.
+ */
 export async function assertOutput(
   path: string,
   reads: readonly (string | undefined)[] = [],
+  lossOf: LossCheck = unlessResults,
 ): Promise<void> {
   if (!(await destinationOf(path)).draft) return;
   const output = await statIfPresent(path);
   if (!output) return;
   for (const read of [...reads.filter((it) => it !== undefined), "-"]) {
-    const input = read === "-" ? fstatSync(0) : await Deno.stat(read).catch(() => undefined);
-    if (input?.ino !== output.ino || input.dev !== output.dev) continue;
+    if (!await isSameFile(path, read)) continue;
     const source = read === path ? "" : ` as ${read === "-" ? "stdin" : read}`;
     throw new InputError(
-      printable(`cannot write ${path}: this command reads it${source}; name another output`),
+      `cannot write ${path}: this command reads it${source}; name another output`,
     );
   }
+  const loss = output.size > 0 && await lossOf(path);
+  if (!loss) return;
+  throw new InputError(
+    `cannot write ${path}: ${loss}; name another file, or delete this one first`,
+  );
 }
 
 /**
@@ -102,7 +116,7 @@ export async function replaceFile(path: string, contents: Contents): Promise<voi
     for await (const bytes of data instanceof Uint8Array ? [data] : data) writeStdout(bytes);
     return;
   }
-  await withFileErrors(`write ${printable(path)}`, async () => {
+  await withFileErrors(`write ${path}`, async () => {
     if (!draft) return await Deno.writeFile(target, data, { create: false });
     const discard = (): void => rmSync(draft.path, { force: true });
     using guards = new DisposableStack();

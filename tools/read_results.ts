@@ -1,38 +1,54 @@
+import * as v from "valibot";
 import type { Results } from "../bench/results/results.ts";
 import { parseRuns } from "../bench/results/runs.ts";
 import { parseRun } from "../bench/results/schema.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
-import { withFileErrors } from "./files.ts";
-import { printable } from "../bench/results/printable.ts";
+import { readText } from "./read_file.ts";
 
-const MOST_MIB = 256;
+const LIMIT = { mostMiB: 256, what: "results" };
 
-/** `FileReader` honours a byte-order mark, so the UTF-16 of PowerShell's `>` reads too. */
-function textOf(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = (): void => resolve(reader.result as string);
-    reader.onerror = (): void => reject(reader.error);
-    reader.readAsText(new Blob([bytes]));
-  });
+/** Parsed, `[]` or `0` takes many times its length. Real results of 256 MiB stay below this. */
+const MOST_PARSED_BYTES = 400e6;
+
+function parsedBytes(text: string): number {
+  let bytes = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    bytes += character === "[" || character === "{" ? 64 : character === "," ? 8 : 0;
+  }
+  return bytes;
 }
 
 /** The JSON document in a file of results. */
 export async function readJson(path: string): Promise<unknown> {
-  const text = await withFileErrors(`read ${printable(path)}`, async () => {
-    if ((await Deno.stat(path)).size > MOST_MIB * 2 ** 20) {
-      throw new InputError(`${printable(path)} is over the ${MOST_MIB} MiB that results may take`);
-    }
-    return await textOf(await Deno.readFile(path));
-  });
+  const text = await readText(path, LIMIT);
+  if (parsedBytes(text) > MOST_PARSED_BYTES) {
+    throw new InputError(`${path} has too many values to read at once; split it`);
+  }
   try {
     return JSON.parse(text);
   } catch (error) {
     const cause = text.trim() === "" ? "is empty" : `is not JSON (${(error as Error).message})`;
     throw new InputError(
-      printable(`${path} ${cause}. Save results with -o FILE, which writes whole UTF-8 JSON.`),
+      `${path} ${cause}. Save results with -o FILE, which writes whole UTF-8 JSON.`,
     );
   }
+}
+
+const RUN = v.object({
+  device: v.object({ name: v.string() }),
+  results: v.array(v.object({ id: v.string(), status: v.string() })),
+});
+
+/** Saved results of any schema. */
+const DOCUMENT = v.intersect([
+  v.object({ schema: v.number() }),
+  v.union([RUN, v.object({ runs: v.pipe(v.array(RUN), v.nonEmpty()) })]),
+]);
+
+/** Whether a file is one of saved results. */
+export async function holdsResults(path: string): Promise<boolean> {
+  return v.is(DOCUMENT, await readJson(path).catch(() => undefined));
 }
 
 /** Reads a saved run. */

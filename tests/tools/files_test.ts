@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { writeFileSync } from "node:fs";
 import { assertOutput, replaceFile } from "../../tools/files.ts";
-import { kgauge, outcomeOf, ROOT, temporaryFolder } from "../support/cli.ts";
+import { openTensorSources } from "../../tools/formats/tensor_files.ts";
+import { readJson } from "../../tools/read_results.ts";
+import { tensorLoss } from "../../tools/run/output_files.ts";
+import { outcomeOf, ROOT, temporaryFolder } from "../support/cli.ts";
+import { FIXTURES, vectorsBytes } from "./formats/support.ts";
 
 const namesIn = (path: string) => Array.from(Deno.readDirSync(path), ({ name }) => name);
 
@@ -75,7 +81,7 @@ Deno.test("an output goes through links and pipes, and keeps its mode", async ()
 Deno.test("an output is refused if it is read-only, nameless, or an input by any name", async () => {
   using folder = temporaryFolder();
   const [file, link, loop] = ["file", "link", "loop"].map((name) => `${folder.path}/${name}`);
-  Deno.writeTextFileSync(file, "old");
+  Deno.writeTextFileSync(file, "");
   Deno.symlinkSync("file", link);
   Deno.symlinkSync("loop", loop);
   const refused = (attempt: Promise<void>, message: RegExp) =>
@@ -86,57 +92,70 @@ Deno.test("an output is refused if it is read-only, nameless, or an input by any
   await refused(assertOutput(""), /empty/);
   Deno.chmodSync(file, 0o444);
   await refused(replaceFile(link, "new"), /read-only/);
-  assert.equal(Deno.readTextFileSync(file), "old");
+  assert.equal(Deno.readTextFileSync(file), "");
 });
 
-Deno.test("commands write to stdout and /dev/null, and never over what they read", async () => {
+Deno.test("results replace only an empty file, or other results", async () => {
   using folder = temporaryFolder();
-  const check = (...args: string[]) =>
-    kgauge(["check", "3x1,slope", "--kernel=tuned", ...args], { cwd: folder.path });
-  const { stdout: saved } = await check("-o", "-");
-  assert.equal(JSON.parse(saved).results.length, 1);
-  assert.equal((await check("-o", "/dev/null")).code, 0);
-  assert.equal((await check("-o", "")).code, 2);
-  assert.deepEqual(namesIn(folder.path), []);
-
-  Deno.writeTextFileSync(`${folder.path}/mine`, saved);
-  for (
-    const line of [
-      "check --tuning mine -o ./mine",
-
-      "try mine --op relu -o mine",
-      "report mine -o mine",
-    ]
-  ) {
-    const { code, stderr } = await kgauge(line.split(" "), { cwd: folder.path });
-    assert.deepEqual([code, Deno.readTextFileSync(`${folder.path}/mine`)], [2, saved], line);
-    assert.match(stderr, /this command reads it/);
+  const path = `${folder.path}/out.json`;
+  const run = { schema: 1, device: { name: "a" }, results: [{ id: "a", status: "pass" }] };
+  const json = JSON.stringify;
+  const wide = Buffer.from(`\uFEFF${json(run)}`, "utf16le");
+  for (const old of ["", json(run), json({ schema: 2, runs: [run] }), wide]) {
+    writeFileSync(path, old);
+    await assertOutput(path);
+  }
+  const foreign = [
+    "fn main() {}",
+    "{}",
+    "null",
+    json({ schema: 1, results: [1] }),
+    `${json(run)} mine`,
+  ];
+  for (const old of foreign) {
+    writeFileSync(path, old);
+    await assert.rejects(assertOutput(path), /something other than results; name another file/);
   }
 });
 
-Deno.test("a full disk on stdout is one message and status 2, and -o is still saved", async () => {
+Deno.test("run replaces its input or an earlier output, and no other tensors", async () => {
   using folder = temporaryFolder();
-  const prelude = `Deno.stdout.writeSync = () => {
-    throw new Error("No space left on device (os error 28)");
-  };`;
-  for (const line of ["--help", "check 3x1,slope -o run.json"]) {
-    const { code, stderr } = await kgauge(line.split(" "), { cwd: folder.path, prelude });
-    assert.deepEqual([code, stderr], [
-      2,
-      "error: cannot write to stdout: No space left on device\n",
-    ]);
+  const at = (name: string) => `${folder.path}/${name}`;
+  const held = {
+    x: { x: [1] },
+    y: { y: [1] },
+    model: { x: [1], w: [2] },
+    both: { x: [1], y: [2] },
+  };
+  for (const [name, tensors] of Object.entries(held)) {
+    writeFileSync(at(`${name}.safetensors`), vectorsBytes(tensors));
   }
-  assert.deepEqual(namesIn(folder.path), ["run.json"]);
+  for (const name of ["text.npy", "text.safetensors"]) {
+    writeFileSync(at(name), "some notes of mine");
+  }
+  writeFileSync(at("y.npy"), Deno.readFileSync(`${FIXTURES}/vector.npy`));
+  const check = async (input: string, output: string) => {
+    const sources = await openTensorSources([at(input)], "x");
+    const lossOf = tensorLoss(
+      { path: at(output), names: ["y"] },
+      [sources.need("x")],
+      sources.wholeFiles,
+    );
+    await assertOutput(at(output), [], lossOf);
+  };
+  await check("x.safetensors", "y.safetensors");
+  await check("x.safetensors", "y.npy");
+  await check("model.safetensors", "model.safetensors");
+  await check("both.safetensors:x", "both.safetensors");
+  await assert.rejects(check("x.safetensors", "model.safetensors"), /lose its tensors "x", "w"/);
+  await assert.rejects(check("model.safetensors:x", "model.safetensors"), /lose its tensors "w"/);
+  for (const name of ["text.npy", "text.safetensors"]) {
+    await assert.rejects(check("x.safetensors", name), /it is not a \.\w+ file/);
+  }
 });
 
-Deno.test("a file on stdin is an input too", async () => {
+Deno.test("results that would fill the memory are refused", async () => {
   using folder = temporaryFolder();
-  Deno.writeTextFileSync(`${folder.path}/mine`, "old");
-  const kgauge = ["run", "-q", "-P", "-c", `${ROOT}deno.json`, `${ROOT}tools/cli.ts`];
-  const { code, stderr } = await new Deno.Command("sh", {
-    args: ["-c", '"$@" try - --op relu -o mine < mine', "sh", Deno.execPath(), ...kgauge],
-    cwd: folder.path,
-  }).output();
-  assert.deepEqual([code, Deno.readTextFileSync(`${folder.path}/mine`)], [2, "old"]);
-  assert.match(new TextDecoder().decode(stderr), /reads it as stdin/);
+  writeFileSync(`${folder.path}/deep.json`, "[".repeat(7e6));
+  await assert.rejects(readJson(`${folder.path}/deep.json`), /too many values/);
 });

@@ -7,7 +7,6 @@ import {
   comparisonText,
 } from "../compare/render_comparison.ts";
 import { EXIT } from "../exit_status.ts";
-import { printable } from "../../bench/results/printable.ts";
 import { print, printError } from "../output/terminal.ts";
 import { formatPercent } from "../../bench/results/units.ts";
 import { readRuns } from "../read_results.ts";
@@ -16,6 +15,7 @@ interface CompareFlags {
   threshold: number;
   variants?: [string, string];
   strict?: boolean;
+  ignoreSoftwareTimes?: boolean;
   json?: boolean;
   markdown?: boolean;
 }
@@ -45,16 +45,16 @@ async function compare(
   oldPath: string,
   newPath: string | undefined,
   filters: string[],
-  { threshold, variants, strict, json, markdown }: CompareFlags,
+  { json, markdown, ...options }: CompareFlags,
 ): Promise<void> {
-  if (newPath === undefined && !variants) {
+  if (newPath === undefined && !options.variants) {
     throw new InputError("give a second file, or --variants OLD,NEW to compare within this one");
   }
   const before = await readRuns(oldPath);
   const after = newPath === undefined ? before : await readRuns(newPath);
-  const comparison = compareRuns(before, after, { threshold, variants, strict, filters });
+  const comparison = compareRuns(before, after, { ...options, filters });
   if (comparison.regressed) Deno.exitCode = EXIT.wrong;
-  for (const warning of comparison.warnings) printError(`warning: ${printable(warning)}`);
+  for (const warning of comparison.warnings) printError(`warning: ${warning}`);
   if (json) return print(comparisonJson(comparison));
   print(markdown ? comparisonMarkdown(comparison) : comparisonText(comparison));
 }
@@ -76,6 +76,7 @@ export function createCommand(): Command {
       parseVariants,
     )
     .option("--strict", "also fail if cases were removed, bypassed or unchecked, or a run stopped")
+    .option("--ignore-software-times", "on a software renderer, judge correctness alone")
     .addOption(new Option("--json", "print one JSON document").conflicts("markdown"))
     .option("--markdown", "print Markdown, for a pull request or for docs")
     .addHelpText("after", EXAMPLES)

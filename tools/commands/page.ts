@@ -1,15 +1,15 @@
 import { Command } from "commander";
-import { printable } from "../../bench/results/printable.ts";
 import { formatBytes } from "../../bench/results/units.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { assertOutput, replaceFile } from "../files.ts";
+import { replaceFile } from "../files.ts";
 import { printError } from "../output/terminal.ts";
 import type { Scripts } from "../page/page_file.ts";
+import { assertWebPageOutput } from "../report/html/web_page_output.ts";
 
 const EXAMPLES = `
 Examples:
   kgauge page -o kgauge.html             the self-test, peaks, kernels and workbench
-  kgauge page matmul.toml -o index.html  with a suite from try --save, and all its files`;
+  kgauge page matmul.toml -o index.html  with a suite from try --save, and the files it uses`;
 
 /** A bundle of the command carries the scripts; a clone builds them. */
 async function scripts(): Promise<Scripts> {
@@ -24,21 +24,20 @@ async function scripts(): Promise<Scripts> {
   );
 }
 
-async function page(path: string | undefined, { output }: { output: string }): Promise<void> {
-  if (/\.(json|toml|wgsl)$/i.test(output)) {
-    throw new InputError(
-      printable(`-o writes a web page, so name it such as kgauge.html, not ${output}`),
-    );
-  }
+async function page(
+  path: string | undefined,
+  { output, embed = [] }: { output: string; embed?: string[] },
+): Promise<void> {
   // The families are slow to load, and --help must not wait for them.
-  const { packSuite } = await import("../page/pack_suite.ts");
+  const { contentsOf, packSuite } = await import("../page/pack_suite.ts");
   const { pageFile } = await import("../page/page_file.ts");
   const reads: string[] = [];
-  const suite = path === undefined ? undefined : await packSuite(path, reads);
-  await assertOutput(output, reads);
+  const suite = path === undefined ? undefined : await packSuite(path, embed, reads);
+  await assertWebPageOutput(output, reads);
   const html = new TextEncoder().encode(pageFile(await scripts(), suite));
   await replaceFile(output, html);
-  printError(`Wrote ${printable(output)} (${formatBytes(html.length)})`);
+  printError(`Wrote ${output} (${formatBytes(html.length)})`);
+  if (suite) printError(["Whoever has it can read:", ...contentsOf(suite)].join("\n  "));
 }
 
 /** `kgauge page`. */
@@ -47,6 +46,11 @@ export function createCommand(): Command {
     .description("write kgauge as one web page, to check and time kernels on any device")
     .argument("[suite]", "a suite for the page to run, as try --save writes")
     .option("-o, --output <file>", "where to write it", "kgauge.html")
+    .option(
+      "--embed <path>",
+      "let the page hold this file or folder from outside the suite's folder; repeatable",
+      (path: string, earlier: string[] = []) => [...earlier, path],
+    )
     .addHelpText("after", EXAMPLES)
     .action(page);
 }

@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
-import { InputError } from "../../kernels/runtime/mod.ts";
-import { assertOutput, replaceFile } from "../files.ts";
-import { printable } from "../../bench/results/printable.ts";
+import { replaceFile } from "../files.ts";
 import { print, printError } from "../output/terminal.ts";
+import { assertWebPageOutput } from "../report/html/web_page_output.ts";
 import { buildReport } from "../report/model.ts";
 import { reportText } from "../report/render_text.ts";
 import { readSources } from "../report/sources.ts";
@@ -17,25 +16,14 @@ Examples:
   kgauge report run.json                                    tables in the terminal
   kgauge report run.json torch.json peaks.json -o out.html  one page, with charts`;
 
-/** A slip such as `report -o *.json` must not cost a run. */
-function assertNotResults(output: string): void {
-  if (!/\.json$/i.test(output)) return;
-  throw new InputError(
-    printable(
-      `-o writes a web page, and ${output} is a name for results; use one such as out.html`,
-    ),
-  );
-}
-
 async function report(paths: string[], { output, markdown }: ReportFlags): Promise<void> {
   const gathered = buildReport(await readSources(paths));
   if (output === undefined) return print(reportText(gathered, markdown));
-  assertNotResults(output);
-  await assertOutput(output, paths);
+  await assertWebPageOutput(output, paths);
   // The chart libraries are slow to load, and only a page needs them.
   const { reportFile } = await import("../report/html/report_file.ts");
   await replaceFile(output, reportFile(gathered));
-  printError(`Wrote ${printable(output)}`);
+  printError(`Wrote ${output}`);
 }
 
 /** `kgauge report`. */

@@ -13,7 +13,7 @@ import {
 } from "../operation_flags.ts";
 import { print, printError } from "../output/terminal.ts";
 import { applyOperation, inputsFor } from "../run/apply_operation.ts";
-import { outputFilesFrom, writeOutputFile, type Written } from "../run/output_files.ts";
+import { outputFilesFrom, tensorLoss, writeOutputFile, type Written } from "../run/output_files.ts";
 
 interface RunFlags extends DeviceFlags {
   output: string[];
@@ -32,9 +32,13 @@ async function run(name: string, specs: string[], flags: RunFlags): Promise<void
   const variant = variantOf(operation, flags.kernel);
   const files = outputFilesFrom(operation, flags.output);
   const soleName = operation.inputs.length === 1 ? operation.inputs[0] : undefined;
-  const inputs = inputsFor(operation, await openTensorSources(specs, soleName));
-  // It may write over a tensor's file: all is read before anything is written.
-  for (const { path } of files) await assertOutput(path, [flags.tuning]);
+  const sources = await openTensorSources(specs, soleName);
+  const inputs = inputsFor(operation, sources);
+  // It may write over an input: all is read before anything is written.
+  for (const file of files) {
+    const lossOf = tensorLoss(file, Object.values(inputs), sources.wholeFiles);
+    await assertOutput(file.path, [flags.tuning], lossOf);
+  }
   const say = files.some(({ path }) => isStdout(path)) ? printError : print;
 
   using gpu = await openGpu(flags);

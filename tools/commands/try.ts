@@ -7,15 +7,23 @@ import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
 import { resultId } from "../../bench/results/ids.ts";
 import { YOURS } from "../../bench/try/lineup.ts";
 import { eachExperiment, loadTasks } from "../../bench/try/load.ts";
-import { experimentJobs, type Loaded, loadExperiment, type Suite } from "../../bench/try/mod.ts";
+import {
+  experimentJobs,
+  type Files,
+  type Loaded,
+  loadExperiment,
+  type Suite,
+} from "../../bench/try/mod.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
+import { EXIT } from "../exit_status.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";
 import { print } from "../output/terminal.ts";
+import { STDIN } from "../read_file.ts";
 import { diskFiles } from "../try/disk_files.ts";
 import { experimentOf } from "../try/experiment_of.ts";
 import { addTryFlags, type TryFlags } from "../try/flags.ts";
-import { isSuite, readSuite, saveSuite } from "../try/suite_files.ts";
+import { isSuite, prepareSave, readSuite } from "../try/suite_files.ts";
 import { summaryOf, warningsOf } from "../try/summary.ts";
 import { saves } from "../try/watch.ts";
 
@@ -59,9 +67,8 @@ async function listCases(flags: TryFlags): Promise<void> {
 async function load(
   paths: string[],
   flags: TryFlags,
-  reads: string[],
+  files: Files,
 ): Promise<Suite & { loaded: Loaded[] }> {
-  const files = diskFiles(reads, flags.watch);
   const { experiments, options } = isSuite(paths[0])
     ? await readSuite(paths[0], files, flags)
     : { experiments: [experimentOf(paths, flags)], options: {} };
@@ -89,13 +96,23 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
     throw new InputError("--save and -o name the same file");
   }
   const reads: string[] = [];
-  const first = await load(paths, flags, reads);
-  // What a reference imports is read too, but only --watch follows its imports.
-  const isModule = (path = ""): boolean => /\.[cm]?[jt]sx?$/i.test(path);
-  if (isModule(flags.output) && reads.some(isModule)) {
-    throw new InputError("-o saves JSON, and must not replace the reference's code; name a .json");
-  }
-  if (flags.save !== undefined) await saveSuite(flags.save, first, [...reads, flags.output ?? ""]);
+  const typed = paths.map((path) => path === "-" ? STDIN : path);
+  let files: Files & Disposable | undefined;
+  const loadAfresh = (): ReturnType<typeof load> => {
+    files?.[Symbol.dispose]();
+    return load(paths, flags, files = diskFiles(reads, { typed, followsImports: flags.watch }));
+  };
+  const first = await loadAfresh();
+  let save = flags.save === undefined
+    ? undefined
+    : await prepareSave(flags.save, first, [...reads, flags.output]);
+  let hasRun = false;
+  // A reference or a second runtime can refuse the command long after it has begun.
+  const saveIfAccepted = async (): Promise<void> => {
+    if (!hasRun || Deno.exitCode > EXIT.wrong) return;
+    await save?.();
+    save = undefined;
+  };
   const { options } = first;
   const filters = isSuite(paths[0]) ? paths.slice(1) : [];
   await measure({
@@ -110,14 +127,15 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
       matrixRoof: measureMatrixRoof,
     },
     async jobs(gpu) {
-      const { loaded } = flags.watch ? await load(paths, flags, reads) : first;
+      const { loaded } = flags.watch ? await loadAfresh() : first;
       const brief = options.repeats === undefined ? flags.watch : false;
       return await experimentJobs(gpu, loaded, { seed: options.seed, filters, brief });
     },
+    review: () => void (hasRun = true),
     view: (run) => summaryOf(run, flags),
     warnings: ({ results }) => warningsOf(results, flags),
-    rounds: flags.watch ? saves(reads) : undefined,
-  });
+    rounds: flags.watch ? saves(reads, saveIfAccepted) : undefined,
+  }).finally(saveIfAccepted);
 }
 
 /** `kgauge try`. */

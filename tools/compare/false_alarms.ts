@@ -7,7 +7,6 @@
 
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { reportFailure } from "../exit_status.ts";
-import { printable } from "../../bench/results/printable.ts";
 import { print } from "../output/terminal.ts";
 import { formatPercent } from "../../bench/results/units.ts";
 import { readRun } from "../read_results.ts";
@@ -39,7 +38,7 @@ async function falseAlarms(paths: readonly string[]): Promise<string[]> {
 }
 
 try {
-  print((await falseAlarms(Deno.args)).map(printable).join("\n"));
+  print((await falseAlarms(Deno.args)).join("\n"));
 } catch (error) {
   Deno.exitCode = reportFailure(error);
 }

@@ -1,7 +1,6 @@
 import { type Result, SCHEMA } from "../../bench/results/results.ts";
 import { type Cell, escapeMarkdown, type Table, toMarkdown } from "../output/table.ts";
 import { toText } from "../output/text_table.ts";
-import { printable } from "../../bench/results/printable.ts";
 import { formatNumber, formatTime } from "../../bench/results/units.ts";
 import { isTimed } from "../../bench/results/rates.ts";
 import {
@@ -83,7 +82,7 @@ function summaryOf(comparison: RunComparison): string {
 /** The last line, if anything was left out. */
 function gapsLines({ gaps, strict }: RunComparison): string[] {
   const consequence = strict ? "That fails --strict." : "--strict would fail.";
-  return gaps.length > 0 ? [printable(`Not compared: ${gaps.join("; ")}. ${consequence}`)] : [];
+  return gaps.length > 0 ? [`Not compared: ${gaps.join("; ")}. ${consequence}`] : [];
 }
 
 function devicesLine({ devices }: RunComparison): string {
@@ -97,7 +96,7 @@ function devicesLine({ devices }: RunComparison): string {
 export function comparisonText(comparison: RunComparison): string {
   const table = toText(tableOf(comparison, shownRows(comparison)));
   const ending = [summaryOf(comparison), ...gapsLines(comparison)].join("\n");
-  return [printable(devicesLine(comparison)), table, ending].join("\n\n");
+  return [devicesLine(comparison), table, ending].join("\n\n");
 }
 
 function variantsMarkdown(comparison: RunComparison): string[] {

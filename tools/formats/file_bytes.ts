@@ -1,5 +1,5 @@
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { withFileErrors } from "../files.ts";
+import { withFileErrors } from "../system_errors.ts";
 
 /** A regular file, of which only parts will be read. */
 export interface InputFile {
@@ -19,10 +19,9 @@ export async function inputFile(path: string): Promise<InputFile> {
   throw new InputError(`cannot read ${path}: it is ${cause}`);
 }
 
-/** Text from a file as messages show it: in quotes, short, and with no terminal controls. */
+/** Text from a file as messages show it: in quotes, short, and on one line. */
 export function quoted(text: string): string {
-  const short = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
-  return `"${short.replace(/\p{C}/gu, (code) => `\\u{${code.codePointAt(0)!.toString(16)}}`)}"`;
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 
 /** Throws unless the file has at least `bytes` bytes. */

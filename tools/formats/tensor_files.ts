@@ -18,6 +18,8 @@ export interface TensorSources {
   readonly metadata: Readonly<Record<string, string>>;
   /** The files that the arguments name, with the shards of an index. */
   readonly files: readonly string[];
+  /** Those that were given whole, with no tensor picked from them. */
+  readonly wholeFiles: readonly string[];
   /** The names that were given as `NAME=`. */
   readonly named: ReadonlySet<string>;
   /** One tensor. Throws an `InputError` that says why, if it is missing or cannot be used. */
@@ -36,7 +38,8 @@ const LOOKALIKES: Readonly<Record<string, string>> = {
   "version http": "is a Git LFS pointer; fetch the real file with git lfs pull",
 };
 
-function listNames(tensors: ReadonlyMap<string, unknown>): string {
+/** The first few names, for a message. */
+export function listNames(tensors: ReadonlyMap<string, unknown>): string {
   const shown = tensors.keys().take(MOST_NAMES_LISTED).map(quoted).toArray().join(", ");
   const more = tensors.size - MOST_NAMES_LISTED;
   return more > 0 ? `${shown} and ${more} more` : shown || "none";
@@ -48,7 +51,7 @@ function usable(source: TensorSource | Unusable): TensorSource {
 }
 
 /** Opens a file by what it holds, whatever its extension. */
-async function openFile(file: InputFile): Promise<Safetensors | TensorSource | ShardIndex> {
+export async function openFile(file: InputFile): Promise<Safetensors | TensorSource | ShardIndex> {
   if (file.size === 0) throw new InputError(`${file.path} is empty; copy or save it again`);
   const opening = String.fromCharCode(...await readBytes(file, 0, Math.min(file.size, 16)));
   if (opening.startsWith(NPY_MAGIC)) return openNpy(file);
@@ -111,6 +114,7 @@ export async function openTensorSources(
   const offered = new Map<string, TensorSource | Unusable>();
   const named = new Map<string, TensorSource>();
   const files = new Set<string>();
+  const wholeFiles: string[] = [];
   let metadata: Record<string, string> = {};
   for (const text of specs) {
     const { file, tensor, ...spec } = await resolveSpec(text);
@@ -124,6 +128,7 @@ export async function openTensorSources(
       throw new InputError(`${file.path} holds one unnamed array; drop the :${tensor}`);
     }
     if ("tensors" in contents && spec.name === undefined && tensor === undefined) {
+      wholeFiles.push(file.path);
       for (const [name, source] of contents.tensors) {
         const problem = `${quoted(name)} is in more than one file; choose with NAME=FILE:TENSOR`;
         offered.set(name, offered.has(name) ? { problem } : source);
@@ -142,6 +147,7 @@ export async function openTensorSources(
     names: [...all.keys()],
     metadata,
     files: [...files],
+    wholeFiles,
     named: new Set(named.keys()),
     need(name: string): TensorSource {
       if (all.has(name)) return usable(all.get(name)!);

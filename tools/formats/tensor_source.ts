@@ -29,6 +29,8 @@ export interface StoredTensor extends TensorType {
 
 /** A tensor in a file. Its elements stay there until they are asked for. */
 export interface TensorSource extends TensorType {
+  /** Its file, and the position of its first byte there. */
+  readonly place: { path: string; position: number };
   /** The steps along each dimension in the file, in elements. */
   readonly storedStrides: readonly number[];
   /** Reads every element, in row-major order. */
@@ -73,7 +75,8 @@ export function tensorSource(
     await readStored(0, data);
     return gather(data, { dtype, shape, strides, offset: 0 });
   };
-  return { dtype, shape, storedStrides: strides, read, readStored };
+  const place = { path: file.path, position: stored.position };
+  return { dtype, shape, place, storedStrides: strides, read, readStored };
 }
 
 /** Makes elements little-endian, as WebGPU and every platform of Deno's are, and bools 0 or 1. */

@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { printable } from "../../bench/results/printable.ts";
 import type { Results } from "../../bench/results/results.ts";
 import { LEGEND, shaded } from "./heatmap.ts";
 import { behaviourTable, resultsTable, type View } from "./results_table.ts";
@@ -57,7 +56,7 @@ function hasHeat(cell: Cell): cell is Figure {
 
 /** Parts for a terminal or as Markdown, with a legend if a heatmap is among them. */
 export function renderParts(parts: readonly Part[], markdown = false): string {
-  const [plain, draw] = markdown ? [escapeMarkdown, toMarkdown] : [printable, toText];
+  const [plain, draw] = markdown ? [escapeMarkdown, toMarkdown] : [String, toText];
   const isHeatmap = (part: Part): boolean =>
     typeof part !== "string" && part.rows.some((row) => row.some(hasHeat));
   return [...parts, ...parts.some(isHeatmap) ? [LEGEND] : []].map((part) => {

@@ -1,5 +1,5 @@
-import { printable } from "../../bench/results/printable.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
+import { cellText } from "./printable.ts";
 import { toCodeBlock } from "./table.ts";
 
 /** A longer line, as in a minified shader, is cut to this much around the caret. */
@@ -17,7 +17,7 @@ function excerpt({ source, line = 1, column }: Finding): string[] {
   const isLong = source.length > MOST_SOURCE_CHARACTERS;
   const start = isLong ? Math.max(0, at - MOST_SOURCE_CHARACTERS / 2) : 0;
   const shown = (end: number): string =>
-    printable(source.slice(start, end).replace(/\r$/, "").replaceAll("\t", "  "));
+    cellText(source.slice(start, end).replace(/\r$/, "").replaceAll("\t", "  "));
   const gutter = " ".repeat(String(line).length);
   return [
     `  ${line} | ${shown(start + MOST_SOURCE_CHARACTERS)}`,
@@ -39,9 +39,9 @@ export function describeFindings(results: readonly Result[], { withIds = true } 
       const [first] = sightings;
       const others = new Set(sightings.map(({ id }) => id)).size - 1;
       return [
-        printable(findingLine(first)),
+        findingLine(first),
         ...excerpt(first),
-        ...withIds ? [`  in ${printable(first.id)}${others > 0 ? ` and ${others} more` : ""}`] : [],
+        ...withIds ? [`  in ${first.id}${others > 0 ? ` and ${others} more` : ""}`] : [],
       ].join("\n");
     });
 }

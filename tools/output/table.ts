@@ -1,4 +1,4 @@
-import { printable } from "../../bench/results/printable.ts";
+import { cellText } from "./printable.ts";
 import type { Status } from "../../bench/results/results.ts";
 
 /** A cell's text, and what a terminal or a page may add to it. */
@@ -38,7 +38,7 @@ export interface Block extends Table {
 
 /** Text that Markdown shows as it is. */
 export function escapeMarkdown(text: string): string {
-  return printable(text).replace(/[\\`*_[\]<>|~&!#@$]|:(?=\/\/)/g, "\\$&");
+  return cellText(text).replace(/[\\`*_[\]<>|~&!#@$]|:(?=\/\/)/g, "\\$&");
 }
 
 /** Lines that Markdown shows as they are, in a fence longer than any that they hold. */

@@ -1,20 +1,31 @@
 import { styleText } from "node:util";
 import { asInputError } from "../system_errors.ts";
+import { printable } from "./printable.ts";
 
 type Style = Parameters<typeof styleText>[0];
 
 const HAS_COLOUR = !Deno.noColor && Deno.stdout.isTerminal();
 const BAR_WIDTH = 20;
-const CLEAR_LINE = "\r\x1b[K";
 
-function writeAll(stream: typeof Deno.stdout | typeof Deno.stderr, bytes: Uint8Array): void {
+/** Stands for our own escape character until text is cleaned. No input can guess it. */
+const ESCAPE = crypto.randomUUID();
+const CLEAR_LINE = `${ESCAPE}[G${ESCAPE}[K`;
+
+/** All text leaves the process here, so this is where it is cleaned. */
+function writeAll(
+  stream: typeof Deno.stdout | typeof Deno.stderr,
+  data: string | Uint8Array,
+): void {
+  const bytes = typeof data === "string"
+    ? new TextEncoder().encode(printable(data).replaceAll(ESCAPE, "\x1b"))
+    : data;
   for (let done = 0; done < bytes.length;) done += stream.writeSync(bytes.subarray(done));
 }
 
 /** Writes to stdout. A reader that has gone, as `head` does, stays a `BrokenPipe`: no fault. */
 export function writeStdout(data: string | Uint8Array): void {
   try {
-    writeAll(Deno.stdout, typeof data === "string" ? new TextEncoder().encode(data) : data);
+    writeAll(Deno.stdout, data);
   } catch (error) {
     throw error instanceof Deno.errors.BrokenPipe ? error : asInputError("write to stdout", error);
   }
@@ -22,7 +33,7 @@ export function writeStdout(data: string | Uint8Array): void {
 
 export function writeStderr(text: string): void {
   try {
-    writeAll(Deno.stderr, new TextEncoder().encode(text));
+    writeAll(Deno.stderr, text);
   } catch {
     // There is nowhere left to say so, and a lost note must not cost the results.
   }
@@ -41,7 +52,8 @@ export function printError(text: string): void {
 
 /** Colours text that is bound for stdout, if that is a terminal. */
 export function colour(style: Style, text: string): string {
-  return HAS_COLOUR ? styleText(style, text, { validateStream: false }) : text;
+  if (!HAS_COLOUR) return text;
+  return styleText(style, printable(text), { validateStream: false }).replaceAll("\x1b", ESCAPE);
 }
 
 /** Draws a progress bar on stderr, if that is a terminal. */

@@ -1,4 +1,3 @@
-import { printable } from "../../bench/results/printable.ts";
 import type { Results, Status } from "../../bench/results/results.ts";
 import { formatNumber } from "../../bench/results/units.ts";
 import { renderFindings } from "./findings.ts";
@@ -32,7 +31,7 @@ export function countsLine({ results, interrupted }: Results): string {
 
 /** A view of a run, between the device line and the reasons, findings and counts. */
 export function textAround(run: Results, view: string, markdown = false): string {
-  const plain = markdown ? escapeMarkdown : printable;
+  const plain = markdown ? escapeMarkdown : String;
   const reasons = run.results.filter(({ reason }) => reason)
     .map(({ id, reason }) => `- ${plain(`${id}: ${reason}`)}`);
   const findings = renderFindings(run.results, markdown);

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { printable } from "../../bench/results/printable.ts";
+import { cellText } from "./printable.ts";
 import type { Figure, Table } from "./table.ts";
 import { colour } from "./terminal.ts";
 
@@ -16,7 +16,7 @@ export function toText({ columns, rows }: Table): string {
   const lines = [head, ...rows].map((row) =>
     row.map((cell) => {
       const { text: raw, style } = typeof cell === "string" ? { text: cell } as Figure : cell;
-      const text = printable(raw);
+      const text = cellText(raw);
       return { shown: style && text ? colour(style, text) : text, width: widthOf(text) };
     })
   );

@@ -1,4 +1,3 @@
-import { printable } from "../../bench/results/printable.ts";
 import { findingLine } from "../output/findings.ts";
 import { type Block, type Cell, escapeMarkdown, toMarkdown } from "../output/table.ts";
 import { toText } from "../output/text_table.ts";
@@ -20,7 +19,7 @@ interface Writer {
   table(block: Block): string;
 }
 
-const TERMINAL: Writer = { plain: printable, heading: printable, table: toText };
+const TERMINAL: Writer = { plain: String, heading: String, table: toText };
 const MARKDOWN: Writer = {
   plain: escapeMarkdown,
   heading: (text) => `### ${escapeMarkdown(text)}\n`,

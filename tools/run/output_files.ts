@@ -9,10 +9,12 @@ import {
   type Tensor,
   toNumbers,
 } from "../../kernels/runtime/mod.ts";
-import { isStdout, replaceFile } from "../files.ts";
+import { isSameFile, isStdout, type LossCheck, replaceFile } from "../files.ts";
+import { inputFile } from "../formats/file_bytes.ts";
 import { npyHeader } from "../formats/npy.ts";
 import { safetensorsHeader } from "../formats/safetensors.ts";
-import type { TensorType } from "../formats/tensor_source.ts";
+import { listNames, openFile } from "../formats/tensor_files.ts";
+import type { TensorSource, TensorType } from "../formats/tensor_source.ts";
 import { download } from "./transfer.ts";
 
 export interface OutputFile {
@@ -62,6 +64,35 @@ export function outputFilesFrom({ name, outputs }: Operation, specs: string[]): 
     }
     return { path, names };
   });
+}
+
+/**
+ * An output may replace an input, or an earlier output. `wholeFiles` are inputs in full; of a file
+ * from which tensors were picked, only those are.
+ */
+export function tensorLoss(
+  { names }: OutputFile,
+  inputs: readonly TensorSource[],
+  wholeFiles: readonly string[],
+): LossCheck {
+  return async (path) => {
+    for (const whole of wholeFiles) if (await isSameFile(path, whole)) return;
+    const old = await openFile(await inputFile(path)).catch(() => undefined);
+    if (old && "place" in old && isNpy(path)) return;
+    if (!old || !("tensors" in old) || isNpy(path)) {
+      return `it is not a ${extname(path)} file that kgauge could have written`;
+    }
+    const read = new Set<number>();
+    for (const { place } of inputs) {
+      if (await isSameFile(path, place.path)) read.add(place.position);
+    }
+    const lost = new Map(
+      old.tensors.entries().filter(([name, tensor]) =>
+        !names.includes(name) && !("place" in tensor && read.has(tensor.place.position))
+      ),
+    );
+    return lost.size > 0 ? `that would lose its tensors ${listNames(lost)}` : undefined;
+  };
 }
 
 /** NumPy has no bfloat16, and float32 holds every such value exactly. */

@@ -1,77 +1,75 @@
-import { registerHooks } from "node:module";
-import { resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Files } from "../../bench/try/mod.ts";
+import type { Files } from "../../bench/try/files.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { withFileErrors } from "../files.ts";
+import { inputFile } from "../formats/file_bytes.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";
+import { readWhole, STDIN } from "../read_file.ts";
+import { ReferenceThread } from "./reference_thread.ts";
 
-/** What a shader from standard input is called. */
-export const STDIN = "<stdin>";
+export { STDIN };
 
-const MOST_TEXT_MIB = 16;
+const TEXT_LIMIT = { mostMiB: 16, what: "a shader or suite" };
 
-async function readText(path: string): Promise<string> {
-  const bytes = await withFileErrors(`read ${path}`, async () => {
-    if (path === STDIN) return await new Response(Deno.stdin.readable).bytes();
-    if ((await Deno.stat(path)).size <= MOST_TEXT_MIB * 2 ** 20) return await Deno.readFile(path);
-    throw new InputError(
-      `${path} is over the ${MOST_TEXT_MIB} MiB that a shader or suite may have`,
-    );
-  });
-  if (bytes.includes(0)) throw new InputError(`${path} is UTF-16 or binary; save it as UTF-8 text`);
-  return new TextDecoder().decode(bytes);
-}
+/** For all of a command's texts, each counted as often as it is used. */
+const MOST_TOTAL_MIB = 64;
 
-/** A module is cached by its address, and under --watch it changes. */
-const FRESH = /\?fresh=\d+/g;
-let imports = 0;
-
-/** Makes the files that a fresh module imports fresh too, and tells `onRead` of them. */
-function followImports(query: string, onRead: (path: string) => void): Disposable {
-  const hooks = registerHooks({
-    resolve(specifier, context, next) {
-      const found = next(specifier, context);
-      if (!context.parentURL?.endsWith(query) || !specifier.startsWith(".")) return found;
-      onRead(fileURLToPath(found.url));
-      return { ...found, url: found.url + query };
-    },
-  });
-  return { [Symbol.dispose]: () => hooks.deregister() };
-}
-
-async function importModule(
-  path: string,
-  onRead?: (path: string) => void,
-): Promise<Record<string, unknown>> {
-  await withFileErrors(`read ${path}`, () => Deno.stat(path));
-  const query = `?fresh=${imports++}`;
-  using _following = onRead && followImports(query, onRead);
-  try {
-    return await import(pathToFileURL(resolve(path)) + query);
-  } catch (cause) {
-    const problem = String((cause as Error)?.message ?? cause).replace(FRESH, "")
-      .replace(/^(module|exports|require) is not defined/, "$&; use import and export default");
-    throw new InputError(`cannot load ${path}: ${problem}`, { cause });
-  }
+/** How `diskFiles` reads. */
+export interface DiskOptions {
+  /** The paths that the user typed. Only these may be pipes, which could keep a reader waiting. */
+  typed?: readonly string[];
+  /** Whether `reads` also gains the files that a reference imports. */
+  followsImports?: boolean;
 }
 
 /**
- * The files on disk. `reads` gains each path that is asked for, whether or not it is there; and if
- * they are `watched`, the files that a reference imports.
+ * The files on disk. `reads` gains each path that is asked for, whether or not it is there.
+ * Disposing of it ends the references' threads.
  */
-export function diskFiles(reads: string[] = [], watched = false): Files {
-  const noted = (path: string): string => {
+export function diskFiles(
+  reads: string[] = [],
+  { typed = [], followsImports }: DiskOptions = {},
+): Files & Disposable {
+  const threads = new DisposableStack();
+  const [texts, modules] = [
+    new Map<string, Promise<string>>(),
+    new Map<string, ReturnType<Files["module"]>>(),
+  ];
+  let total = 0;
+  let queue: Promise<unknown> = Promise.resolve();
+  const note = (path: string): string => {
     if (path !== STDIN && !reads.includes(path)) reads.push(path);
     return path;
   };
+  const readText = async (path: string): Promise<string> => {
+    if (!typed.includes(path)) await inputFile(path);
+    const bytes = await readWhole(path, TEXT_LIMIT);
+    if (!bytes.includes(0)) return new TextDecoder().decode(bytes);
+    throw new InputError(`${path} is UTF-16 or binary; save it as UTF-8 text`);
+  };
+  const count = (length: number): void => {
+    if ((total += length) <= MOST_TOTAL_MIB * 2 ** 20) return;
+    throw new InputError(`the shaders and their includes take over ${MOST_TOTAL_MIB} MiB in all`);
+  };
+  const load = async (path: string): ReturnType<Files["module"]> => {
+    await inputFile(path);
+    return await threads.use(new ReferenceThread(path, followsImports ? note : undefined)).load();
+  };
   return {
-    text: (path) => readText(noted(path)),
-    module: (path) => importModule(noted(path), watched ? noted : undefined),
+    text(path) {
+      const read = async (): Promise<string> => {
+        count(0);
+        const text = await texts.getOrInsertComputed(note(path), readText);
+        count(text.length);
+        return text;
+      };
+      // One at a time, so that reading stops at the limit.
+      return queue = queue.then(read, read);
+    },
+    module: (path) => modules.getOrInsertComputed(note(path), load),
     async tensors(spec) {
       const sources = await openTensorSources([spec]);
-      sources.files.forEach(noted);
+      sources.files.forEach(note);
       return sources;
     },
+    [Symbol.dispose]: () => threads.dispose(),
   };
 }

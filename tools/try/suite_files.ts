@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { createHash } from "node:crypto";
 import { dirname, relative, resolve } from "node:path";
 import { OPERATIONS } from "../../bench/families.ts";
 import { flagOf } from "../../bench/cases/options.ts";
@@ -6,7 +6,7 @@ import { type Files, formatSuite, parseSuite, type Suite } from "../../bench/try
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { assertOutput, replaceFile } from "../files.ts";
 import { givenOptions } from "../operation_flags.ts";
-import { diskFiles } from "./disk_files.ts";
+import { readText } from "../read_file.ts";
 import { EXPERIMENT_FLAGS, type TryFlags } from "./flags.ts";
 
 /** Whether an argument names a suite, and not a shader. */
@@ -22,20 +22,46 @@ export async function readSuite(path: string, files: Files, flags: TryFlags): Pr
   return parseSuite(await files.text(path), path, OPERATIONS);
 }
 
-/** Writes a suite of one kernel, unless that would lose others. */
-export async function saveSuite(
+/** A suite as TOML, with its paths as seen from the folder of `path`. */
+export function suiteText(suite: Suite, path: string): string {
+  const folder = dirname(resolve(path));
+  return formatSuite(suite, (file) => relative(folder, resolve(file)).replaceAll("\\", "/"));
+}
+
+/** Git and editors change line ends and blank lines, which is no edit. */
+function linesOf(text: string): string[] {
+  return text.split("\n").map((line) => line.trimEnd()).filter(Boolean);
+}
+
+/** A hand edit can look just like what `--save` writes, so only a checksum can tell them apart. */
+function checksumLine(lines: readonly string[]): string {
+  const sum = createHash("sha256").update(lines.join("\n")).digest("hex").slice(0, 12);
+  return `# From kgauge try --save, which will not overwrite your edits. Checksum: ${sum}`;
+}
+
+/** Whether `old` is as `--save` left it, or else has no line that `text` lacks. */
+function losesNothing(old: string, text: string): boolean {
+  const [first, ...rest] = linesOf(old);
+  const fresh = linesOf(text).values();
+  return first === checksumLine(rest) ||
+    linesOf(old).every((line) => fresh.some((it) => it === line));
+}
+
+/** Throws unless `suite` can be saved at `path`, and gives the function that saves it. */
+export async function prepareSave(
   path: string,
   suite: Suite,
-  reads: readonly string[],
-): Promise<void> {
+  reads: readonly (string | undefined)[],
+): Promise<() => Promise<void>> {
   if (!isSuite(path)) throw new InputError(`--save needs a name that ends in .toml, not "${path}"`);
-  await assertOutput(path, reads);
-  // Reading a pipe would wait for ever.
-  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
-  if (isFile && (await diskFiles().text(path)).split("[[kernel]]").length > 2) {
-    throw new InputError(`${path} has several kernels; save to another file, and copy from there`);
-  }
-  const fromSuite = (file: string): string =>
-    relative(dirname(resolve(path)), resolve(file)).replaceAll("\\", "/");
-  await replaceFile(path, formatSuite(suite, fromSuite));
+  const body = suiteText(suite, path);
+  const text = `${checksumLine(linesOf(body))}\n${body}`;
+  const assertSafe = (): Promise<void> =>
+    assertOutput(path, reads, async () => {
+      if (losesNothing(await readText(path, { mostMiB: 1, what: "a suite" }), text)) return;
+      return "it has lines that --save did not write (to add to a suite, copy from a new file)";
+    });
+  await assertSafe();
+  // The file may have been edited while the kernels ran.
+  return () => assertSafe().then(() => replaceFile(path, text));
 }

@@ -5,8 +5,14 @@ import { printError } from "../output/terminal.ts";
 /** An editor's save is a burst of events. */
 const SETTLE_MS = 100;
 
-/** Yields at once, and again after each save of one of `paths`, which may grow meanwhile. */
-export async function* saves(paths: readonly string[]): AsyncGenerator<void> {
+/**
+ * Yields at once, and again after each save of one of `paths`, which may grow meanwhile. It calls
+ * `afterRound` before each wait.
+ */
+export async function* saves(
+  paths: readonly string[],
+  afterRound: () => Promise<void>,
+): AsyncGenerator<void> {
   using watchers = new DisposableStack();
   const [files, folders] = [new Set<string>(), new Set<string>()];
   let saved = Promise.withResolvers<void>();
@@ -30,6 +36,7 @@ export async function* saves(paths: readonly string[]): AsyncGenerator<void> {
   while (true) {
     yield;
     watchAll();
+    await afterRound();
     printError(
       `Watching ${paths.length === 1 ? paths[0] : `${paths.length} files`}; Ctrl-C stops.\n`,
     );

@@ -1,6 +1,8 @@
 import { emptyRecord, parseRecord, type TuningRecord } from "../../bench/tune/record.ts";
 import type { Gpu } from "../../kernels/runtime/mod.ts";
-import { destinationOf, replaceFile, withFileErrors } from "../files.ts";
+import { destinationOf, replaceFile } from "../files.ts";
+import { readText } from "../read_file.ts";
+import { withFileErrors } from "../system_errors.ts";
 
 /** Opens and locks the file that is at `path` now: the last holder may have replaced it. */
 async function lock(path: string): Promise<Deno.FsFile> {
@@ -21,7 +23,7 @@ export async function readRecord(path: string, gpu: Gpu): Promise<TuningRecord> 
   const exists = (await destinationOf(path)).draft && await Deno.stat(path).catch(() => false);
   if (!exists) return emptyRecord(gpu);
   return parseRecord(
-    await withFileErrors(`read ${path}`, () => Deno.readTextFile(path)),
+    await readText(path, { mostMiB: 16, what: "a tuning file" }),
     path,
     gpu,
   );

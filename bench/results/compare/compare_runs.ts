@@ -52,12 +52,14 @@ export interface CompareOptions {
   variants?: readonly [string, string];
   /** Makes every gap a regression. */
   strict?: boolean;
+  /** Gives no verdict on times from a software renderer, which vary with its host's load. */
+  ignoreSoftwareTimes?: boolean;
   /** Substrings of the ids to keep. */
   filters?: readonly string[];
 }
 
 /** Two runs, compared. */
-export interface RunComparison extends Omit<CompareOptions, "filters"> {
+export interface RunComparison extends Pick<CompareOptions, "threshold" | "variants" | "strict"> {
   /** Whether `compare` exits with status 1. */
   regressed: boolean;
   /** The old run's device, and the new one's. */
@@ -77,15 +79,19 @@ export function isRegression({ verdict }: Row): boolean {
   return verdict === "slower" || verdict === "newly failing";
 }
 
-function judge({ before, after }: Pair, criteria: Criteria): Omit<Row, keyof Pair> {
+/** With no `criteria`, times are not judged. */
+function judge({ before, after }: Pair, criteria?: Criteria): Omit<Row, keyof Pair> {
   if (!after) return { verdict: "removed" };
   const { status, reason } = after;
   const hadFailed = before?.status === "fail";
   if (status === "fail") return { verdict: hadFailed ? "still failing" : "newly failing", reason };
   if (!before) return { verdict: "added", reason };
   if (hadFailed && status === "pass") return { verdict: "fixed" };
-  if (isTimed(before) && isTimed(after)) return judgeTimes(before, after, criteria);
-  return { verdict: "not timed", reason: reason ?? before.reason };
+  if (!isTimed(before) || !isTimed(after)) {
+    return { verdict: "not timed", reason: reason ?? before.reason };
+  }
+  if (!criteria) return { verdict: "not timed", reason: "on a software renderer" };
+  return judgeTimes(before, after, criteria);
 }
 
 /** Whether the control kernel ran the same code on the same card in both runs. */
@@ -98,7 +104,7 @@ function isSameDevice({ before, after }: Match): boolean {
 export function compareRuns(
   before: Results | readonly Results[],
   after: Results | readonly Results[],
-  { threshold, variants, strict, filters = [] }: CompareOptions,
+  { threshold, variants, strict, ignoreSoftwareTimes, filters = [] }: CompareOptions,
 ): RunComparison {
   const [olds, news] = [[before].flat(), [after].flat()];
   const matches = matchRuns(olds, news);
@@ -108,10 +114,14 @@ export function compareRuns(
   }
   const pairs = filterPairs(all, filters);
   const alike = new Set(matches.filter(isSameDevice).map(({ runtime }) => runtime));
-  const rows = pairs.map((pair): Row => ({
-    ...pair,
-    ...judge(pair, { threshold, sameDevice: alike.has(pair.runtime) }),
-  }));
+  const onSoftware = matches.filter((it) =>
+    it.before?.device.software || it.after?.device.software
+  );
+  const ignored = new Set(ignoreSoftwareTimes ? onSoftware.map(({ runtime }) => runtime) : []);
+  const rows = pairs.map((pair): Row => {
+    const criteria = { threshold, sameDevice: alike.has(pair.runtime) };
+    return { ...pair, ...judge(pair, ignored.has(pair.runtime) ? undefined : criteria) };
+  });
   const logRatios = rows.flatMap(({ ratio }) => ratio ? Math.log(ratio) : []);
   // Two variants seldom have the same cases, so only a strict comparison misses the unpaired.
   const gaps = gapsOf(matches, variants && !strict ? rows.filter(({ after }) => after) : rows);

@@ -1,7 +1,6 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
 import { applyFilters } from "../filters.ts";
 import { partsOf } from "../ids.ts";
-import { printable } from "../printable.ts";
 import type { Result, Results } from "../results.ts";
 
 /** An old and a new run to compare. One is missing where only one file has that runtime. */
@@ -34,7 +33,7 @@ export function matchRuns(olds: readonly Results[], news: readonly Results[]): M
     const [before, after] = [olds, news].map((runs) => {
       const found = runs.filter((run) => runtimeOf(run) === runtime);
       if (found.length <= 1) return found[0];
-      throw new InputError(printable(`one file has ${found.length} runs on ${runtime}`));
+      throw new InputError(`one file has ${found.length} runs on ${runtime}`);
     });
     return { runtime, before, after };
   });
@@ -47,7 +46,7 @@ function keyed(run: Results | undefined, side: string, variant?: string): Map<st
   if (chosen) return new Map(chosen.map((result) => [partsOf(result.id).caseId, result]));
   const offered = [...byVariant.keys()].slice(0, 12).join(", ") || "no results";
   throw new InputError(
-    printable(`the ${side} file has no variant "${variant}"; it has ${offered}`),
+    `the ${side} file has no variant "${variant}"; it has ${offered}`,
   );
 }
 

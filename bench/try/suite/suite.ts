@@ -5,12 +5,10 @@ import type { Operation } from "../../cases/operation.ts";
 import { flagOf } from "../../cases/options.ts";
 import type { RunnerOptions } from "../../harness/runner.ts";
 import { nearestWord } from "../../results/filters.ts";
-import { printable } from "../../results/printable.ts";
 import type { Experiment } from "../experiment.ts";
 import { pathBeside } from "../../../wgsl/read/template/template.ts";
 import { splitName, stemOf } from "../files.ts";
 import { keysOf, SUITE_FORMAT, suiteSchema } from "./schema.ts";
-import { lineOf } from "./toml_lines.ts";
 
 const MOST_CHARACTERS = 2 ** 20;
 
@@ -61,10 +59,23 @@ function converted(
   return Object.fromEntries(entries);
 }
 
+/** The tables that hold a fault, such as `kernel 2` and `pass 1`. The parser keeps no lines. */
+function tablesOf({ path }: v.BaseIssue<unknown>): string[] {
+  const keys = path?.map(({ key }) => key) ?? [];
+  return keys.flatMap((key, at) => {
+    const index = keys[at + 1];
+    const isTable = typeof index === "number" && ["kernel", ...HOLDERS].includes(key as string);
+    return isTable ? `${key} ${index + 1}` : [];
+  });
+}
+
 function faultOf(issue: v.BaseIssue<unknown>, options: readonly string[]): string {
   const keys = issue.path?.map(({ key }) => key).filter((key) => typeof key === "string") ?? [];
   if (issue.type !== "strict_object" || issue.expected === "Object") {
-    return `${keys.at(-1)}: ${issue.message.replace(/^Invalid \w+: E/, "e")}`;
+    const problem = issue.message.replace(/^Invalid \w+: E/, "e").slice(0, 200);
+    return issue.type === "check" && keys.at(-1) === "kernel"
+      ? problem
+      : `${keys.at(-1)}: ${problem}`;
   }
   const key = keys.at(-1)!;
   if (issue.expected !== "never") return `${keys.at(-2)} needs ${key}`;
@@ -76,7 +87,7 @@ function faultOf(issue: v.BaseIssue<unknown>, options: readonly string[]): strin
 
 function documentOf(text: string, path: string, options: readonly string[]): Table {
   const refuse = (problem: string, line?: number): never => {
-    throw new InputError(printable(`${path}${line ? `:${line}` : ""}: ${problem}`));
+    throw new InputError(`${path}${line ? `:${line}` : ""}: ${problem}`);
   };
   if (text.length > MOST_CHARACTERS) refuse("a suite may have 1 MiB at most");
   try {
@@ -85,9 +96,9 @@ function documentOf(text: string, path: string, options: readonly string[]): Tab
     // A mistyped key also leaves the right one missing, but it is the cause.
     const issue = issues.find((it) => it.path?.[0].key === "format") ??
       issues.find(({ expected }) => expected === "never") ?? issues[0];
-    const keys = issue.path?.map(({ key }) => key) ?? [];
-    return refuse(faultOf(issue, options), lineOf(text, keys) ?? lineOf(text, keys.slice(0, -1)));
+    return refuse([...tablesOf(issue), faultOf(issue, options)].join(": "));
   } catch (error) {
+    if (error instanceof RangeError) refuse("its tables or lists nest too deeply");
     if (!(error instanceof TomlError)) throw error;
     return refuse(error.message.split("\n")[0], error.line);
   }

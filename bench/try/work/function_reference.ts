@@ -60,6 +60,7 @@ export function functionReference(
     try {
       given = await compute(Object.fromEntries(copies), { ...sizes });
     } catch (cause) {
+      if (cause instanceof InputError) throw cause;
       const place = (cause as Error)?.stack?.match(/\n\s+at .*?(:\d+:\d+)\)?$/m)?.[1] ?? "";
       throw new InputError(`the reference ${file}${place} threw ${cause}. ${call}`, { cause });
     }

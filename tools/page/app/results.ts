@@ -1,4 +1,3 @@
-import { printable } from "../../../bench/results/printable.ts";
 import type { Results } from "../../../bench/results/results.ts";
 import { parseRuns } from "../../../bench/results/runs.ts";
 import { jsonParts } from "../../output/json.ts";
@@ -102,7 +101,7 @@ export class ResultsPanel {
     for (const file of files) {
       await read(file).then(
         (source) => this.#add(source),
-        ({ message }: Error) => refusals.push(printable(message)),
+        ({ message }: Error) => refusals.push(message),
       );
     }
     byId("refusal").textContent = refusals.join("\n");
