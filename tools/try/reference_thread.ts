@@ -5,11 +5,9 @@
  * @module
  */
 
-import type * as Fs from "node:fs";
-import type * as Module from "node:module";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { type MessagePort, Worker } from "node:worker_threads";
+import { Worker } from "node:worker_threads";
 import type { ReferenceFunction } from "../../bench/try/work/function_reference.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 
@@ -21,10 +19,13 @@ type Question =
 type Answer = { value: unknown } | { thrown: unknown } | { imported: string };
 
 /** The thread's body. It runs from its own text, so that the bundle stays one file. */
-function serve(port: MessagePort, fs: typeof Fs, modules: typeof Module): void {
+function serve(): void {
+  const { process } = globalThis;
+  const port = process.getBuiltinModule("node:worker_threads").parentPort!;
+  const fs = process.getBuiltinModule("node:fs");
+  const modules = process.getBuiltinModule("node:module");
   const send = (answer: Answer): void => port.postMessage(answer);
   const { writeSync } = fs;
-  const process = globalThis.process;
   Object.defineProperty(process, "stdout", { value: process.stderr });
   Object.defineProperty(Deno, "stdout", { value: Deno.stderr });
   Object.defineProperty(Deno, "chdir", { value: process.chdir });
@@ -52,7 +53,9 @@ function serve(port: MessagePort, fs: typeof Fs, modules: typeof Module): void {
         },
       });
     }
-    exported = await import(question.url);
+    // Deno never gives up on a top-level await, even one that nothing can settle.
+    const timer = setTimeout(send, 15_000, { thrown: "it is still waiting after 15 s" });
+    exported = await import(question.url).finally(() => clearTimeout(timer));
     return Object.keys(exported).filter((name) => typeof exported[name] === "function");
   };
   port.on("message", (question: Question) => {
@@ -75,9 +78,9 @@ export class ReferenceThread implements Disposable {
   /** `onImport` is told of the module's own files. */
   constructor(path: string, onImport?: (path: string) => void) {
     [this.#path, this.#onImport] = [path, onImport];
-    const operands = `require("node:worker_threads").parentPort, require("node:fs"), ` +
-      `require("node:module")`;
-    this.#worker = new Worker(`(${serve})(${operands})`, { eval: true });
+    this.#worker = new Worker(
+      new URL(`data:text/javascript,(${encodeURIComponent(`${serve}`)})()`),
+    );
     this.#worker.on("message", (answer: Answer) => {
       if ("imported" in answer) onImport?.(fileURLToPath(answer.imported));
       else this.#settle?.(answer);

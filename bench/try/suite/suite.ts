@@ -77,12 +77,12 @@ function faultOf(issue: v.BaseIssue<unknown>, options: readonly string[]): strin
       ? problem
       : `${keys.at(-1)}: ${problem}`;
   }
-  const key = keys.at(-1)!;
+  const key = keys.at(-1)!.slice(0, 100);
   if (issue.expected !== "never") return `${keys.at(-2)} needs ${key}`;
   const [own, top] = [keysOf(keys.at(-2), options), keysOf(undefined, options)];
   if (top.includes(key)) return `${key} is for the whole suite; put it before the first [[kernel]]`;
   if (keysOf("kernel", options).includes(key)) return `${key} belongs directly in a [[kernel]]`;
-  return `unknown key "${key}"; the nearest is "${nearestWord(key, own)}"`;
+  return `unknown key ${JSON.stringify(key)}; the nearest is "${nearestWord(key, own)}"`;
 }
 
 function documentOf(text: string, path: string, options: readonly string[]): Table {
@@ -109,7 +109,7 @@ export function parseSuite(text: string, path: string, operations: readonly Oper
   const optionNames = [...new Set(operations.flatMap(({ options }) => Object.keys(options)))];
   const { kernel, format: _, ...options } = documentOf(text, path, optionNames.map(keyOf));
   const fromFile = (table: object): Table =>
-    converted(table, fieldOf, (it) => pathBeside(path, it));
+    converted(table, fieldOf, (it) => pathBeside(path, it) || ".");
   const experiments = (kernel as Table[]).map((table) => {
     const { passes, shaders = [{ passes }], ...fields } = fromFile(table);
     const { option = [], other = [] } = Object.groupBy(

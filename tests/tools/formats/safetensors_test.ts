@@ -69,7 +69,7 @@ Deno.test("safetensors: each fault is named", async () => {
     [withData({ x: entry("I16", [2], 0, 4) }), /dtype "I16"; convert it/],
     [withData({ x: { ...x, shape: Array(9).fill(1) } }), /rank 9; the limit is 8/],
     [withData({ x: entry("F32", [0, 2 ** 32], 0, 0) }, 0), /limit is 4294967295 elements/],
-    [withData({ "\x1b[2J": x }), /missing; the inputs have "\\u\{1b\}\[2J"/],
+    [withData({ "\x1b[2J": x }), /missing; the inputs have "\\u001b\[2J"/],
   ];
   for (const [bytes, message] of refusals) await assertRefused(() => readX(bytes), message);
 });

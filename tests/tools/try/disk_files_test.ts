@@ -43,10 +43,14 @@ Deno.test("a reference gets shapes and sizes, and one that gives no answer is an
   };
   const echo = "export const f = ({ x }, { N }) => [x[1], x.shape, x.dtype, N];";
   assert.deepEqual(await attempt(echo), [2, [1, 2], "f32", 7]);
-  for (const end of ["process.exit(0)", "Deno.exit(0)", "await new Promise(() => {})"]) {
-    for (const code of [`${end}; ${echo}`, `export default async () => { ${end}; return 1; }`]) {
-      await assert.rejects(attempt(code), { name: "InputError", message: /ended with no answer/ });
-    }
+  const ends = ["process.exit(0)", "Deno.exit(0)", "new Promise(() => {})"];
+  for (
+    const code of [
+      `process.exit(0); ${echo}`,
+      ...ends.map((end) => `export default () => ${end}`),
+    ]
+  ) {
+    await assert.rejects(attempt(code), { name: "InputError", message: /ended with no answer/ });
   }
   const late =
     'export default () => new Promise(() => setTimeout(() => { throw new Error("late"); }))';

@@ -50,7 +50,7 @@ Deno.test("a suite's paths are relative to it, and dotted keys are dotted names"
   });
 });
 
-Deno.test("fuzz: a damaged suite is refused in a line, or is read and written back whole", () => {
+Deno.test("fuzz: a damaged suite is refused in a line, or is read and written back whole", async () => {
   const piece = fc.constantFrom(
     ...'[]{}=,."\n#0-',
     "[[kernel]]",
@@ -83,7 +83,7 @@ Deno.test("fuzz: a damaged suite is refused in a line, or is read and written ba
     outcomes.add("read");
     assert.deepEqual(read(formatSuite(suite, String)), suite);
   });
-  fc.assert(property, { seed: 1, numRuns: 1500 });
+  await fc.assert(property, { seed: 1, numRuns: 1500 });
   assert.equal(outcomes.size, 2);
 });
 

@@ -66,7 +66,8 @@ Deno.test("a command that is refused saves no suite, however late the refusal", 
   using folder = temporaryFolder();
   Deno.writeTextFileSync(`${folder.path}/k.wgsl`, elementwise(RELU));
   Deno.writeTextFileSync(`${folder.path}/exit.js`, "export default () => process.exit(0);");
-  for (const more of ["--bind nothing=x", "--ref exit.js", "-o exit.js"]) {
+  Deno.writeTextFileSync(`${folder.path}/stall.js`, "await new Promise(() => {});");
+  for (const more of ["--bind nothing=x", "--ref exit.js", "--ref stall.js", "-o exit.js"]) {
     const { code } = await kgauge(`${VECTOR} ${more} --save s.toml`.split(" "), {
       cwd: folder.path,
     });
