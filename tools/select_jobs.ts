@@ -1,9 +1,10 @@
 import { type Command, Option } from "commander";
 import { CASES } from "../bench/families.ts";
-import type { Case } from "../bench/cases/case.ts";
+import type { Case, Kernel } from "../bench/cases/case.ts";
 import { caseOf, type Operation } from "../bench/cases/operation.ts";
+import { refusalOf } from "../bench/cases/options.ts";
 import type { Result } from "../bench/results/results.ts";
-import { type Kernel, kernelsOf } from "../bench/harness/selection.ts";
+import { kernelsOf } from "../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";
 import { applyFilters } from "../bench/results/filters.ts";
 import * as parse from "./flag_parsers.ts";
@@ -40,19 +41,12 @@ export function addSelectionFlags(command: Command): Command {
 }
 
 function casesAt(shape: readonly number[], dtype: DType, filters: readonly string[]): Case[] {
-  const fits = ({ dtypes, axes }: Operation): boolean =>
-    dtypes.includes(dtype) && (axes ?? shape).length === shape.length;
+  const fits = (operation: Operation): boolean => !refusalOf(operation, dtype, shape);
   for (const filter of filters) {
     const named = LIBRARY_OPERATIONS.filter(({ family, name }) =>
       `${family}/${name}/${dtype}/`.includes(filter)
     );
-    if (named.length === 0 || named.some(fits)) continue;
-    const [{ name, dtypes, axes }] = named;
-    throw new InputError(
-      dtypes.includes(dtype)
-        ? `${name} takes a --shape of ${axes!.join("x")}, not ${shape.join("x")}`
-        : `${name} takes a --dtype of ${dtypes.join(", ")}, not ${dtype}`,
-    );
+    if (named.length > 0 && !named.some(fits)) throw refusalOf(named[0], dtype, shape);
   }
   return LIBRARY_OPERATIONS.filter(fits).map((operation) => caseOf(operation, shape, dtype));
 }

@@ -6,21 +6,24 @@ import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { randomSource } from "../cases/random.ts";
 import { ACTIVATION_INPUTS, ACTIVATION_OPERATIONS } from "./operations.ts";
 
-type Shape = readonly [number, number];
+type RowsAndColumns = readonly [number, number];
 
 const OPERATIONS = Object.values(ACTIVATION_OPERATIONS);
 const LEAKY_RELU = ACTIVATION_OPERATIONS["leaky-relu"];
 const SLOPES = [0.01, 0.05, 0.1, 0.2];
 const TIMED_DTYPES: readonly DType[] = ["f32", "f16", "bf16"];
 
-const MEDIUM: readonly Shape[] = [[64, 64], [255, 257], [513, 1025], [1024, 1024], [257, 258]];
-const LARGE: readonly Shape[] = [[1023, 2049], [1537, 2049]];
-const TENSARA: readonly Shape[] = [[4096, 4096], [6144, 4096]];
-const SHAPE: readonly Shape[] = [[2049, 4097], [1024, 8192], [8192, 1024], [4097, 8193]];
-const TAIL: readonly Shape[] = [[2049, 2049], [3073, 4097], [4097, 8193]];
+const MEDIUM: readonly RowsAndColumns[] = [[64, 64], [255, 257], [513, 1025], [1024, 1024], [
+  257,
+  258,
+]];
+const LARGE: readonly RowsAndColumns[] = [[1023, 2049], [1537, 2049]];
+const TENSARA: readonly RowsAndColumns[] = [[4096, 4096], [6144, 4096]];
+const SHAPE: readonly RowsAndColumns[] = [[2049, 4097], [1024, 8192], [8192, 1024], [4097, 8193]];
+const TAIL: readonly RowsAndColumns[] = [[2049, 2049], [3073, 4097], [4097, 8193]];
 
 /** Inputs with answers that were worked out without the reference. */
-const LITERALS: readonly { shape: Shape; slope: number; x: number[]; y: number[] }[] = [
+const LITERALS: readonly { shape: RowsAndColumns; slope: number; x: number[]; y: number[] }[] = [
   {
     shape: [4, 4],
     slope: 0.01,
@@ -64,7 +67,7 @@ function edgeCase(operation: Operation, dtype: DType): Case {
   });
 }
 
-function transposedCase([rows, columns]: Shape, dtype: DType): Case {
+function transposedCase([rows, columns]: RowsAndColumns, dtype: DType): Case {
   const shape = [rows, columns];
   return caseOf(ACTIVATION_OPERATIONS.gelu, shape, dtype, {
     name: `${rows}x${columns},transposed`,
@@ -73,14 +76,18 @@ function transposedCase([rows, columns]: Shape, dtype: DType): Case {
   });
 }
 
-function leakyCases(group: string, shapes: readonly Shape[]): Case[] {
+function leakyCases(group: string, shapes: readonly RowsAndColumns[]): Case[] {
   return shapes.map((shape, index) =>
     caseOf(LEAKY_RELU, shape, "f32", { group, options: { slope: SLOPES[index % SLOPES.length] } })
   );
 }
 
 /** Every activation at each shape. Cases with the same inputs are adjacent, and share them. */
-function everyActivation(group: string, shapes: readonly Shape[], dtypes = TIMED_DTYPES): Case[] {
+function everyActivation(
+  group: string,
+  shapes: readonly RowsAndColumns[],
+  dtypes = TIMED_DTYPES,
+): Case[] {
   return shapes.flatMap((shape) =>
     dtypes.flatMap((dtype) =>
       OPERATIONS.flatMap((operation) => {

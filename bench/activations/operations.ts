@@ -25,14 +25,14 @@ const TOLERANCES: Partial<Record<DType, Tolerance>> = {
   f64: { rtol: 1e-9, atol: 1e-320 },
 };
 
-interface Formula {
+interface ActivationFormula {
   evaluate(x: number, coefficient: number): number;
   /** Operations in the formula as written, a transcendental function counting as one. */
   flops: number;
   options?: Operation["options"];
 }
 
-const FORMULAS: Readonly<Record<Activation, Formula>> = {
+const FORMULAS: Readonly<Record<Activation, ActivationFormula>> = {
   "relu": { evaluate: reference.relu, flops: 1 },
   "leaky-relu": {
     evaluate: reference.leakyRelu,
@@ -50,7 +50,11 @@ const FORMULAS: Readonly<Record<Activation, Formula>> = {
   "gelu-erf": { evaluate: reference.geluErf, flops: 5 },
 };
 
-function evaluateAll({ evaluate }: Formula, x: HostTensor, options: Options): Float64Array {
+function evaluateAll(
+  { evaluate }: ActivationFormula,
+  x: HostTensor,
+  options: Options,
+): Float64Array {
   const coefficient = Number(options.slope ?? options.alpha);
   const mapped = (values: ArrayLike<number>): Float64Array => {
     const results = new Float64Array(values);

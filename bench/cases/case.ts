@@ -1,4 +1,14 @@
-import type { DType, Gpu, HostArray, Launch, LayoutInit, Plan } from "../../kernels/runtime/mod.ts";
+import {
+  type DType,
+  type Gpu,
+  type HostArray,
+  type Launch,
+  type LayoutInit,
+  numel,
+  type Plan,
+  sizeOf,
+} from "../../kernels/runtime/mod.ts";
+import { byteSpan, toLayout } from "../../kernels/runtime/tensor/layout.ts";
 
 /** Seeded random values, uniform between two bounds. Integer dtypes take the floor. */
 export interface Uniform {
@@ -115,7 +125,27 @@ export interface Case extends AnyCase {
   reference(inputs: HostTensors, rows?: readonly number[]): Answers;
 }
 
+/** One variant of one case: the thing that is verified and timed. */
+export interface Kernel {
+  /** The id of its result. */
+  id: string;
+  declared: AnyCase;
+  /** Its name among the case's variants. */
+  variant: string;
+  /** Replaces some of its launch parameters. If the variant refuses them, it is bypassed. */
+  launch?: Launch;
+}
+
 /** The part of a result's id that a case's variants share. */
 export function caseId({ family, operation, dtype, name }: AnyCase): string {
   return `${family}/${operation}/${dtype}/${name}`;
+}
+
+/** The bytes that a case declares, or else those of its tensors' distinct elements. */
+export function bytesMoved({ bytes, inputs, outputs }: AnyCase): number {
+  return bytes ?? [...Object.values(inputs), ...Object.values(outputs)].reduce((sum, init) => {
+    const layout = toLayout(init);
+    const { start, end } = byteSpan(layout);
+    return sum + Math.min(numel(layout.shape) * sizeOf(layout.dtype), end - start);
+  }, 0);
 }

@@ -60,10 +60,10 @@ export function atLeast(tolerance: Tolerance = {}, given: GivenTolerance): Toler
 }
 
 /** A case with a new tolerance for each output. */
-export function withTolerance(
-  declared: AnyCase,
+export function withTolerance<C extends AnyCase>(
+  declared: C,
   of: (output: Output, name: string) => Tolerance,
-): AnyCase {
+): C {
   const outputs = Object.entries(declared.outputs)
     .map(([name, output]) => [name, { ...output, tolerance: of(output, name) }]);
   return { ...declared, outputs: Object.fromEntries(outputs) };
@@ -73,7 +73,7 @@ export function withTolerance(
  * A sum's error follows its terms, and not how nearly they happen to cancel. So an output of few
  * elements takes its scale from the answers to other draws of the inputs.
  */
-export async function withPooledScale(declared: AnyCase, seed: number): Promise<AnyCase> {
+export async function withPooledScale<C extends AnyCase>(declared: C, seed: number): Promise<C> {
   const { reference, outputs } = declared;
   const isFew = ({ shape, tolerance }: Output): boolean =>
     numel(shape) <= FEW && tolerance?.scaled !== undefined;

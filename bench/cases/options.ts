@@ -1,4 +1,4 @@
-import { InputError } from "../../kernels/runtime/mod.ts";
+import { type DType, InputError, MAX_RANK } from "../../kernels/runtime/mod.ts";
 import {
   type Operation,
   type Options,
@@ -18,6 +18,25 @@ export function findOperation(operations: readonly Operation[], name: string): O
   if (operation) return operation;
   const names = operations.map((each) => each.name).join(", ");
   throw new InputError(`unknown operation "${name}"; choose one of ${names}`);
+}
+
+/** The sizes in `6144x4096`, `6144×4096` or `6144,4096`, if they make a shape. */
+export function shapeIn(text: string): number[] | undefined {
+  const sizes = text.split(/[xX×,]/).map((size) => /^\s*\d{1,15}\s*$/.test(size) ? +size : 0);
+  return sizes.length <= MAX_RANK && !sizes.includes(0) ? sizes : undefined;
+}
+
+/** Why an operation does not take a dtype or a shape, if it does not. */
+export function refusalOf(
+  { name, dtypes, axes }: Operation,
+  dtype: DType,
+  shape: readonly number[],
+): InputError | undefined {
+  if (!dtypes.includes(dtype)) {
+    return new InputError(`${name} takes a --dtype of ${dtypes.join(", ")}, not ${dtype}`);
+  }
+  if (!axes || axes.length === shape.length) return undefined;
+  return new InputError(`${name} takes a --shape of ${axes.join("x")}, not ${shape.join("x")}`);
 }
 
 function parseValue(name: string, text: string, spec: OptionSpec): OptionValue {

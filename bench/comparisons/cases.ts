@@ -9,12 +9,12 @@ import type { Case } from "../cases/case.ts";
 import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { COMPARISON_OPERATIONS, comparisonInputs } from "./operations.ts";
 
-type Placement = Omit<LayoutInit, "dtype">;
+type OperandLayout = Omit<LayoutInit, "dtype">;
 
 interface Arrangement {
   shape: readonly number[];
-  a?: Placement;
-  b?: Placement;
+  a?: OperandLayout;
+  b?: OperandLayout;
 }
 
 const OPERATIONS = Object.values(COMPARISON_OPERATIONS);
@@ -85,7 +85,7 @@ function arrangedCase(
   changes: Pick<Case, "name" | "group" | "featured">,
 ): Case {
   // A lone value in the middle of the range keeps both answers common.
-  const fill = (placement: Placement): Case["inputs"][string]["fill"] =>
+  const fill = (placement: OperandLayout): Case["inputs"][string]["fill"] =>
     placement.shape.length === 0 ? () => fromNumbers([0], dtype) : comparisonInputs(dtype);
   const inputs = { a: { ...a, dtype, fill: fill(a) }, b: { ...b, dtype, fill: fill(b) } };
   return caseOf(operation, shape, dtype, { ...changes, inputs });

@@ -1,11 +1,11 @@
 import { Gpu, KgaugeError, UnsupportedError } from "../../kernels/runtime/mod.ts";
 import { batchName } from "../results/deno_bench.ts";
-import { type AnyCase, caseId } from "../cases/case.ts";
+import { type AnyCase, bytesMoved, caseId, type Kernel } from "../cases/case.ts";
 import { learnWait, timeOnHost } from "./time/host_clock.ts";
 import type { Instruments } from "./time/instruments.ts";
 import { Runner } from "./runner.ts";
-import { featuredKernels, type Kernel, kernelsOf } from "./selection.ts";
-import { bytesMoved, type Workload } from "./time/workload.ts";
+import { featuredKernels, kernelsOf } from "./selection.ts";
+import type { Workload } from "./time/workload.ts";
 
 /** Each iteration also waits 11 ms untimed, so Deno's own count would take far too long. */
 const ITERATIONS = 12;
@@ -20,7 +20,7 @@ const SUBMIT_NS = 50e6;
 
 /** The variant that is being timed. */
 interface Active {
-  kernel: Kernel<AnyCase>;
+  kernel: Kernel;
   owner: DisposableStack;
   workload: Workload;
   launchesPerSubmit: number;
@@ -43,11 +43,11 @@ function batchOf(gpu: Gpu, { roofs, sweepBytes }: Instruments, declared: AnyCase
   return isInPlace ? Math.min(batch, Math.ceil(sweepBytes / Math.max(bytes, 1))) : batch;
 }
 
-async function activate(runner: Runner, kernel: Kernel<AnyCase>, batch: number): Promise<Active> {
+async function activate(runner: Runner, kernel: Kernel, batch: number): Promise<Active> {
   using owner = new DisposableStack();
-  const { id, declared, variant } = kernel;
-  const { verification, workload } = await runner.prepare(declared, variant, owner, batch);
-  if (!workload) throw new KgaugeError(`${id} is wrong: ${verification.reason}`);
+  const { id } = kernel;
+  const { result, workload } = await runner.prepare(kernel, owner, batch);
+  if (!workload) throw new KgaugeError(`${id} is wrong: ${result.reason}`);
   if (workload.mostLaunches < batch) {
     throw new KgaugeError(`${id}: the device has no room for ${batch} sets of its tensors`);
   }
@@ -58,7 +58,7 @@ async function activate(runner: Runner, kernel: Kernel<AnyCase>, batch: number):
   return { kernel, workload, launchesPerSubmit, owner: owner.move() };
 }
 
-function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel<AnyCase>[]): void {
+function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel[]): void {
   // One kernel's tensors at a time: Deno registers every benchmark before it runs the first.
   let active: Active | undefined;
   for (const kernel of kernels) {
@@ -92,7 +92,7 @@ function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel<Any
   }
 }
 
-function isSupported(gpu: Gpu, { declared, variant }: Kernel<AnyCase>): boolean {
+function isSupported(gpu: Gpu, { declared, variant }: Kernel): boolean {
   try {
     declared.variants[variant](gpu).dispose();
     return true;

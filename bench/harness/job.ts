@@ -1,23 +1,22 @@
-import { type Launch, OutOfMemoryError } from "../../kernels/runtime/mod.ts";
-import type { AnyCase } from "../cases/case.ts";
-import type { Outcome, Runner } from "./runner.ts";
-import type { Kernel } from "./selection.ts";
+import { OutOfMemoryError } from "../../kernels/runtime/mod.ts";
+import type { AnyCase, Kernel } from "../cases/case.ts";
+import type { Result } from "../results/results.ts";
+import type { Runner } from "./runner.ts";
 
-/** One row of a run's results, and the work that gives it. */
+/** A piece of a run, which gives results. */
 export interface Job {
-  /** The id of its result. */
+  /** The id of its first result. */
   id: string;
   /** Its case, if that may be prepared ahead. */
   declared?: AnyCase;
   /** Verifies it, and times it if that is its purpose. A race gives several results. */
-  run(runner: Runner): Promise<Outcome | Outcome[]>;
+  run(runner: Runner): Promise<Result | Result[]>;
 }
 
 /** The job that puts one kernel through a step of the runner's. */
 export function jobOf(
-  { id, declared, variant }: Kernel<AnyCase>,
+  { id, declared, variant, launch }: Kernel,
   step: "check" | "bench" | "profile",
-  launch?: Launch,
 ): Job {
   return {
     id,
@@ -27,11 +26,23 @@ export function jobOf(
 }
 
 /** Runs a job. One that is too large for the device is bypassed, so that the others still run. */
-export async function runJob({ id, run }: Job, runner: Runner): Promise<Outcome[]> {
+export async function runJob({ id, run }: Job, runner: Runner): Promise<Result[]> {
   try {
     return [await run(runner)].flat();
   } catch (error) {
     if (!(error instanceof OutOfMemoryError)) throw error;
     return [{ id, status: "bypassed", reason: error.message }];
+  }
+}
+
+/** Runs jobs in order, and yields each one's results. `onStart` hears of each before it runs. */
+export async function* runJobs(
+  jobs: readonly Job[],
+  runner: Runner,
+  onStart?: (job: Job, index: number) => void,
+): AsyncGenerator<Result[]> {
+  for (const [index, job] of jobs.entries()) {
+    onStart?.(job, index);
+    yield await runJob(job, runner);
   }
 }

@@ -5,20 +5,19 @@
  */
 
 export type {
-  Coverage,
-  Finding,
-  FindingKind,
-  Result,
-  Results,
-  Roofs,
-  Runtime,
-  Severity,
-  Status,
-  Timing,
-} from "../results/results.ts";
-export * from "../cases/case.ts";
+  Answers,
+  AnyCase,
+  Case,
+  HostTensor,
+  HostTensors,
+  Input,
+  Kernel,
+  Miss,
+  Output,
+  Tolerance,
+  Uniform,
+  Variant,
+} from "../cases/case.ts";
+export type { Result, Results } from "../results/results.ts";
 export { registerBenches } from "./deno_bench.ts";
-export { type Job, runJob } from "./job.ts";
-export * from "../cases/operation.ts";
-export { type Outcome, type RaceEntry, Runner, type RunnerOptions } from "./runner.ts";
-export { type ResolvedTolerance, resolveTolerance } from "../cases/tolerance.ts";
+export { Runner, type RunnerOptions } from "./runner.ts";

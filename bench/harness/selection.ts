@@ -1,20 +1,11 @@
 import type { DeviceInfo } from "../../kernels/runtime/mod.ts";
 import { resultId } from "../results/ids.ts";
-import { type AnyCase, type Case, caseId } from "../cases/case.ts";
-import { bytesMoved } from "./time/workload.ts";
+import { type AnyCase, bytesMoved, caseId, type Kernel } from "../cases/case.ts";
 
 const QUICK_BYTES = 2 ** 21;
 
-/** One variant of one case. */
-export interface Kernel<C extends AnyCase = Case> {
-  /** The id of its result. */
-  id: string;
-  declared: C;
-  variant: string;
-}
-
 /** Every variant of every case, a case's variants together. */
-export function kernelsOf<C extends AnyCase>(cases: readonly C[]): Kernel<C>[] {
+export function kernelsOf(cases: readonly AnyCase[]): Kernel[] {
   return cases.flatMap((declared) =>
     Object.keys(declared.variants)
       .map((variant) => ({ id: resultId(caseId(declared), variant), declared, variant }))
@@ -30,10 +21,10 @@ export function featuredVariants(
 }
 
 /** The representative selection for this kind of device. */
-export function featuredKernels<C extends AnyCase>(
-  kernels: readonly Kernel<C>[],
+export function featuredKernels(
+  kernels: readonly Kernel[],
   device: Pick<DeviceInfo, "software">,
-): Kernel<C>[] {
+): Kernel[] {
   return kernels.filter(({ declared, variant }) =>
     featuredVariants(declared, device).includes(variant)
   );

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { printable } from "./printable.ts";
 import { parseAs } from "./parse_as.ts";
 
 const VERSION = 1;
@@ -51,7 +50,7 @@ function perLaunch(bench: DenoBench["benches"][number]): DenoBench["benches"][nu
 export function parseDenoBench(document: unknown, path: string): DenoBench {
   if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(VERSION)) }), document)) {
     throw new InputError(
-      `${printable(path)} has version ${document.version} of the deno bench format, ` +
+      `${path} has version ${document.version} of the deno bench format, ` +
         `and this kgauge reads version ${VERSION}. Use a newer kgauge.`,
     );
   }

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { printable } from "./printable.ts";
 
 /** Checks a document's shape. The error names the file, what it should be, and the first fault. */
 export function parseAs<S extends v.GenericSchema>(
@@ -15,5 +14,5 @@ export function parseAs<S extends v.GenericSchema>(
   const fault = issue.input === undefined
     ? `${v.getDotPath(issue)} is missing`
     : `${v.getDotPath(issue) ?? "the document"}: ${issue.message.slice(0, 200)}`;
-  throw new InputError(printable(`${path} is not ${kind}: ${fault}`));
+  throw new InputError(`${path} is not ${kind}: ${fault}`);
 }

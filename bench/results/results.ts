@@ -72,6 +72,10 @@ export interface Finding {
   column?: number;
   /** The text of that line. */
   source?: string;
+  /** The place in an inspected program's JavaScript that dispatched the shader. */
+  caller?: string;
+  /** How many of an inspected program's calls showed it. */
+  count?: number;
 }
 
 /** How much of a launch the sanitizer ran on the CPU. */
@@ -104,6 +108,8 @@ export interface Result extends Partial<Timing> {
   excused?: string[];
   /** Present when the sanitizer was asked to run. */
   sanitized?: Coverage;
+  /** What the invocation that `print` names computed, line by line. */
+  trace?: { file: string; line: number; source: string; target: string; value: string }[];
   /** The kernel that the plan chose. */
   kernel?: string;
   /** Its launch parameters. */
@@ -120,6 +126,10 @@ export interface Result extends Partial<Timing> {
   matrices?: true;
   /** Allocating, uploading, running once and downloading, by the host's clock. */
   endToEndNs?: number;
+  /** How often an inspected program dispatched the kernel. */
+  calls?: number;
+  /** The estimated time of those calls together. */
+  totalNs?: number;
   /** What a peak probe measured, such as 3010 GB/s. */
   rate?: { value: number; unit: string };
   /** The bytes that a working-set probe reads again and again. */

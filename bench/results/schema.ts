@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { parseAs } from "./parse_as.ts";
-import { printable } from "./printable.ts";
 import { type Results, SCHEMA } from "./results.ts";
 
 /** An optional field. Other languages write `null` for one that is absent. */
@@ -26,6 +25,8 @@ const finding = v.looseObject({
   line: maybe(amount),
   column: maybe(amount),
   source: maybe(v.string()),
+  caller: maybe(v.string()),
+  count: maybe(amount),
 });
 
 const coverage = v.looseObject({ workgroups: amount, of: amount, reason: maybe(v.string()) });
@@ -51,6 +52,8 @@ const result = v.pipe(
     matrices: maybe(v.boolean()),
     error: maybe(v.looseObject({ maxAbs: errorSize, maxUlp: errorSize })),
     sampled: maybe(v.looseObject({ rows: amount, of: amount })),
+    calls: maybe(amount),
+    totalNs: maybe(amount),
     check: maybe(v.string()),
     route: maybe(v.picklist(["native", "emulated", "bypassed"])),
     rate: maybe(v.looseObject({ value: amount, unit: v.string() })),
@@ -94,14 +97,14 @@ const newerSchema = v.object({ schema: v.pipe(v.number(), v.gtValue(SCHEMA)) });
 export function parseRun(document: unknown, path: string): Results {
   if (v.is(newerSchema, document)) {
     throw new InputError(
-      `${printable(path)} has schema ${document.schema}, and this kgauge reads schema ${SCHEMA}. ` +
+      `${path} has schema ${document.schema}, and this kgauge reads schema ${SCHEMA}. ` +
         "Use a newer kgauge.",
     );
   }
   const run = parseAs(savedRun, document, path, "a file of kgauge results");
   for (const [id, { length }] of Map.groupBy(run.results, ({ id }) => id)) {
     if (length === 1) continue;
-    throw new InputError(printable(`${path} has ${length} results for ${id}; ids must be unique`));
+    throw new InputError(`${path} has ${length} results for ${id}; ids must be unique`);
   }
   return run;
 }

@@ -1,5 +1,5 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
-import type { Operation, Options } from "../cases/operation.ts";
+import type { Options } from "../cases/operation.ts";
 
 /** Texts by the name before their `=`. */
 export type Assignments = Readonly<Record<string, string>>;
@@ -30,7 +30,7 @@ export interface ShaderSweep {
 }
 
 /** One way of doing the work: a `file`, or several `passes`. */
-export interface Contender extends Setup, ShaderSweep {
+export interface ShaderVariant extends Setup, ShaderSweep {
   /** Its variant in ids. By default `yours`, or among several, its file's stem. */
   name?: string;
   file?: string;
@@ -39,8 +39,8 @@ export interface Contender extends Setup, ShaderSweep {
 
 /** What is computed, and how closely. Each field is the `try` flag of its name. */
 export interface TryWork {
-  /** An operation's name, or an outside family's operation. */
-  op?: string | Operation;
+  /** An operation's name. */
+  op?: string;
   /** The operation's options, by their camel-case names. */
   options?: Options;
   shape?: readonly (readonly number[])[];
@@ -65,5 +65,5 @@ export interface TryWork {
 export interface Experiment extends TryWork, Setup, ShaderSweep {
   /** Makes the ids `try/NAME/…`. */
   name?: string;
-  shaders: readonly Contender[];
+  shaders: readonly ShaderVariant[];
 }

@@ -1,94 +1,87 @@
+// Puts a result in its author's terms: their own files, and the flag that a failure calls for.
+
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { roundUp } from "../../kernels/runtime/tensor/layout.ts";
-import type { Input, Tolerance } from "../cases/case.ts";
+import { tokenize } from "../../wgsl/read/syntax/tokens.ts";
+import type { Tolerance } from "../cases/case.ts";
+import { withTolerance } from "../cases/default_tolerances.ts";
 import type { Runner } from "../harness/runner.ts";
 import type { Result } from "../results/results.ts";
 import { bytesIn } from "./binding/buffers.ts";
 import { scalarOf, tailOf } from "./binding/layouts.ts";
 import { type Wire, ZEROS } from "./binding/wiring.ts";
-import { type Kit, shaderCase } from "./shader_case.ts";
-import type { TrySubject } from "./work/task.ts";
-import { withTolerance } from "../cases/default_tolerances.ts";
+import type { BuiltPass } from "./build.ts";
+import { type BuiltVariant, shaderCase } from "./shader_case.ts";
+import type { TryCase } from "./work/task.ts";
 
 /** What a few thousand terms lose when they are added in f16. It serves a hint, never a verdict. */
 const OF_SUMS_IN_F16: Tolerance = { rtol: 0.02, scaled: 0.03 };
 
-function typeHint(wire: Wire, { declared, valueShapes = {} }: TrySubject): string | undefined {
+/** Findings and the trace point into the author's files, not their expansion. */
+function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
+  const sourceOf = (label?: string): BuiltPass["entry"]["source"] | undefined =>
+    passes.find(({ pass }) => pass.label === label)?.entry.source;
+  const findings = result.findings?.map((finding) => {
+    const source = sourceOf(finding.file);
+    if (!source || !finding.line) return finding;
+    const origin = source.locate(finding.line, finding.column ?? 1);
+    const message = finding.message.replace(/\bline (\d+)/g, (_, at) => {
+      const { file, line } = source.locate(Number(at), 1);
+      return file === origin.file ? `line ${line}` : `line ${line} of ${file}`;
+    });
+    return { ...finding, ...origin, message };
+  });
+  const trace = result.trace?.map((step) => {
+    const { file, line, source } = sourceOf(step.file)!.locate(step.line, 1);
+    return { ...step, file, line, source };
+  });
+  return { ...result, findings, trace };
+}
+
+function typeHints(wire: Wire, { inputs, outputs, options, valueShapes = {} }: TryCase): string[] {
   const { resource: { name, contents }, input = "", output } = wire;
-  const tensor = output ? declared.outputs[output] : declared.inputs[input];
-  if (!tensor || input in valueShapes) return undefined;
+  const tensor = output ? outputs[output] : inputs[input];
+  if (!tensor || input in valueShapes) return [];
   const scalar = scalarOf(contents);
   // Words may hold any dtype but the 8-byte ones, which are seldom meant.
   const holdsWords = /^[iu]32$/.test(scalar) && !tensor.dtype.endsWith("64");
   if (scalar !== tensor.dtype && !holdsWords) {
     const flag = `; ${output ? "--out" : "--in"} ${output ?? input}=${scalar} changes that`;
-    return `${name} holds ${scalar}, but ${output ?? input} is ${tensor.dtype}` +
-      (declared.options ? flag : "");
+    return [
+      `${name} holds ${scalar}, but ${output ?? input} is ${tensor.dtype}${options ? flag : ""}`,
+    ];
   }
   const stride = tailOf(contents)?.stride ?? 1;
   const leftOver = roundUp(bytesIn(tensor), 4) % stride;
-  if (!output || leftOver === 0) return undefined;
-  return `${name} has elements of ${stride} bytes, so its last ${leftOver} bytes are out of reach ` +
-    `at this size; --shape picks another`;
-}
-
-/** A hint that rests on this is a fact, not a guess. */
-async function isRight(runner: Runner, kit: Kit, subject: () => TrySubject): Promise<boolean> {
-  try {
-    const declared = { ...shaderCase(kit, subject()), sanitize: false } as const;
-    return (await runner.check(declared, kit.variant)).status === "pass";
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
-}
-
-/** The outputs that a kernel reads, or adds to, though nothing gives them a first value. */
-function accumulators({ passes }: Kit): Wire[] {
-  return passes.flatMap(({ wires, entry: { source: { code } } }) =>
-    wires.filter(({ resource: { name }, input, output }) => {
-      const use = String.raw`\b${name}\s*[[.]`;
-      const read = String
-        .raw`${use}[^;=]*[-+|^]=|=[^;{]*${use}|atomic(?!Store)\w+\(\s*&\s*${name}\b`;
-      return output && !input && new RegExp(read, "u").test(code);
-    })
-  );
-}
-
-async function zerosHint(
-  runner: Runner,
-  kit: Kit,
-  subject: TrySubject,
-): Promise<string | undefined> {
-  const added = accumulators(kit);
-  const passes = kit.passes.map((pass) => ({
-    ...pass,
-    wires: pass.wires.map((wire) => added.includes(wire) ? { ...wire, input: ZEROS } : wire),
-  }));
-  if (added.length === 0 || !await isRight(runner, { ...kit, passes }, () => subject)) return;
-  const flags = added.map(({ resource, output }) => `--bind ${resource.name}=${ZEROS},${output}`);
-  return `It adds to its output, and is right if that starts as zeros: give ${flags.join(" ")}`;
+  if (!output || leftOver === 0) return [];
+  return [
+    `${name} has elements of ${stride} bytes, so its last ${leftOver} bytes are out of reach ` +
+    `at this size; --shape picks another`,
+  ];
 }
 
 /** The default launch suits an invocation for each element along x, and this shader may be another. */
-function launchHint(
-  { dispatches = [], reason = "", findings = [] }: Result,
-  { passes }: Kit,
-): string | undefined {
-  if (dispatches.length === 0) return undefined;
+function launchHints(
+  { dispatches, reason = "", findings = [] }: Result,
+  last: BuiltPass,
+): string[] {
+  if (!dispatches?.length) return [];
   const { grid, workgroupSize } = dispatches.at(-1)!;
-  const { pass, entry: { source: { code } } } = passes.at(-1)!;
-  const isFlat = grid[1] === 1 && /\b\w*(id|group)\w*\.y\b/i.test(code);
-  const isDefault = (pass.workgroups ?? pass.perThread) === undefined;
+  const words = tokenize(last.entry.source.code).map(({ text }) => text);
+  const isFlat = grid[1] === 1 &&
+    words.some((word, at) => /(id|group)/i.test(word) && words[at + 1] + words[at + 2] === ".y");
+  const isDefault = (last.pass.workgroups ?? last.pass.perThread) === undefined;
   const overruns = findings.some(({ message }) => /writes .*, but |two workgroups/.test(message));
-  const isSuspect = isDefault && (isFlat || overruns && /\bworkgroup_id\b/.test(code));
-  if (!isSuspect && !reason.includes("never written")) return undefined;
-  return `The launch was ${grid.join("×")} workgroups of ${workgroupSize}` +
-    (isFlat ? ", yet the shader reads a y; give --workgroups X,Y" : "; --workgroups sets another");
+  const isSuspect = isDefault && (isFlat || overruns && words.includes("workgroup_id"));
+  if (!isSuspect && !reason.includes("never written")) return [];
+  return [
+    `The launch was ${grid.join("×")} workgroups of ${workgroupSize}` +
+    (isFlat ? ", yet the shader reads a y; give --workgroups X,Y" : "; --workgroups sets another"),
+  ];
 }
 
 /** A generated shader has its sizes built in, and only fields and overrides are filled. */
-function constantHints({ passes, automatic }: Kit): string[] {
+function constantHints({ passes, automatic }: BuiltVariant): string[] {
   return passes.flatMap(({ entry: { module } }) =>
     module.constants.filter(({ name }) => automatic.has(name)).flatMap(({ name }) => {
       const [own, wanted] = [module.valueOf(name), automatic.get(name)];
@@ -99,64 +92,72 @@ function constantHints({ passes, automatic }: Kit): string[] {
 }
 
 /** Such as the weight of a norm, which some runtimes apply in another kernel. */
-function unreadHints({ passes }: Kit, { declared: { inputs, options } }: TrySubject): string[] {
-  const read = passes.flatMap(({ wires }) => wires.map(({ input }) => input));
-  return Object.entries(options ? inputs : {})
-    .filter(([name, { fill }]) => !read.includes(name) && !isConstant(fill))
-    .map(([name, { dtype }]) => {
-      const value = /bias/.test(name) ? 0 : 1;
-      return `It never reads ${name}, which --in ${name}=${dtype}:${value}..${value} makes constant`;
-    });
-}
-
-function isConstant(fill: Input["fill"]): boolean {
-  return typeof fill === "object" && fill.range[0] === fill.range[1];
-}
-
-/** Changes to the work that would make the shader right, by the words that say so. */
-function alternatives({ passes }: Kit, subject: TrySubject): [string, () => TrySubject][] {
-  const others = Object.entries(subject.lookalikes ?? {})
-    .map(([words, other]): [string, () => TrySubject] => [`It is right ${words}`, other]);
-  if (!passes.some(({ entry }) => entry.module.enables.includes("f16"))) return others;
-  const loosened = (): TrySubject => ({
-    ...subject,
-    declared: withTolerance(subject.declared, () => OF_SUMS_IN_F16),
+function unreadHints(wires: readonly Wire[], { inputs, options }: TryCase): string[] {
+  return Object.entries(options ? inputs : {}).flatMap(([name, { dtype, fill }]) => {
+    const isConstant = typeof fill === "object" && fill.range[0] === fill.range[1];
+    if (isConstant || wires.some(({ input }) => input === name)) return [];
+    const value = /bias/.test(name) ? 0 : 1;
+    return `It never reads ${name}, which --in ${name}=${dtype}:${value}..${value} makes constant`;
   });
-  const words = "It is as near as arithmetic in f16 comes; compute in f32, or give a wider --atol";
-  return [...others, [words, loosened]];
 }
 
-/** The likely causes of wrong values, the surest kind alone. */
-async function causes(
+/** The likely causes of wrong values, the surest kind alone. Most are proved by a further run. */
+async function causesOf(
   result: Result,
   runner: Runner,
-  kit: Kit,
-  subject: TrySubject,
+  built: BuiltVariant,
+  tried: TryCase,
 ): Promise<string[]> {
-  const launch = launchHint(result, kit);
-  if (launch) return [launch];
-  for (const [words, other] of alternatives(kit, subject)) {
-    if (await isRight(runner, kit, other)) return [words];
+  const isRight = async (variant: BuiltVariant, on: () => TryCase): Promise<boolean> => {
+    try {
+      const declared = { ...shaderCase(variant, on()), sanitize: false } as const;
+      return (await runner.check(declared, variant.name)).status === "pass";
+    } catch (error) {
+      if (error instanceof InputError) return false;
+      throw error;
+    }
+  };
+  const wires = built.passes.flatMap(({ wires }) => wires);
+  const types = wires.flatMap((wire) => typeHints(wire, tried));
+  if (types.length > 0) return types;
+
+  const blank = wires.filter(({ input, output }) => output && !input);
+  const passes = built.passes.map((pass) => ({
+    ...pass,
+    wires: pass.wires.map((wire) => blank.includes(wire) ? { ...wire, input: ZEROS } : wire),
+  }));
+  if (blank.length > 0 && await isRight({ ...built, passes }, () => tried)) {
+    const flags = blank.map(({ resource, output }) => `--bind ${resource.name}=${ZEROS},${output}`);
+    return [`It is right if its output starts as zeros: give ${[...new Set(flags)].join(" ")}`];
   }
-  return [...constantHints(kit), ...unreadHints(kit, subject)];
+  const launch = launchHints(result, built.passes.at(-1)!);
+  if (launch.length > 0) return launch;
+  for (const [words, other] of Object.entries(tried.lookalikes ?? {})) {
+    if (await isRight(built, other)) return [`It is right ${words}`];
+  }
+  const mayRound = built.passes.some(({ entry }) => entry.module.enables.includes("f16")) &&
+    !result.findings?.some(({ severity }) => severity === "error");
+  if (mayRound && await isRight(built, () => withTolerance(tried, () => OF_SUMS_IN_F16))) {
+    return ["It is as near as arithmetic in f16 comes; compute in f32, or give a wider --atol"];
+  }
+  return [...constantHints(built), ...unreadHints(wires, tried)];
 }
 
-/** A failure's reason, with any likely cause that lies in how the shader was bound or launched. */
+/** A result that points into its author's files, and names any flag that would mend a failure. */
 export async function explained(
-  result: Result,
+  raw: Result,
   runner: Runner,
-  kit: Kit,
-  subject: TrySubject,
-): Promise<string> {
-  const { reason = "" } = result;
-  const withHints = (hints: (string | undefined)[], text = reason): string =>
-    [text, ...hints].filter(Boolean).join(". ");
-  if (!/elements are wrong|held before/.test(reason)) {
-    return withHints(/out-of-bounds|race/.test(reason) ? [launchHint(result, kit)] : []);
-  }
-  const types = kit.passes.flatMap(({ wires }) => wires.map((it) => typeHint(it, subject)));
-  if (types.some(Boolean)) return withHints(types);
-  const zeros = await zerosHint(runner, kit, subject);
-  if (zeros) return withHints([zeros], reason.replaceAll(" (never written)", ""));
-  return withHints(await causes(result, runner, kit, subject));
+  built: BuiltVariant,
+  tried: TryCase,
+): Promise<Result> {
+  const result = inAuthorsFiles(raw, built.passes);
+  let { reason = "" } = result;
+  const hints = /elements are wrong|held before/.test(reason)
+    ? await causesOf(result, runner, built, tried)
+    : /out-of-bounds|race/.test(reason)
+    ? launchHints(result, built.passes.at(-1)!)
+    : [];
+  // Adding to the poison leaves it as it was.
+  if (hints[0]?.includes(ZEROS)) reason = reason.replaceAll(" (never written)", "");
+  return hints.length > 0 ? { ...result, reason: [reason, ...hints].join(". ") } : result;
 }

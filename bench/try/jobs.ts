@@ -1,146 +1,55 @@
-import { type Gpu, InputError, type Launch, OutOfMemoryError } from "../../kernels/runtime/mod.ts";
-import { type AnyCase, caseId } from "../cases/case.ts";
-import { type Job, runJob } from "../harness/job.ts";
-import type { Outcome, Runner } from "../harness/runner.ts";
-import { bytesMoved } from "../harness/time/workload.ts";
+import { type Gpu, InputError } from "../../kernels/runtime/mod.ts";
+import { CompileError } from "../../wgsl/read/template/source.ts";
+import type { Job } from "../harness/job.ts";
+import type { Runner } from "../harness/runner.ts";
+import { raceOf } from "../harness/search.ts";
 import { applyFilters } from "../results/filters.ts";
-import { resultId } from "../results/ids.ts";
-import { type Heat, heatsOf, type ShaderCandidate } from "./candidates.ts";
-import type { Experiment } from "./experiment.ts";
+import type { Result } from "../results/results.ts";
 import { explained } from "./hints.ts";
-import { DISPLACED_LIBRARY, LIBRARY } from "./lineup.ts";
-import { eachExperiment, type Loaded } from "./load.ts";
-import { inAuthorsFiles } from "./origins.ts";
-import { shaderCase } from "./shader_case.ts";
-import { atLeast, withTolerance } from "../cases/default_tolerances.ts";
+import { experimentKernels, type KernelOptions, type TryKernel } from "./kernels.ts";
+import { eachExperiment, type LoadedExperiment } from "./load.ts";
 
 /** Kernels that are raced all hold their tensors at once. */
 const MOST_RACED = 8;
 
-const LARGE_BYTES = 4 * 2 ** 20;
-
 /** Which of an experiment's results to make, and from which inputs. */
-export interface JobOptions {
-  /** The runner's. Default 1. */
-  seed?: number;
+export interface JobOptions extends KernelOptions {
   /** Substrings of the ids to keep. */
   filters?: readonly string[];
   /** Takes fewer samples, for a quick answer. By default, a lone shader's default sizes do. */
   brief?: boolean;
 }
 
-/** One result to come: a kernel to verify and time, or an outcome that is already known. */
-type Row =
-  & { id: string; heat: Heat; isLibrary?: boolean }
-  & (
-    | { declared: AnyCase; variant: string; finish(it: Outcome, runner: Runner): Promise<Outcome> }
-    | { known: Outcome }
-  );
-
-function candidateRow(candidate: ShaderCandidate, heat: Heat, extremes?: AnyCase): Row {
-  const { id, point } = candidate;
-  const numbers = Object.entries(point).filter(([, value]) => typeof value === "number");
-  const launch = numbers.length > 0 ? Object.fromEntries(numbers) as Launch : undefined;
-  if ("refusal" in candidate) {
-    const [reason] = candidate.refusal.message.split("\n");
-    return { id, heat, known: { id, status: "bypassed", reason, launch } };
+/** A result as the author of the shader should see it. */
+async function concluded(result: Result, kernel: TryKernel, runner: Runner): Promise<Result> {
+  const [{ id, status, reason }, { tried, built, refusal, neverRuns }] = [result, kernel];
+  if (built) return await explained(result, runner, built, tried);
+  if (neverRuns && refusal instanceof CompileError) {
+    return { id, status: "fail", reason: `it does not compile: ${refusal.message}` };
   }
-  const { kit } = candidate;
-  // The smaller default sizes have been run whole, and they are the ragged ones.
-  const isLarge = !heat.requested && bytesMoved(candidate.declared) >= LARGE_BYTES;
-  const declared: AnyCase = { ...candidate.declared, sanitize: isLarge ? "glance" : undefined };
-  const finish = async (outcome: Outcome, runner: Runner): Promise<Outcome> => {
-    const result = { ...inAuthorsFiles(outcome, kit.passes), launch };
-    if (result.status === "fail") {
-      return { ...result, reason: await explained(result, runner, kit, heat.subject) };
-    }
-    if (!extremes || result.status !== "pass") return result;
-    const onExtremes = { ...shaderCase(kit, { declared: extremes }), sanitize: false } as const;
-    const { status, reason, excused } = await runner.check(onExtremes, kit.variant);
-    const { findings, sanitized } = result;
-    return status === "fail"
-      ? { id, status, reason, excused, launch, findings, sanitized }
-      : { ...result, excused };
+  // The library's kernel answers only for the inputs that its operation draws.
+  if (status !== "fail" || tried.hasUsualInputs) return result;
+  return {
+    id,
+    status: "bypassed",
+    reason: `the library's kernel does not fit this case: ${reason}`,
   };
-  return { id, heat, declared, variant: kit.variant, finish };
 }
 
-/** The library's kernel is there for comparison, so where it does not apply it is no failure. */
-function libraryRow(gpu: Gpu, heat: Heat, experiment: Experiment): Row {
-  const { usual, candidates } = heat;
-  const variant = candidates.some(({ contender }) => contender.name === LIBRARY)
-    ? DISPLACED_LIBRARY
-    : LIBRARY;
-  const row = { id: resultId(caseId(usual), variant), heat, isLibrary: true };
-  const bypassed = (why?: string): Outcome => (
-    {
-      id: row.id,
-      status: "bypassed",
-      reason: `the library's kernel does not fit this case: ${why}`,
-    }
-  );
-  try {
-    usual.variants[LIBRARY](gpu).dispose();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { ...row, known: bypassed(error.message) };
-  }
-  const isOwnCase = usual.options !== undefined && !experiment.range && !experiment.in;
-  const declared: AnyCase = {
-    ...withTolerance(usual, ({ tolerance }) => atLeast(tolerance, experiment)),
-    sanitize: false,
-    variants: { [variant]: usual.variants[LIBRARY] },
-  };
-  const finish = (outcome: Outcome): Promise<Outcome> =>
-    Promise.resolve(outcome.status === "fail" && !isOwnCase ? bypassed(outcome.reason) : outcome);
-  return { ...row, declared, variant, finish };
-}
-
-/** Each shader meets the extreme inputs once, at the first size that it can run. */
-function rowsOf(gpu: Gpu, heats: readonly Heat[], experiment: Experiment): Row[] {
-  const hasRun = new Set<string>();
-  return heats.flatMap((heat) => {
-    const { extremes } = heat.subject;
-    const tolerated = extremes &&
-      withTolerance(extremes, (it) => atLeast(it.tolerance, experiment));
-    const rows = heat.candidates.map((candidate) => {
-      const isFirst = "kit" in candidate && !hasRun.has(candidate.kit.variant);
-      if (isFirst) hasRun.add(candidate.kit.variant);
-      return candidateRow(candidate, heat, isFirst ? tolerated : undefined);
-    });
-    const hasRival = LIBRARY in heat.usual.variants && rows.some((row) => "declared" in row);
-    return hasRival ? [...rows, libraryRow(gpu, heat, experiment)] : rows;
-  });
-}
-
-/** Several rows are timed in turns, so that the device's drift cancels in their ratios. */
-function jobOf(rows: readonly Row[], brief?: boolean): Job {
-  const run = async (runner: Runner): Promise<Outcome[]> => {
-    const kernels = rows.filter((row) => "declared" in row);
-    const outcomes: Outcome[] = [];
-    const timed = await runner.race(kernels, { brief }).catch((error) => {
-      if (!(error instanceof OutOfMemoryError) || rows.length === 1) throw error;
-    });
-    if (!timed) {
-      // Each may still fit alone.
-      for (const row of rows) outcomes.push(...await runJob(jobOf([row], brief), runner));
-      return outcomes;
-    }
-    for (const row of rows) {
-      outcomes.push("known" in row ? row.known : await row.finish(timed.shift()!, runner));
-    }
-    return outcomes;
-  };
-  return { id: rows[0].id, run };
-}
-
-function jobsOfHeat(rows: readonly Row[], options: JobOptions): Job[] {
-  const { requested, candidates } = rows[0].heat;
-  const { brief = !requested && candidates.length === 1 } = options;
-  const isRace = rows.filter((row) => "declared" in row).length <= MOST_RACED;
-  const jobs = isRace ? [jobOf(rows, brief)] : rows.map((row) => jobOf([row], brief));
-  // The rest share the first one's inputs and answers.
-  return jobs.with(0, { ...jobs[0], declared: rows.find((row) => "declared" in row)?.declared });
+function jobsOfCase(kernels: readonly TryKernel[], options: JobOptions): Job[] {
+  const shaders = kernels.filter(({ built, refusal }) => built ?? refusal);
+  const { brief = !kernels[0].requested && shaders.length === 1 } = options;
+  const running = kernels.filter(({ refusal }) => !refusal);
+  const races = running.length <= MOST_RACED ? [kernels] : kernels.map((kernel) => [kernel]);
+  return races.map((race, index) => ({
+    id: race[0].id,
+    // The rest share the first one's inputs and answers.
+    declared: index === 0 ? running[0]?.declared : undefined,
+    async run(runner) {
+      const results = [await raceOf(race, brief).run(runner)].flat();
+      return await Array.fromAsync(results, (result, at) => concluded(result, race[at], runner));
+    },
+  }));
 }
 
 /**
@@ -149,21 +58,19 @@ function jobsOfHeat(rows: readonly Row[], options: JobOptions): Job[] {
  */
 export async function experimentJobs(
   gpu: Gpu,
-  experiments: readonly Loaded[],
+  experiments: readonly LoadedExperiment[],
   options: JobOptions = {},
 ): Promise<Job[]> {
-  const { seed = 1, filters = [] } = options;
-  const rows = new Map<string, Row>();
+  const kernels = new Map<string, TryKernel>();
   await eachExperiment(experiments, async (loaded) => {
-    for (const row of rowsOf(gpu, await heatsOf(gpu, loaded, seed), loaded.experiment)) {
-      if (!rows.has(row.id)) rows.set(row.id, row);
-      else if (!row.isLibrary) {
-        throw new InputError(`two results would be ${row.id}; give each kernel its own name`);
+    for (const kernel of await experimentKernels(gpu, loaded, options)) {
+      if (!kernels.has(kernel.id)) kernels.set(kernel.id, kernel);
+      else if (kernel.built ?? kernel.refusal) {
+        throw new InputError(`two results would be ${kernel.id}; give each kernel its own name`);
       }
     }
   });
-  const kept = applyFilters([...rows.values()], filters);
-  return [...Map.groupBy(kept, ({ heat }) => heat).values()].flatMap((it) =>
-    jobsOfHeat(it, options)
-  );
+  const kept = applyFilters([...kernels.values()], options.filters ?? []);
+  return [...Map.groupBy(kept, ({ tried }) => tried).values()]
+    .flatMap((ofCase) => jobsOfCase(ofCase, options));
 }

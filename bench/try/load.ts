@@ -1,62 +1,105 @@
+// Reads an experiment's files. Nothing here needs a device.
+
 import { InputError } from "../../kernels/runtime/mod.ts";
+import { CompileError } from "../../wgsl/read/template/source.ts";
+import type { Kernel } from "../cases/case.ts";
 import type { Operation } from "../cases/operation.ts";
-import { findOperation, parseOptions } from "../cases/options.ts";
+import { findOperation } from "../cases/options.ts";
+import { kernelAt } from "../harness/search.ts";
 import type { Experiment, TryWork } from "./experiment.ts";
 import { type Files, stemOf } from "./files.ts";
-import { isShader, type Lineup, loadLineup } from "./lineup.ts";
-import { CompileError } from "../../wgsl/read/template/source.ts";
-import { openCases } from "./work/case_files.ts";
-import { fileTask } from "./work/file_tasks.ts";
+import { isShader, type LoadedShaders, loadShaders, passAt, pointsOf, YOURS } from "./variants.ts";
 import { loadReference } from "./work/function_reference.ts";
 import { generatedTasks } from "./work/generated_tasks.ts";
 import { operationTasks } from "./work/operation_tasks.ts";
-import type { TryTasks } from "./work/task.ts";
+import { savedTasks } from "./work/saved_tasks.ts";
+import type { TryTask } from "./work/task.ts";
 
 /** An experiment with all its files read, which needs only a device. */
-export interface Loaded extends Lineup {
+export interface LoadedExperiment extends LoadedShaders {
   experiment: Experiment;
-  tasks: TryTasks;
+  tasks: readonly TryTask[];
 }
 
-function refuse(work: TryWork, flags: readonly (keyof TryWork)[], why: string): void {
-  const given = flags.find((flag) => work[flag] !== undefined);
-  if (given) throw new InputError(`--${given} ${why}`);
-}
-
-/** The work that is described. `name` is what ids call work with no name of its own. */
-export async function loadTasks(
-  work: TryWork,
-  name: string,
-  files: Files,
-  operations: readonly Operation[],
-): Promise<TryTasks> {
-  const { op, ref } = work;
-  const operation = typeof op === "string" ? findOperation(operations, op) : op;
+/** Throws unless the flags describe one kind of work. */
+function assertOneKind(work: TryWork): void {
+  const refuse = (flags: readonly (keyof TryWork)[], why: string): void => {
+    const given = flags.find((flag) => work[flag] !== undefined);
+    if (given) throw new InputError(`--${given} ${why}`);
+  };
   if (work.case) {
-    refuse(work, ["shape", "size", "in", "out", "ref"], "cannot go with --case, which has it all");
-    const cases = await openCases(work.case, files);
-    const tasks = cases.map((saved) => fileTask(saved, work, operations, operation));
-    return () => tasks;
+    return refuse(["shape", "size", "in", "out", "ref"], "cannot go with --case, which has it all");
   }
-  if (operation) {
-    refuse(work, ["ref"], "cannot go with --op, which has its own answers");
-    return operationTasks(operation, parseOptions(operation, work.options), work);
-  }
+  if (work.op) return refuse(["ref"], "cannot go with --op, which has its own answers");
   if (!work.in && !work.out) {
     throw new InputError(
       "say what the shader computes: --op NAME, or --case FILE.safetensors, or --in and --out",
     );
   }
-  refuse(work, ["shape", "dtype"], "needs --op; with --in, give --size and each tensor's dtype");
-  parseOptions({ name: "work without --op", options: {} }, work.options);
-  if (ref && /\.(py|np[yz]|safetensors)$/i.test(ref.file)) {
+  refuse(["shape", "dtype"], "needs --op; with --in, give --size and each tensor's dtype");
+  if (work.ref && /\.(py|np[yz]|safetensors)$/i.test(work.ref.file)) {
     throw new InputError(
-      `--ref takes JavaScript, TypeScript or WGSL, not ${ref.file}; --case takes saved tensors`,
+      `--ref takes JavaScript, TypeScript or WGSL, not ${work.ref.file}; --case takes saved tensors`,
     );
   }
+}
+
+async function loadTasks(
+  experiment: Experiment,
+  files: Files,
+  operations: readonly Operation[],
+): Promise<TryTask[]> {
+  const { op, ref, shaders: [{ file, passes } = {}] } = experiment;
+  const operation = op === undefined ? op : findOperation(operations, op);
+  assertOneKind(experiment);
+  if (experiment.case) return await savedTasks(experiment, files, operations, operation);
+  if (operation) return operationTasks(operation, experiment);
+  const name = stemOf(file ?? passes?.[0]?.file ?? "").replace(/^<(.*)>$/, "$1");
   const answer = ref && !isShader(ref) ? await loadReference(ref.file, files) : undefined;
-  const tasks = generatedTasks(work, name, answer);
-  return () => tasks;
+  return generatedTasks(experiment, name, answer);
+}
+
+/** Reads everything that an experiment needs. `operations` are those that `op` may name. */
+export async function loadExperiment(
+  experiment: Experiment,
+  files: Files,
+  operations: readonly Operation[],
+): Promise<LoadedExperiment> {
+  const tasks = await loadTasks(experiment, files, operations);
+  return { experiment, tasks, ...await loadShaders(experiment, files) };
+}
+
+/** The kernels that a lone shader would have on a GPU. They have cases, but cannot be run. */
+export async function listKernels(
+  experiment: Experiment,
+  files: Files,
+  operations: readonly Operation[],
+): Promise<Kernel[]> {
+  return await Array.fromAsync(
+    await loadTasks(experiment, files, operations),
+    async (task) => kernelAt({ declared: await task.caseFor([]), variant: YOURS }, {}),
+  );
+}
+
+/** The shaders and included files that an experiment uses, at any size and point of its sweeps. */
+export function filesUsedBy({ tasks, variants, reference }: LoadedExperiment): Set<string> {
+  const used = new Set<string>();
+  for (const { automatic } of tasks) {
+    for (const variant of reference ? [...variants, reference] : variants) {
+      for (const point of pointsOf(variant, automatic)) {
+        for (const pass of variant.passes) {
+          try {
+            for (const file of passAt(pass, point, automatic).source.files) used.add(file);
+          } catch (error) {
+            // Such a point is bypassed, or reported when the experiment is built.
+            if (!(error instanceof CompileError)) throw error;
+            used.add(pass.template.name).add(error.file);
+          }
+        }
+      }
+    }
+  }
+  return used;
 }
 
 /** Among several experiments, a fault that names no place in a file says whose it is. */
@@ -74,16 +117,4 @@ export async function eachExperiment<T, R>(
     }
     throw error;
   }
-}
-
-/** Reads everything that an experiment needs. `operations` are those that `op` may name. */
-export async function loadExperiment(
-  experiment: Experiment,
-  files: Files,
-  operations: readonly Operation[],
-): Promise<Loaded> {
-  const [{ file, passes } = {}] = experiment.shaders;
-  const name = stemOf(file ?? passes?.[0]?.file ?? "").replace(/^<(.*)>$/, "$1");
-  const tasks = await loadTasks(experiment, name, files, operations);
-  return { experiment, tasks, ...await loadLineup(experiment, files) };
 }

@@ -30,13 +30,29 @@
  * @module
  */
 
+import type { Gpu } from "../../kernels/runtime/mod.ts";
+import { OPERATIONS } from "../families.ts";
+import { runJobs } from "../harness/job.ts";
+import { Runner, type RunnerOptions } from "../harness/runner.ts";
+import type { Results } from "../results/results.ts";
+import type { Experiment } from "./experiment.ts";
+import type { Files } from "./files.ts";
+import { experimentJobs } from "./jobs.ts";
+import { loadExperiment } from "./load.ts";
+
 export type * from "./experiment.ts";
 export { type Files, filesOf, type SavedTensor, type TensorFile } from "./files.ts";
-export { experimentJobs, type JobOptions } from "./jobs.ts";
-export { type Loaded, loadExperiment } from "./load.ts";
-export { type Element, elementStarter } from "../cases/starter/element_starter.ts";
-export { formatSuite, parseSuite, type Suite } from "./suite/suite.ts";
-export { CompileError } from "../../wgsl/read/template/source.ts";
-export { tryShaders } from "./try_shaders.ts";
-export { verdictOf } from "./verdicts.ts";
 export type { ReferenceFunction, ReferenceInput } from "./work/function_reference.ts";
+
+/** Sanitizes, verifies and times an experiment. `gpu` must have been opened as `serial`. */
+export async function tryShaders(
+  gpu: Gpu,
+  experiment: Experiment,
+  files: Files,
+  options: RunnerOptions = {},
+): Promise<Results> {
+  const loaded = await loadExperiment(experiment, files, OPERATIONS);
+  const jobs = await experimentJobs(gpu, [loaded], options);
+  using runner = new Runner(gpu, { thorough: true, endToEnd: false, ...options });
+  return runner.document("try", (await Array.fromAsync(runJobs(jobs, runner))).flat());
+}

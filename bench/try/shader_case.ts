@@ -1,20 +1,18 @@
 import { type Gpu, InputError, numel, Plan } from "../../kernels/runtime/mod.ts";
 import { rowMajorStrides } from "../../kernels/runtime/tensor/layout.ts";
-import type { AnyCase } from "../cases/case.ts";
-import { bytesMoved } from "../harness/time/workload.ts";
+import { type AnyCase, bytesMoved } from "../cases/case.ts";
 import { Buffers, bytesIn } from "./binding/buffers.ts";
 import { gridOf, shaderOf } from "./binding/launch.ts";
 import { type Automatic, PassSettings } from "./binding/settings.ts";
-import type { BuiltPass } from "./builder.ts";
+import type { BuiltPass } from "./build.ts";
 import type { TryWork } from "./experiment.ts";
 import type { ExpressionValue } from "../../wgsl/read/template/expression.ts";
-import type { TrySubject } from "./work/task.ts";
+import type { TryCase } from "./work/task.ts";
 
-/** A user's kernel, ready to be put to some work. */
-export interface Kit extends Pick<TryWork, "flops" | "allowVariation"> {
+/** A user's variant at one size and one point of its sweep, ready to be bound to a case. */
+export interface BuiltVariant extends Pick<TryWork, "flops" | "allowVariation"> {
   gpu: Gpu;
-  /** Its variant, with any point of a sweep. */
-  variant: string;
+  name: string;
   passes: readonly BuiltPass[];
   automatic: Automatic;
   seed: number;
@@ -23,10 +21,10 @@ export interface Kit extends Pick<TryWork, "flops" | "allowVariation"> {
 /** What a pass's expressions see. A tensor also goes by the name of its variable. */
 export function settingsFor(
   { entry, wires, set, point, used }: BuiltPass,
-  { declared, valueShapes }: TrySubject,
+  { inputs, outputs, valueShapes }: TryCase,
   automatic: Automatic,
 ): PassSettings {
-  const layouts = { ...declared.inputs, ...declared.outputs };
+  const layouts = { ...inputs, ...outputs };
   const names = [
     ...wires.map(({ resource, input, output }) => [resource.name, output ?? input]),
     ...Object.keys(layouts).map((name) => [name, name]),
@@ -42,20 +40,21 @@ export function settingsFor(
 }
 
 /**
- * The subject's case, with a user's kernel as its only variant. Throws an `UnsupportedError` if the
+ * A case with a user's variant as its only one. Throws an `UnsupportedError` if the
  * kernel cannot run at this size.
  */
-export function shaderCase(kit: Kit, subject: TrySubject): AnyCase {
-  const { gpu, passes } = kit;
-  const { declared } = subject;
-  const buffers = new Buffers(gpu, declared, kit.seed);
-  const settings = passes.map((built) => settingsFor(built, subject, kit.automatic));
+export function shaderCase(built: BuiltVariant, declared: TryCase): AnyCase {
+  const { gpu, passes } = built;
+  const buffers = new Buffers(gpu, declared, built.seed);
+  const settings = passes.map((pass) => settingsFor(pass, declared, built.automatic));
   const dispatches = passes.map(({ pass, entry, wires }, index) => {
     const bindings = buffers.bind(wires, settings[index], pass.scratch);
     const shader = shaderOf(gpu, pass.label, entry, settings[index]);
     return { shader, grid: gridOf(gpu, shader, settings[index], pass), bindings };
   }).map((dispatch) => ({ ...dispatch, bindings: buffers.inPlace(dispatch.bindings) }));
-  const flops = kit.flops === undefined ? declared.flops : settings[0].number("--flops", kit.flops);
+  const flops = built.flops === undefined
+    ? declared.flops
+    : settings[0].number("--flops", built.flops);
   if (flops! < 0) throw new InputError(`--flops must be 0 or more, but is ${flops}`);
 
   const { inputs, outputs, overwrites, scratch, holdsInputs } = buffers;
@@ -75,9 +74,9 @@ export function shaderCase(kit: Kit, subject: TrySubject): AnyCase {
       ? declared.madeAt
       : undefined,
     bytes: bytesMoved(declared),
-    varies: kit.allowVariation,
+    varies: built.allowVariation,
     adapts: false,
     fixedInputs: holdsInputs,
-    variants: { [kit.variant]: plan },
+    variants: { [built.name]: plan },
   };
 }

@@ -11,26 +11,26 @@ import { InputMaker } from "../cases/host_inputs.ts";
 import { POISON } from "../harness/verify/judge.ts";
 import { launchesOf, outputsOf, runQuickly } from "../harness/verify/sanitizer/cpu_run.ts";
 import { poison, TensorSet } from "../harness/verify/tensor_set.ts";
-import { type Kit, shaderCase } from "./shader_case.ts";
+import { type BuiltVariant, shaderCase } from "./shader_case.ts";
 import { CompileError, excerptOf } from "../../wgsl/read/template/source.ts";
-import type { TrySubject } from "./work/task.ts";
+import type { TryCase } from "./work/task.ts";
 
 /** Runs a kernel on the CPU if that is quick, and otherwise on the GPU. */
-async function outputsFrom(kit: Kit, declared: AnyCase): Promise<HostArray[]> {
-  const buffers = new InputMaker(kit.seed).buffersOf(declared);
-  using plan = declared.variants[kit.variant](kit.gpu);
-  const run = await runQuickly(launchesOf({ declared, plan, buffers }), { seed: kit.seed });
+async function outputsFrom(built: BuiltVariant, declared: AnyCase): Promise<HostArray[]> {
+  const buffers = new InputMaker(built.seed).buffersOf(declared);
+  using plan = declared.variants[built.name](built.gpu);
+  const run = await runQuickly(launchesOf({ declared, plan, buffers }), { seed: built.seed });
   if (run.ran) {
     const fault = run.findings.find(({ severity }) => severity === "error");
     if (fault) {
-      const origin = kit.passes[fault.dispatch].entry.source.locate(fault.line, fault.column);
+      const origin = built.passes[fault.dispatch].entry.source.locate(fault.line, fault.column);
       const problem = `the reference is itself faulty: ${fault.kind}: ${fault.message}`;
       throw new CompileError(origin, problem, excerptOf(origin));
     }
     if (run.coverage.whole) return outputsOf(declared, run);
   }
-  using set = TensorSet.upload(kit.gpu, declared, buffers);
-  poison(kit.gpu, [set]);
+  using set = TensorSet.upload(built.gpu, declared, buffers);
+  poison(built.gpu, [set]);
   plan.run(set.tensors);
   return await Promise.all(Object.keys(declared.outputs).map((name) => set.tensors[name].read()));
 }
@@ -45,24 +45,25 @@ function firstUnwritten(values: HostArray, dtype: DType): number | undefined {
   }
 }
 
-/** A subject whose answers are the outputs of a simple shader. */
-export function withShaderReference(subject: TrySubject, kit: Kit): TrySubject {
-  const { declared } = subject;
+/** A case whose answers are the outputs of a simple shader. */
+export function withShaderReference(declared: TryCase, built: BuiltVariant): TryCase {
   const reference: AnyCase["reference"] = async (tensors): Promise<Answers> => {
     const inputs = Object.entries(declared.inputs)
       .map(([name, input]) => [name, { ...input, fill: () => tensors[name].data }]);
-    const given = { ...subject, declared: { ...declared, inputs: Object.fromEntries(inputs) } };
-    const outputs = await outputsFrom(kit, shaderCase(kit, given));
+    const given = { ...declared, inputs: Object.fromEntries(inputs) };
+    const outputs = await outputsFrom(built, shaderCase(built, given));
     return Object.fromEntries(
       Object.entries(declared.outputs).map(([name, { dtype }], position) => {
         const unwritten = firstUnwritten(outputs[position], dtype);
         if (unwritten === undefined) return [name, toNumbers(outputs[position], dtype)];
         throw new InputError(
-          `the reference ${kit.passes[0].pass.label} never writes ${name} at index ${unwritten}; ` +
+          `the reference ${
+            built.passes[0].pass.label
+          } never writes ${name} at index ${unwritten}; ` +
             "give it its own launch, as in --workgroups ref:X,Y",
         );
       }),
     );
   };
-  return { ...subject, declared: { ...declared, reference } };
+  return { ...declared, reference };
 }

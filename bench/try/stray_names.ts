@@ -1,14 +1,14 @@
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { memberNames } from "./binding/layouts.ts";
-import type { BuiltPass } from "./builder.ts";
-import { ASSIGNING_FLAGS, type Level, type LoadedPass, namesUsedBy } from "./lineup.ts";
+import type { BuiltPass } from "./build.ts";
+import { ASSIGNING_FLAGS, type Level, namesUsedBy } from "./variants.ts";
 
-type Flag = typeof ASSIGNING_FLAGS[number];
+type AssigningFlag = typeof ASSIGNING_FLAGS[number];
 
 /** What only another entry point uses counts too. */
 function knows(
   { pass, entry: { module }, wires, used }: BuiltPass,
-  flag: Flag,
+  flag: AssigningFlag,
   name: string,
 ): boolean {
   const isVariable = module.variables.some((it) => it.name === name);
@@ -22,7 +22,7 @@ function knows(
 
 function complaint(
   { pass, entry: { module, point, resources } }: BuiltPass,
-  flag: Flag,
+  flag: AssigningFlag,
   name: string,
 ): string {
   if (flag === "define") return `--define ${name}: ${pass.template.name} never mentions it`;
@@ -47,10 +47,10 @@ function complaint(
 /** Catches a misspelt name: one that means nothing to any shader that it was given for. */
 export function assertNoStrayNames(
   levels: readonly Level[],
-  builds: ReadonlyMap<LoadedPass, readonly BuiltPass[]>,
+  all: readonly BuiltPass[],
 ): void {
   for (const { setup, passes } of levels) {
-    const built = passes.flatMap((pass) => builds.get(pass) ?? []);
+    const built = all.filter(({ pass }) => passes.includes(pass));
     if (built.length === 0) continue;
     for (const flag of ASSIGNING_FLAGS) {
       const stray = Object.keys(setup[flag] ?? {})

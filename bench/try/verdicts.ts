@@ -2,7 +2,7 @@ import { partsOf, splitPoint } from "../results/ids.ts";
 import { leadersOf, LEAST_MARGIN } from "../results/ranking.ts";
 import type { Result } from "../results/results.ts";
 import { ratioOf } from "../results/statistics.ts";
-import { DISPLACED_LIBRARY, LIBRARY } from "./lineup.ts";
+import { DISPLACED_LIBRARY, LIBRARY } from "./variants.ts";
 
 function variantOf({ id }: Result): string {
   return partsOf(id).variant;

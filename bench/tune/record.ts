@@ -6,7 +6,7 @@ import {
   tuningFor,
 } from "../../kernels/runtime/device/tuning_file.ts";
 
-const CANDIDATE_RESULT = v.union([
+const LAUNCH_RESULT = v.union([
   v.object({ medianNs: v.number(), noise: v.number() }),
   v.object({ refused: v.string() }),
   v.object({ wrong: v.string() }),
@@ -24,12 +24,12 @@ const RECORD = v.object({
   format: v.number(),
   device: v.object({ name: v.string() }),
   kernels: v.record(v.string(), WINNER),
-  // Candidates by kernel id and then by launch, for the searches that have not ended.
-  unfinished: v.optional(v.record(v.string(), v.record(v.string(), CANDIDATE_RESULT)), () => ({})),
+  // By kernel id and then by launch, for the searches that have not ended.
+  unfinished: v.optional(v.record(v.string(), v.record(v.string(), LAUNCH_RESULT)), () => ({})),
 });
 
-/** What became of one candidate. */
-export type CandidateResult = v.InferOutput<typeof CANDIDATE_RESULT>;
+/** What became of one launch that was tried. */
+export type LaunchResult = v.InferOutput<typeof LAUNCH_RESULT>;
 
 /** The outcome of one key's search. */
 export type Winner = v.InferOutput<typeof WINNER>;

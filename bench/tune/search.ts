@@ -1,17 +1,17 @@
-import { combinations } from "../cases/combinations.ts";
+import { combinations } from "../harness/search.ts";
 import { formatLaunch } from "../results/ids.ts";
 import { beats, type Score } from "../results/ranking.ts";
 import type { Launch, LaunchSpace } from "../../kernels/runtime/mod.ts";
 
-/** A space with no more candidates than this is searched whole. */
+/** A space with no more launches than this is searched whole. */
 const MOST_EXHAUSTIVE = 24;
 const MOST_ROUNDS = 3;
 
 /**
  * Tries a small space whole, and a large one a parameter at a time from `start`. `measure` is called
- * once for each candidate, and gives nothing for one that is refused or wrong. The result is the
- * candidates that beat `start`, fastest first. Every parameter is tried once, but no more after
- * `budget` candidates have been timed.
+ * once for each launch, and gives nothing for one that is refused or wrong. The result is the
+ * launches that beat `start`, fastest first. Every parameter is tried once, but no more after
+ * `budget` launches have been timed.
  */
 export async function search(
   start: Launch,

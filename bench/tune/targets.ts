@@ -1,13 +1,12 @@
-import { featuredVariants, isQuick, type Kernel } from "../harness/selection.ts";
-import { bytesMoved } from "../harness/time/workload.ts";
-import { type Gpu, InputError, type Tunable } from "../../kernels/runtime/mod.ts";
-import { tunableIfSupported } from "../sweep/launches.ts";
+import { type Gpu, InputError, type Tunable, UnsupportedError } from "../../kernels/runtime/mod.ts";
+import { bytesMoved, type Kernel } from "../cases/case.ts";
+import { featuredVariants, isQuick } from "../harness/selection.ts";
 
-/** Enough to fill the device, yet quick to verify for every candidate. */
+/** Enough to fill the device, yet quick to verify for every launch. */
 const MOST_TIMED_BYTES = { gpu: 256 * 2 ** 20, software: 16 * 2 ** 20 } as const;
-const MOST_WITNESSES = 8;
+const MOST_SMALL_KERNELS = 8;
 
-/** A candidate of a large kernel takes most of a second to compile, and a plain `tune` has many. */
+/** A launch of a large kernel takes most of a second to compile, and a plain `tune` has many. */
 const DEFAULT_BUDGET = 24;
 
 /** One tuning key, and the cases that its search uses. */
@@ -16,12 +15,27 @@ export interface Target {
   id: string;
   /** The built-in parameters and the values to try. */
   tunable: Tunable;
-  /** The kernel that candidates are verified and timed on. */
+  /** The kernel that launches are verified and timed on. */
   kernel: Kernel;
   /** Small kernels with the same key, which a winner must get right too. Finding them compiles them. */
-  witnesses(): Kernel[];
-  /** The candidates after which a large space gets no further round. */
+  smallKernels(): Kernel[];
+  /** The launches after which a large space gets no further round. */
   budget?: number;
+}
+
+/** A kernel's launch parameters on this device, if it has any. */
+export function tunableOf(gpu: Gpu, { declared, variant }: Kernel): Tunable | undefined {
+  using plan = declared.variants[variant](gpu);
+  return plan.tunable;
+}
+
+/** As `tunableOf`, but a kernel that this device cannot run has none. */
+export function tunableIfSupported(gpu: Gpu, kernel: Kernel): Tunable | undefined {
+  try {
+    return tunableOf(gpu, kernel);
+  } catch (error) {
+    if (!(error instanceof UnsupportedError)) throw error;
+  }
 }
 
 /** A featured kernel; or else the largest of a moderate size; or else the smallest. */
@@ -32,15 +46,20 @@ function kernelToTime(gpu: Gpu, kernels: readonly Kernel[]): Kernel {
     bySize.findLast(({ declared }) => bytesMoved(declared) <= most) ?? bySize[0];
 }
 
-/** Up to `MOST_WITNESSES` of the small `declared` kernels that share a key with `timed`. */
-function witnessesOf(gpu: Gpu, key: string, timed: Kernel, declared: readonly Kernel[]): Kernel[] {
+/** Up to `MOST_SMALL_KERNELS` of the small `declared` kernels that share a key with `timed`. */
+function smallKernelsOf(
+  gpu: Gpu,
+  key: string,
+  timed: Kernel,
+  declared: readonly Kernel[],
+): Kernel[] {
   const nameOf = ({ declared, variant }: Kernel): string =>
     [declared.operation, declared.dtype, variant].join();
   const others = declared.filter((it) =>
     it.id !== timed.id && nameOf(it) === nameOf(timed) && isQuick(it.declared) &&
     tunableIfSupported(gpu, it)?.key === key
   );
-  const step = Math.ceil(others.length / MOST_WITNESSES);
+  const step = Math.ceil(others.length / MOST_SMALL_KERNELS);
   return others.filter((_, index) => index % step === 0);
 }
 
@@ -59,9 +78,9 @@ export function chooseTargets(
   const targets = [...byKey].flatMap(([id, sharing]): Target[] => {
     if (id === undefined) return [];
     const kernel = kernelToTime(gpu, sharing);
-    const witnesses = (): Kernel[] => witnessesOf(gpu, id, kernel, declared);
+    const smallKernels = (): Kernel[] => smallKernelsOf(gpu, id, kernel, declared);
     const budget = featuredOnly ? DEFAULT_BUDGET : Infinity;
-    return [{ id, tunable: tunableIfSupported(gpu, kernel)!, kernel, witnesses, budget }];
+    return [{ id, tunable: tunableIfSupported(gpu, kernel)!, kernel, smallKernels, budget }];
   });
   if (targets.length > 0) return targets;
   throw new InputError("none of the selected kernels has launch parameters on this device");

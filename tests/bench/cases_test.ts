@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { CASES, FAMILIES } from "../../bench/families.ts";
 import { InputMaker } from "../../bench/cases/host_inputs.ts";
-import { type Case, caseId, Runner } from "../../bench/harness/mod.ts";
+import { bytesMoved, type Case, caseId } from "../../bench/cases/case.ts";
+import { Runner } from "../../bench/harness/mod.ts";
 import { featuredKernels, isQuick, kernelsOf } from "../../bench/harness/selection.ts";
 import { expectationOf } from "../../bench/harness/verify/expectation.ts";
-import { bytesMoved } from "../../bench/harness/time/workload.ts";
 import { gpuTest } from "../support/gpu.ts";
 
 const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { type Case, caseId, Runner } from "../../bench/harness/mod.ts";
+import { type Case, caseId } from "../../bench/cases/case.ts";
+import { Runner } from "../../bench/harness/mod.ts";
 import { type Gpu, InputError, type Launch } from "../../kernels/mod.ts";
 
 /** Asserts that a kernel is right. With `repeats`, it must spare its inputs and repeat its bits. */

@@ -1,14 +1,9 @@
 import { Command, Option } from "commander";
 import { FAMILIES } from "../../bench/families.ts";
-import { caseId } from "../../bench/cases/case.ts";
+import { caseId, type Kernel } from "../../bench/cases/case.ts";
 import { jobOf } from "../../bench/harness/job.ts";
 import { PROFILE } from "../../bench/harness/time/sampler.ts";
-import {
-  featuredVariants,
-  isQuick,
-  type Kernel,
-  kernelsOf,
-} from "../../bench/harness/selection.ts";
+import { featuredVariants, isQuick, kernelsOf } from "../../bench/harness/selection.ts";
 import { type DeviceInfo, InputError } from "../../kernels/runtime/mod.ts";
 import { measure } from "../measure.ts";
 import { integerIn } from "../flag_parsers.ts";

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
-import { featuredVariants, type Kernel } from "../../bench/harness/selection.ts";
+import type { Kernel } from "../../bench/cases/case.ts";
+import { featuredVariants } from "../../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../../kernels/runtime/mod.ts";
 import * as parse from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Options } from "../../bench/cases/operation.ts";
-import { type Axes, COVER, sweepJobs } from "../../bench/sweep/sweep_jobs.ts";
+import { type Axes, COVER, sweepJobs } from "../../bench/tune/sweep_jobs.ts";
 import { type DType, DTYPES } from "../../kernels/runtime/mod.ts";
 import * as parse from "../flag_parsers.ts";
 import { measure } from "../measure.ts";

@@ -1,19 +1,17 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
-import { caseId } from "../../bench/cases/case.ts";
 import { findOperation } from "../../bench/cases/options.ts";
 import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
-import { resultId } from "../../bench/results/ids.ts";
-import { YOURS } from "../../bench/try/lineup.ts";
-import { eachExperiment, loadTasks } from "../../bench/try/load.ts";
+import { experimentJobs } from "../../bench/try/jobs.ts";
+import type { Files } from "../../bench/try/files.ts";
 import {
-  experimentJobs,
-  type Files,
-  type Loaded,
+  eachExperiment,
+  listKernels,
+  type LoadedExperiment,
   loadExperiment,
-  type Suite,
-} from "../../bench/try/mod.ts";
+} from "../../bench/try/load.ts";
+import type { Suite } from "../../bench/try/suite/suite.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { measure } from "../measure.ts";
@@ -56,10 +54,7 @@ function printStarter([path]: string[], flags: TryFlags): void {
 
 async function listCases(flags: TryFlags): Promise<void> {
   operationFlag("--list", flags);
-  const tasks = await loadTasks(experimentOf([], flags), "", diskFiles(), OPERATIONS);
-  const subjects = await Promise.all(tasks(false).map((task) => task.subject([])));
-  const kernels = subjects
-    .map(({ declared }) => ({ id: resultId(caseId(declared), YOURS), declared, variant: YOURS }));
+  const kernels = await listKernels(experimentOf([], flags), diskFiles(), OPERATIONS);
   print(listJobs(kernels, flags.json));
 }
 
@@ -68,7 +63,7 @@ async function load(
   paths: string[],
   flags: TryFlags,
   files: Files,
-): Promise<Suite & { loaded: Loaded[] }> {
+): Promise<Suite & { loaded: LoadedExperiment[] }> {
   const { experiments, options } = isSuite(paths[0])
     ? await readSuite(paths[0], files, flags)
     : { experiments: [experimentOf(paths, flags)], options: {} };

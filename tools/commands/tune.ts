@@ -3,11 +3,10 @@ import { CASES } from "../../bench/families.ts";
 import { kernelsOf } from "../../bench/harness/selection.ts";
 import type { Job } from "../../bench/harness/job.ts";
 import { formatLaunch } from "../../bench/results/ids.ts";
-import { printable } from "../../bench/results/printable.ts";
 import { formatTime } from "../../bench/results/units.ts";
 import type { TuningRecord } from "../../bench/tune/record.ts";
 import { chooseTargets, type Target } from "../../bench/tune/targets.ts";
-import { type Change, pendingTargets, tuneJob } from "../../bench/tune/tune_jobs.ts";
+import { pendingTargets, type RecordEdit, tuneJob } from "../../bench/tune/tune_jobs.ts";
 import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { destinationOf, isStdout, replaceFile } from "../files.ts";
@@ -22,7 +21,7 @@ import {
   type SelectionFlags,
   wantsDefaults,
 } from "../select_jobs.ts";
-import { Station } from "../station.ts";
+import { Session } from "../session.ts";
 import { readRecord, textOf, updateRecord } from "../tune/record_file.ts";
 
 interface TuneFlags extends SelectionFlags, DeviceFlags {
@@ -74,7 +73,7 @@ async function tune(filters: string[], flags: TuneFlags): Promise<void> {
   let saving: Promise<unknown> = Promise.resolve();
 
   async function jobs(gpu: Gpu): Promise<Job[]> {
-    const save = async (change: Change): Promise<void> => {
+    const save = async (change: RecordEdit): Promise<void> => {
       stop.signal.throwIfAborted();
       if (isFile) await (saving = updateRecord(path, gpu, change).then((saved) => record = saved));
       else change(record!);
@@ -89,12 +88,12 @@ async function tune(filters: string[], flags: TuneFlags): Promise<void> {
   }
 
   const work = { command: "tune", runner: { seed, repeats, endToEnd: false }, jobs };
-  using station = new Station(work, { without }, on?.[0] ?? "deno", stop.signal);
-  const { run, error } = await station.attempt();
+  using session = new Session(work, { without }, on?.[0] ?? "deno", stop.signal);
+  const { run, error } = await session.attempt();
   await saving;
   const faults = run?.results.filter(({ status }) => status === "fail") ?? [];
   for (const { id, reason } of faults) {
-    printError(`wrong, and left out: ${printable(`${id}: ${reason}`)}`);
+    printError(`wrong, and left out: ${id}: ${reason}`);
   }
   if (!isFile && record) await replaceFile(path, textOf(record));
   if (error) throw error;

@@ -1,10 +1,8 @@
-import { type AnyCase, caseId } from "../../bench/cases/case.ts";
+import { bytesMoved, caseId, type Kernel } from "../../bench/cases/case.ts";
 import { SCHEMA } from "../../bench/results/results.ts";
-import type { Kernel } from "../../bench/harness/selection.ts";
-import { bytesMoved } from "../../bench/harness/time/workload.ts";
 
 /** The jobs' ids, one a line; or as JSON, their cases in the detail that a peer needs. */
-export function listJobs(jobs: readonly Kernel<AnyCase>[], json = false): string {
+export function listJobs(jobs: readonly Kernel[], json = false): string {
   if (!json) return jobs.map(({ id }) => id).join("\n");
   const cases = Array.from(Map.groupBy(jobs, ({ declared }) => declared), ([declared, ofCase]) => {
     const { family, operation, dtype, group, options, inputs, outputs, flops = 0 } = declared;

@@ -1,4 +1,4 @@
-import type { Files } from "../../bench/try/mod.ts";
+import type { Files } from "../../bench/try/files.ts";
 import { type DType, InputError } from "../../kernels/runtime/mod.ts";
 import { hostArray } from "../../kernels/runtime/tensor/dtype.ts";
 

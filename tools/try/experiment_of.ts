@@ -1,6 +1,6 @@
 import { flagOf } from "../../bench/cases/options.ts";
 import { distinctStems } from "../../bench/try/files.ts";
-import type { Experiment, Setup, ShaderSweep } from "../../bench/try/mod.ts";
+import type { Experiment, Setup, ShaderSweep } from "../../bench/try/experiment.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { givenOptions } from "../operation_flags.ts";
 import { STDIN } from "./disk_files.ts";

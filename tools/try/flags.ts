@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
-import type { TryWork } from "../../bench/try/mod.ts";
+import type { TryWork } from "../../bench/try/experiment.ts";
 import { DTYPES } from "../../kernels/runtime/mod.ts";
 import * as parse from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";

@@ -1,7 +1,5 @@
-import type { Outcome } from "../../bench/harness/runner.ts";
 import { MOST_TRACED } from "../../bench/harness/verify/sanitizer/mod.ts";
-import { printable } from "../../bench/results/printable.ts";
-import type { Results } from "../../bench/results/results.ts";
+import type { Result, Results } from "../../bench/results/results.ts";
 import { verdictsOf } from "../../bench/try/verdicts.ts";
 import type { OwnView } from "../output/emit_results.ts";
 import { heatmaps } from "../output/heatmap.ts";
@@ -10,7 +8,7 @@ import type { Block } from "../output/table.ts";
 import type { TryFlags } from "./flags.ts";
 
 /** What one invocation computed, in the first case that failed, or else the first that has it. */
-function traceBlocks(results: readonly Outcome[], { print }: TryFlags): Block[] {
+function traceBlocks(results: readonly Result[], { print }: TryFlags): Block[] {
   const traced = results.filter(({ trace }) => trace);
   const shown = traced.find(({ status }) => status === "fail") ?? traced[0];
   if (!print || !shown) return [];
@@ -43,9 +41,9 @@ export function summaryOf(run: Results, flags: TryFlags): OwnView {
 }
 
 /** A line for each distinct kind of miss that was set apart, and for a `--print` that found nothing. */
-export function warningsOf(results: readonly Outcome[], { print }: TryFlags): string[] {
+export function warningsOf(results: readonly Result[], { print }: TryFlags): string[] {
   const excused = new Set(results.flatMap(({ excused = [] }) => excused));
-  const lines = Array.from(excused, (line) => `warning (fails with --strict): ${printable(line)}`);
+  const lines = Array.from(excused, (line) => `warning (fails with --strict): ${line}`);
   if (!print || results.some(({ trace }) => trace)) return lines;
   return [...lines, "warning: --print found no such invocation in a launch that was sanitized"];
 }

@@ -3,7 +3,7 @@ import { isRemote } from "./host_clock.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import { whileShown } from "../verify/pause.ts";
 import { TensorSet } from "../verify/tensor_set.ts";
-import type { Candidate } from "../verify/verify.ts";
+import type { PlannedKernel } from "../verify/verify.ts";
 
 /**
  * The host's nanoseconds to allocate, upload, launch once and download. There are none across a
@@ -11,7 +11,7 @@ import type { Candidate } from "../verify/verify.ts";
  */
 export async function timeEndToEnd(
   fixtures: Fixtures,
-  { declared, fixture, plan }: Candidate,
+  { declared, fixture, plan }: PlannedKernel,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
   const { gpu } = fixtures.pool;

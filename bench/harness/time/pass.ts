@@ -1,3 +1,4 @@
+import { encodePass } from "../../../kernels/runtime/device/work_queue.ts";
 import type { BoundPlan, Gpu } from "../../../kernels/runtime/mod.ts";
 
 /** One compute pass. */
@@ -49,9 +50,8 @@ export async function encodePasses(
     () =>
       passes.map(({ label, launches }, index) => {
         const encoder = device.createCommandEncoder();
-        const pass = encoder.beginComputePass({ label, timestampWrites: timestampsOf?.(index) });
-        for (const launch of launches) launch.encode(pass);
-        pass.end();
+        const timestampWrites = timestampsOf?.(index);
+        encodePass(encoder, launches.map((it) => it.launch()), { label, timestampWrites });
         return encoder.finish();
       }),
   );

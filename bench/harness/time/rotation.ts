@@ -1,12 +1,12 @@
 import { type BoundPlan, type Gpu, planCopy, type Tensors } from "../../../kernels/runtime/mod.ts";
 import { firstError } from "../../../kernels/runtime/device/error_watch.ts";
 import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
-import type { AnyCase } from "../../cases/case.ts";
+import { type AnyCase, bytesMoved } from "../../cases/case.ts";
 import type { Fixture } from "../verify/fixture.ts";
 import { poison, type TensorSet } from "../verify/tensor_set.ts";
-import { type Candidate, faultsOfOtherBits, type Rigour } from "../verify/verify.ts";
+import { faultsOfOtherBits, type PlannedKernel, type Rigour } from "../verify/verify.ts";
 import { fingerprints } from "../verify/words.ts";
-import { bytesMoved, cacheSweepBytes, type Workload } from "./workload.ts";
+import { cacheSweepBytes, type Workload } from "./workload.ts";
 
 const MOST_SETS = 256;
 
@@ -113,8 +113,7 @@ export async function createRotation(
  */
 export function bindWorkload(
   gpu: Gpu,
-  label: string,
-  { declared, plan, fixture }: Candidate,
+  { id, declared, plan, fixture }: PlannedKernel,
   { turns, resets, shared }: Rotation,
   prints: ReadonlyMap<Fixture, string> | undefined,
   rigour: Rigour,
@@ -124,7 +123,7 @@ export function bindWorkload(
   const latest = new Map<TensorSet, Fixture>();
   let cursor = 0;
   return {
-    label,
+    label: id,
     ...shared,
     next(length: number): BoundPlan[] {
       // A preparation resets every set, and with it what earlier passes left.

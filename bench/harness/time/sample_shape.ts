@@ -25,7 +25,7 @@ const ROUND_NS = 30e6;
 const MOST_SAMPLES_PER_ROUND = 16;
 
 /** How launches are grouped. */
-export interface Shape {
+export interface SampleShape {
   /** The launches in each pass of a sample. The passes' rounding errors average out. */
   passes: readonly number[];
   /** Their sum. */
@@ -44,7 +44,7 @@ export function shapeFor(
   launchNs: number,
   mostLaunches: number,
   preparationNs: number,
-): Shape {
+): SampleShape {
   const resolvedNs = Math.min(STEPS_PER_SAMPLE[kind] * stepNs, LONGEST_SAMPLE_NS);
   const passNs = clamp(resolvedNs, SAMPLE_NS[kind], LONGEST_PASS_NS);
   const most = Math.min(

@@ -6,7 +6,7 @@ import type { Booster } from "./booster.ts";
 import { type Control, controlLaunches } from "./control.ts";
 import type { Clock, Sample } from "./pass.ts";
 import { randomSource } from "../../cases/random.ts";
-import { type Shape, shapeFor } from "./sample_shape.ts";
+import { type SampleShape, shapeFor } from "./sample_shape.ts";
 import type { Workload } from "./workload.ts";
 
 const WARM_UP_BUDGET_MS = 400;
@@ -44,15 +44,15 @@ export interface SamplingEffort {
 /** A workload's time, or why its launches were wrong. */
 export type Measured = Timing | { fault: string };
 
-interface Round {
+interface RoundReadings {
   samples: number[];
   controls: number[];
 }
 
 /** The state of one workload's measurement. */
-interface Progress extends Round {
+interface Sampling extends RoundReadings {
   workload: Workload;
-  shape: Shape;
+  shape: SampleShape;
   fault?: string;
 }
 
@@ -84,7 +84,7 @@ export class Sampler {
   /** Times workloads in turns, so that they share any change in the device's speed. */
   async race(workloads: readonly Workload[], effort: SamplingEffort = {}): Promise<Measured[]> {
     const { kind } = this.#clock;
-    const all: Progress[] = [];
+    const all: Sampling[] = [];
     for (const workload of workloads) all.push(await this.#warmUp(workload, effort));
     const isRace = all.length > 1;
     for (const progress of all) {
@@ -119,10 +119,10 @@ export class Sampler {
   }
 
   /** Sizes the samples, and runs until both the workload and the control kernel hold steady. */
-  async #warmUp(workload: Workload, { brief }: SamplingEffort): Promise<Progress> {
+  async #warmUp(workload: Workload, { brief }: SamplingEffort): Promise<Sampling> {
     // A software driver compiles at the first dispatch.
     const shape = { launches: 1, passes: [1], samples: 2 };
-    const progress: Progress = { workload, shape, samples: [], controls: [] };
+    const progress: Sampling = { workload, shape, samples: [], controls: [] };
     let launchNs = Math.min(...(await this.#round(progress, shape.samples)).samples) +
       this.#clock.stepNs;
     const preparationNs = await this.#timePreparation(workload);
@@ -155,9 +155,9 @@ export class Sampler {
     return (await this.#clock.time([[{ label: "prepare", launches }]]))[0] || 0;
   }
 
-  async #sample(all: readonly Progress[], { repeats, brief }: SamplingEffort): Promise<void> {
+  async #sample(all: readonly Sampling[], { repeats, brief }: SamplingEffort): Promise<void> {
     const deadline = performance.now() + SAMPLING_BUDGET_MS * all.length;
-    const isDone = ({ samples, fault }: Progress): boolean => {
+    const isDone = ({ samples, fault }: Sampling): boolean => {
       if (fault) return true;
       if (repeats !== undefined) return samples.length >= repeats;
       if (samples.length >= ENOUGH_SAMPLES && errorOf(samples) <= TARGET_ERROR) return true;
@@ -184,7 +184,7 @@ export class Sampler {
   }
 
   /** Takes samples between two readings of the control kernel. Sets `fault` if a launch is wrong. */
-  async #round(progress: Progress, count: number): Promise<Round> {
+  async #round(progress: Sampling, count: number): Promise<RoundReadings> {
     const { workload, shape } = progress;
     const audit = async (): Promise<void> => void (progress.fault = await workload.audit?.());
     let boosts = 0;
@@ -213,14 +213,14 @@ export class Sampler {
     return controlNs / (this.#baselines[this.#clock.kind] ?? controlNs) - 1;
   }
 
-  #finish(progress: Progress): Timing {
+  #finish(progress: Sampling): Timing {
     const controlNs = median(progress.controls);
     this.#baselines[this.#clock.kind] ??= controlNs;
     const control = { controlNs: controlNs * this.#control.scale, drift: this.#driftOf(controlNs) };
     return { ...this.#timingOf(progress), ...control };
   }
 
-  #timingOf({ workload, shape, samples }: Omit<Progress, "controls">): Timing {
+  #timingOf({ workload, shape, samples }: Omit<Sampling, "controls">): Timing {
     const { kind: timer, stepNs } = this.#clock;
     const launchesPerSample = shape.launches;
     const samplesNs = samples.map((sample) => Math.round(sample * 10) / 10);
@@ -245,7 +245,11 @@ function isLevel(samples: number[]): boolean {
     isNear(median(samples.slice(0, half)), median(samples.slice(half)), STEADY_WITHIN / 4);
 }
 
-function sampleOf({ label, preparation, next }: Workload, { passes }: Shape, role: string): Sample {
+function sampleOf(
+  { label, preparation, next }: Workload,
+  { passes }: SampleShape,
+  role: string,
+): Sample {
   // In a fixed order, the passes of every sample could be rounded alike.
   return shuffle([...passes], ORDER).map((count) => ({
     label: `${label} ${role}`,

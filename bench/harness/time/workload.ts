@@ -1,6 +1,4 @@
-import { byteSpan, toLayout } from "../../../kernels/runtime/tensor/layout.ts";
-import { type BoundPlan, type Gpu, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
-import type { AnyCase } from "../../cases/case.ts";
+import type { BoundPlan, Gpu } from "../../../kernels/runtime/mod.ts";
 
 /** A plan, bound and ready to be launched many times. */
 export interface Workload {
@@ -23,13 +21,4 @@ export interface Workload {
 /** Moving this many bytes leaves nothing in the cache. WebGPU does not tell the cache's size. */
 export function cacheSweepBytes(gpu: Gpu): number {
   return (gpu.info.software ? 32 : 256) * 2 ** 20;
-}
-
-/** The bytes that a case declares, or else those of its tensors' distinct elements. */
-export function bytesMoved({ bytes, inputs, outputs }: AnyCase): number {
-  return bytes ?? [...Object.values(inputs), ...Object.values(outputs)].reduce((sum, init) => {
-    const layout = toLayout(init);
-    const { start, end } = byteSpan(layout);
-    return sum + Math.min(numel(layout.shape) * sizeOf(layout.dtype), end - start);
-  }, 0);
 }

@@ -5,22 +5,14 @@ import type { Fixture } from "../verify/fixture.ts";
 import type { Instruments } from "./instruments.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import { bindWorkload, type Cold, createRotation, type Rotation } from "./rotation.ts";
-import type { Candidate, Rigour } from "../verify/verify.ts";
+import type { PlannedKernel, Rigour } from "../verify/verify.ts";
 import type { Workload } from "./workload.ts";
 
 /** A kernel that is this much slower once its earlier outputs are erased was reusing them. */
 const GAIN_ABOVE = 1.15;
 const PASS_NS = 8e3;
 
-/** A verified kernel that is to be timed. */
-export interface Entrant extends Candidate {
-  /** Its name in an outside profiler. */
-  label: string;
-  /** The fingerprint of its verified outputs, unless verifying was skipped. */
-  print?: string;
-}
-
-export interface Setting extends Rigour {
+export interface TimingSetup extends Rigour {
   /** Reuses the same tensors, so that data which fits the cache stays there. */
   warm?: boolean;
   /** The most sets of tensors, for a timer whose passes are longer than the sampler's. */
@@ -28,13 +20,13 @@ export interface Setting extends Rigour {
 }
 
 /** Whether a kernel could keep an answer from one launch for the next, unnoticed. */
-function isDoubted({ plan, print }: Entrant, { thorough }: Setting): boolean {
+function isDoubted({ plan, print }: PlannedKernel, { thorough }: TimingSetup): boolean {
   return print !== undefined && (thorough || plan.scratchBytes > 0);
 }
 
 /** The fingerprints that timed launches must match. On new inputs, that of an untouched plan. */
 async function printsOf(
-  { fixture, print, replan }: Entrant,
+  { fixture, print, replan }: PlannedKernel,
   sources: readonly Fixture[],
 ): Promise<Map<Fixture, string> | undefined> {
   if (print === undefined) return undefined;
@@ -47,34 +39,33 @@ async function printsOf(
   return prints;
 }
 
-/** Sets up the entrants of one fixture, with the cache emptied as `cold` says. */
+/** Sets up the kernels of one fixture, with the cache emptied as `cold` says. */
 async function bindAll(
   gpu: Gpu,
   { sampler }: Instruments,
-  entrants: readonly Entrant[],
-  setting: Setting & { cold?: Cold },
+  kernels: readonly PlannedKernel[],
+  setup: TimingSetup & { cold?: Cold },
   owner: DisposableStack,
 ): Promise<Workload[]> {
-  const [{ fixture, declared }] = entrants;
-  const { cold } = setting;
-  const other = entrants.some((it) => isDoubted(it, setting)) ? fixture.other : undefined;
+  const [{ fixture, declared }] = kernels;
+  const { cold } = setup;
+  const other = kernels.some((it) => isDoubted(it, setup)) ? fixture.other : undefined;
   const sources = other ? [fixture, other] : [fixture];
   const prints: (Map<Fixture, string> | undefined)[] = [];
-  for (const entrant of entrants) prints.push(await printsOf(entrant, sources));
+  for (const kernel of kernels) prints.push(await printsOf(kernel, sources));
   const rotation = await createRotation(gpu, declared, { sources, cold }, owner);
 
   const workloads: Workload[] = [];
   let strict: Rotation | undefined;
-  for (const [index, entrant] of entrants.entries()) {
-    const bind = (to: Rotation): Workload =>
-      bindWorkload(gpu, entrant.label, entrant, to, prints[index], setting);
+  for (const [index, kernel] of kernels.entries()) {
+    const bind = (to: Rotation): Workload => bindWorkload(gpu, kernel, to, prints[index], setup);
     const usual = bind(rotation);
     workloads.push(usual);
-    if (other || !setting.thorough || !isDoubted(entrant, setting)) continue;
+    if (other || !setup.thorough || !isDoubted(kernel, setup)) continue;
 
     // With fixed inputs, old answers can be removed only between passes. That makes passes short
     // and times less exact, so it is done only for a kernel that proves to gain from them.
-    const decoy = entrant.plan.scratchBytes > 0 ? fixture.decoy : undefined;
+    const decoy = kernel.plan.scratchBytes > 0 ? fixture.decoy : undefined;
     if (rotation.resets && !decoy) continue;
     strict ??= rotation.resets
       ? rotation
@@ -82,7 +73,7 @@ async function bindAll(
     let guarded = bind(strict);
     if (decoy) {
       await decoy.restore();
-      const preparation = [entrant.plan.bind(decoy.lend().tensors), ...guarded.preparation];
+      const preparation = [kernel.plan.bind(decoy.lend().tensors), ...guarded.preparation];
       guarded = { ...guarded, preparation, mostLaunches: 1 };
     }
     const [[before], [after]] = [
@@ -106,29 +97,29 @@ async function bindAll(
 export async function createWorkloads(
   pool: BufferPool,
   instruments: Instruments,
-  entrants: readonly Entrant[],
-  setting: Setting,
+  kernels: readonly PlannedKernel[],
+  setup: TimingSetup,
   owner: DisposableStack,
 ): Promise<Workload[]> {
   const { gpu } = pool;
   const attempt = async (bytes: number, isTight: boolean): Promise<Workload[]> => {
     using allocated = new DisposableStack();
     const evictor = (): ReturnType<Cold["evictor"]> => instruments.evictor(bytes);
-    const cold = setting.warm ? undefined : { bytes, isTight, mostSets: setting.mostSets, evictor };
-    const workloads = new Map<Entrant, Workload>();
-    for (const group of Map.groupBy(entrants, ({ fixture }) => fixture).values()) {
-      const bound = await bindAll(gpu, instruments, group, { ...setting, cold }, allocated);
-      group.forEach((entrant, index) => workloads.set(entrant, bound[index]));
+    const cold = setup.warm ? undefined : { bytes, isTight, mostSets: setup.mostSets, evictor };
+    const workloads = new Map<PlannedKernel, Workload>();
+    for (const group of Map.groupBy(kernels, ({ fixture }) => fixture).values()) {
+      const bound = await bindAll(gpu, instruments, group, { ...setup, cold }, allocated);
+      group.forEach((kernel, index) => workloads.set(kernel, bound[index]));
     }
     owner.use(allocated.move());
-    return entrants.map((entrant) => workloads.get(entrant)!);
+    return kernels.map((kernel) => workloads.get(kernel)!);
   };
   let bytes = Math.min(instruments.sweepBytes, 2 * gpu.limits.bufferBytes);
   for (let isTight = false;; isTight = true) {
     const workloads = await unlessOutOfMemory(gpu, () => attempt(bytes, isTight));
     if (!(workloads instanceof Error)) return workloads;
     pool[Symbol.dispose]();
-    if (isTight && (setting.warm || bytes <= FEWEST_SWEEP_BYTES)) throw workloads;
+    if (isTight && (setup.warm || bytes <= FEWEST_SWEEP_BYTES)) throw workloads;
     instruments.dropEvictor();
     if (isTight) bytes /= 2;
   }

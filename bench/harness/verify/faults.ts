@@ -14,7 +14,7 @@ import { differences, judge, type Mismatches, type OutputVerdict, POISON } from 
 import type { TensorSet } from "./tensor_set.ts";
 
 /** How a launch's outputs compare with the answers. */
-export interface Judgement {
+export interface Assessment {
   /** A line for each output that is wrong. */
   faults: string[];
   /** A line for each kind of miss that the case excused. */
@@ -86,14 +86,19 @@ function describeWorst(
   } would pass`;
 }
 
+/** A fault without the tolerance that would pass. */
+export function withoutAdvice(fault: string): string {
+  return fault.replace(/; the worst error is .* would pass$/, "");
+}
+
 /** Compares outputs, or their sampled rows, with the answers. */
 export function judgeOutputs(
   declared: AnyCase,
   results: HostArray[],
   expectation: Expectation,
-): Judgement {
+): Assessment {
   const { inputs, answers, rows } = expectation;
-  const { faults, excused, error }: Judgement = {
+  const { faults, excused, error }: Assessment = {
     faults: [],
     excused: [],
     error: { maxAbs: 0, maxUlp: 0 },

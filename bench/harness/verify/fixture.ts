@@ -2,13 +2,13 @@ import type { HostArray, Plan } from "../../../kernels/runtime/mod.ts";
 import type { BufferPool } from "./buffer_pool.ts";
 import type { Answers, AnyCase } from "../../cases/case.ts";
 import { type Expectation, expectationOf } from "./expectation.ts";
-import type { Judgement } from "./faults.ts";
+import type { Assessment } from "./faults.ts";
 import { decoyBuffers, type HostBuffers, otherBuffers } from "../../cases/host_inputs.ts";
 import { poison, TensorSet } from "./tensor_set.ts";
 import { fingerprints } from "./words.ts";
 
 /** A judgement, with the outputs themselves where further runs are to be compared with them. */
-export interface Judged extends Judgement {
+export interface Judged extends Assessment {
   /** Each output, or none. */
   results: HostArray[];
 }

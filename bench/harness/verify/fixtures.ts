@@ -1,11 +1,10 @@
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { toLayout } from "../../../kernels/runtime/tensor/layout.ts";
 import { BufferPool } from "./buffer_pool.ts";
-import { type AnyCase, caseId } from "../../cases/case.ts";
+import { type AnyCase, bytesMoved, caseId } from "../../cases/case.ts";
 import { Fixture, type HostData } from "./fixture.ts";
 import { InputMaker, sameBits } from "../../cases/host_inputs.ts";
 import { bufferSizes } from "./tensor_set.ts";
-import { bytesMoved } from "../time/workload.ts";
 
 /** Besides those in use, one large fixture is kept, and a few small ones. */
 const SMALL_BYTES = 16 * 2 ** 20;
@@ -14,15 +13,8 @@ const MOST_SMALL = 4;
 /** Drawing the inputs of a larger case takes seconds. */
 const DOUBTFUL_BYTES = 256 * 2 ** 20;
 
-/**
- * Gives a case's inputs and answers if they were computed elsewhere, such as on other threads.
- * `meanwhile` is work on the GPU that it may have done while it waits for them.
- */
-export type Precomputed = (
-  declared: AnyCase,
-  gpu: Pick<Gpu, "info" | "features">,
-  meanwhile?: () => Promise<unknown>,
-) => Promise<HostData | undefined>;
+/** Gives a case's inputs and answers if they were computed elsewhere, such as on other threads. */
+export type Precomputed = (declared: AnyCase) => Promise<HostData | undefined>;
 
 interface Held {
   fixture: Fixture;
@@ -70,7 +62,6 @@ export class Fixtures implements Disposable {
   async of(
     declared: AnyCase,
     inUse: readonly Fixture[],
-    meanwhile?: () => Promise<unknown>,
   ): Promise<Fixture> {
     const wanted = describe(declared);
     const alike = this.#held.filter(({ description, reference }) =>
@@ -82,7 +73,7 @@ export class Fixtures implements Disposable {
         this.#makeRoom(wanted.isSmall, inUse);
         if (bytesMoved(declared) > DOUBTFUL_BYTES) await this.#assertAllocatable(declared);
       }
-      const data = await this.#precomputed?.(declared, this.#gpu, meanwhile) ??
+      const data = await this.#precomputed?.(declared) ??
         { buffers: this.#inputs.buffersOf(declared) };
       found = alike.find(({ fixture: { buffers } }) =>
         Object.keys(buffers).every((name) => sameBits(buffers[name], data.buffers[name]))

@@ -58,7 +58,7 @@ function largestFinite(dtype: DType): number {
 }
 
 /** A run of elements, widened to one array type, on which loops are several times faster. */
-interface Block {
+interface WidenedBlock {
   got: Float64Array;
   want: Float64Array;
   /** The bits of `want`. */
@@ -81,7 +81,7 @@ function widen(data: HostArray, dtype: DType, target: Float64Array): void {
  * of judging is this loop, so it has no unpredictable branch.
  */
 function nextOfNote(
-  { got, want, wantWords, spacing }: Block,
+  { got, want, wantWords, spacing }: WidenedBlock,
   from: number,
   end: number,
   { atol, rtol, ulps }: ResolvedTolerance,

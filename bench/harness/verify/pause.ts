@@ -1,5 +1,5 @@
 /** The part of a page's `document` that tells whether its tab is shown. */
-interface Page extends EventTarget {
+interface PageDocument extends EventTarget {
   readonly hidden: boolean;
 }
 
@@ -29,7 +29,7 @@ export async function whileShown<T>(
   work: () => Promise<T>,
   signal?: AbortSignal,
 ): Promise<{ value: T; wasShown: boolean }> {
-  const page = (globalThis as { document?: Page }).document;
+  const page = (globalThis as { document?: PageDocument }).document;
   while (page?.hidden) {
     await sleep(100);
     signal?.throwIfAborted();

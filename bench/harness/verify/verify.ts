@@ -1,13 +1,10 @@
 import type { Plan } from "../../../kernels/runtime/mod.ts";
-import type { Result } from "../../results/results.ts";
-import type { AnyCase } from "../../cases/case.ts";
-import { changedInputs, type Judgement, judgeOutputs, readOutputs, variation } from "./faults.ts";
-import type { Fixture } from "./fixture.ts";
+import type { AnyCase, Kernel } from "../../cases/case.ts";
+import { changedInputs, judgeOutputs, readOutputs, variation } from "./faults.ts";
+import type { Fixture, Judged } from "./fixture.ts";
 import { POISON } from "./judge.ts";
 import { breathe } from "./pause.ts";
 import type { TensorSet } from "./tensor_set.ts";
-
-export type { Expectation } from "./expectation.ts";
 
 /** The outputs' bytes before each further run. A kernel that reads them gives varying results. */
 const RERUN_FILLS = [POISON, POISON, 0x00, 0xff];
@@ -19,37 +16,52 @@ const MANY_ELEMENTS = 8e6;
 export interface Rigour {
   /** Also demands that inputs stay unchanged, and that further runs give the same bits. */
   thorough?: boolean;
-  /** Fails on the misses that a case excuses, too. */
+  /** Also fails on warnings, on excused misses, and where a check could not be made. */
   strict?: boolean;
   /** Stops the work, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
 
-/** The part of a result that verifying gives. */
-export interface Verification
-  extends Pick<Result, "status" | "reason" | "error" | "sampled" | "findings" | "sanitized"> {
-  /** A line for each kind of miss that the case excused. */
-  excused?: string[];
-  /** What the invocation that `print` names computed, line by line. */
-  trace?: { file: string; line: number; source: string; target: string; value: string }[];
-}
-
-/** A plan, and the tensors that it is tried on. */
-export interface Candidate {
-  declared: AnyCase;
+/** A kernel with its plan, and the tensors that it is tried on. */
+export interface PlannedKernel extends Kernel {
   /** The case's inputs and answers. */
   fixture: Fixture;
   plan: Plan;
   /** Makes the same plan again, with untouched scratch memory. */
   replan(): Plan;
+  /** The fingerprint of its outputs, once they are verified. */
+  print?: string;
 }
 
-export interface Verified {
-  verification: Verification;
-  /** Whether the very first launch gave wrong values. */
-  isFirstRunWrong: boolean;
-  /** The fingerprint of that launch's outputs. */
+/** What a kernel's first launch gave. */
+export interface FirstLaunch extends Judged {
+  /** The fingerprint of its outputs. */
   print: string;
+  changedInput: boolean;
+}
+
+/**
+ * Runs a plan on poisoned outputs and compares every one with the reference. Outputs with the bits
+ * of ones that were judged before are not downloaded again.
+ */
+export async function launchAndJudge(
+  { declared, fixture, plan }: PlannedKernel,
+  { thorough, signal }: Rigour,
+  beforeLongWork?: () => void,
+): Promise<FirstLaunch> {
+  const expectation = await fixture.expectation();
+  await breathe(signal);
+  await fixture.restore();
+  const launch = await fixture.launch(plan);
+  let judged = fixture.recall(declared, launch.print);
+  if (!judged) {
+    const results = await readOutputs(declared, fixture.set, expectation.rows);
+    if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
+    await breathe(signal);
+    judged = { ...judgeOutputs(declared, results, expectation), results: thorough ? results : [] };
+    fixture.remember(declared, launch.print, judged);
+  }
+  return { ...judged, ...launch };
 }
 
 /** Judges a launch whose outputs lack the fingerprint of an earlier one on the same inputs. */
@@ -69,7 +81,7 @@ export async function faultsOfOtherBits(
 
 /** Runs the plan after a launch on other inputs, to catch reliance on stale scratch memory. */
 async function faultsAfterOtherInputs(
-  { declared, fixture, replan }: Candidate,
+  { declared, fixture, replan }: PlannedKernel,
   print: string,
   rigour: Rigour,
 ): Promise<string[]> {
@@ -83,57 +95,24 @@ async function faultsAfterOtherInputs(
     .map((fault) => `over the scratch memory that a launch on other inputs left, ${fault}`);
 }
 
-/**
- * Runs a plan on poisoned outputs and compares every one with the reference. Outputs with the bits
- * of ones that were judged before are not downloaded again.
- */
-export async function verify(
-  candidate: Candidate,
+/** What a thorough check adds: inputs that were changed, and results that depend on old memory. */
+export async function furtherFaults(
+  kernel: PlannedKernel,
+  first: FirstLaunch,
   rigour: Rigour,
-  beforeLongWork?: () => void,
-): Promise<Verified> {
-  const { declared, fixture, plan } = candidate;
-  const { thorough, strict, signal } = rigour;
+): Promise<string[]> {
+  const { declared, fixture, plan } = kernel;
   const expectation = await fixture.expectation();
-  const { buffers, rows } = expectation;
-  await breathe(signal);
-  await fixture.restore();
-  const { print, changedInput } = await fixture.launch(plan);
-
-  let known = fixture.recall(declared, print);
-  if (!known) {
-    const results = await readOutputs(declared, fixture.set, rows);
-    if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
-    await breathe(signal);
-    known = { ...judgeOutputs(declared, results, expectation), results: thorough ? results : [] };
-    fixture.remember(declared, print, known);
+  if (first.changedInput) return await changedInputs(declared, fixture.set, fixture.buffers);
+  if (first.faults.length > 0) return [];
+  for (const fill of RERUN_FILLS) {
+    await breathe(rigour.signal);
+    if ((await fixture.launch(plan, fill)).print === first.print) continue;
+    const again = await readOutputs(declared, fixture.set, expectation.rows);
+    const faults = declared.varies
+      ? judgeOutputs(declared, again, expectation).faults
+      : variation(declared, [first.results, again], fill, expectation.rows);
+    if (faults.length > 0) return faults;
   }
-  const { faults, excused, error }: Judgement = structuredClone({ ...known, results: undefined });
-  const isFirstRunWrong = faults.length > 0;
-  if (thorough && changedInput) faults.push(...await changedInputs(declared, fixture.set, buffers));
-
-  for (const fill of thorough ? RERUN_FILLS : []) {
-    if (faults.length > 0) break;
-    await breathe(signal);
-    if ((await fixture.launch(plan, fill)).print === print) continue;
-    const again = await readOutputs(declared, fixture.set, rows);
-    faults.push(
-      ...declared.varies
-        ? judgeOutputs(declared, again, expectation).faults
-        : variation(declared, [known.results, again], fill, rows),
-    );
-  }
-  if (strict) faults.push(...excused.splice(0));
-  if (thorough && faults.length === 0 && plan.scratchBytes > 0) {
-    faults.push(...await faultsAfterOtherInputs(candidate, print, rigour));
-  }
-
-  const apart = excused.length > 0 ? { excused } : {};
-  const sampled = rows && { rows: rows.length, of: Object.values(declared.outputs)[0].shape[0] };
-  const verification: Verification = faults.length > 0
-    ? { status: "fail", reason: faults.join("; "), ...apart }
-    : expectation.answers
-    ? { status: "pass", error, sampled, ...apart }
-    : { status: "unchecked" };
-  return { verification, isFirstRunWrong, print };
+  return plan.scratchBytes > 0 ? await faultsAfterOtherInputs(kernel, first.print, rigour) : [];
 }

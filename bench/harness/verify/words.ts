@@ -12,7 +12,7 @@ import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import { scramble } from "../../cases/random.ts";
 import code from "./words.wgsl" with { type: "text" };
 
-type EntryPoint = "fill" | "fingerprint";
+type WordsEntry = "fill" | "fingerprint";
 
 const WORKGROUP_BYTES = 128 * 32 * 4;
 const TASK_WORDS = BINDING_ALIGNMENT / 4;
@@ -25,16 +25,16 @@ const KNOWN_PRINT = KNOWN.reduce(([first, second], word, index) => {
   return [first + placed >>> 0, second + scramble(placed ^ index) >>> 0];
 }, [0, 0]).join();
 
-const pipelines = new WeakMap<Gpu, Partial<Record<EntryPoint, GPUComputePipeline>>>();
+const pipelines = new WeakMap<Gpu, Partial<Record<WordsEntry, GPUComputePipeline>>>();
 
 /** A part of a buffer that fits one binding. */
-interface Range {
+interface BufferPiece {
   tensor: Tensor;
   offset: number;
   bytes: number;
 }
 
-function rangesOf(tensor: Tensor): Range[] {
+function rangesOf(tensor: Tensor): BufferPiece[] {
   const { bindingBytes, workgroupsPerDimension } = tensor.gpu.limits;
   const most = Math.min(
     LONGEST_RANGE_BYTES,
@@ -53,7 +53,7 @@ function rangesOf(tensor: Tensor): Range[] {
   );
 }
 
-function pipelineOf(gpu: Gpu, entryPoint: EntryPoint): GPUComputePipeline {
+function pipelineOf(gpu: Gpu, entryPoint: WordsEntry): GPUComputePipeline {
   const made = pipelines.get(gpu) ?? {};
   pipelines.set(gpu, made);
   return made[entryPoint] ??= gpu.device.createComputePipeline({
@@ -65,8 +65,8 @@ function pipelineOf(gpu: Gpu, entryPoint: EntryPoint): GPUComputePipeline {
 /** Runs an entry point on each range, and gives their tasks. A `Plan` for each would cost more. */
 function dispatch(
   gpu: Gpu,
-  entryPoint: EntryPoint,
-  ranges: readonly Range[],
+  entryPoint: WordsEntry,
+  ranges: readonly BufferPiece[],
   first = 0,
   step = 0,
 ): Tensor<"u32"> {

@@ -5,9 +5,9 @@ import {
   type ModuleVariable,
   reflect,
   type Reflection,
-  type TypeLayout,
-  WgslError,
-} from "../../../wgsl/mod.ts";
+} from "../../../wgsl/read/reflect.ts";
+import { WgslError } from "../../../wgsl/read/syntax/error.ts";
+import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import {
   CompileError,
   excerptOf,
@@ -15,7 +15,7 @@ import {
 } from "../../../wgsl/read/template/source.ts";
 
 /** A buffer variable, with the layout of what it holds. */
-export interface Resource extends Variable {
+export interface BoundVariable extends Variable {
   readonly contents: TypeLayout;
 }
 
@@ -25,7 +25,7 @@ export interface Reflected {
   readonly module: Reflection;
   readonly point: EntryPoint;
   /** The buffers that it uses. */
-  readonly resources: readonly Resource[];
+  readonly resources: readonly BoundVariable[];
 }
 
 /** Runs `read`, giving any fault in the WGSL its place in the author's file. */
@@ -40,7 +40,9 @@ export function reading<T>(source: ExpandedSource, read: () => T): T {
   }
 }
 
-function resourceOf({ name, space, access, group, binding, layout }: ModuleVariable): Resource {
+function resourceOf(
+  { name, space, access, group, binding, layout }: ModuleVariable,
+): BoundVariable {
   if (space === "handle" || space === "immediate") {
     const kind = space === "handle" ? `a ${layout.name}` : "an immediate";
     throw new InputError(`${name} is ${kind}, but try binds buffers alone`);

@@ -1,11 +1,11 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import type { TypeLayout } from "../../../wgsl/mod.ts";
+import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { PassSettings } from "./settings.ts";
-import type { Resource } from "./entry.ts";
+import type { BoundVariable } from "./entry.ts";
 import { arrayOf, tailOf } from "./layouts.ts";
 
 /** A variable or a part of one, by every name that `--set` may give it, the fullest first. */
-interface Field {
+interface NamedPart {
   names: string[];
   type: TypeLayout;
   offset: number;
@@ -43,7 +43,7 @@ export function assertHolds(name: string, scalar: string, value: number): void {
   }
 }
 
-function partsOf({ names, type, offset }: Field): Field[] {
+function partsOf({ names, type, offset }: NamedPart): NamedPart[] {
   if (type.kind === "scalar" || type.kind === "opaque") return [];
   if (type.kind === "struct") {
     return type.members.map((member) => ({
@@ -69,7 +69,7 @@ function scalarCount(type: TypeLayout): number {
 /** Writes a field, and gives the names of what stays unset. A part's setting beats the whole's. */
 function fill(
   view: DataView,
-  field: Field,
+  field: NamedPart,
   settings: PassSettings,
   inherited?: number[],
 ): string[] {
@@ -105,7 +105,10 @@ function pack(name: string, type: TypeLayout, size: number, settings: PassSettin
 }
 
 /** The bytes of a variable that holds parameters. A bare array is as long as its list of values. */
-export function packVariable({ name, contents }: Resource, settings: PassSettings): Uint8Array {
+export function packVariable(
+  { name, contents }: BoundVariable,
+  settings: PassSettings,
+): Uint8Array {
   const element = contents.kind === "array" ? tailOf(contents)?.element : undefined;
   const type = element
     ? arrayOf(element, Math.ceil(settings.explicit([name])!.length / scalarCount(element)))
@@ -114,7 +117,7 @@ export function packVariable({ name, contents }: Resource, settings: PassSetting
 }
 
 /** The bytes of the fields that come before a struct's array, such as its sizes. */
-export function packHeader({ name, contents }: Resource, settings: PassSettings): Uint8Array {
+export function packHeader({ name, contents }: BoundVariable, settings: PassSettings): Uint8Array {
   const size = tailOf(contents)?.offset ?? 0;
   return size === 0 ? new Uint8Array() : pack(name, contents, size, settings);
 }

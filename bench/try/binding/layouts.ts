@@ -1,5 +1,5 @@
 import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
-import type { TypeLayout } from "../../../wgsl/mod.ts";
+import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
 /** The array of no fixed length that ends a type. */
 export interface Tail {

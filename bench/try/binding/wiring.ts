@@ -1,7 +1,6 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import { printable } from "../../results/printable.ts";
 import type { Setup } from "../experiment.ts";
-import type { Resource } from "./entry.ts";
+import type { BoundVariable } from "./entry.ts";
 import { tailOf } from "./layouts.ts";
 
 /** The name that `--bind VAR=zeros,y` starts an output from. */
@@ -21,7 +20,7 @@ export interface TensorOffer {
 /** What stands behind one variable. With none of the three, it holds parameters. */
 export interface Wire {
   /** The variable. */
-  resource: Resource;
+  resource: BoundVariable;
   /** The tensor that it starts as. */
   input?: string;
   /** The tensor that it must end as. */
@@ -30,13 +29,13 @@ export interface Wire {
   scratch?: string;
 }
 
-type Flags = Readonly<Record<"bind" | "scratch" | "set", ReadonlyMap<string, string>>>;
+type WiringFlags = Readonly<Record<"bind" | "scratch" | "set", ReadonlyMap<string, string>>>;
 
 function listOffer({ inputs, outputs }: TensorOffer): string {
   const list = (names: readonly string[]): string =>
     (names.length > 40 ? [...names.slice(0, 40), "…"] : names)
       .map((name) => name === "fn" ? "weight" : name).join(", ") || "none";
-  return printable(`The names on offer are: inputs ${list(inputs)}; outputs ${list(outputs)}`);
+  return `The names on offer are: inputs ${list(inputs)}; outputs ${list(outputs)}`;
 }
 
 function findInput({ inputs }: TensorOffer, name: string): string | undefined {
@@ -50,7 +49,7 @@ function findOutput({ outputs }: TensorOffer, name: string): string | undefined 
   return outputs.find((output) => [output, WANT + output].includes(name) || output === WANT + name);
 }
 
-function explicitWire(resource: Resource, text: string, offer: TensorOffer): Wire {
+function explicitWire(resource: BoundVariable, text: string, offer: TensorOffer): Wire {
   const names = text.split(",").map((name) => name.trim());
   const input = findInput(offer, names[0]) ?? (names[0] === ZEROS ? ZEROS : undefined);
   const output = findOutput(offer, names.at(-1)!);
@@ -64,7 +63,10 @@ function explicitWire(resource: Resource, text: string, offer: TensorOffer): Wir
 }
 
 /** A uniform does. So does storage whose fields are set, or that is read-only and has no array. */
-function holdsParameters({ name, type, contents }: Resource, set: Flags["set"]): boolean {
+function holdsParameters(
+  { name, type, contents }: BoundVariable,
+  set: WiringFlags["set"],
+): boolean {
   if (type === "uniform") return true;
   if (tailOf(contents)) return false;
   const members = contents.kind === "struct" ? contents.members : [{ name, type: contents }];
@@ -72,7 +74,7 @@ function holdsParameters({ name, type, contents }: Resource, set: Flags["set"]):
     type !== "storage" && members.every((it) => it.type.kind !== "array");
 }
 
-function wireOf(resource: Resource, offer: TensorOffer, flags: Flags): Wire | undefined {
+function wireOf(resource: BoundVariable, offer: TensorOffer, flags: WiringFlags): Wire | undefined {
   const { name, type, contents } = resource;
   const bound = flags.bind.get(name);
   if (flags.scratch.has(bound ?? name)) return { resource, scratch: bound ?? name };
@@ -110,7 +112,7 @@ export function assertOutputsWired(wires: readonly Wire[], offer: TensorOffer): 
   const unwritten = offer.outputs.find((name) => !writable.some(({ output }) => output === name));
   if (unwritten === undefined) return;
   const inPlace = writable.find(({ input }) => input);
-  const [name, input] = [unwritten, inPlace?.input ?? "INPUT"].map(printable);
+  const [name, input] = [unwritten, inPlace?.input ?? "INPUT"];
   throw new InputError(
     `no variable that the entry point uses is the output ${name}; map one with ` +
       `--bind VAR=${name}, or if it is computed in place, ` +
@@ -120,7 +122,7 @@ export function assertOutputsWired(wires: readonly Wire[], offer: TensorOffer): 
 
 /** Decides what stands behind each variable of one pass. */
 export function wire(
-  resources: readonly Resource[],
+  resources: readonly BoundVariable[],
   offer: TensorOffer,
   { bind = {}, scratch = {}, set = {} }: Setup,
   isFirst: boolean,

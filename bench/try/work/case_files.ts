@@ -1,5 +1,4 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import { printable } from "../../results/printable.ts";
 import { WANT } from "../binding/wiring.ts";
 import { distinctStems, type Files, splitName, stemOf, type TensorFile } from "../files.ts";
 
@@ -33,7 +32,7 @@ function joined(name: string, parts: readonly Opened[]): SavedCase {
       const [holder, another] = named.some(has) ? named.filter(has) : whole.filter(has);
       if (!another) return holder.file.need(tensor);
       throw new InputError(
-        `"${printable(tensor)}" is in more than one file; choose with NAME=FILE:TENSOR`,
+        `"${tensor}" is in more than one file; choose with NAME=FILE:TENSOR`,
       );
     },
   };

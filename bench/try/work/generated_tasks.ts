@@ -1,17 +1,26 @@
 import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
 import type { AnyCase, Input, Output } from "../../cases/case.ts";
+import { parseOptions } from "../../cases/options.ts";
 import { formatLaunch } from "../../results/ids.ts";
 import type { Assignments, TryWork } from "../experiment.ts";
 import { functionReference, type LoadedReference } from "./function_reference.ts";
-import { withQuantisedInputs } from "./quantised_inputs.ts";
 import { automaticValues, type TryTask } from "./task.ts";
-import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
+import {
+  formatsOf,
+  type TensorNotation,
+  tensorTypeOf,
+  withQuantisedInputs,
+} from "./tensor_types.ts";
 import { toleranceOf } from "../../cases/default_tolerances.ts";
 
-type Sizes = Readonly<Record<string, number>>;
+type NamedSizes = Readonly<Record<string, number>>;
 type Shaped = TensorNotation & { shape: number[] };
 
-function typesOf(flag: "--in" | "--out", texts: Assignments, sizes: Sizes): Record<string, Shaped> {
+function typesOf(
+  flag: "--in" | "--out",
+  texts: Assignments,
+  sizes: NamedSizes,
+): Record<string, Shaped> {
   return Object.fromEntries(
     Object.entries(texts).map((entry) => {
       const type = tensorTypeOf(flag, entry, sizes);
@@ -30,7 +39,7 @@ function usualRange(dtype: DType, ofFloats: TryWork["range"] = [-1, 1]): readonl
   return dtype === "bool" ? [0, 2] : [dtype.startsWith("u") ? 0 : -100, 100];
 }
 
-function taskAt(work: TryWork, sizes: Sizes, name: string, answer?: LoadedReference): TryTask {
+function taskAt(work: TryWork, sizes: NamedSizes, name: string, answer?: LoadedReference): TryTask {
   const given = typesOf("--in", work.in ?? {}, sizes);
   const inputs = mapped<Input>(given, ({ dtype, shape, range }) => ({
     dtype,
@@ -53,17 +62,18 @@ function taskAt(work: TryWork, sizes: Sizes, name: string, answer?: LoadedRefere
     reference: answer && functionReference(answer, { inputs, outputs }, sizes),
     variants: {},
   };
-  const subject = withQuantisedInputs({ declared }, formats);
+  const tried = withQuantisedInputs(declared, formats);
   return {
     offer: { inputs: Object.keys(inputs), outputs: Object.keys(outputs) },
     automatic: automaticValues(declared, sizes),
     requested: true,
-    subject: () => subject,
+    caseFor: () => tried,
   };
 }
 
 /** The work that `--in`, `--out` and `--size` describe. `name` is its part of the ids. */
 export function generatedTasks(work: TryWork, name: string, answer?: LoadedReference): TryTask[] {
+  parseOptions({ name: "work without --op", options: {} }, work.options);
   const outputs = Object.keys(work.out ?? {});
   if (outputs.length === 0) throw new InputError("name what is written, as in --out 'y=f32[M,N]'");
   const twice = outputs.find((output) => Object.hasOwn(work.in ?? {}, output));

@@ -4,32 +4,29 @@ import type { Operation, Options } from "../../cases/operation.ts";
 import type { Automatic } from "../binding/settings.ts";
 import type { TensorOffer, Wire } from "../binding/wiring.ts";
 
-/** The work that shaders are tried on, at one size. */
-export interface TrySubject {
-  /** Its variant `tuned`, if it has one, is the library's kernel. */
-  declared: AnyCase;
-  /** The shape of each quantised input's values. The case knows only its bytes. */
+/** The case that shaders are tried on. Its variant `tuned`, if it has one, is the library's. */
+export interface TryCase extends AnyCase {
+  /** The shape of each quantised input's values. `inputs` knows only its bytes. */
   valueShapes?: Readonly<Record<string, readonly number[]>>;
-  /** The same work on inputs in the tails and on non-finite ones. */
-  extremes?: AnyCase;
-  /** Work that an author may have meant instead, by the words that say how to ask for it. */
-  lookalikes?: Readonly<Record<string, () => TrySubject>>;
+  /** Whether its inputs are those that its operation draws by default. */
+  hasUsualInputs?: boolean;
+  /** Cases that an author may have meant instead, by the words that say how to ask for them. */
+  lookalikes?: Readonly<Record<string, () => TryCase>>;
 }
 
-/** What is known of a subject before any shader is read. A template may depend on it. */
+/** What is known of a case before any shader is read. A template may depend on it. */
 export interface TryTask {
   offer: TensorOffer;
   automatic: Automatic;
   /** Whether the user asked for this size, so that it may not be bypassed. */
   requested: boolean;
+  /** Whether it is too large for a software renderer. */
+  needsGpu?: boolean;
   /** The dtype that a shader's variables ask for, where shaders may differ in it. */
   dtypeOf?(wires: readonly Wire[]): DType | undefined;
   /** The shaders' variables settle the dtypes that nothing else gives. */
-  subject(wires: readonly Wire[]): TrySubject | Promise<TrySubject>;
+  caseFor(wires: readonly Wire[]): TryCase | Promise<TryCase>;
 }
-
-/** An experiment's tasks, of which a software renderer gets fewer. */
-export type TryTasks = (software: boolean) => TryTask[];
 
 /** `numel`, the sizes, and the options in camel and snake case. A choice counts as its position. */
 export function automaticValues(

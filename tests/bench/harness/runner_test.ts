@@ -32,7 +32,7 @@ gpuTest("broken kernels are caught, described, and given no time", async (gpu) =
       assert.match(result.reason!, reason);
       assert.deepEqual(Object.keys(result).filter((field) => field.endsWith("Ns")), []);
     }
-    assert.equal((await runner.prepare(declared, variant, owner)).workload, undefined);
+    assert.equal((await runner.prepare({ id: "", declared, variant }, owner)).workload, undefined);
   }
 }, SERIAL);
 

@@ -5,7 +5,7 @@ import type { Workload } from "../../../bench/harness/time/workload.ts";
 import type { BoundPlan } from "../../../kernels/mod.ts";
 
 export const [KERNEL, RIVAL, EVICT, SPIN] = [0, 1, 2, 3].map((): BoundPlan => (
-  { encode() {}, run() {} }
+  {} as BoundPlan
 ));
 
 export const CONTROL: Control = { launch: SPIN, launchNs: 1e5, scale: 1 };

@@ -6,7 +6,9 @@ import {
 } from "../../../bench/harness/time/arithmetic_roof.ts";
 import { openControl } from "../../../bench/harness/time/control.ts";
 import { measureSweepBytes } from "../../../bench/harness/time/copy_roof.ts";
-import { caseOf, runJob, Runner } from "../../../bench/harness/mod.ts";
+import { caseOf } from "../../../bench/cases/operation.ts";
+import { runJob } from "../../../bench/harness/job.ts";
+import { Runner } from "../../../bench/harness/mod.ts";
 import type { Clock } from "../../../bench/harness/time/pass.ts";
 import { Sampler } from "../../../bench/harness/time/sampler.ts";
 import { type Gpu, OutOfMemoryError } from "../../../kernels/mod.ts";

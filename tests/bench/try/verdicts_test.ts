@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { verdictOf } from "../../../bench/try/mod.ts";
+import { verdictOf } from "../../../bench/try/verdicts.ts";
 
 Deno.test("a verdict's interval is never narrower than two measurements agree", () => {
   const timed = (variant: string, ns: number) =>

@@ -1,25 +1,25 @@
 import assert from "node:assert/strict";
 import type { Case } from "../../../bench/cases/case.ts";
 import type { Result } from "../../../bench/results/results.ts";
-import { InputError, type Launch } from "../../../kernels/runtime/mod.ts";
-import type { CandidateResult } from "../../../bench/tune/record.ts";
+import type { Launch } from "../../../kernels/runtime/mod.ts";
+import type { LaunchResult } from "../../../bench/tune/record.ts";
 import { beats } from "../../../bench/results/ranking.ts";
 import { search } from "../../../bench/tune/search.ts";
 import { formatLaunch } from "../../../bench/results/ids.ts";
-import { tuneTarget } from "../../../bench/tune/tune_target.ts";
+import { tuneTarget } from "../../../bench/tune/tune_jobs.ts";
 
 const kernel = (id: string) => ({ id, declared: { name: id } as Case, variant: "tuned" });
 const TARGET = {
   id: "key",
   tunable: { key: "key", launch: { size: 1 }, space: { size: [1, 2, 3, 4] } },
   kernel: kernel("large"),
-  witnesses: () => [kernel("ragged")],
+  smallKernels: () => [kernel("ragged")],
 };
 
-/** Tunes a pretend kernel: `time` gives a launch's time on its nth run, or NaN for a wrong result. */
+/** Tunes a pretend kernel: `time` gives a launch's time on its nth run, NaN if wrong, or 0 if refused. */
 async function tuned(
   time: (size: number, run: number) => number,
-  { tried = {} as Record<string, CandidateResult>, wrongWhenRagged = 0 } = {},
+  { tried = {} as Record<string, LaunchResult>, wrongWhenRagged = 0 } = {},
 ) {
   const timed: number[] = [];
   const outcome = (passes: boolean, medianNs?: number): Result =>
@@ -30,6 +30,7 @@ async function tuned(
         Promise.try(() => {
           const median = time(launch!.size, timed.filter((it) => it === launch!.size).length);
           timed.push(launch!.size);
+          if (median === 0) return { id: "", status: "bypassed", reason: "too large" } as const;
           return outcome(!Number.isNaN(median), median);
         }),
       check: (_case, _variant, launch) =>
@@ -76,10 +77,7 @@ Deno.test("a budget ends the search, but not before every parameter was tried", 
 });
 
 Deno.test("refused and wrong candidates are left out", async () => {
-  const { launch, tried } = await tuned((size) => {
-    if (size === 4) throw new InputError("too large");
-    return [100, 80, NaN][size - 1];
-  });
+  const { launch, tried } = await tuned((size) => [100, 80, NaN, 0][size - 1]);
   assert.deepEqual(launch, { size: 2 });
   assert("wrong" in tried["size=3"]);
   assert.deepEqual(tried["size=4"], { refused: "too large" });

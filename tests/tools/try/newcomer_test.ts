@@ -3,12 +3,10 @@
 import assert from "node:assert/strict";
 import { OPERATIONS } from "../../../bench/families.ts";
 import { findOperation } from "../../../bench/cases/options.ts";
-import {
-  experimentJobs,
-  filesOf,
-  loadExperiment,
-  type ReferenceInput,
-} from "../../../bench/try/mod.ts";
+import { experimentJobs } from "../../../bench/try/jobs.ts";
+import { filesOf } from "../../../bench/try/files.ts";
+import { loadExperiment } from "../../../bench/try/load.ts";
+import type { ReferenceInput } from "../../../bench/try/work/function_reference.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { elementwise, RELU, tried } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { OPERATIONS } from "../../../bench/families.ts";
-import { formatSuite, parseSuite } from "../../../bench/try/mod.ts";
+import { formatSuite, parseSuite } from "../../../bench/try/suite/suite.ts";
 import { InputError } from "../../../kernels/mod.ts";
 import { prepareSave } from "../../../tools/try/suite_files.ts";
 import { temporaryFolder } from "../../support/cli.ts";

@@ -1,8 +1,11 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../../../bench/families.ts";
-import { runJob } from "../../../bench/harness/job.ts";
+import type { Kernel } from "../../../bench/cases/case.ts";
+import { runJobs } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/runner.ts";
-import { experimentJobs, type Files, loadExperiment } from "../../../bench/try/mod.ts";
+import { experimentJobs } from "../../../bench/try/jobs.ts";
+import type { Files } from "../../../bench/try/files.ts";
+import { loadExperiment } from "../../../bench/try/load.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
 import { diskFiles } from "../../../tools/try/disk_files.ts";
 import { experimentOf } from "../../../tools/try/experiment_of.ts";
@@ -28,14 +31,17 @@ export async function tried(gpu: Gpu, code: string | Record<string, unknown>, ar
   const { strict, sanitize, print } = flags;
   using runner = new Runner(gpu, { strict, sanitize, print, thorough: true });
   runner.race = (all) =>
-    Array.fromAsync(all.values().map((it) => runner.check(it.declared, it.variant)));
-  const results = [];
+    Array.fromAsync(
+      all,
+      async (it) => ({
+        ...await runner.check(it.declared, it.variant, it.launch),
+        id: (it as Kernel).id,
+      }),
+    );
   const loaded = await loadExperiment(experiment, files, OPERATIONS);
   const filters = experiment.shaders.length === 1 ? ["/yours"] : [];
-  for (const job of await experimentJobs(gpu, [loaded], { filters })) {
-    results.push(...await runJob(job, runner));
-  }
-  return results;
+  const jobs = await experimentJobs(gpu, [loaded], { filters });
+  return (await Array.fromAsync(runJobs(jobs, runner))).flat();
 }
 
 /** A shader over `x` and `y` whose invocation `i` runs `body`. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { OPERATIONS } from "../../../bench/families.ts";
 import { findOperation } from "../../../bench/cases/options.ts";
-import type { ReferenceInput } from "../../../bench/try/mod.ts";
+import type { ReferenceInput } from "../../../bench/try/work/function_reference.ts";
 import { temporaryFolder } from "../../support/cli.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { elementwise, RELU, saveTensors, tried } from "./support.ts";

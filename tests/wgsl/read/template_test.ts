@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { filesOf } from "../../../bench/try/mod.ts";
+import { filesOf } from "../../../bench/try/files.ts";
 import { withConstants } from "../../../wgsl/read/template/constants.ts";
 import { expand } from "../../../wgsl/read/template/expand.ts";
 import { loadTemplate, roleOf } from "../../../wgsl/read/template/template.ts";

@@ -1,18 +1,15 @@
 import type { Job } from "../../../bench/harness/job.ts";
 import { stemOf } from "../../../bench/try/files.ts";
-import {
-  CompileError,
-  experimentJobs,
-  type JobOptions,
-  type Loaded,
-} from "../../../bench/try/mod.ts";
+import { CompileError } from "../../../wgsl/read/template/source.ts";
+import { experimentJobs, type JobOptions } from "../../../bench/try/jobs.ts";
+import type { LoadedExperiment } from "../../../bench/try/load.ts";
 import { type Gpu, UnsupportedError } from "../../../kernels/runtime/mod.ts";
 
 function isRefusal(error: unknown): error is CompileError | UnsupportedError {
   return error instanceof CompileError || error instanceof UnsupportedError;
 }
 
-function refusedJob({ experiment }: Loaded, index: number, refusal: Error): Job {
+function refusedJob({ experiment }: LoadedExperiment, index: number, refusal: Error): Job {
   const [{ file, passes }] = experiment.shaders;
   const id = `try/${experiment.name ?? stemOf(file ?? passes![0].file)}/kernel-${index + 1}`;
   const outcome = refusal instanceof CompileError
@@ -27,7 +24,7 @@ function refusedJob({ experiment }: Loaded, index: number, refusal: Error): Job 
  */
 export async function suiteJobs(
   gpu: Gpu,
-  experiments: readonly Loaded[],
+  experiments: readonly LoadedExperiment[],
   options?: JobOptions,
 ): Promise<Job[]> {
   try {
@@ -35,7 +32,7 @@ export async function suiteJobs(
   } catch (error) {
     if (!isRefusal(error)) throw error;
   }
-  const [taken, refused]: [Loaded[], Job[]] = [[], []];
+  const [taken, refused]: [LoadedExperiment[], Job[]] = [[], []];
   for (const [index, loaded] of experiments.entries()) {
     try {
       await experimentJobs(gpu, [loaded], options);

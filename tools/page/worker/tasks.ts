@@ -5,14 +5,10 @@ import { featuredKernels, kernelsOf } from "../../../bench/harness/selection.ts"
 import { measureMatrixRoof, peakJobs, scaleOf } from "../../../bench/probes/peaks/mod.ts";
 import { CHECKS, runSelfTest } from "../../../bench/probes/selftest/mod.ts";
 import { type Result, SCHEMA } from "../../../bench/results/results.ts";
-import {
-  experimentJobs,
-  type Files,
-  filesOf,
-  loadExperiment,
-  parseSuite,
-  type Suite,
-} from "../../../bench/try/mod.ts";
+import { experimentJobs } from "../../../bench/try/jobs.ts";
+import { type Files, filesOf } from "../../../bench/try/files.ts";
+import { loadExperiment } from "../../../bench/try/load.ts";
+import { parseSuite, type Suite } from "../../../bench/try/suite/suite.ts";
 import { type Gpu, InputError, ShaderError } from "../../../kernels/runtime/mod.ts";
 import { sizesIn } from "../../shape_text.ts";
 import {

@@ -7,9 +7,8 @@
 import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
 import { type Dispatch, type Gpu, type HostArray, numel } from "../../../../kernels/runtime/mod.ts";
 import { type Launches, type Place, sanitizeAsync, type Sanitized } from "../../../../wgsl/mod.ts";
-import type { Finding } from "../../../results/results.ts";
+import type { Finding, Result } from "../../../results/results.ts";
 import { compilerOf, faultsMetBy } from "../known_faults.ts";
-import type { Verification } from "../verify.ts";
 import type { Expectation } from "../expectation.ts";
 import { answersOf, firstMiss } from "./cpu_answers.ts";
 import { type CpuOptions, launchesOf, runQuickly, type Specimen } from "./cpu_run.ts";
@@ -28,7 +27,6 @@ export interface Examination extends Specimen {
   expectation?: Expectation;
   options: {
     sanitize: "sample" | "full" | "off";
-    strict?: boolean;
     seed: number;
     print?: { workgroup: number; invocation: number };
     signal?: AbortSignal;
@@ -36,17 +34,15 @@ export interface Examination extends Specimen {
 }
 
 /** What the CPU saw, which is known before the GPU runs. */
-export interface CpuReport extends Pick<Verification, "sanitized" | "trace"> {
+export interface CpuReport extends Pick<Result, "sanitized" | "trace"> {
   findings: Finding[];
   /** What comparing with the GPU's first launch adds. `read` gives each of its outputs, whole. */
   compare(launch: { isWrong: boolean; read(): Promise<HostArray[]> }): Promise<Finding[]>;
   /** The kernel could hang a GPU, and must not be given to one. */
   hangs: boolean;
-  /** Joins it to the GPU's verdict. `isFirstRunWrong` is about the values of the first launch. */
-  conclude(verification: Verification, isFirstRunWrong: boolean): Verification;
 }
 
-interface Seen extends Pick<Verification, "sanitized" | "trace"> {
+interface Seen extends Pick<Result, "sanitized" | "trace"> {
   findings: Finding[];
   /** Whether the CPU ran all of it, and got every answer. */
   isRight?(): boolean;
@@ -121,7 +117,7 @@ async function runWatched(examination: Examination, launches: Launches): Promise
   };
 }
 
-function stepsOf({ trace }: Sanitized, dispatches: readonly Dispatch[]): Verification["trace"] {
+function stepsOf({ trace }: Sanitized, dispatches: readonly Dispatch[]): Result["trace"] {
   return trace.map(({ dispatch, target, value, ...place }) => {
     const { file, line, source } = placed(dispatches[dispatch], place);
     return { file, line, source, target, value };
@@ -148,7 +144,7 @@ function compilerFindings({ gpu, plan }: Examination): Finding[] {
 
 /** Examines a kernel on the CPU. With `sanitize: "off"`, it looks only at the case and the limits. */
 export async function runOnCpu(examination: Examination): Promise<CpuReport> {
-  const { declared, plan, expectation, options: { sanitize, strict } } = examination;
+  const { declared, plan, expectation, options: { sanitize } } = examination;
   const { dispatches } = plan.program;
   const { findings, isRight, ...seen }: Seen = sanitize === "off" || dispatches.length === 0
     ? { findings: [] }
@@ -167,17 +163,5 @@ export async function runOnCpu(examination: Examination): Promise<CpuReport> {
     hangs: findings.some(({ kind, severity }) =>
       severity === "error" && (kind === "endless-loop" || kind === "non-uniform")
     ),
-    conclude(verification, isFirstRunWrong) {
-      const isMiscompiled = isFirstRunWrong && findings.length === 0 && isRight?.();
-      const all = [...findings, ...isMiscompiled ? compilerFindings(examination) : [], ...doubts]
-        .map((finding): Finding =>
-          strict && finding.severity === "warning" ? { ...finding, severity: "error" } : finding
-        );
-      const found = { ...verification, ...seen, ...all.length > 0 && { findings: all } };
-      const errors = new Set(all.filter((it) => it.severity === "error").map(({ kind }) => kind));
-      if (errors.size === 0) return found;
-      const reason = [[...errors].join(" and "), verification.reason].filter(Boolean).join("; ");
-      return { ...found, status: "fail", reason };
-    },
   };
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
 import { runJob } from "../../../bench/harness/job.ts";
 import type { Runner } from "../../../bench/harness/runner.ts";
-import { sweepJobs } from "../../../bench/sweep/sweep_jobs.ts";
+import { sweepJobs } from "../../../bench/tune/sweep_jobs.ts";
 import { gpuTest } from "../../support/gpu.ts";
 
 const RELU = { operation: ACTIVATION_OPERATIONS.relu, dtype: "f32" } as const;
@@ -18,12 +18,12 @@ gpuTest("the default sweep verifies 48 launches at two sizes, and times them at 
 });
 
 gpuTest("a launch that is wrong at a ragged size is not timed", async (gpu) => {
-  const runner: Pick<Runner, "check" | "bench"> = {
+  const runner: Pick<Runner, "check" | "race"> = {
     check: ({ name }, _variant, launch) => {
       const isWrong = name === "513x1025" && launch!.workgroups === 16;
       return Promise.resolve({ id: "", status: isWrong ? "fail" : "pass", reason: "bad" });
     },
-    bench: () => Promise.resolve({ id: "", status: "pass", medianNs: 5 }),
+    race: () => Promise.resolve([{ id: "", status: "pass", medianNs: 5 }]),
   };
   const axes = { workgroupSize: [64], workgroups: [8, 16] };
   const results = [];

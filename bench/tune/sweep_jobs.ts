@@ -1,19 +1,14 @@
-import {
-  type DType,
-  type Gpu,
-  InputError,
-  type Launch,
-  type Tunable,
-} from "../../kernels/runtime/mod.ts";
-import { type Case, caseId } from "../cases/case.ts";
-import { combinations } from "../cases/combinations.ts";
-import type { Job } from "../harness/job.ts";
+import { type DType, type Gpu, InputError, type Tunable } from "../../kernels/runtime/mod.ts";
+import type { Case, Kernel } from "../cases/case.ts";
 import { caseOf, type Operation, type Options } from "../cases/operation.ts";
-import { isQuick, type Kernel, kernelsOf } from "../harness/selection.ts";
-import { formatLaunch, resultId } from "../results/ids.ts";
-import { tunableIfSupported, tunableOf, unlessRefused } from "./launches.ts";
+import { refusalOf } from "../cases/options.ts";
+import type { Job } from "../harness/job.ts";
+import { combinations, kernelAt, raceOf } from "../harness/search.ts";
+import { isQuick, kernelsOf } from "../harness/selection.ts";
+import { formatLaunch, type Point } from "../results/ids.ts";
+import { tunableIfSupported, tunableOf } from "./targets.ts";
 
-type Shape = readonly number[];
+type Shapes = readonly (readonly number[])[];
 
 /** As `workgroups`: enough for each invocation of a grid-stride kernel to take one step. */
 export const COVER = "cover";
@@ -28,7 +23,7 @@ export interface Sweep {
   /** By default the operation's grid-stride kernels, or else its last. */
   variant?: string;
   /** The sizes to time. */
-  shapes?: readonly Shape[];
+  shapes?: Shapes;
   /** Where fewer than two are given, the kernel's first parameters make up the number. */
   axes?: Axes;
 }
@@ -46,23 +41,19 @@ const GRID_STRIDE: Axes = {
 };
 
 /** The cases that are timed, and the small ones that every launch must get right first. */
-function casesOf(gpu: Gpu, sweep: Sweep): { timed: Case[]; witnesses: Case[] } {
+function casesOf(gpu: Gpu, sweep: Sweep): { timed: Case[]; small: Case[] } {
   const { operation, dtype, options, shapes } = sweep;
-  const { name, axes, dtypes, defaultShapes: { everywhere, onGpu } } = operation;
-  if (!dtypes.includes(dtype)) {
-    throw new InputError(`${name} takes a --dtype of ${dtypes.join(", ")}, not ${dtype}`);
-  }
-  const casesAt = (sizes: readonly Shape[]): Case[] =>
-    Array.from(new Map(sizes.map((shape) => [shape.join("x"), shape])), ([text, shape]) => {
-      if (!axes || axes.length === shape.length) {
-        return caseOf(operation, shape, dtype, { options });
-      }
-      throw new InputError(`${name} takes a --shape of ${axes.join("x")}, not ${text}`);
+  const { axes, defaultShapes: { everywhere, onGpu } } = operation;
+  const casesAt = (sizes: Shapes): Case[] =>
+    Array.from(new Map(sizes.map((shape) => [shape.join(), shape])).values(), (shape) => {
+      const refusal = refusalOf(operation, dtype, shape);
+      if (refusal) throw refusal;
+      return caseOf(operation, shape, dtype, { options });
     });
   const largest = [...everywhere, ...gpu.info.software ? [] : onGpu].slice(-1);
   return {
     timed: casesAt(shapes ?? (axes ? largest : ELEMENTWISE.timed)),
-    witnesses: axes ? casesAt(everywhere).filter(isQuick) : casesAt(ELEMENTWISE.ragged),
+    small: axes ? casesAt(everywhere).filter(isQuick) : casesAt(ELEMENTWISE.ragged),
   };
 }
 
@@ -101,10 +92,11 @@ function axesOf({ id }: Kernel, tunable: Tunable | undefined, given: Axes): Axes
   );
 }
 
-function launchAt(gpu: Gpu, kernel: Kernel, point: Record<string, number | string>): Launch {
-  if (point.workgroups !== COVER) return point as Launch;
+function kernelCovering(gpu: Gpu, kernel: Kernel, point: Point): Kernel {
+  const at = kernelAt(kernel, point);
+  if (point.workgroups !== COVER) return at;
   const workgroups = Math.ceil(tunableOf(gpu, kernel)!.covering! / Number(point.workgroupSize));
-  return { ...point as Launch, workgroups };
+  return { ...at, launch: { ...at.launch, workgroups } };
 }
 
 /**
@@ -112,7 +104,7 @@ function launchAt(gpu: Gpu, kernel: Kernel, point: Record<string, number | strin
  * a launch that is wrong there fails on the others untimed.
  */
 export function sweepJobs(gpu: Gpu, sweep: Sweep): Job[] {
-  const { timed, witnesses } = casesOf(gpu, sweep);
+  const { timed, small } = casesOf(gpu, sweep);
   const cells = timed.flatMap((declared) =>
     kernelsToSweep(gpu, declared, sweep.variant).flatMap((kernel) =>
       combinations(axesOf(kernel, tunableOf(gpu, kernel), sweep.axes ?? {}))
@@ -121,28 +113,26 @@ export function sweepJobs(gpu: Gpu, sweep: Sweep): Job[] {
   );
   const faults = new Map<string, string>();
   const distinct = [...new Map(cells.map((cell) => [cell.key, cell])).values()];
-  const checks = witnesses.flatMap((declared) =>
-    distinct.map(({ kernel, point, key }): Job => ({
-      id: resultId(caseId(declared), kernel.variant, point),
-      async run(runner) {
-        const launch = launchAt(gpu, { ...kernel, declared }, point);
-        const result = await unlessRefused(runner.check(declared, kernel.variant, launch));
-        if (result.status === "fail") faults.set(key, `at ${declared.name}: ${result.reason}`);
+  const checks = small.flatMap((declared) =>
+    distinct.map(({ kernel, point, key }): Job => {
+      const { id, variant, launch } = kernelCovering(gpu, { ...kernel, declared }, point);
+      const run: Job["run"] = async (runner) => {
+        const { status, reason } = await runner.check(declared, variant, launch);
+        if (status === "fail") faults.set(key, `at ${declared.name}: ${reason}`);
         return [];
-      },
-    }))
+      };
+      return { id, run };
+    })
   );
   const timings = cells.map(({ kernel, point, key }): Job => {
-    const { declared, variant } = kernel;
-    const id = resultId(caseId(declared), variant, point);
+    const at = kernelCovering(gpu, kernel, point);
+    const [{ id, launch }, { run }] = [at, raceOf([at], true)];
     return {
       id,
-      async run(runner) {
-        const launch = launchAt(gpu, kernel, point);
-        if (faults.has(key)) return { id, status: "fail", reason: faults.get(key), launch };
-        const timing = runner.bench(declared, variant, launch, { brief: true });
-        return { launch, ...await unlessRefused(timing), id };
-      },
+      run: async (runner) =>
+        faults.has(key)
+          ? { id, status: "fail", reason: faults.get(key), launch }
+          : await run(runner),
     };
   });
   return [...checks, ...timings];

@@ -1,9 +1,32 @@
 // An experiment's shaders, each with the setup and the sweep that it inherits.
 
 import { InputError } from "../../kernels/runtime/mod.ts";
-import type { Contender, Experiment, Setup, ShaderPass, ShaderSweep } from "./experiment.ts";
+import type {
+  Assignments,
+  Experiment,
+  Setup,
+  ShaderPass,
+  ShaderSweep,
+  ShaderVariant,
+} from "./experiment.ts";
 import { distinctStems, type Files } from "./files.ts";
-import { loadTemplate, roleOf, type Template, wordsOf } from "../../wgsl/read/template/template.ts";
+import { withConstants } from "../../wgsl/read/template/constants.ts";
+import { expand } from "../../wgsl/read/template/expand.ts";
+import { evaluate } from "../../wgsl/read/template/expression.ts";
+import type { ExpandedSource } from "../../wgsl/read/template/source.ts";
+import {
+  isSwitch,
+  loadTemplate,
+  roleOf,
+  type Template,
+  wordsOf,
+} from "../../wgsl/read/template/template.ts";
+import { combinations } from "../harness/search.ts";
+import type { Point } from "../results/ids.ts";
+import type { Automatic } from "./binding/settings.ts";
+
+const MOST_LAUNCHES = 256;
+const MOST_BEFORE_WHERE = 65_536;
 
 /** The variant of a shader that has no rival. */
 export const YOURS = "yours";
@@ -24,8 +47,8 @@ export interface LoadedPass extends Setup {
   label: string;
 }
 
-/** A contender whose files have been read. */
-export interface LoadedContender extends Required<ShaderSweep> {
+/** A variant whose files have been read. */
+export interface LoadedVariant extends Required<ShaderSweep> {
   name: string;
   passes: readonly LoadedPass[];
 }
@@ -37,10 +60,10 @@ export interface Level {
 }
 
 /** Everything that an experiment runs. */
-export interface Lineup {
-  contenders: readonly LoadedContender[];
+export interface LoadedShaders {
+  variants: readonly LoadedVariant[];
   /** The shader that gives the answers, if one does. */
-  reference?: LoadedContender;
+  reference?: LoadedVariant;
   levels: readonly Level[];
 }
 
@@ -57,7 +80,7 @@ function inherit(...levels: readonly Setup[]): Setup {
   return { entry, workgroups, perThread, ...Object.fromEntries(merged) };
 }
 
-function passesOf({ file, passes }: Contender): readonly ShaderPass[] {
+function passesOf({ file, passes }: ShaderVariant): readonly ShaderPass[] {
   if (file !== undefined && !passes) return [{ file }];
   if (file === undefined && passes?.length) return passes;
   throw new InputError("a shader needs either a file or passes");
@@ -94,8 +117,8 @@ function sweepOf(
   return { sweep, where: [...where, ...own.where ?? []] };
 }
 
-/** Each contender's variant. */
-export function namesOf(shaders: readonly Contender[]): string[] {
+/** Each variant's name. */
+function namesOf(shaders: readonly ShaderVariant[]): string[] {
   const stems = distinctStems(shaders.map((shader) => passesOf(shader)[0].file));
   const names = shaders.map(({ name }, index) =>
     name ?? (stems.length === 1 ? YOURS : stems[index])
@@ -113,23 +136,23 @@ export function isShader({ file }: ShaderPass): boolean {
 }
 
 /** Reads an experiment's shaders. */
-export async function loadLineup(experiment: Experiment, files: Files): Promise<Lineup> {
+export async function loadShaders(experiment: Experiment, files: Files): Promise<LoadedShaders> {
   const { shaders, ref, define, bind, scratch, set } = experiment;
   if (shaders.length === 0) throw new InputError("there is no shader to try");
   const levels: Level[] = [];
-  const load = async (contender: Contender, shared: Setup): Promise<LoadedPass[]> => {
-    const listed = passesOf(contender);
+  const load = async (variant: ShaderVariant, shared: Setup): Promise<LoadedPass[]> => {
+    const listed = passesOf(variant);
     const passes = await Promise.all(listed.map(async (pass, index) => ({
-      ...inherit(shared, contender, pass),
+      ...inherit(shared, variant, pass),
       template: await loadTemplate(pass.file, files),
       label: listed.length > 1 ? `${pass.file} (pass ${index + 1})` : pass.file,
     })));
     levels.push(...listed.map((setup, index) => ({ setup, passes: [passes[index]] })));
-    levels.push({ setup: contender, passes });
+    levels.push({ setup: variant, passes });
     return passes;
   };
   const loaded = await Promise.all(shaders.map((shader) => load(shader, experiment)));
-  const contenders = namesOf(shaders).map((name, index) => ({
+  const variants = namesOf(shaders).map((name, index) => ({
     name,
     passes: loaded[index],
     ...sweepOf(shaders[index], experiment, loaded[index], loaded.flat()),
@@ -137,21 +160,71 @@ export async function loadLineup(experiment: Experiment, files: Files): Promise<
   // A reference is the simple shader, so the others' entry point and grid are not its own.
   const passes = ref && isShader(ref) ? await load(ref, { define, bind, scratch, set }) : undefined;
   levels.push({ setup: experiment, passes: [...loaded.flat(), ...passes ?? []] });
-  for (const { sweep, passes } of contenders) {
+  for (const { sweep, passes } of variants) {
     const settings = Object.keys(sweep).filter((name) =>
       passes.every((pass) => sweptAs(pass, name) === "setting")
     );
     levels.push({ setup: { set: Object.fromEntries(settings.map((it) => [it, ""])) }, passes });
   }
-  return { contenders, levels, reference: passes && { name: "ref", passes, sweep: {}, where: [] } };
+  return { variants, levels, reference: passes && { name: "ref", passes, sweep: {}, where: [] } };
 }
 
 /** How a swept value reaches a pass. */
-export function sweptAs(
+function sweptAs(
   { template, define = {} }: LoadedPass,
   name: string,
 ): "define" | "const" | "setting" {
   if (Object.hasOwn(define, name)) return "define";
   const isInDefine = Object.values(define).flatMap(wordsOf).includes(name);
   return roleOf(template, name) ?? (isInDefine ? "define" : "setting");
+}
+
+/** A condition on the shader's own constants is left for when it has compiled. */
+function mayHold(condition: string, point: Point, automatic: Automatic): boolean {
+  try {
+    return evaluate(condition, (name) => {
+      const value = Object.hasOwn(point, name) ? point[name] : automatic.get(name);
+      if (value === undefined || typeof value === "string") throw new InputError(name);
+      return value;
+    }).every(Boolean);
+  } catch (error) {
+    if (error instanceof InputError) return true;
+    throw error;
+  }
+}
+
+/** The combinations of a sweep that `--where` does not rule out at once. */
+export function pointsOf({ sweep, where }: LoadedVariant, automatic: Automatic): Point[] {
+  const assertAtMost = (count: number, most: number): void => {
+    if (count <= most) return;
+    throw new InputError(
+      `the sweep makes ${count} launches; the limit is ${most}. Use fewer values, or --where`,
+    );
+  };
+  const count = Object.values(sweep).reduce((product, { length }) => product * length, 1);
+  assertAtMost(count, where.length > 0 ? MOST_BEFORE_WHERE : MOST_LAUNCHES);
+  const points = combinations(sweep)
+    .filter((point) => where.every((condition) => mayHold(condition, point, automatic)));
+  assertAtMost(points.length, MOST_LAUNCHES);
+  return points;
+}
+
+/** A pass at one point of its sweep: its expanded text, and `--set` with the point's settings. */
+export function passAt(
+  pass: LoadedPass,
+  point: Point,
+  automatic: Automatic,
+): { source: ExpandedSource; set: Assignments } {
+  const defines: Record<string, string | undefined> = { ...pass.define };
+  const [constants, set]: [Record<string, Point[string]>, Record<string, string>] = [{}, {
+    ...pass.set,
+  }];
+  for (const [name, value] of Object.entries(point)) {
+    const role = sweptAs(pass, name);
+    if (role === "const") constants[name] = value;
+    else if (role === "setting") set[name] = String(value);
+    // Defined as 0, a switch would still meet `#ifdef`.
+    else defines[name] = value === 0 && isSwitch(pass.template, name) ? undefined : String(value);
+  }
+  return { source: withConstants(expand(pass.template, defines, automatic), constants), set };
 }

@@ -1,18 +1,19 @@
 import { type DType, InputError, sizeOf, toNumbers } from "../../../kernels/runtime/mod.ts";
-import type { Case, Input, Output } from "../../cases/case.ts";
+import type { Input, Output } from "../../cases/case.ts";
 import type { Operation, Options } from "../../cases/operation.ts";
 import { parseOptions } from "../../cases/options.ts";
 import { scalarOf } from "../binding/layouts.ts";
 import { WANT, type Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
-import type { SavedTensor } from "../files.ts";
-import type { SavedCase } from "./case_files.ts";
+import type { Files, SavedTensor } from "../files.ts";
+import { openCases, type SavedCase } from "./case_files.ts";
 import { type CaseMetadata, parseCaseMetadata } from "./case_metadata.ts";
-import { automaticValues, type TrySubject, type TryTask } from "./task.ts";
+import { automaticValues, type TryCase, type TryTask } from "./task.ts";
 import { DEFAULT_TOLERANCES, toleranceOf, withGiven } from "../../cases/default_tolerances.ts";
 
 /** Answers are often saved wider than the output, so its variable decides where it can. */
-function outputDType(wire: Wire, want: DType, inputs: Record<string, Input>): DType {
+function outputDType(wire: Wire | undefined, want: DType, inputs: Record<string, Input>): DType {
+  if (!wire) return want;
   const scalar = scalarOf(wire.resource.contents);
   if (!scalar.startsWith("u")) return scalar as DType;
   if (wire.input && inputs[wire.input]) return inputs[wire.input].dtype;
@@ -47,11 +48,7 @@ function outputOf(
   return { dtype, shape: want.shape, tolerance: withGiven(usual, stated ?? {}) };
 }
 
-/**
- * The computation whose inputs and `want.*` answers are in files. The user gave those answers, so
- * no miss is excused. `named` is `--op`; otherwise the metadata may name one of `operations`.
- */
-export function fileTask(
+function savedTask(
   saved: SavedCase,
   work: TryWork,
   operations: readonly Operation[],
@@ -81,7 +78,7 @@ export function fileTask(
     answered.map((name) => [names.includes(name) ? WANT + name : name, saved.need(WANT + name)]),
   );
 
-  const subject = async (wires: readonly Wire[]): Promise<TrySubject> => {
+  const caseFor = async (wires: readonly Wire[]): Promise<TryCase> => {
     const inputs: Record<string, Input> = {};
     for (const name of inputNames) {
       if (!operation?.inputs.includes(name) && !wires.some(({ input }) => input === name)) continue;
@@ -94,12 +91,12 @@ export function fileTask(
     for (const [name, want] of Object.entries(wants)) {
       const stated = metadata.outputs[name.replace(/^want\./, "")];
       const dtype = work.dtype ?? stated?.dtype ??
-        outputDType(wires.find(({ output }) => output === name)!, want.dtype, inputs);
+        outputDType(wires.find(({ output }) => output === name), want.dtype, inputs);
       outputs[name] = outputOf(want, dtype, stated);
       answers[name] = toNumbers(await want.read(), want.dtype);
     }
     const layouts = { ...inputs, ...outputs };
-    const declared: Case = {
+    return {
       family: operation?.family ?? "try",
       operation: operation?.name ?? "case",
       dtype: (inputs[operation?.inputs[0] ?? ""] ?? Object.values(layouts)[0]).dtype,
@@ -110,13 +107,26 @@ export function fileTask(
       adapts: true,
       variants: operation?.plan ? { tuned: (gpu) => operation.plan!(gpu, layouts, options) } : {},
     };
-    return { declared };
   };
   const known = Object.fromEntries((operation?.inputs ?? []).map((it) => [it, saved.need(it)]));
   return {
     offer: { inputs: inputNames, outputs: Object.keys(wants) },
     automatic: automaticValues({ inputs: known, outputs: wants }, {}, options, operation),
     requested: true,
-    subject,
+    caseFor,
   };
+}
+
+/**
+ * The cases whose inputs and `want.*` answers are in files. `named` is `--op`; otherwise a file's
+ * metadata may name one of `operations`.
+ */
+export async function savedTasks(
+  work: TryWork,
+  files: Files,
+  operations: readonly Operation[],
+  named?: Operation,
+): Promise<TryTask[]> {
+  const cases = await openCases(work.case!, files);
+  return cases.map((saved) => savedTask(saved, work, operations, named));
 }

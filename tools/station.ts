@@ -1,1 +1,0 @@
-export { Session as Station } from "./session.ts";
