@@ -6,7 +6,7 @@
  */
 
 /** The weights of a pre step or a head. */
-export interface Weights {
+export interface GateWeights {
   /** One row of K values for each logit. */
   fn: Float64Array;
   /** One offset for each logit. */
@@ -70,7 +70,7 @@ export function sigmoidEpilogue(
 function logits(
   x: Float64Array,
   n: number,
-  { fn, base, scale }: Weights,
+  { fn, base, scale }: GateWeights,
   normEps: number,
 ): number[] {
   const rms = Math.sqrt(dot(x, x) / x.length + normEps);
@@ -106,27 +106,53 @@ function sinkhorn(z: number[][], { iterations, eps }: GateConstants): number[][]
   return matrix;
 }
 
-/** The pre step. `comb` is row-major. */
-export function pre(
+/** All three gates of the streams. `comb` is row-major. */
+function gatesOf(
   x: Float64Array,
   n: number,
-  weights: Weights,
+  weights: GateWeights,
   settings: GateConstants,
-): { y: Float64Array; post: number[]; comb: number[] } {
+): { pre: number[]; post: number[]; comb: number[] } {
   const z = logits(x, n, weights, settings.normEps);
   const res = Array.from({ length: n }, (_, i) => z.slice((2 + i) * n, (3 + i) * n));
   return {
-    y: weightedSum(x, z.slice(0, n).map((value) => sigmoid(value) + settings.eps)),
+    pre: z.slice(0, n).map((value) => sigmoid(value) + settings.eps),
     post: z.slice(n, 2 * n).map((value) => 2 * sigmoid(value)),
     comb: sinkhorn(res, settings).flat(),
   };
+}
+
+/** The pre step. */
+export function pre(
+  x: Float64Array,
+  n: number,
+  weights: GateWeights,
+  settings: GateConstants,
+): { y: Float64Array; post: number[]; comb: number[] } {
+  const { pre, post, comb } = gatesOf(x, n, weights, settings);
+  return { y: weightedSum(x, pre), post, comb };
+}
+
+/** The delayed pre step: the blend under the `earlier` step's gates, normalised, and new gates. */
+export function preDelayed(
+  x: Float64Array,
+  earlier: Float64Array,
+  gain: Float64Array,
+  weights: GateWeights,
+  settings: GateConstants,
+): { y: Float64Array; nextPre: number[]; nextPost: number[]; nextComb: number[] } {
+  const u = weightedSum(x, [...earlier]);
+  const rms = Math.sqrt(dot(u, u) / u.length + settings.normEps);
+  const { pre, post, comb } = gatesOf(x, earlier.length, weights, settings);
+  const y = u.map((value, c) => gain[c] * value / rms);
+  return { y, nextPre: pre, nextPost: post, nextComb: comb };
 }
 
 /** The head: the pre path alone. */
 export function head(
   x: Float64Array,
   n: number,
-  weights: Weights,
+  weights: GateWeights,
   { eps, normEps }: Omit<GateConstants, "iterations">,
 ): Float64Array {
   return weightedSum(x, logits(x, n, weights, normEps).map((value) => sigmoid(value) + eps));

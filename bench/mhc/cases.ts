@@ -3,18 +3,18 @@ import type { Case } from "../cases/case.ts";
 import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { MHC_OPERATIONS } from "./operations.ts";
 
-type Shape = readonly [tokens: number, streams: number, width: number];
+type StreamShape = readonly [tokens: number, streams: number, width: number];
 
-const { gemm, pre, post, head, postPre } = MHC_OPERATIONS;
+const { gemm, pre, post, head, postPre, preDelayed, postPreDelayed } = MHC_OPERATIONS;
 const OPERATIONS: readonly Operation[] = Object.values(MHC_OPERATIONS);
 
-const HEADLINE: Shape = [1024, 4, 4096];
-const SOFTWARE_HEADLINE: Shape = [64, 4, 1280];
+const HEADLINE: StreamShape = [1024, 4, 4096];
+const SOFTWARE_HEADLINE: StreamShape = [64, 4, 1280];
 const WIDTHS = [1280, 2560, 4096, 7168];
 const BATCHES = [1, 16, 128, 1024, 8192];
 
 /** Every stream count, and sizes that leave a partial quad, tile and block. */
-const RAGGED: readonly (readonly [Shape, DType])[] = [
+const RAGGED: readonly (readonly [StreamShape, DType])[] = [
   [[7, 1, 33], "f16"],
   [[5, 2, 37], "bf16"],
   [[19, 3, 50], "f32"],
@@ -26,7 +26,7 @@ const RAGGED: readonly (readonly [Shape, DType])[] = [
   [[9, 8, 44], "f32"],
 ];
 
-function epilogueCase(shape: Shape, changes: Pick<Case, "group" | "featured">): Case {
+function epilogueCase(shape: StreamShape, changes: Pick<Case, "group" | "featured">): Case {
   return caseOf(gemm, shape, "f32", {
     ...changes,
     name: `${shape.join("x")},sigmoid`,
@@ -35,13 +35,13 @@ function epilogueCase(shape: Shape, changes: Pick<Case, "group" | "featured">): 
 }
 
 /** What models run at one size. Cases with the same x are adjacent, and share it. */
-function layerCases(shape: Shape, group: string, device?: "gpu" | "software"): Case[] {
+function layerCases(shape: StreamShape, group: string, device?: "gpu" | "software"): Case[] {
   const featured = device && { [device]: ["tuned"] };
   return [
     ...(device ? [epilogueCase(shape, { group, featured })] : []),
     caseOf(gemm, shape, "f32", { group }),
     ...[pre, post].map((operation) => caseOf(operation, shape, "f32", { group })),
-    ...[pre, post, postPre].map((operation) =>
+    ...[pre, post, postPre, preDelayed, postPreDelayed].map((operation) =>
       caseOf(operation, shape, "bf16", { group, featured })
     ),
     ...(device
@@ -50,7 +50,7 @@ function layerCases(shape: Shape, group: string, device?: "gpu" | "software"): C
   ];
 }
 
-const GRID = WIDTHS.flatMap((width) => BATCHES.map((tokens): Shape => [tokens, 4, width]));
+const GRID = WIDTHS.flatMap((width) => BATCHES.map((tokens): StreamShape => [tokens, 4, width]));
 
 export const mhc: Family = {
   name: "mhc",
@@ -63,6 +63,11 @@ export const mhc: Family = {
     ...layerCases(SOFTWARE_HEADLINE, "medium", "software"),
     ...GRID.flatMap((shape) =>
       layerCases(shape, "grid", `${shape}` === `${HEADLINE}` ? "gpu" : undefined)
+    ),
+    ...BATCHES.flatMap((tokens) =>
+      [postPre, preDelayed, postPreDelayed].map((operation) =>
+        caseOf(operation, [tokens, 4, 5120], "bf16", { group: "grid" })
+      )
     ),
   ],
 };

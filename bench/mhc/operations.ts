@@ -1,33 +1,21 @@
 import {
-  MHC_POST_PRE_VARIANTS_WITH_MATRIX,
-  MHC_PROJECTION_VARIANTS,
-  MHC_VARIANTS,
+  MHC_TENSORS,
+  type MhcOperation,
   planMhcGemm,
   planMhcHead,
   planMhcPost,
   planMhcPostPre,
+  planMhcPostPreDelayed,
   planMhcPre,
+  planMhcPreDelayed,
   STREAM_DTYPES,
-} from "../../kernels/mhc/mod.ts";
+} from "../../kernels/mhc/plans.ts";
+import { FUSED_VARIANTS, POST_VARIANTS, PROJECTION_VARIANTS } from "../../kernels/mhc/settings.ts";
 import type { Gpu, Plan } from "../../kernels/runtime/mod.ts";
 import type { Operation } from "../cases/operation.ts";
-import { MHC_PROBLEMS } from "./problems.ts";
+import { problemOf, sizesOf } from "./problems.ts";
 import * as references from "./reference.ts";
-import { gemmSizes, streamSizes } from "./sizes.ts";
 import { starter } from "./starters.ts";
-
-const COMMON = {
-  family: "mhc",
-  dtypes: STREAM_DTYPES,
-  variants: MHC_PROJECTION_VARIANTS,
-  axes: ["B", "n", "C"],
-  defaultShapes: {
-    everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [128, 4, 64]],
-    onGpu: [[1024, 4, 1024]],
-  },
-  sizes: streamSizes,
-  starter,
-};
 
 const HEAD_OPTIONS = {
   eps: { description: "added to the gates and to Sinkhorn's sums", default: 1e-6 },
@@ -38,73 +26,76 @@ const PRE_OPTIONS = {
   ...HEAD_OPTIONS,
 };
 
-/** Tensors and options have the same names in the descriptors, which validate them. */
-function planner<Descriptor>(plan: (gpu: Gpu, descriptor: Descriptor) => Plan): Operation["plan"] {
-  return (gpu, layouts, options, kernel) =>
-    plan(gpu, { ...options, ...layouts, ...kernel } as Descriptor);
+const GEMM_OPTIONS = {
+  epilogue: {
+    description: "what follows the product",
+    default: "none",
+    choices: ["none", "sigmoid"],
+  },
+  r: { description: "the epilogue's divisor", default: 1 },
+  alpha: { description: "the epilogue's factors for pre, post and res", default: [1, 1, 1] },
+  bias: { description: "the epilogue's offset", default: 0 },
+};
+
+function operation(
+  name: MhcOperation,
+  planner: (gpu: Gpu, descriptor: never) => Plan,
+  own: Pick<Operation, "variants" | "options" | "reference">,
+): Operation {
+  return {
+    family: "mhc",
+    name,
+    ...MHC_TENSORS[name],
+    ...own,
+    dtypes: STREAM_DTYPES,
+    axes: ["B", "n", "C"],
+    defaultShapes: {
+      everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [128, 4, 64]],
+      onGpu: [[1024, 4, 1024]],
+    },
+    sizes: sizesOf,
+    starter,
+    problem: (shape, dtype) => problemOf(name, shape, dtype),
+    // Tensors and options have the same names in the descriptors, which validate them.
+    plan: (gpu, layouts, options, kernel) =>
+      planner(gpu, { ...options, ...layouts, ...kernel } as never),
+  };
 }
 
 export const MHC_OPERATIONS = {
-  gemm: {
-    ...COMMON,
-    name: "mhc-gemm",
-    inputs: ["x", "phi"],
-    outputs: ["y"],
-    options: {
-      epilogue: {
-        description: "what follows the product",
-        default: "none",
-        choices: ["none", "sigmoid"],
-      },
-      r: { description: "the epilogue's divisor", default: 1 },
-      alpha: { description: "the epilogue's factors for pre, post and res", default: [1, 1, 1] },
-      bias: { description: "the epilogue's offset", default: 0 },
-    },
-    sizes: gemmSizes,
-    plan: planner(planMhcGemm),
+  gemm: operation("mhc-gemm", planMhcGemm, {
+    variants: PROJECTION_VARIANTS,
+    options: GEMM_OPTIONS,
     reference: references.gemmReference,
-    problem: MHC_PROBLEMS.gemm,
-  },
-  pre: {
-    ...COMMON,
-    name: "mhc-pre",
-    inputs: ["x", "fn", "base", "scale"],
-    outputs: ["y", "post", "comb"],
+  }),
+  pre: operation("mhc-pre", planMhcPre, {
+    variants: PROJECTION_VARIANTS,
     options: PRE_OPTIONS,
-    plan: planner(planMhcPre),
     reference: references.preReference,
-    problem: MHC_PROBLEMS.pre,
-  },
-  post: {
-    ...COMMON,
-    name: "mhc-post",
-    variants: MHC_VARIANTS,
-    inputs: ["x", "f", "post", "comb"],
-    outputs: ["y"],
+  }),
+  post: operation("mhc-post", planMhcPost, {
+    variants: POST_VARIANTS,
     options: {},
-    plan: planner(planMhcPost),
     reference: references.postReference,
-    problem: MHC_PROBLEMS.post,
-  },
-  head: {
-    ...COMMON,
-    name: "mhc-head",
-    inputs: ["x", "fn", "base", "scale"],
-    outputs: ["y"],
+  }),
+  head: operation("mhc-head", planMhcHead, {
+    variants: PROJECTION_VARIANTS,
     options: HEAD_OPTIONS,
-    plan: planner(planMhcHead),
     reference: references.headReference,
-    problem: MHC_PROBLEMS.head,
-  },
-  postPre: {
-    ...COMMON,
-    name: "mhc-post-pre",
-    inputs: ["x", "f", "post", "comb", "fn", "base", "scale"],
-    outputs: ["streams", "y", "nextPost", "nextComb"],
-    variants: MHC_POST_PRE_VARIANTS_WITH_MATRIX,
+  }),
+  postPre: operation("mhc-post-pre", planMhcPostPre, {
+    variants: FUSED_VARIANTS,
     options: PRE_OPTIONS,
-    plan: planner(planMhcPostPre),
     reference: references.postPreReference,
-    problem: MHC_PROBLEMS.postPre,
-  },
-} as const satisfies Record<string, Operation>;
+  }),
+  preDelayed: operation("mhc-pre-delayed", planMhcPreDelayed, {
+    variants: PROJECTION_VARIANTS,
+    options: PRE_OPTIONS,
+    reference: references.preDelayedReference,
+  }),
+  postPreDelayed: operation("mhc-post-pre-delayed", planMhcPostPreDelayed, {
+    variants: FUSED_VARIANTS,
+    options: PRE_OPTIONS,
+    reference: references.postPreDelayedReference,
+  }),
+};

@@ -1,9 +1,10 @@
 import { fromNumbers, numel, toNumbers } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/mhc.ts";
+import { MHC_TENSORS } from "../../kernels/mhc/plans.ts";
 import type { Answers, HostTensor, HostTensors } from "../cases/case.ts";
 import type { Operation, Options } from "../cases/operation.ts";
 
-type Reference = Operation["reference"];
+type MhcReference = Operation["reference"];
 
 /** Gives a tensor's values for one token. */
 type TokenReader = (tensor: HostTensor) => Float64Array;
@@ -35,7 +36,7 @@ function overTokens(
   return Object.fromEntries(outputs.map((name) => [name, joined[name] ?? []]));
 }
 
-function weightsOf({ fn, base, scale }: HostTensors): reference.Weights {
+function weightsOf({ fn, base, scale }: HostTensors): reference.GateWeights {
   const widen = ({ values }: HostTensor): Float64Array => new Float64Array(values);
   return { fn: widen(fn), base: widen(base), scale: widen(scale) };
 }
@@ -44,7 +45,7 @@ function settingsOf({ iterations, eps, normEps }: Options): reference.GateConsta
   return { iterations: Number(iterations), eps: Number(eps), normEps: Number(normEps) };
 }
 
-export const gemmReference: Reference = ({ x, phi }, { epilogue, r, alpha, bias }, rows) => {
+export const gemmReference: MhcReference = ({ x, phi }, { epilogue, r, alpha, bias }, rows) => {
   const weights = new Float64Array(phi.values);
   const coefficients = { r: Number(r), alpha: alpha as number[], bias: Number(bias) };
   return overTokens(x.shape.slice(0, 1), rows, ["y"], (of) => {
@@ -53,7 +54,7 @@ export const gemmReference: Reference = ({ x, phi }, { epilogue, r, alpha, bias 
   });
 };
 
-export const preReference: Reference = (inputs, options, rows) => {
+export const preReference: MhcReference = (inputs, options, rows) => {
   const [{ x }, weights] = [inputs, weightsOf(inputs)];
   return overTokens(
     x.shape.slice(0, -2),
@@ -63,25 +64,53 @@ export const preReference: Reference = (inputs, options, rows) => {
   );
 };
 
-export const headReference: Reference = (inputs, options, rows) => {
+export const headReference: MhcReference = (inputs, options, rows) => {
   const [{ x }, weights] = [inputs, weightsOf(inputs)];
   return overTokens(x.shape.slice(0, -2), rows, ["y"], (of) => ({
     y: reference.head(of(x), x.shape.at(-2)!, weights, settingsOf(options)),
   }));
 };
 
-export const postReference: Reference = ({ x, f, post, comb }, _options, rows) =>
+export const postReference: MhcReference = ({ x, f, post, comb }, _options, rows) =>
   overTokens(x.shape.slice(0, -2), rows, ["y"], (of) => ({
     y: reference.post(of(x), of(f), of(post), of(comb)),
   }));
 
-/** The pre step sees the new streams as they are stored. */
-export const postPreReference: Reference = (inputs, options, rows) => {
-  const [{ x, f, post, comb }, weights] = [inputs, weightsOf(inputs)];
-  return overTokens(x.shape.slice(0, -2), rows, ["streams", "y", "nextPost", "nextComb"], (of) => {
-    const streams = reference.post(of(x), of(f), of(post), of(comb));
-    const stored = new Float64Array(toNumbers(fromNumbers(streams, x.dtype), x.dtype));
+export const preDelayedReference: MhcReference = (inputs, options, rows) => {
+  const [{ x, pre }, weights] = [inputs, weightsOf(inputs)];
+  const gain = new Float64Array(inputs.gain.values);
+  return overTokens(
+    x.shape.slice(0, -2),
+    rows,
+    MHC_TENSORS["mhc-pre-delayed"].outputs,
+    (of) => reference.preDelayed(of(x), of(pre), gain, weights, settingsOf(options)),
+  );
+};
+
+/** A token's new streams, and the same as they are stored, which is what the next step sees. */
+function newStreams({ x, f, post, comb }: HostTensors, of: TokenReader): Float64Array[] {
+  const streams = reference.post(of(x), of(f), of(post), of(comb));
+  return [streams, new Float64Array(toNumbers(fromNumbers(streams, x.dtype), x.dtype))];
+}
+
+export const postPreReference: MhcReference = (inputs, options, rows) => {
+  const [{ x }, weights] = [inputs, weightsOf(inputs)];
+  return overTokens(x.shape.slice(0, -2), rows, MHC_TENSORS["mhc-post-pre"].outputs, (of) => {
+    const [streams, stored] = newStreams(inputs, of);
     const next = reference.pre(stored, x.shape.at(-2)!, weights, settingsOf(options));
     return { streams, y: next.y, nextPost: next.post, nextComb: next.comb };
+  });
+};
+
+export const postPreDelayedReference: MhcReference = (inputs, options, rows) => {
+  const [{ x, pre }, weights] = [inputs, weightsOf(inputs)];
+  const gain = new Float64Array(inputs.gain.values);
+  const { outputs } = MHC_TENSORS["mhc-post-pre-delayed"];
+  return overTokens(x.shape.slice(0, -2), rows, outputs, (of) => {
+    const [streams, stored] = newStreams(inputs, of);
+    return {
+      streams,
+      ...reference.preDelayed(stored, of(pre), gain, weights, settingsOf(options)),
+    };
   });
 };

@@ -1,17 +1,20 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
 import type { Operation } from "../cases/operation.ts";
 import { type Element, elementStarter } from "../cases/starter/element_starter.ts";
+import delayed from "./starters/delayed.wgsl" with { type: "text" };
 import gemm from "./starters/gemm.wgsl" with { type: "text" };
 import head from "./starters/head.wgsl" with { type: "text" };
+import logits from "./starters/logits.wgsl" with { type: "text" };
 import mixes from "./starters/mixes.wgsl" with { type: "text" };
 import post from "./starters/post.wgsl" with { type: "text" };
 import newStreams from "./starters/streams.wgsl" with { type: "text" };
 
 const COUNTS = ["stream_count", "features", "iterations", "epilogue"];
-const PRE = `${head}\n${mixes}`;
+const NEXT_MIXES = mixes.replaceAll("post[", "nextPost[").replaceAll("comb[", "nextComb[");
+const PRE_DELAYED = [logits, delayed, NEXT_MIXES].join("\n");
 
-/** The post step, feeding the pre step. */
-function postThenPre(dtype: DType): string {
+/** The post step, feeding a pre step. */
+function postThen(pre: string, dtype: DType): string {
   const [stored, store] = {
     f16: ["f32(f16(mixed(i)))", "streams[i] = f16(mixed(i));"],
     bf16: [
@@ -20,20 +23,24 @@ function postThenPre(dtype: DType): string {
       "(to_bf16(mixed(min(i + 1u, count - 1u))) << 16u);\n    }",
     ],
   }[dtype as string] ?? ["mixed(i)", "streams[i] = mixed(i);"];
-  const pre = PRE.replaceAll("load_x(", "new_stream(")
-    .replaceAll("post[", "nextPost[").replaceAll("comb[", "nextComb[");
+  const next = pre.replaceAll("load_x(", "new_stream(");
   const streams = newStreams.replace("STORED", stored).replace("STORE", store);
-  return [post.replace("fn element", "fn mixed"), streams, pre].join("\n");
+  return [post.replace("fn element", "fn mixed"), streams, next].join("\n");
 }
 
 const ELEMENTS: Readonly<Record<string, (dtype: DType) => Element>> = {
   "mhc-gemm": () => ({ code: gemm }),
-  "mhc-head": () => ({ code: head }),
-  "mhc-pre": () => ({ code: PRE, alsoCalls: ["write_mixes"] }),
+  "mhc-head": () => ({ code: [logits, head].join("\n") }),
+  "mhc-pre": () => ({ code: [logits, head, mixes].join("\n"), alsoCalls: ["write_mixes"] }),
   "mhc-post": () => ({ code: post }),
   "mhc-post-pre": (dtype) => ({
-    code: postThenPre(dtype),
+    code: postThen([logits, head, NEXT_MIXES].join("\n"), dtype),
     alsoCalls: ["write_streams", "write_mixes"],
+  }),
+  "mhc-pre-delayed": () => ({ code: PRE_DELAYED, alsoCalls: ["write_pre", "write_mixes"] }),
+  "mhc-post-pre-delayed": (dtype) => ({
+    code: postThen(PRE_DELAYED, dtype),
+    alsoCalls: ["write_streams", "write_pre", "write_mixes"],
   }),
 };
 

@@ -1,13 +1,19 @@
 import { call } from "../runtime/plan/call.ts";
+import type { Plan, Tensors } from "../runtime/plan/plan.ts";
 import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Tensors } from "../runtime/plan/plan.ts";
-import type { Tensor } from "../runtime/tensor/gpu.ts";
-import type { GateSettings } from "./gate_settings.ts";
-import type { MhcKernel, MhcProjectionVariant } from "./kernel_choice.ts";
-import { type GemmEpilogue, planMhcGemm } from "./plan_gemm.ts";
-import { planMhcPost } from "./plan_post.ts";
-import { type MhcPostPreVariant, planMhcPostPre } from "./plan_post_pre.ts";
-import { planMhcHead, planMhcPre } from "./plan_pre.ts";
+import type { Gpu, Tensor } from "../runtime/tensor/gpu.ts";
+import {
+  MHC_TENSORS,
+  type MhcOperation,
+  planMhcGemm,
+  planMhcHead,
+  planMhcPost,
+  planMhcPostPre,
+  planMhcPostPreDelayed,
+  planMhcPre,
+  planMhcPreDelayed,
+} from "./plans.ts";
+import type { GateSettings, GemmEpilogue, MhcOptions } from "./settings.ts";
 
 /** A sublayer's input, and the gates to pass to `mhcPost` with its output. */
 export interface PreOutputs<D extends DType> {
@@ -25,12 +31,49 @@ export interface PostPreOutputs<D extends DType> extends PreOutputs<D> {
   streams: Tensor<D>;
 }
 
-/** Lets one `using` free several outputs, sparing those that the caller supplied. */
-function disposable<T>(outputs: Tensors, supplied: Partial<T>): T & Disposable {
-  const created = Object.keys(outputs).filter((name) => !supplied[name as keyof T]);
+/** What a delayed step gives beside those. */
+export interface DelayedOutputs {
+  /** The gates with which the next delayed step blends the streams, […, n]. */
+  pre: Tensor<"f32">;
+}
+
+type AnyPlanner = (gpu: Gpu, descriptor: never) => Plan;
+
+/** A function's results are named as the next call's arguments. */
+const RESULT_NAMES: Readonly<Record<string, string>> = {
+  nextPre: "pre",
+  nextPost: "post",
+  nextComb: "comb",
+};
+
+function run(
+  label: MhcOperation,
+  planner: AnyPlanner,
+  inputs: Tensors,
+  outputs: Partial<Tensors>,
+  settings: object,
+): Tensors {
+  const plan = (gpu: Gpu): Plan => planner(gpu, { ...settings, ...inputs, ...outputs } as never);
+  return call({ settings: [label, settings], inputs, outputs, plan });
+}
+
+/** Runs an operation with several outputs. One `using` frees those that `out` did not supply. */
+function runForAll<Results>(
+  label: MhcOperation,
+  planner: AnyPlanner,
+  inputs: Tensors,
+  { out = {}, ...settings }: { out?: Partial<Results> },
+): Results & Disposable {
+  const names = MHC_TENSORS[label].outputs.map((name) => [name, RESULT_NAMES[name] ?? name]);
+  const supplied = Object.fromEntries(
+    names.map(([name, result]) => [name, (out as Tensors)[result]]),
+  );
+  const outputs = run(label, planner, inputs, supplied, settings);
   return {
-    ...outputs as T,
-    [Symbol.dispose]: () => created.forEach((name) => outputs[name].dispose()),
+    ...Object.fromEntries(names.map(([name, result]) => [result, outputs[name]])) as Results,
+    [Symbol.dispose]() {
+      for (const name in outputs) if (!supplied[name]) outputs[name].dispose();
+    },
   };
 }
 
@@ -38,19 +81,14 @@ function disposable<T>(outputs: Tensors, supplied: Partial<T>): T & Disposable {
 export function mhcGemm(
   x: Tensor,
   phi: Tensor,
-  options: GemmEpilogue & MhcKernel<MhcProjectionVariant> & { out?: Tensor<"f32"> } = {},
+  options: GemmEpilogue & MhcOptions<"matrix"> & { out?: Tensor<"f32"> } = {},
 ): Tensor<"f32"> {
   const { out, ...settings } = options;
-  return call({
-    settings: ["mhc-gemm", settings],
-    inputs: { x, phi },
-    outputs: { y: out },
-    plan: (gpu) => planMhcGemm(gpu, { ...settings, x, phi, y: out }),
-  }).y as Tensor<"f32">;
+  return run("mhc-gemm", planMhcGemm, { x, phi }, { y: out }, settings).y as Tensor<"f32">;
 }
 
 /**
- * The step before a sublayer: mixes the streams x[…, n, C] into its input, and finds the gates
+ * The step before a sublayer: blends the streams x[…, n, C] into its input, and finds the gates
  * for the step after it.
  *
  * ```ts
@@ -74,20 +112,9 @@ export function mhcPre<D extends DType>(
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: GateSettings & MhcKernel<MhcProjectionVariant> & { out?: Partial<PreOutputs<D>> } = {},
+  options: GateSettings & MhcOptions<"matrix"> & { out?: Partial<PreOutputs<D>> } = {},
 ): PreOutputs<D> & Disposable {
-  const { out = {}, ...settings } = options;
-  const inputs = { x, fn, base, scale };
-  const outputs = { y: out.y, post: out.post, comb: out.comb };
-  return disposable(
-    call({
-      settings: ["mhc-pre", settings],
-      inputs,
-      outputs,
-      plan: (gpu) => planMhcPre(gpu, { ...settings, ...inputs, ...outputs }),
-    }),
-    out,
-  );
+  return runForAll("mhc-pre", planMhcPre, { x, fn, base, scale }, options);
 }
 
 /** The step after a sublayer: y[j] = post[j]·f + Σᵢ comb[i, j]·x[i]. `out` may be `x`. */
@@ -96,36 +123,22 @@ export function mhcPost<D extends DType>(
   f: Tensor<D>,
   post: Tensor,
   comb: Tensor,
-  options: MhcKernel & { out?: Tensor<D> } = {},
+  options: MhcOptions & { out?: Tensor<D> } = {},
 ): Tensor<D> {
   const { out, ...settings } = options;
-  const inputs = { x, f, post, comb };
-  return call({
-    settings: ["mhc-post", settings],
-    inputs,
-    outputs: { y: out },
-    plan: (gpu) => planMhcPost(gpu, { ...settings, ...inputs, y: out }),
-  }).y as Tensor<D>;
+  return run("mhc-post", planMhcPost, { x, f, post, comb }, { y: out }, settings).y as Tensor<D>;
 }
 
-/** The step after the last layer: mixes the streams into one, as the pre step does. */
+/** The step after the last layer: blends the streams into one, as the pre step does. */
 export function mhcHead<D extends DType>(
   x: Tensor<D>,
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: Omit<GateSettings, "iterations"> & MhcKernel<MhcProjectionVariant> & {
-    out?: Tensor<D>;
-  } = {},
+  options: Omit<GateSettings, "iterations"> & MhcOptions<"matrix"> & { out?: Tensor<D> } = {},
 ): Tensor<D> {
   const { out, ...settings } = options;
-  const inputs = { x, fn, base, scale };
-  return call({
-    settings: ["mhc-head", settings],
-    inputs,
-    outputs: { y: out },
-    plan: (gpu) => planMhcHead(gpu, { ...settings, ...inputs, y: out }),
-  }).y as Tensor<D>;
+  return run("mhc-head", planMhcHead, { x, fn, base, scale }, { y: out }, settings).y as Tensor<D>;
 }
 
 /** The step between two sublayers: `mhcPost`, then `mhcPre` on its result, fused. */
@@ -137,18 +150,47 @@ export function mhcPostPre<D extends DType>(
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: GateSettings & MhcKernel<MhcPostPreVariant | "matrix"> & {
+  options: GateSettings & MhcOptions<"matrix" | "unfused"> & {
     out?: Partial<PostPreOutputs<D>>;
   } = {},
 ): PostPreOutputs<D> & Disposable {
-  const { out = {}, ...settings } = options;
-  const inputs = { x, f, post, comb, fn, base, scale };
-  const outputs = { streams: out.streams, y: out.y, nextPost: out.post, nextComb: out.comb };
-  const { streams, y, nextPost, nextComb } = call({
-    settings: ["mhc-post-pre", settings],
-    inputs,
-    outputs,
-    plan: (gpu) => planMhcPostPre(gpu, { ...settings, ...inputs, ...outputs }),
-  });
-  return disposable({ streams, y, post: nextPost, comb: nextComb }, out);
+  return runForAll("mhc-post-pre", planMhcPostPre, { x, f, post, comb, fn, base, scale }, options);
+}
+
+/**
+ * DeepSeek-V4.1's step before the first sublayer. It blends the streams with the given `pre`
+ * […, n], takes the blend's RMS norm with `gain` [C], and finds all three gates for the next step.
+ */
+export function mhcPreDelayed<D extends DType>(
+  x: Tensor<D>,
+  fn: Tensor,
+  base: Tensor,
+  scale: Tensor,
+  pre: Tensor,
+  gain: Tensor,
+  options: GateSettings & MhcOptions<"matrix"> & {
+    out?: Partial<PreOutputs<D> & DelayedOutputs>;
+  } = {},
+): PreOutputs<D> & DelayedOutputs & Disposable {
+  const inputs = { x, fn, base, scale, pre, gain };
+  return runForAll("mhc-pre-delayed", planMhcPreDelayed, inputs, options);
+}
+
+/** DeepSeek-V4.1's step between two sublayers: `mhcPost`, then `mhcPreDelayed`, fused. */
+export function mhcPostPreDelayed<D extends DType>(
+  x: Tensor<D>,
+  f: Tensor<D>,
+  post: Tensor,
+  comb: Tensor,
+  fn: Tensor,
+  base: Tensor,
+  scale: Tensor,
+  pre: Tensor,
+  gain: Tensor,
+  options: GateSettings & MhcOptions<"matrix" | "unfused"> & {
+    out?: Partial<PostPreOutputs<D> & DelayedOutputs>;
+  } = {},
+): PostPreOutputs<D> & DelayedOutputs & Disposable {
+  const inputs = { x, f, post, comb, fn, base, scale, pre, gain };
+  return runForAll("mhc-post-pre-delayed", planMhcPostPreDelayed, inputs, options);
 }

@@ -1,11 +1,26 @@
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import type { Operand } from "../runtime/plan/program.ts";
-import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
-import { roundUp } from "../runtime/tensor/layout.ts";
-import type { Placed, TokenPiece } from "./token_pieces.ts";
+// The first pass of every operation but post: each token's K values times the weights. This file
+// has what its three kernels share, and the launch of wgsl/projection_basic.wgsl.
 
-/** The product of each token's K values with the weights, which is the first of two passes. */
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
+import { preprocess } from "../../wgsl/read/template/preprocess.ts";
+import { type Constants, forOperand, uniformWords } from "../runtime/plan/compose.ts";
+import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { roundUp } from "../runtime/tensor/layout.ts";
+import {
+  dispatchOf,
+  dtypeHelpers,
+  hasVectors,
+  quadHelpers,
+  rowHelpers,
+  startsOf,
+  type TokenPiece,
+} from "./dispatch.ts";
+import basic from "./wgsl/projection_basic.wgsl" with { type: "text" };
+import octets from "./wgsl/shared/octets.wgsl" with { type: "text" };
+import shared from "./wgsl/shared/projection.wgsl" with { type: "text" };
+
+/** The work of a projection. */
 export interface Projection {
   /** The operation, for labels and tuning keys. */
   readonly label: string;
@@ -20,34 +35,33 @@ export interface Projection {
   readonly norm: boolean;
   /** Whether the weights are [outputs, K] rather than [K, outputs]. */
   readonly weightsAlongK: boolean;
-  /** n, if the values come from a fused post step. */
+  /** n, if a post step makes the values on the way. */
   readonly fusedStreams?: number;
+  /** Whether that step also leaves the blend of its streams in y. */
+  readonly blends?: boolean;
 }
 
-/** A kernel for a projection. It leaves a record of sums for each token and span. */
-export interface Projector {
-  readonly projection: Projection;
+/** How one of the kernels shares a projection out among workgroups. */
+export interface ProjectionGrid {
+  readonly kernel: "basic" | "tiled" | "matrix";
   /** Its name in `plan.kernel`. */
-  readonly kernel: string;
-  /** The records of each token. */
-  readonly splits: number;
-  /** The scratch area that holds the records. */
-  readonly partials: Operand;
-  /** The dispatch for some tokens. A fused projection also takes the post step's tensors. */
-  dispatch(piece: TokenPiece<"x" | "partials">, weight: Placed, post?: PostPiece): Dispatch;
-}
-
-/** The tensors of a post step that a projection carries out on the way. */
-export type PostPiece = TokenPiece<"f" | "post" | "comb" | "streams">;
-
-/** How K is cut. */
-export interface Spans {
-  /** The length of what is cut: K, or C in a fused step. */
-  readonly runLength: number;
+  readonly name: string;
+  readonly file: string;
+  /** Those that only its own file uses. */
+  readonly constants: Constants;
   /** The length of each span but the last. */
   readonly span: number;
   /** The number of spans. */
   readonly splits: number;
+  /** The length of a span that a workgroup takes at a time. */
+  readonly tileStep: number;
+  /** The workgroups that share the outputs. */
+  readonly columnBlocks: number;
+  /** The tokens that a workgroup takes at a time. */
+  readonly blockTokens: number;
+  /** The workgroups that take turns at a span's blocks. By default each block has its own. */
+  readonly tokenGroups?: number;
+  readonly workgroupBytes: number;
 }
 
 /** The outputs that one workgroup takes. More would not stay in registers. */
@@ -56,9 +70,16 @@ export const MOST_COLUMNS = 24;
 /** From this many tokens on, the records stay under a quarter of x's size. */
 const SCRATCH_BOUNDED_FROM = 1024;
 
-/** The vectors in one record of partial sums. */
+const BASIC_SPAN = 1024;
+
+/** The quads in one record of partial sums. */
 export function recordQuads({ outputs, norm }: Projection): number {
   return Math.ceil(outputs / 4) + Number(norm);
+}
+
+/** The quads that hold one token's gates in a fused step. */
+export function gateRows({ fusedStreams, blends }: Projection): number {
+  return fusedStreams ? fusedStreams + (blends ? 2 : 1) : 0;
 }
 
 /** The most spans whose records keep to the bound on scratch memory. */
@@ -68,27 +89,90 @@ export function affordableSplits(projection: Projection): number {
   return Math.max(Math.ceil(rowLength * sizeOf(dtype) / 4 / (16 * recordQuads(projection))) - 1, 1);
 }
 
-/** Cuts a run into about `wanted` spans, each a multiple of `step` and at most `longest`. */
+/** Cuts K, or C if fused, into about `wanted` spans that are multiples of `step`, to `longest`. */
 export function cutSpans(
   projection: Projection,
   wanted: number,
   step: number,
   longest: number,
-): Spans {
+): Pick<ProjectionGrid, "span" | "splits" | "tileStep"> {
   const runLength = projection.rowLength / (projection.fusedStreams ?? 1);
   const splits = Math.max(Math.min(wanted, affordableSplits(projection)), 1);
   const span = Math.min(roundUp(runLength / splits, step), longest);
-  return { runLength, span, splits: Math.ceil(runLength / span) };
+  return { span, splits: Math.ceil(runLength / span), tileStep: step };
 }
 
-/** A projector with the scratch memory that its spans need. */
-export function projectorOf(
-  name: string,
+/** A workgroup for each record. */
+export function basicGrid(projection: Projection): ProjectionGrid {
+  return {
+    ...cutSpans(projection, Math.ceil(projection.rowLength / BASIC_SPAN), 1, 8 * BASIC_SPAN),
+    kernel: "basic",
+    name: "basic",
+    file: basic,
+    constants: {},
+    columnBlocks: 1,
+    blockTokens: 1,
+    workgroupBytes: 0,
+  };
+}
+
+/** The projection of one piece, which has `x`, `weight`, `partials` and a fused step's tensors. */
+export function projectionDispatch(
+  gpu: Gpu,
   projection: Projection,
-  { splits }: Spans,
-  dispatch: Projector["dispatch"],
-): Projector {
-  const shape = [projection.tokens, splits * recordQuads(projection) * 4];
-  const partials = scratchOperand("partials", { dtype: "f32", shape });
-  return { projection, kernel: `${name}, ${splits} splits`, splits, partials, dispatch };
+  grid: ProjectionGrid,
+  piece: TokenPiece,
+): Dispatch {
+  const { label, dtype, rowLength, outputs, weightsAlongK, fusedStreams, blends } = projection;
+  const { kernel, span, splits, blockTokens, columnBlocks } = grid;
+  const { x, weight, partials, f, post, comb, streams, pre, y } = piece;
+  const tokens = x.shape[0];
+  const runLength = rowLength / (fusedStreams ?? 1);
+  const tokenGroups = Math.min(Math.ceil(tokens / blockTokens), grid.tokenGroups ?? Infinity);
+
+  const rows: TokenPiece = { x, ...fusedStreams && { f, streams }, ...blends && { y } };
+  const gates: TokenPiece = fusedStreams ? { post, comb, ...blends && { pre } } : {};
+  const allHaveVectors = (size: number): boolean =>
+    Object.values(rows).every((it) => hasVectors(it, runLength, size));
+  const takesQuads = kernel !== "basic";
+  const weightVectors = takesQuads && hasVectors(weight, weightsAlongK ? runLength : outputs);
+  const WIDE = kernel === "matrix" && dtype !== "f32" && allHaveVectors(8);
+  const access = Object.entries(rows).flatMap(([name, it]) => [
+    WIDE ? "" : quadHelpers(name, it, takesQuads && hasVectors(it, runLength)),
+    kernel === "matrix"
+      ? forOperand(name, preprocess(octets, { WIDE, WRITTEN: it === y || it === streams }))
+      : "",
+  ]);
+
+  return dispatchOf(gpu, {
+    label: `${label} ${kernel} projection`,
+    files: [
+      ...[grid.file, shared, dtypeHelpers(gpu, dtype), ...access],
+      quadHelpers("weight", weight, weightVectors),
+      ...rowHelpers(fusedStreams ?? 1, gates),
+    ],
+    constants: {
+      ...grid.constants,
+      OUTPUTS: outputs,
+      STREAMS: fusedStreams ?? 1,
+      RECORD_QUADS: recordQuads(projection),
+      GATE_ROWS: gateRows(projection),
+      COLUMN_BLOCKS: columnBlocks,
+      NORM: projection.norm,
+      WEIGHTS_ALONG_K: weightsAlongK,
+      FUSED: Boolean(fusedStreams),
+      BLENDS: Boolean(blends),
+      WHOLE_QUADS: runLength % 4 === 0,
+      WHOLE_TILES: runLength % grid.tileStep === 0,
+      WHOLE_BLOCKS: tokens % blockTokens === 0,
+      ALL_VECTORS: weightVectors && allHaveVectors(4),
+      WIDE,
+    },
+    workgroups: tokenGroups * splits * columnBlocks,
+    params: uniformWords(
+      ...[tokens, rowLength, runLength, span, splits, tokenGroups, partials.start / 4],
+      ...startsOf(x, weight, f, post, comb, streams, pre, y),
+    ),
+    tensors: { partials, weight, ...rows, ...gates },
+  });
 }

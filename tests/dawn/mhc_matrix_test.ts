@@ -2,22 +2,22 @@ import assert from "node:assert/strict";
 import { caseOf, type Operation } from "../../bench/cases/operation.ts";
 import { MHC_OPERATIONS } from "../../bench/mhc/operations.ts";
 import {
+  type DType,
   fromNumbers,
   type Gpu,
   type Launch,
   mhcGemm,
   mhcPre,
-  STREAM_DTYPES,
-  type StreamDType,
 } from "../../kernels/mod.ts";
+import { STREAM_DTYPES } from "../../kernels/mhc/plans.ts";
 import * as reference from "../../references/mhc.ts";
-import { GPU_LIMITS, inputsOf } from "../kernels/mhc/support.ts";
+import { assumeF16Rounding, GPU_LIMITS, inputsOf } from "../kernels/mhc/support.ts";
 import { assertClose, numbersOf } from "../support/assertions.ts";
 import { assertPasses } from "../support/cases.ts";
 import { lowerLimits } from "../support/gpu.ts";
 import { openDawnGpu } from "./dawn.ts";
 
-const { gemm, pre, head, postPre } = MHC_OPERATIONS;
+const { gemm, pre, head, postPre, preDelayed, postPreDelayed } = MHC_OPERATIONS;
 const MATRIX = { variant: "matrix" } as const;
 
 function dawnTest(name: string, body: (gpu: Gpu) => unknown) {
@@ -63,12 +63,12 @@ const COLUMNS: Pattern[] = [
   (draw, k) => k === 1 ? 1e-7 * (1.5 + draw / 2) : draw,
 ];
 
-function upload(gpu: Gpu, rows: number[][], dtype: StreamDType = "f32") {
+function upload(gpu: Gpu, rows: number[][], dtype: DType = "f32") {
   return gpu.tensor(fromNumbers(rows.flat(), dtype), [rows.length, rows[0].length], { dtype });
 }
 
 /** Multiplies tokens by three draws of each of 8 columns. */
-async function assertSums(gpu: Gpu, dtype: StreamDType, tokens: Pattern[], patterns: Pattern[]) {
+async function assertSums(gpu: Gpu, dtype: DType, tokens: Pattern[], patterns: Pattern[]) {
   const length = 1100;
   const columns = rowsOf([...patterns, ...patterns, ...patterns], length, 1);
   const x = upload(gpu, rowsOf(tokens, length, 2), dtype);
@@ -155,6 +155,13 @@ dawnTest("whole spans, with several turns for each workgroup", async (gpu) => {
   }
 });
 
+dawnTest("the delayed steps, with the blend in y and without", async (gpu) => {
+  await assertPasses(gpu, caseOf(preDelayed, [9, 2, 37], "f16"), MATRIX);
+  await assertPasses(gpu, caseOf(postPreDelayed, [19, 3, 50], "f32"), MATRIX);
+  assumeF16Rounding(gpu);
+  await assertPasses(gpu, caseOf(postPreDelayed, [19, 4, 136], "bf16"), MATRIX);
+});
+
 /** Plans for an H100, which must not be run. */
 function poseAsNvidia(gpu: Gpu) {
   Object.assign(gpu.info, { vendor: "nvidia", software: false });
@@ -162,7 +169,7 @@ function poseAsNvidia(gpu: Gpu) {
 }
 
 dawnTest("tuned takes matrices where they are faster, unless told a tiled launch", (gpu) => {
-  const kernelOf = (operation: Operation, dtype: StreamDType, shape: number[], launch?: Launch) => {
+  const kernelOf = (operation: Operation, dtype: DType, shape: number[], launch?: Launch) => {
     using plan = caseOf(operation, shape, dtype).variants.tuned(gpu, launch);
     return plan.kernel.replace("fused ", "").split(/[ ,]/)[0];
   };
@@ -170,7 +177,7 @@ dawnTest("tuned takes matrices where they are faster, unless told a tiled launch
   assert.equal(kernelOf(pre, "bf16", [1024, 4, 4096]), "tiled");
   poseAsNvidia(gpu);
   assert.equal(kernelOf(pre, "bf16", [1024, 4, 4096], { rows: 2 }), "tiled");
-  const choices: [Operation, StreamDType, number[], string][] = [
+  const choices: [Operation, DType, number[], string][] = [
     [pre, "bf16", [1024, 4, 4096], "matrix"],
     [pre, "f32", [1024, 4, 4096], "matrix"],
     [pre, "bf16", [128, 4, 4096], "matrix"],

@@ -7,7 +7,7 @@ const STREAM_COUNTS = [1, 2, 3, 4, 5, 6, 7, 8];
 const BATCHES = [1, 16, 128, 1024];
 
 /** The shaders, by their paths under `kernels/`, that the null back end cannot compile. */
-export const NEEDS_MATRICES = [/^mhc\/matrix\//];
+export const NEEDS_MATRICES = [/^mhc\/wgsl\/(projection_matrix|shared\/octets)\.wgsl$/];
 
 /** Compiles every shader of mHC, as part of shaders_test.ts. */
 export function registerTests(validator: Validator) {

@@ -1,4 +1,4 @@
-import { gemm, head, post, pre, sigmoidEpilogue } from "../../references/mhc.ts";
+import { gemm, head, post, pre, preDelayed, sigmoidEpilogue } from "../../references/mhc.ts";
 import { assertClose } from "../support/assertions.ts";
 
 const of = (...values: number[]) => Float64Array.from(values);
@@ -47,4 +47,15 @@ Deno.test("mHC references: pre normalises, gates, mixes, and ends on the columns
 Deno.test("mHC references: the head is the pre path alone", () => {
   const weights = { fn: rowsFor([LN3, 0], [2, 2]), base: of(0, -LN3), scale: of(2) };
   assertClose(head(X, 2, weights, { eps: 0.25, normEps: 4 }), [2.5, 2.5], EXACT);
+});
+
+Deno.test("mHC references: the delayed step blends with the gates given, and returns its own", () => {
+  const fn = rowsFor([LN3, 0, -LN3, 0, LN3, 0, 0, 0], [2, 2, 5, 5, 7, 7, 7, 7]);
+  const weights = { fn, base: of(0, 0, 0, LN3, 0, 0, 0, 0), scale: of(2, 5, 7) };
+  // The blend is (0, 10), and √(50 + 4) = 3√6.
+  const got = preDelayed(X, of(1, 3), of(5, 3), weights, { iterations: 1, eps: 0, normEps: 4 });
+  assertClose(got.y, [0, 10 / Math.sqrt(6)], EXACT);
+  assertClose(got.nextPre, [0.75, 0.5], EXACT);
+  assertClose(got.nextPost, [0.5, 1.5], EXACT);
+  assertClose(got.nextComb, [3 / 5, 1 / 3, 2 / 5, 2 / 3], EXACT);
 });

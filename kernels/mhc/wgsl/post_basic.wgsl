@@ -1,8 +1,21 @@
-// Needs post_inputs.wgsl, decode, encode, x_load_packed, f_load_packed and y_store.
-// Provides main.
+// The post step, simply: y[j] = post[j]·f + Σ comb[i, j]·x[i]. A workgroup makes one chunk of one
+// new stream, so each input is read STREAMS times.
 
-// y[j] = post[j]·f + Σ comb[i, j]·X[i], simply: a workgroup makes one chunk of one new stream, so
-// each input is read STREAMS times.
+struct Params {
+  tokens: u32,
+  x_offset: u32,
+  f_offset: u32,
+  post_offset: u32,
+  comb_offset: u32,
+  y_offset: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read> x: array<x_Unit>;
+@group(0) @binding(2) var<storage, read> f: array<f_Unit>;
+@group(0) @binding(3) var<storage, read> post: array<f32>;
+@group(0) @binding(4) var<storage, read> comb: array<f32>;
+@group(0) @binding(5) var<storage, read_write> y: array<y_Unit>;
 
 const CHUNK = 4u * QUADS * WORKGROUP_SIZE;
 const CHUNKS = (WIDTH + CHUNK - 1u) / CHUNK;
@@ -17,19 +30,18 @@ fn main(
   let j = number % STREAMS;
   let start = number / STREAMS % CHUNKS * CHUNK;
   let token = number / STREAMS / CHUNKS;
-  if token >= given.tokens { return; }
+  if token >= params.tokens { return; }
 
   let end = min(start + CHUNK, WIDTH);
   for (var column = start + 4u * thread; column < end; column += 4u * WORKGROUP_SIZE) {
     let count = min(WIDTH - column, 4u);
-    let update = decode(f_load_packed(given.f_offset + token * WIDTH + column, count));
-    var sum = post[given.post_offset + token * STREAMS + j] * update;
+    let update = decode(f_load(params.f_offset + token * WIDTH + column, count));
+    var sum = post[params.post_offset + token * STREAMS + j] * update;
     for (var i = 0u; i < STREAMS; i++) {
       let row = token * STREAMS + i;
-      let stream = decode(x_load_packed(given.x_offset + row * WIDTH + column, count));
-      sum = fma(vec4f(comb[given.comb_offset + row * STREAMS + j]), stream, sum);
+      let stream = decode(x_load(params.x_offset + row * WIDTH + column, count));
+      sum = fma(vec4f(comb[params.comb_offset + row * STREAMS + j]), stream, sum);
     }
-    let at = given.y_offset + (token * STREAMS + j) * WIDTH + column;
-    y_store(at, 1u, count, y_unpack(encode(sum)));
+    y_store(params.y_offset + (token * STREAMS + j) * WIDTH + column, count, encode(sum));
   }
 }

@@ -5,8 +5,6 @@ import {
   copy,
   type DType,
   type Gpu,
-  MHC_POST_PRE_VARIANTS,
-  MHC_VARIANTS,
   mhcGemm,
   mhcHead,
   mhcPost,
@@ -17,7 +15,7 @@ import {
 import { assertClose, assertHolds, assertRefusals, numbersOf } from "../../support/assertions.ts";
 import { assertPasses } from "../../support/cases.ts";
 import { gpuTest } from "../../support/gpu.ts";
-import { inputsOf } from "./support.ts";
+import { inputsOf, VARIANTS } from "./support.ts";
 
 const LN3 = Math.log(3);
 const CLOSE = { rtol: 1e-5, atol: 1e-6 };
@@ -26,7 +24,7 @@ function layer(gpu: Gpu, shape: number[], dtype: DType = "f32") {
   return inputsOf(gpu, caseOf(MHC_OPERATIONS.postPre, shape, dtype));
 }
 
-for (const variant of MHC_VARIANTS) {
+for (const variant of VARIANTS) {
   gpuTest(`${variant}: answers worked out from the formulas`, async (gpu) => {
     const tensor = (shape: number[], ...values: number[]) =>
       gpu.tensor(Float32Array.from(values), shape);
@@ -73,7 +71,7 @@ gpuTest("huge, tiny and zero inputs give the right, finite results", async (gpu)
           inputs: { ...inputs, x: { ...inputs.x, fill: { range: [-size, size] } } },
           outputs: { ...outputs, y: { ...outputs.y, tolerance } },
         });
-        for (const variant of MHC_VARIANTS) await assertPasses(gpu, declared, { variant });
+        for (const variant of VARIANTS) await assertPasses(gpu, declared, { variant });
       }
     }
   }
@@ -99,12 +97,12 @@ gpuTest("squares past f32's range, saturated gates and no eps all stay finite", 
 for (const n of [1, 2]) {
   gpuTest(`n = ${n}: a NaN spoils all of its token's outputs, and no others`, async (gpu) => {
     const { x, fn, base, scale } = layer(gpu, [5, n, 37]);
-    const clean = MHC_VARIANTS.map((variant) => mhcPre(x, fn, base, scale, { variant }));
+    const clean = VARIANTS.map((variant) => mhcPre(x, fn, base, scale, { variant }));
     // Its first and last values are what a neighbour's partial vector would read.
     for (const offset of [2 * n * 37, 3 * n * 37 - 1]) {
       x.view({ shape: [], offset }).write(Float32Array.of(NaN));
     }
-    for (const [turn, variant] of MHC_VARIANTS.entries()) {
+    for (const [turn, variant] of VARIANTS.entries()) {
       const spoiled = mhcPre(x, fn, base, scale, { variant });
       for (const name of ["y", "post", "comb"] as const) {
         const before = await numbersOf(clean[turn][name]);
@@ -132,7 +130,7 @@ for (const [dtype, width] of [["f32", 132], ["bf16", 37]] as const) {
     const { x, f, post, comb, fn, base, scale } = layer(gpu, [9, 4, width], dtype);
     const streams = mhcPost(x, f, post, comb);
     const want = { streams, ...mhcPre(streams, fn, base, scale) };
-    for (const variant of MHC_POST_PRE_VARIANTS) {
+    for (const variant of [...VARIANTS, "unfused"] as const) {
       const out = {
         streams: copy(x),
         y: copy(f),
@@ -154,7 +152,7 @@ for (const [dtype, width] of [["f32", 132], ["bf16", 37]] as const) {
 
   gpuTest(`${dtype}: post works in place`, async (gpu) => {
     const { x, f, post, comb } = layer(gpu, [9, 4, width], dtype);
-    for (const variant of MHC_VARIANTS) {
+    for (const variant of VARIANTS) {
       const out = copy(x);
       assert.equal(mhcPost(out, f, post, comb, { variant, out }), out);
       await assertHolds(out, await numbersOf(mhcPost(x, f, post, comb, { variant })));

@@ -6,25 +6,12 @@ import { caseOf } from "../../../bench/cases/operation.ts";
 import { firstMiss } from "../../../bench/harness/verify/sanitizer/cpu_answers.ts";
 import { launchesOf } from "../../../bench/harness/verify/sanitizer/cpu_run.ts";
 import { MHC_OPERATIONS } from "../../../bench/mhc/operations.ts";
-import tiles from "../../../kernels/mhc/matrix/wgsl/tiles.wgsl" with { type: "text" };
 import type { Gpu, Launch, SubgroupMatrixConfig } from "../../../kernels/mod.ts";
 import { sanitize, type SanitizeOptions } from "../../../wgsl/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
-import plainTiles from "./plain_tiles.wgsl" with { type: "text" };
 import { GPU_LIMITS } from "./support.ts";
 
 const { gemm, pre, head, postPre } = MHC_OPERATIONS;
-
-function withPlainTiles(code: string) {
-  if (!code.includes("subgroup_matrix")) return code;
-  const declarations = (text: string) => text.slice(text.search(/\n\n(?!enable)/)).trim();
-  return code.replace(/^(enable chromium|diagnostic).*/gm, "")
-    .replace(
-      declarations(tiles.replaceAll("\r", "")),
-      declarations(plainTiles.replaceAll("\r", "")),
-    )
-    .replace("lane = thread % LANES;", "$& holds_matrices = subgroupElect();");
-}
 
 /** Asserts that on the CPU, in each setting, a kernel is right and nothing is found in it. */
 async function assertClean(
@@ -38,10 +25,9 @@ async function assertClean(
   const buffers = new InputMaker(1).buffersOf(declared);
   const { answers } = await expectationOf(declared, buffers, 1);
   const launches = launchesOf({ declared, plan, buffers });
-  const dispatches = launches.dispatches.map((it) => ({ ...it, code: withPlainTiles(it.code) }));
   for (const options of settings) {
     const subject = `${caseId(declared)}/${variant} ${JSON.stringify(options)}`;
-    const run = sanitize({ ...launches, dispatches }, options);
+    const run = sanitize(launches, options);
     assert.ok(run.ran, `${subject}: ${!run.ran && run.reason}`);
     assert.deepEqual(run.findings, [], subject);
     assert.equal(firstMiss(declared, run, { answers: answers! }), undefined, subject);

@@ -22,3 +22,11 @@ export const GPU_LIMITS = {
   apple: limits(4, 64, 32),
   intel: limits(8, 32, 16),
 };
+
+/** The variants that every operation has on every device. */
+export const VARIANTS = ["basic", "tuned"] as const;
+
+/** Lets the delayed step keep a bf16 blend in f16, as it does on NVIDIA's GPUs. */
+export function assumeF16Rounding(gpu: Gpu) {
+  Object.assign(gpu, { features: new Set([...gpu.features, "f16-rounding"]) });
+}

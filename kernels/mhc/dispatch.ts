@@ -1,0 +1,107 @@
+// What every kernel's dispatch is made of: tensors cut to fit their bindings, and a shader composed
+// from the kernel's file and the helpers in wgsl/shared/.
+
+import type { Dispatch, Window } from "../../wgsl/read/dispatch.ts";
+import { preprocess } from "../../wgsl/read/template/preprocess.ts";
+import { compose, type Constants, forOperand } from "../runtime/plan/compose.ts";
+import { halfFloatSnippet } from "../runtime/plan/half_floats.ts";
+import type { Operand } from "../runtime/plan/program.ts";
+import { foldGrid, splitToFit, windowOnto } from "../runtime/plan/window.ts";
+import type { DType } from "../runtime/tensor/dtype.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { numel } from "../runtime/tensor/layout.ts";
+import conversions from "./wgsl/shared/dtype.wgsl" with { type: "text" };
+import quads from "./wgsl/shared/quads.wgsl" with { type: "text" };
+
+/** An operand with the binding that covers it. */
+export interface BoundOperand extends Operand {
+  readonly window: Window;
+  /** The position in the binding of the first element. */
+  readonly start: number;
+}
+
+/** The tensors of as many tokens as fit one binding of each, by name. */
+export type TokenPiece = Readonly<Record<string, BoundOperand>>;
+
+/** One launch of a kernel's file. */
+export interface FileLaunch {
+  readonly label: string;
+  /** The kernel's file, and then its helpers. */
+  readonly files: readonly string[];
+  /** Those that are true or false also pick the files' `#if` branches. */
+  readonly constants: Constants;
+  readonly workgroups: number;
+  readonly params: Uint32Array;
+  /** By variable name. */
+  readonly tensors: Readonly<Record<string, BoundOperand | undefined>>;
+}
+
+function bound(operand: Operand): BoundOperand {
+  const { window, offset } = windowOnto(operand);
+  return { ...operand, window, start: offset };
+}
+
+/** Cuts dense operands that each hold a row for every token. Each piece gets all of `shared`. */
+export function tokenPieces(
+  gpu: Gpu,
+  tokens: number,
+  operands: Readonly<Record<string, Operand | undefined>>,
+  shared: Readonly<Record<string, Operand>> = {},
+): TokenPiece[] {
+  const whole = Object.entries(shared)
+    .map(([name, operand]) => [name, bound(splitToFit(gpu, [operand], 0)[0][0])]);
+  const names = Object.keys(operands).filter((name) => operands[name]);
+  const rows = names.map((name) => {
+    const length = numel(operands[name]!.shape) / tokens;
+    return { ...operands[name]!, shape: [tokens, length], strides: [length, 1] };
+  });
+  return splitToFit(gpu, rows, 1).map((piece) =>
+    Object.fromEntries([...whole, ...names.map((name, index) => [name, bound(piece[index])])])
+  );
+}
+
+/** The offsets that a kernel's `Params` end with. A tensor that it does not use has 0. */
+export function startsOf(...operands: (BoundOperand | undefined)[]): number[] {
+  return operands.map((operand) => operand?.start ?? 0);
+}
+
+/** Whether rows of `length` values are made of aligned vectors of `size` values. */
+export function hasVectors({ offset, padded }: Operand, length: number, size = 4): boolean {
+  return length % size === 0 && offset % size === 0 && padded;
+}
+
+/** Whether one shader may bind this many storage buffers. WebGPU promises 8. */
+export function canBind({ device, context }: Gpu, buffers: number): boolean {
+  return buffers + (context.fence ? 1 : 0) <= device.limits.maxStorageBuffersPerShaderStage!;
+}
+
+/** WGSL for the type `Quad` of the streams' dtype, with `decode` and `encode`. */
+export function dtypeHelpers(gpu: Gpu, dtype: DType): string {
+  const HALF = dtype === "f16" || dtype === "bf16";
+  return (HALF ? halfFloatSnippet(gpu, dtype) : "") + preprocess(conversions, { HALF });
+}
+
+/** WGSL for `<name>_load`, and for `<name>_store` too if the variable is `y` or `streams`. */
+export function quadHelpers(name: string, { dtype }: Operand, VECTORS: boolean): string {
+  const WRITTEN = name === "y" || name === "streams";
+  return forOperand(name, preprocess(quads, { HALF: dtype !== "f32", VECTORS, WRITTEN }));
+}
+
+/** `quadHelpers` for each tensor that is given, which all have rows of `length` values. */
+export function rowHelpers(length: number, tensors: FileLaunch["tensors"]): string[] {
+  return Object.entries(tensors)
+    .flatMap(([name, it]) => it ? quadHelpers(name, it, hasVectors(it, length)) : []);
+}
+
+/** Composes a kernel's shader, and binds its tensors. */
+export function dispatchOf(gpu: Gpu, launch: FileLaunch): Dispatch {
+  const { label, files, constants, workgroups, params, tensors } = launch;
+  const switches = Object.entries(constants).filter(([, value]) => typeof value === "boolean");
+  const windows = Object.entries(tensors).flatMap(([name, it]) => it ? [[name, it.window]] : []);
+  const code = compose(constants, preprocess(files.join("\n"), Object.fromEntries(switches)));
+  return {
+    shader: { label, code },
+    grid: foldGrid(gpu, workgroups),
+    bindings: { params, ...Object.fromEntries(windows) },
+  };
+}

@@ -1,0 +1,166 @@
+// The second pass, which adds up a projection's records: the launches of wgsl/finish_*.wgsl.
+
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
+import type { Launch, LaunchSpace } from "../runtime/device/launch.ts";
+import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import {
+  canBind,
+  dispatchOf,
+  dtypeHelpers,
+  rowHelpers,
+  startsOf,
+  type TokenPiece,
+} from "./dispatch.ts";
+import { type Projection, recordQuads } from "./projection.ts";
+import type { GateSettings, ResolvedEpilogue } from "./settings.ts";
+import delayedFile from "./wgsl/finish_delayed.wgsl" with { type: "text" };
+import gemmFile from "./wgsl/finish_gemm.wgsl" with { type: "text" };
+import preFile from "./wgsl/finish_pre.wgsl" with { type: "text" };
+import gatesFile from "./wgsl/shared/gates.wgsl" with { type: "text" };
+import totalsFile from "./wgsl/shared/totals.wgsl" with { type: "text" };
+
+/** A second pass, with its default launch parameters and the values worth trying. */
+export interface Finish {
+  readonly launch: Launch;
+  readonly space: LaunchSpace;
+  dispatches(piece: TokenPiece, splits: number, launch: Launch): Dispatch[];
+}
+
+/** The loads that one invocation has in flight while it adds up records. */
+const BATCH = 8;
+const LARGEST_TEAM = 16;
+
+/** The quads of a blend that one invocation keeps in registers. */
+const MOST_HELD_QUADS = 10;
+
+/** The storage buffers of wgsl/finish_delayed.wgsl. */
+const DELAYED_BUFFERS = 10;
+
+/** The constants of wgsl/shared/totals.wgsl. */
+function totalsConstants(
+  projection: Projection,
+  splits: number,
+  workgroupSize: number,
+): Constants & { TOKENS: number } {
+  const quads = recordQuads(projection);
+  const wanted = 2 ** Math.ceil(Math.log2(Math.ceil(splits / BATCH)));
+  const largestTeam = Math.min(LARGEST_TEAM, Math.floor(workgroupSize / quads));
+  const [team, tokenTeam] = [wanted, splits].map((it) => Math.min(it, largestTeam));
+  return {
+    WORKGROUP_SIZE: workgroupSize,
+    OUTPUTS: projection.outputs,
+    RECORD_QUADS: quads,
+    TEAM: team,
+    BATCH,
+    LARGEST_TEAM,
+    TOKEN_TEAM: tokenTeam,
+    TOKEN_BATCH: Math.min(Math.ceil(splits / tokenTeam), BATCH),
+    TOKENS: Math.floor(workgroupSize / (quads * team)),
+  };
+}
+
+/** Writes the GEMM's `y`. */
+export function gemmFinish(gpu: Gpu, projection: Projection, epilogue: ResolvedEpilogue): Finish {
+  const STREAMS = Math.sqrt(projection.outputs + 1) - 1;
+  return {
+    launch: { epilogueSize: 64 },
+    space: { epilogueSize: [32, 64, 128, 256] },
+    dispatches({ partials, y }, splits, { epilogueSize }) {
+      const totals = totalsConstants(projection, splits, epilogueSize);
+      return [dispatchOf(gpu, {
+        label: "mhc-gemm epilogue",
+        files: [gemmFile, totalsFile],
+        constants: { ...totals, STREAMS, SIGMOID: epilogue.sigmoid },
+        workgroups: Math.ceil(y.shape[0] / totals.TOKENS),
+        params: uniformWords(
+          ...epilogue.coefficients.map((f32) => ({ f32 })),
+          ...[y.shape[0], splits, partials.start / 4, y.start],
+        ),
+        tensors: { partials, y },
+      })];
+    },
+  };
+}
+
+/** What differs between the dispatches that use wgsl/shared/gates.wgsl. */
+interface BlendLaunch {
+  readonly file: string;
+  readonly constants: Constants & { GATES: boolean };
+  readonly workgroupSize: number;
+  readonly workgroupsPerToken: number;
+}
+
+/** Writes `y` and any gates. A `delayed` piece has `pre` and `gain`. */
+export function layerFinish(
+  gpu: Gpu,
+  projection: Projection,
+  streams: number,
+  { iterations, eps, normEps }: Required<GateSettings>,
+  delayed?: { inOneDispatch: boolean },
+): Finish {
+  const { label, dtype, tokens, rowLength, blends = false } = projection;
+  const width = rowLength / streams;
+
+  const dispatch = (piece: TokenPiece, splits: number, launch: BlendLaunch): Dispatch => {
+    const { partials, base, scale, pre, gain, y, nextPre, nextPost, nextComb } = piece;
+    const x = piece.streams ?? piece.x;
+    const totals = totalsConstants(projection, splits, launch.workgroupSize);
+    const gateWorkgroups = launch.constants.GATES ? Math.ceil(x.shape[0] / totals.TOKENS) : 0;
+    return dispatchOf(gpu, {
+      label: `${label} ${launch.workgroupsPerToken > 0 ? "blend" : "gates"}`,
+      files: [
+        ...[launch.file, gatesFile, totalsFile, dtypeHelpers(gpu, dtype)],
+        ...rowHelpers(width, { x, y, gain }),
+      ],
+      constants: { ...totals, ...launch.constants, STREAMS: streams, DELAYED: Boolean(delayed) },
+      workgroups: gateWorkgroups + x.shape[0] * launch.workgroupsPerToken,
+      params: uniformWords(
+        ...[x.shape[0], splits, partials.start / 4, width, gateWorkgroups, iterations],
+        ...[{ f32: eps }, { f32: normEps }],
+        ...startsOf(x, y, base, scale, nextPost, nextComb, nextPre, pre, gain),
+      ),
+      tensors: {
+        ...{ partials, base, scale, x, pre, gain, y },
+        ...{ next_pre: nextPre, next_post: nextPost, next_comb: nextComb },
+      },
+    });
+  };
+
+  if (!delayed) {
+    // Each workgroup adds up its token's spans, so long chunks pay where they fill a row and the GPU.
+    const isLarge = tokens > 256 && width % 2048 === 0;
+    return {
+      launch: { mixSize: 128, mixQuads: tokens <= 32 ? 1 : isLarge ? 4 : 2 },
+      space: { mixSize: [64, 128, 256], mixQuads: [1, 2, 4] },
+      dispatches: (piece, splits, { mixSize, mixQuads }) => [dispatch(piece, splits, {
+        file: preFile,
+        constants: { GATES: "nextPost" in piece, QUADS: mixQuads },
+        workgroupSize: mixSize,
+        workgroupsPerToken: Math.ceil(width / (4 * mixSize * mixQuads)),
+      })],
+    };
+  }
+  const parts = delayed.inOneDispatch && canBind(gpu, DELAYED_BUFFERS)
+    ? [{ GATES: true, NORM: true }]
+    : [{ GATES: true, NORM: false }, { GATES: false, NORM: true }];
+  return {
+    launch: { mixSize: gpu.info.software ? 64 : 256 },
+    space: { mixSize: [64, 128, 256, 512] },
+    dispatches: (piece, splits, { mixSize }) =>
+      parts.map((part) =>
+        dispatch(piece, splits, {
+          file: delayedFile,
+          constants: {
+            ...part,
+            WIDTH: width,
+            QUADS: Math.min(Math.ceil(width / (4 * mixSize)), MOST_HELD_QUADS),
+            BLENDED: blends,
+            HALF: dtype !== "f32",
+          },
+          workgroupSize: mixSize,
+          workgroupsPerToken: Number(part.NORM),
+        })
+      ),
+  };
+}

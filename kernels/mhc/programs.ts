@@ -1,0 +1,155 @@
+// Chooses the kernels of the operations that take two passes, and puts their dispatches in order.
+
+import { UnsupportedError } from "../runtime/device/errors.ts";
+import {
+  assertInSpace,
+  chooseLaunch,
+  type Launch,
+  type Tunable,
+} from "../runtime/device/launch.ts";
+import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
+import type { Operand, Program } from "../runtime/plan/program.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { byteSpan, numel } from "../runtime/tensor/layout.ts";
+import { canBind, hasVectors, tokenPieces } from "./dispatch.ts";
+import { type Finish, gemmFinish, layerFinish } from "./finish.ts";
+import { MATRIX_SPACE, matrixDefaults, matrixGrid, matrixIsFaster, tileFor } from "./matrix.ts";
+import { postProgram } from "./post.ts";
+import {
+  basicGrid,
+  type Projection,
+  projectionDispatch,
+  type ProjectionGrid,
+  recordQuads,
+} from "./projection.ts";
+import type { GateSettings, MhcOptions, ResolvedEpilogue } from "./settings.ts";
+import { TILED_SPACE, tiledDefaults, tiledGrid } from "./tiled.ts";
+
+type NamedOperands = Readonly<Record<string, Operand>>;
+
+/** With more streams a token takes several workgroups, which would each repeat the post step. */
+const MOST_FUSED_STREAMS = 4;
+
+/** The storage buffers of a fused projection that blends. */
+const BLENDING_BUFFERS = 9;
+
+/** `tuned` keeps to the tiled kernel for a caller who sets a parameter that only it has. */
+function chooseGrid(
+  gpu: Gpu,
+  projection: Projection,
+  finish: Finish,
+  { variant, launch = {} }: MhcOptions<string>,
+): { grid: ProjectionGrid; tunable?: Tunable } {
+  const tuned = <L extends Launch>(
+    { key, launch: defaults, space }: Tunable<L>,
+    gridOf: (gpu: Gpu, projection: Projection, launch: L) => ProjectionGrid,
+  ): { grid: ProjectionGrid; tunable: Tunable } => {
+    const tunable = chooseLaunch<Launch>(gpu, {
+      key,
+      launch: { ...defaults, ...finish.launch },
+      space: { ...space, ...finish.space },
+    }, launch);
+    assertInSpace(tunable, Object.keys(tunable.space).filter((name) => name !== "workgroups"));
+    return { grid: gridOf(gpu, projection, tunable.launch as L), tunable };
+  };
+  if (variant === "basic") return { grid: basicGrid(projection) };
+  if (variant === "matrix" && !tileFor(gpu, projection)) {
+    throw new UnsupportedError(
+      `the matrix variant needs subgroup matrices with f32 sums, which ${gpu.info.name} lacks ` +
+        "under this WebGPU. Dawn has them on some devices",
+    );
+  }
+  const asksForTiled = Object.keys(launch).some((it) => it in TILED_SPACE && !(it in MATRIX_SPACE));
+  return variant === "matrix" || !asksForTiled && matrixIsFaster(gpu, projection)
+    ? tuned(matrixDefaults(gpu, projection), matrixGrid)
+    : tuned(tiledDefaults(gpu, projection), tiledGrid);
+}
+
+function twoPassProgram(
+  gpu: Gpu,
+  projection: Projection,
+  finish: Finish,
+  options: MhcOptions<string>,
+  perToken: NamedOperands,
+  shared: NamedOperands,
+): Program {
+  const { grid, tunable } = chooseGrid(gpu, projection, finish, options);
+  const shape = [projection.tokens, grid.splits * recordQuads(projection) * 4];
+  const partials = scratchOperand("partials", { dtype: "f32", shape });
+  const pieces = tokenPieces(gpu, projection.tokens, { ...perToken, partials }, shared);
+  return {
+    kernel: `${grid.name}, ${grid.splits} splits`,
+    dispatches: pieces.flatMap((piece) => [
+      projectionDispatch(gpu, projection, grid, piece),
+      ...finish.dispatches(piece, grid.splits, tunable?.launch ?? finish.launch),
+    ]),
+    tunable,
+    scratch: { partials: byteSpan(partials).end },
+  };
+}
+
+/** y = x·phi, on contiguous operands. */
+export function gemmProgram(
+  gpu: Gpu,
+  { x, phi, y }: NamedOperands,
+  epilogue: ResolvedEpilogue,
+  options: MhcOptions<string>,
+): Program {
+  const projection = {
+    label: "mhc-gemm",
+    dtype: x.dtype,
+    tokens: x.shape[0],
+    rowLength: x.shape[1],
+    outputs: phi.shape[1],
+    norm: false,
+    weightsAlongK: false,
+  };
+  const finish = gemmFinish(gpu, projection, epilogue);
+  return twoPassProgram(gpu, projection, finish, options, { x, y }, { weight: phi });
+}
+
+/**
+ * Pre, head or a delayed step, on contiguous operands, with a post step before it if they include
+ * `f`. The gates that it writes are `nextPre`, `nextPost` and `nextComb`.
+ */
+export function layerProgram(
+  gpu: Gpu,
+  label: string,
+  operands: NamedOperands,
+  settings: Required<GateSettings>,
+  options: MhcOptions<string>,
+): Program {
+  const { fn, base, scale, gain, ...perToken } = operands;
+  const { dtype, shape } = operands.x;
+  const [n, width] = shape.slice(-2);
+  const { variant } = options;
+
+  if (operands.f && (variant === "basic" || variant === "unfused" || n > MOST_FUSED_STREAMS)) {
+    const { x, f, post, comb, streams, ...rest } = operands;
+    const postVariant = variant === "basic" ? variant : "tuned";
+    const first = postProgram(gpu, { x, f, post, comb, y: streams }, postVariant);
+    const preLabel = label.replace("post-", "");
+    const second = layerProgram(gpu, preLabel, { ...rest, x: streams }, settings, options);
+    const dispatches = [...first.dispatches, ...second.dispatches];
+    return { ...second, kernel: `${first.kernel}; ${second.kernel}`, dispatches };
+  }
+
+  // y must hold the blend with more bits than the result has, or exactly.
+  const yHoldsBlend = dtype === "f32" ||
+    dtype === "bf16" && gpu.features.has("f16-rounding") && hasVectors(operands.y, width);
+  const projection = {
+    label,
+    dtype,
+    tokens: numel(shape.slice(0, -2)),
+    rowLength: n * width,
+    outputs: fn.shape[0],
+    norm: true,
+    weightsAlongK: true,
+    fusedStreams: operands.f && n,
+    blends: Boolean(operands.f && gain) && yHoldsBlend && canBind(gpu, BLENDING_BUFFERS),
+  };
+  const delayed = gain && { inOneDispatch: variant !== "basic" };
+  const finish = layerFinish(gpu, projection, n, settings, delayed);
+  const shared = { weight: fn, base, scale, ...gain && { gain } };
+  return twoPassProgram(gpu, projection, finish, options, perToken, shared);
+}
