@@ -41,15 +41,15 @@ Deno.test("tools/task: paths are relative to the caller's folder", async () => {
 });
 
 Deno.test("tools/task: installs lavapipe where Vulkan is missing, off stdout", async () => {
-  const { stdout, stderr } = await taskAmong({}, "bench", "two words");
+  const { stdout, stderr } = await taskAmong({}, "test", "two words");
   assert.match(stderr, /no Vulkan driver[^]*apt-get .*install .*mesa-vulkan-drivers/);
-  assert.equal(stdout, "<bench><two words>");
+  assert.equal(stdout, "<test><two words>");
 });
 
 Deno.test("tools/task: goes on if the driver cannot be installed", async () => {
-  const { stdout, stderr } = await taskAmong({ "apt-get": "exit 100" }, "bench");
+  const { stdout, stderr } = await taskAmong({ "apt-get": "exit 100" }, "test");
   assert.match(stderr, /going on with no Vulkan driver/);
-  assert.equal(stdout, "<bench>");
+  assert.equal(stdout, "<test>");
 });
 
 Deno.test("tools/task: installs nothing for a task that needs no GPU", async () => {

@@ -23,8 +23,7 @@ export function spawnKgauge(args: string[], options: RunOptions = {}) {
   return new Deno.Command(program, {
     args: [...start, "-c", `${ROOT}deno.json`, `${ROOT}tools/cli.ts`, ...args],
     cwd,
-    // Tests that run under nohup must not pass that on.
-    env: { _: program, ...env },
+    env,
     stdin: stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",

@@ -9,6 +9,7 @@ import {
   type SubgroupMatrixConfig,
   subgroupMatrixConfigsOf,
 } from "./open_device.ts";
+import { isDenos } from "./runtime.ts";
 import type { MemoryUse } from "./storage.ts";
 import { type Tuning, type TuningFile, tuningFor } from "./tuning_file.ts";
 
@@ -35,6 +36,8 @@ export interface Limits {
   workgroupBytes: number;
   /** The most workgroups in each dimension of a dispatch. */
   workgroupsPerDimension: number;
+  /** The most storage buffers that one shader may use. */
+  storageBuffers: number;
   /** The narrowest subgroup that a kernel may get. */
   minSubgroupSize: number;
   /** The widest subgroup that a kernel may get. */
@@ -43,6 +46,15 @@ export interface Limits {
 
 /** Byte positions within a binding must fit a u32, with room to round up. */
 const MOST_BINDING_BYTES = 2 ** 31;
+
+/** The features that only one implementation of WebGPU offers, whatever the card. */
+const OFFERED_BY: Partial<Record<Feature, "Dawn" | "Deno">> = {
+  "subgroup-matrix": "Dawn",
+  "f64": "Deno",
+  "int64": "Deno",
+  "f32-atomics": "Deno",
+  "int64-atomics": "Deno",
+};
 
 /** The part of a `Gpu` that knows nothing of tensors: what the device has, and its queue. */
 export class Device implements Disposable {
@@ -75,6 +87,8 @@ export class Device implements Disposable {
       ),
       workgroupBytes: limits.maxComputeWorkgroupStorageSize!,
       workgroupsPerDimension: limits.maxComputeWorkgroupsPerDimension!,
+      // A serial device binds one more for its fence.
+      storageBuffers: limits.maxStorageBuffersPerShaderStage! - Number(options.serial ?? false),
       minSubgroupSize: adapterInfo.subgroupMinSize || 4,
       maxSubgroupSize: adapterInfo.subgroupMaxSize || 128,
     };
@@ -96,9 +110,11 @@ export class Device implements Disposable {
   require(purpose: string, ...features: Feature[]): void {
     const missing = features.filter((feature) => !this.features.has(feature));
     if (missing.length === 0) return;
-    throw new UnsupportedError(
-      `${purpose} needs ${missing.join(" and ")} support, which ${this.info.name} lacks`,
-    );
+    const only = missing.map((feature) => OFFERED_BY[feature]).find(Boolean);
+    const cause = only && isDenos(this.device) !== (only === "Deno")
+      ? `this runtime's WebGPU lacks on any card; ${only}'s has it`
+      : `${this.info.name} lacks`;
+    throw new UnsupportedError(`${purpose} needs ${missing.join(" and ")} support, which ${cause}`);
   }
 
   /** Submits queued calls now. Otherwise they go at the next `await`, read or write. */

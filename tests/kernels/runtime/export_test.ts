@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { ACTIVATIONS } from "../../../kernels/activations/element_function.ts";
 import { CASES } from "../../../bench/families.ts";
 import {
-  ACTIVATIONS,
   compose,
   fromNumbers,
   type Gpu,
