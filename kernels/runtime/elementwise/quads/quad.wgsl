@@ -1,5 +1,4 @@
-// The types of the tensor OPERAND. An element is its bits, with zeros above them. A quad is four
-// neighbouring elements, and a packed quad is those as they lie in memory.
+// The types of the tensor OPERAND. An element is its bits, with zeros above them.
 
 const OPERAND_BITS = BITS;
 #if BITS == 64
@@ -8,8 +7,11 @@ alias OPERAND_Element = vec2u;
 alias OPERAND_Quad = array<vec2u, 4>;
 #else
 alias OPERAND_Element = u32;
+// Four neighbouring elements.
 alias OPERAND_Quad = vec4u;
 #endif
+
+// A packed quad is a quad as it lies in memory.
 #if BITS == 8
 alias OPERAND_Packed = u32;
 
