@@ -5,10 +5,9 @@
  * @module
  */
 
-export { CHECK_SHADERS, type CheckShader, checkShader } from "./checks/check_shader.ts";
+export { CHECK_SHADERS, checkShader } from "./checks/check_shader.ts";
 export { type CheckOutput, compileCheck, type RunCheck } from "./checks/compile_check.ts";
-export type { Resource } from "./checks/kernel.ts";
-export type { Fields, Value } from "./checks/records.ts";
+export type { FieldValue, LaneFields } from "./checks/records.ts";
 export { planDispatchProbe } from "./peaks/dispatch.ts";
 export {
   type Instruction,
@@ -17,6 +16,5 @@ export {
 } from "./peaks/instructions.ts";
 export { planMatrixProbe } from "./peaks/matrix.ts";
 export { planReadProbe, planWorkingSetProbe, planWriteProbe } from "./peaks/memory.ts";
-export type { Effort } from "./sizes.ts";
+export type { ProbeSize } from "./sizes.ts";
 export * from "./peaks/walks.ts";
-export { MATRIX_TYPES, type MatrixTypes } from "./tiles.ts";

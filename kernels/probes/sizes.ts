@@ -7,7 +7,7 @@ export const LANES = 256;
 const MOST_STEPS = 2 ** 15;
 
 /** How much work a probe does. */
-export interface Effort {
+export interface ProbeSize {
   /** The number of workgroups of 256 invocations. */
   workgroups: number;
   /** How often each invocation repeats its work. */
@@ -29,7 +29,7 @@ export function assertPowerOfTwo(name: string, value: number, low: number, high:
 }
 
 /** Throws unless a probe whose loop takes `unroll` steps at a time can do this work. */
-export function assertEffort({ workgroups, steps }: Effort, unroll: number): void {
+export function assertProbeSize({ workgroups, steps }: ProbeSize, unroll: number): void {
   assertMultiple("workgroups", workgroups, 1);
   assertMultiple("steps", steps, unroll, MOST_STEPS);
 }

@@ -1,3 +1,4 @@
+import type { DefineValues } from "../../wgsl/read/template/preprocess.ts";
 import {
   type Gpu,
   type MatrixTypes,
@@ -8,26 +9,17 @@ import {
 /** The kinds of subgroup matrix that are probed. */
 export const MATRIX_TYPES = ["f16-f32", "f16-f16", "i8-i32"] as const;
 
-export type { MatrixTypes };
-
 /** M×K times K×N. */
 export type Tile = Pick<SubgroupMatrixConfig, "M" | "N" | "K">;
 
 /** The probes' matrices are multiples of this each way, so that any tile which divides it fits. */
 export const TILED_SIDE = 32;
 
-/** The directives of a shader with subgroup matrices, and the aliases `Component` and `Sum`. */
-export function matrixHeader(types: MatrixTypes): string {
-  const [component, sum] = types.split("-");
-  return [
-    ...component === "f16" ? ["enable f16;"] : [],
-    "enable subgroups;",
-    "enable chromium_experimental_subgroup_matrix;",
-    // The analysis does not know that `subgroup_id` is the same throughout a subgroup.
-    "diagnostic(off, chromium.subgroup_matrix_uniformity);",
-    `alias Component = ${component};`,
-    `alias Sum = ${sum};\n`,
-  ].join("\n");
+/** The types in a shader with subgroup matrices. Bytes lie in memory four to a word. */
+export function matrixDefines(types: MatrixTypes): DefineValues {
+  const [COMPONENT, SUM] = types.split("-");
+  const F16 = COMPONENT === "f16";
+  return { F16, COMPONENT, SUM, WORD: F16 ? "f16" : "i32" };
 }
 
 /** The device's largest tile of these types. Throws `UnsupportedError` if `purpose` has none. */

@@ -1,20 +1,20 @@
 /** Atomic updates may land in any order, but each must find what exactly one other left. */
 
-import type { Rule, Value, Want } from "./want.ts";
+import type { ResultValue, Rule, Want } from "./want.ts";
 
 /** One kind of atomic update. */
 export interface Update {
   /** What a cell holds after an update. */
-  apply(held: Value, operand: Value): Value;
+  apply(held: ResultValue, operand: ResultValue): ResultValue;
   /** Whether the last value depends on the order. */
   ordered?: boolean;
 }
 
 /** One lane's update of a cell. */
 export interface CellAccess {
-  operand: Value;
+  operand: ResultValue;
   /** What it says that the cell held. */
-  found: Value;
+  found: ResultValue;
 }
 
 /** What the lanes of one cell may have found, and what the cell must hold in the end. */
@@ -35,9 +35,13 @@ const ALREADY_REPLACED = refusal("a value that no other lane had already replace
  * Judges a cell's accesses. Each value, the first or one that a lane left, is replaced at most
  * once, and the one that nobody replaced is the last. A lost update replaces one twice.
  */
-export function historyOf(update: Update, first: Value, accesses: readonly CellAccess[]): History {
+export function historyOf(
+  update: Update,
+  first: ResultValue,
+  accesses: readonly CellAccess[],
+): History {
   const left = accesses.map(({ found, operand }) => update.apply(found, operand));
-  const unreplaced = new Map<Value, number>([[first, 1]]);
+  const unreplaced = new Map<ResultValue, number>([[first, 1]]);
   left.forEach((value, index) => {
     if (value !== accesses[index].found) unreplaced.set(value, (unreplaced.get(value) ?? 0) + 1);
   });
@@ -56,7 +60,7 @@ export function historyOf(update: Update, first: Value, accesses: readonly CellA
 }
 
 /** An update of numbers that a cell stores in another form, such as a float's bits. */
-export function updateOf<Stored extends Value>(
+export function updateOf<Stored extends ResultValue>(
   operation: (held: number, operand: number) => number,
   store: (value: number) => Stored,
   load: (stored: Stored) => number = Number,

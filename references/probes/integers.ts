@@ -1,8 +1,8 @@
 /** WGSL's integer operations, in unbounded arithmetic and on strings of bits. */
 
-import type { Value } from "./want.ts";
+import type { ResultValue } from "./want.ts";
 
-export interface IntegerOperands<T extends Value> {
+export interface IntegerOperands<T extends ResultValue> {
   a: T;
   b: T;
   /** The distance of a shift, and the start of a bit field. */
@@ -12,7 +12,12 @@ export interface IntegerOperands<T extends Value> {
 }
 
 /** WGSL defines a / 0 as a and a % 0 as 0, and takes a shift's distance modulo the width. */
-function arithmetic(bits: number, a: bigint, b: bigint, shift: number): Record<string, Value> {
+function arithmetic(
+  bits: number,
+  a: bigint,
+  b: bigint,
+  shift: number,
+): Record<string, ResultValue> {
   const signed = (value: bigint): bigint => BigInt.asIntN(bits, value);
   const [x, y] = [BigInt.asUintN(bits, a), BigInt.asUintN(bits, b)];
   const distance = BigInt(shift % bits);
@@ -48,7 +53,9 @@ function binary(word: number): string {
 }
 
 /** The answers of the 32-bit check. A bit field is cut off at the end of its word. */
-export function integers32({ a, b, shift, count }: IntegerOperands<number>): Record<string, Value> {
+export function integers32(
+  { a, b, shift, count }: IntegerOperands<number>,
+): Record<string, ResultValue> {
   const answers = arithmetic(32, BigInt(a), BigInt(b), shift);
   for (const name in answers) answers[name] = Number(answers[name]);
   const digits = binary(a);
@@ -68,7 +75,7 @@ export function integers32({ a, b, shift, count }: IntegerOperands<number>): Rec
 }
 
 /** The answers of the 64-bit check. */
-export function integers64({ a, b, shift }: IntegerOperands<bigint>): Record<string, Value> {
+export function integers64({ a, b, shift }: IntegerOperands<bigint>): Record<string, ResultValue> {
   return Object.assign(arithmetic(64, a, b, shift), {
     low_word: Number(BigInt.asUintN(32, a)),
     widened: BigInt.asIntN(32, b),
@@ -86,7 +93,7 @@ export function unpackIntegers(word: number, bits: number, signed: boolean): num
 }
 
 /** The dot products of the integers packed in two words, read with and without a sign. */
-export function packedDots(a: number, b: number, bits: number): Record<string, Value> {
+export function packedDots(a: number, b: number, bits: number): Record<string, ResultValue> {
   const dot = (signed: boolean): number => {
     const right = unpackIntegers(b, bits, signed);
     return unpackIntegers(a, bits, signed).reduce((sum, left, i) => sum + left * right[i], 0);

@@ -6,19 +6,20 @@ const CHAINS = 16;
 /** The words that a workgroup's lanes take side by side, four each. */
 const SWEEP = 4 * LANES;
 
-type Words = ArrayLike<number>;
+type Ints = ArrayLike<number>;
 
 /** One step of a chain. */
-export type Step = (value: number, factor: number, addend: number) => number;
+export type ChainStep = (value: number, factor: number, addend: number) => number;
 
 /** A multiply-add on whole numbers so small that no format rounds them, fused or not. */
-export const floatStep: Step = (value, factor, addend) => value * factor + addend;
+export const floatStep: ChainStep = (value, factor, addend) => value * factor + addend;
 
 /** A multiply-add in i32. */
-export const integerStep: Step = (value, factor, addend) => Math.imul(value, factor) + addend | 0;
+export const integerStep: ChainStep = (value, factor, addend) =>
+  Math.imul(value, factor) + addend | 0;
 
 /** Adds the dot product of the value's and the factor's signed bytes to the value. */
-export const dotStep: Step = (value, factor) => {
+export const dotStep: ChainStep = (value, factor) => {
   let sum = value;
   for (let shift = 0; shift < 32; shift += 8) {
     sum += (value << shift >> 24) * (factor << shift >> 24);
@@ -27,7 +28,7 @@ export const dotStep: Step = (value, factor) => {
 };
 
 /** Each lane's sum over its chains. `x` has rows of start, factor, addend and a spare. */
-export function chainSums(x: Words, steps: number, step: Step, width = 1): Int32Array {
+export function chainSums(x: Ints, steps: number, step: ChainStep, width = 1): Int32Array {
   return Int32Array.from({ length: LANES }, (_, lane) => {
     const [start, factor, addend] = [x[4 * lane], x[4 * lane + 1], x[4 * lane + 2]];
     let total = 0;
@@ -41,7 +42,7 @@ export function chainSums(x: Words, steps: number, step: Step, width = 1): Int32
 }
 
 /** The same, where each step takes the neighbouring lane's value and adds the lane's addend. */
-export function shuffleSums(x: Words, steps: number): Int32Array {
+export function shuffleSums(x: Ints, steps: number): Int32Array {
   const totals = new Int32Array(LANES);
   for (let chain = 0; chain < CHAINS; chain++) {
     let values = totals.map((_, lane) => x[4 * lane] + chain);
@@ -54,12 +55,12 @@ export function shuffleSums(x: Words, steps: number): Int32Array {
 }
 
 /** Adds a run of words to `sums`, dealing them out to the lanes four at a time. */
-function addRun(sums: Int32Array, x: Words, start: number, length: number): void {
+function addRun(sums: Int32Array, x: Ints, start: number, length: number): void {
   for (let i = 0; i < length; i++) sums[i % SWEEP >> 2] += x[start + i];
 }
 
 /** Each lane's sum over each row of `x`. */
-export function rowSums(x: Words, rowLength: number): Int32Array {
+export function rowSums(x: Ints, rowLength: number): Int32Array {
   const sums = new Int32Array(x.length / rowLength * LANES);
   for (let row = 0; row * rowLength < x.length; row++) {
     addRun(sums.subarray(row * LANES), x, row * rowLength, rowLength);
@@ -76,7 +77,7 @@ export function writtenWords(length: number): Float64Array {
 
 /** Each lane's sum over the blocks that each of `workgroups` draws. */
 export function randomBlockSums(
-  x: Words,
+  x: Ints,
   blockLength: number,
   steps: number,
   workgroups: readonly number[],
@@ -94,7 +95,7 @@ export function randomBlockSums(
 }
 
 /** Each lane's sum over the columns of the tile `x` that its walk visits. */
-export function tileWalkSums(x: Words, steps: number, stride: number): Int32Array {
+export function tileWalkSums(x: Ints, steps: number, stride: number): Int32Array {
   const columns = rowSums(x, x.length);
   return columns.map((_, lane) => {
     let sum = 0;
@@ -105,7 +106,7 @@ export function tileWalkSums(x: Words, steps: number, stride: number): Int32Arra
 
 /** The counters after each invocation has added its lane's word of `x` all along its walk. */
 export function walkedCounters(
-  x: Words,
+  x: Ints,
   { counters, invocations, steps, stride }: Record<
     "counters" | "invocations" | "steps" | "stride",
     number
@@ -121,7 +122,7 @@ export function walkedCounters(
 }
 
 /** `steps` times A·B, where `x` holds the rows of A and then as many columns of B. */
-export function repeatedProducts(x: Words, depth: number, steps: number): Int32Array {
+export function repeatedProducts(x: Ints, depth: number, steps: number): Int32Array {
   const side = x.length / depth / 2;
   return Int32Array.from({ length: side * side }, (_, index) => {
     const [row, column] = [Math.floor(index / side), side + index % side];

@@ -1,8 +1,8 @@
 /** A scalar. 64-bit integers are bigints. */
-export type Value = number | bigint;
+export type ResultValue = number | bigint;
 
 /** Any number from `low` to `high`. */
-export interface Range {
+export interface Interval {
   low: number;
   high: number;
   /** The true answer, where the error is worth reporting. */
@@ -13,11 +13,11 @@ export interface Range {
 export interface Rule {
   /** What it asks for; it completes "wanted …". */
   text: string;
-  admits(got: Value): boolean;
+  admits(got: ResultValue): boolean;
 }
 
 /** What a result may be. */
-export type Want = Value | Range | Rule;
+export type Want = ResultValue | Interval | Rule;
 
 /** What each of a lane's results may be, by name. */
 export type Wants = Record<string, Want | readonly Want[]>;
@@ -26,7 +26,7 @@ export type Wants = Record<string, Want | readonly Want[]>;
 export const ANYTHING: Rule = { text: "anything", admits: () => true };
 
 /** Whether `got` is allowed. A wanted NaN admits any NaN, and the two zeros are equal. */
-export function admits(want: Want, got: Value): boolean {
+export function admits(want: Want, got: ResultValue): boolean {
   if (typeof want !== "object") return got === want || Object.is(got, want);
   return "admits" in want ? want.admits(got) : got >= want.low && got <= want.high;
 }

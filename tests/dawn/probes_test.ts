@@ -3,14 +3,11 @@ import { compilerOf } from "../../bench/harness/verify/known_faults.ts";
 import { Runner } from "../../bench/harness/runner.ts";
 import { matrixPeak } from "../../bench/probes/peaks/matrix_peaks.ts";
 import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
-import {
-  CHECKS,
-  DEFAULT_SETTINGS,
-  isKnownFault,
-  runSelfTest,
-} from "../../bench/probes/selftest/mod.ts";
+import { DEFAULT_SETTINGS, isKnownFault } from "../../bench/probes/mod.ts";
+import { CHECKS, runSelfTest } from "../../bench/probes/selftest/mod.ts";
 import { SelfTest } from "../../bench/probes/selftest/self_test.ts";
-import { MATRIX_TYPES, planMatrixProbe } from "../../kernels/probes/mod.ts";
+import { planMatrixProbe } from "../../kernels/probes/mod.ts";
+import { MATRIX_TYPES } from "../../kernels/probes/tiles.ts";
 import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { assertCatchesOneLane } from "../support/probes.ts";
 import { openDawnGpu } from "./dawn.ts";

@@ -3,7 +3,7 @@ import { CASES } from "../../bench/families.ts";
 import { peaksFor } from "../../bench/probes/cases.ts";
 import { bindControlKernel } from "../../bench/harness/time/control.ts";
 import * as library from "../../kernels/mod.ts";
-import { BLOCK_SIZES } from "../../kernels/probes/checks/check_shader.ts";
+import { BLOCK_SIZES, needsOf } from "../../kernels/probes/checks/check_shader.ts";
 import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
 import { ROOT } from "../support/cli.ts";
 import * as layers from "./layers_shaders.ts";
@@ -19,7 +19,7 @@ const { gpu } = validator;
 const WGPU_ONLY = [
   "activations/wgsl/activation.wgsl",
   "activations/wgsl/math_f64.wgsl",
-  "probes/checks/wgsl/arithmetic/integers_64.wgsl",
+  "probes/checks/wgsl/arithmetic/integers.wgsl",
 ];
 
 /** The null back end has no subgroup matrices. Each family's own tests run these. */
@@ -136,11 +136,10 @@ Deno.test("self-test checks compile, or are refused for a missing feature", asyn
   for (const name of CHECK_SHADERS) {
     for (const blockSize of BLOCK_SIZES) {
       const shader = checkShader(name, blockSize);
-      if (shader.needs.some((feature) => !gpu.features.has(feature))) {
+      if (needsOf(name).some((feature) => !gpu.features.has(feature))) {
         await assert.rejects(compileCheck(gpu, shader), UnsupportedError);
         continue;
       }
-      validator.sources.add(shader.code);
       await compileCheck(gpu, shader).catch((error) => {
         if (!(error instanceof ShaderError)) throw error;
         faults.set(name, error.message);

@@ -58,8 +58,8 @@ export class Validator {
     this.#ownLimits = gpu.limits;
     const { pipelines } = gpu.context;
     const compile = pipelines.get.bind(pipelines);
-    pipelines.get = (shader) => {
-      const pipeline = compile(shader);
+    pipelines.get = (shader, handles) => {
+      const pipeline = compile(shader, handles);
       if (!this.sources.has(shader.code)) {
         this.sources.add(shader.code);
         const { limits } = gpu;

@@ -1,16 +1,15 @@
 import assert from "node:assert/strict";
 import type { Check } from "../../bench/probes/selftest/mod.ts";
 import type { SelfTest } from "../../bench/probes/selftest/self_test.ts";
-import { structOf } from "../../kernels/probes/checks/records.ts";
+import { checkLayoutOf } from "../../kernels/probes/checks/records.ts";
+import { leafOf } from "../../wgsl/read/values/types.ts";
 
 /** Changes the last scalar of one lane's results. */
 function breakOneLane(code: string) {
-  const { name, scalar, length } = structOf(code, "Results").fields.at(-1)!;
-  const place = `results[lane].${name}${length ? `[${length - 1}]` : ""}`;
-  return code.replace(
-    /results\[lane\] = check\(.*\n/,
-    `$&if (lane == 37u) { ${place} = ${place} * ${scalar}(3) + ${scalar}(5); }\n`,
-  );
+  const { name, type } = checkLayoutOf(code).results.members.at(-1)!;
+  const place = `results[id.x].${name}${type.kind === "scalar" ? "" : `[${type.width - 1}]`}`;
+  const wrong = `${place} * ${leafOf(type)}(3) + ${leafOf(type)}(5)`;
+  return code.replace(/results\[id\.x\] = [^;]*;/, `$& if id.x == 37u { ${place} = ${wrong}; }`);
 }
 
 /** A wrong lane must fail the check with an example, and be put down to no known fault. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Results } from "../../bench/results/results.ts";
-import { isKnownFault } from "../../bench/probes/selftest/mod.ts";
+import { isKnownFault } from "../../bench/probes/mod.ts";
 import { selftestReport } from "../../tools/output/selftest_report.ts";
 import { kgauge } from "../support/cli.ts";
 

@@ -1,15 +1,13 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import {
   BLOCK_SIZES,
-  CHECKS,
   DEFAULT_SETTINGS,
   isKnownFault,
   MFMA_MODES,
   RANGES,
-  runSelfTest,
-  type Settings,
   sourceOf,
-} from "../../bench/probes/selftest/mod.ts";
+} from "../../bench/probes/mod.ts";
+import { CHECKS, runSelfTest, type SelfTestSettings } from "../../bench/probes/selftest/mod.ts";
 import { applyFilters } from "../../bench/results/filters.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import * as parse from "../flag_parsers.ts";
@@ -20,7 +18,7 @@ import { listIds } from "../output/list_ids.ts";
 import { checksTable, selftestReport } from "../output/selftest_report.ts";
 import { print } from "../output/terminal.ts";
 
-interface SelftestFlags extends Omit<Settings, "iterations">, DeviceFlags, OutputFlags {
+interface SelftestFlags extends Omit<SelfTestSettings, "iterations">, DeviceFlags, OutputFlags {
   numIterations: number;
   shader?: string;
   list?: boolean;

@@ -1,10 +1,9 @@
-import { isKnownFault } from "../../bench/probes/selftest/mod.ts";
+import { isKnownFault } from "../../bench/probes/mod.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
 import { countsLine, deviceLine } from "./text_around.ts";
 import { behaviourTable, statusCell } from "./results_table.ts";
 import type { Cell, Table } from "./table.ts";
 import { toText } from "./text_table.ts";
-import { printable } from "../../bench/results/printable.ts";
 import { formatTime } from "../../bench/results/units.ts";
 
 function verdict({ status }: Result): Cell {
@@ -44,7 +43,7 @@ function failureOf({ id, reason = "", findings = [] }: Result): string {
   const lines = reason.split(/; |\n/).filter((line) => line.trim());
   return [
     `FAIL ${id}`,
-    ...[...lines, ...findings.map(({ message }) => message)].map((line) => `  ${printable(line)}`),
+    ...[...lines, ...findings.map(({ message }) => message)].map((line) => `  ${line}`),
   ].join("\n");
 }
 
@@ -70,7 +69,7 @@ export function selftestReport(run: Results, verbose = false): string {
   const { batchSize, blockSize, iterations, mfmaMode } = run.settings!;
   const failures = run.results.filter(({ status }) => status === "fail").map(failureOf);
   return [
-    `${printable(deviceLine(run))}\nbatch size ${batchSize}, block size ${blockSize}, ` +
+    `${deviceLine(run)}\nbatch size ${batchSize}, block size ${blockSize}, ` +
     `iterations ${iterations}, MFMA mode ${mfmaMode}, seed ${run.seed}`,
     toText(checksTable(run, verbose)),
     toText(behaviourTable(run)),

@@ -1,7 +1,7 @@
 import {
-  type Effort,
   planStorageAtomicsProbe,
   planWorkgroupAtomicsProbe,
+  type ProbeSize,
 } from "../../../kernels/probes/mod.ts";
 import { LANES } from "../../../kernels/probes/sizes.ts";
 import { repeated, walkedCounters } from "../../../references/probes/peaks.ts";
@@ -10,7 +10,7 @@ import { type Peak, randomWords, type Scale, sizedFor, wordsOf, WORKGROUPS } fro
 function adding(
   scale: Scale,
   space: string,
-  { workgroups, steps }: Effort,
+  { workgroups, steps }: ProbeSize,
 ): Omit<Peak, "outputs" | "reference" | "variants"> {
   return {
     ...sizedFor(scale),

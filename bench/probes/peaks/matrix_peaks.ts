@@ -1,10 +1,11 @@
-import { MATRIX_TYPES, type MatrixTypes, planMatrixProbe } from "../../../kernels/probes/mod.ts";
+import { planMatrixProbe } from "../../../kernels/probes/mod.ts";
 import { MATRIX_DEPTH, MATRIX_SIDE } from "../../../kernels/probes/peaks/matrix.ts";
-import type { DType, HostArray } from "../../../kernels/runtime/mod.ts";
+import { MATRIX_TYPES } from "../../../kernels/probes/tiles.ts";
+import type { DType, HostArray, MatrixTypes } from "../../../kernels/runtime/mod.ts";
 import { repeated, repeatedProducts } from "../../../references/probes/peaks.ts";
 import { type Peak, type Scale, scrambledWords, sizedFor } from "./peak.ts";
 
-const EFFORT = {
+const SIZES = {
   gpu: { workgroups: 132 * 4, steps: 1024 },
   software: { workgroups: 16, steps: 4 },
 } as const;
@@ -29,7 +30,7 @@ function operands(types: MatrixTypes, seed: number): HostArray {
 }
 
 export function matrixPeak(types: MatrixTypes, scale: Scale, shrink = 1): Peak {
-  const [workgroups, { steps }] = [Math.ceil(EFFORT[scale].workgroups / shrink), EFFORT[scale]];
+  const [workgroups, { steps }] = [Math.ceil(SIZES[scale].workgroups / shrink), SIZES[scale]];
   const [dtype, sums] = types.split("-") as DType[];
   const count = 2 * workgroups * steps * MATRIX_SIDE ** 2 * MATRIX_DEPTH;
   const shape = [2 * MATRIX_SIDE, MATRIX_DEPTH];

@@ -1,4 +1,4 @@
-import type { MatrixTypes } from "../../../kernels/probes/mod.ts";
+import type { MatrixTypes } from "../../../kernels/runtime/mod.ts";
 import { caseId } from "../../cases/case.ts";
 import type { Job } from "../../harness/job.ts";
 import type { Runner } from "../../harness/runner.ts";

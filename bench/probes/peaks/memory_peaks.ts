@@ -30,7 +30,7 @@ const WORKING_SETS = {
 } as const;
 
 /** Few workgroups with long walks, so that their output takes little of the cache. */
-const WORKING_SET_EFFORT = {
+const WORKING_SET_SIZES = {
   gpu: { workgroups: 132 * 16, steps: 128 },
   software: { workgroups: 64, steps: 32 },
 } as const;
@@ -94,8 +94,8 @@ function copyPeak(scale: Scale, shrink: number): Peak {
 }
 
 function workingSetPeak(scale: Scale, shrink: number, workingSetBytes: number): Peak {
-  const { workgroups } = WORKING_SET_EFFORT[scale];
-  const steps = Math.ceil(WORKING_SET_EFFORT[scale].steps / shrink);
+  const { workgroups } = WORKING_SET_SIZES[scale];
+  const steps = Math.ceil(WORKING_SET_SIZES[scale].steps / shrink);
   const blocks = workingSetBytes / (4 * BLOCK_WORDS);
   const everyRow = Array.from({ length: workgroups }, (_, row) => row);
   return {

@@ -1,4 +1,4 @@
-import { checkShader, compileCheck, type Fields } from "../../../kernels/probes/mod.ts";
+import { checkShader, compileCheck, type LaneFields } from "../../../kernels/probes/mod.ts";
 import { type Gpu, KgaugeError } from "../../../kernels/runtime/mod.ts";
 import { f32Value } from "../../../references/probes/bits.ts";
 import { encode, SMALL_FLOATS } from "../../../references/probes/small_floats.ts";
@@ -8,12 +8,12 @@ import { several } from "./draws.ts";
 /** Things that the device does where WGSL allows a choice. */
 export type Behaviour = NonNullable<Results["behaviour"]>;
 
-interface Experiment {
+interface Observation {
   shader: string;
   /** The operands of the first lanes, which the others repeat. */
-  lanes: readonly Fields[];
+  lanes: readonly LaneFields[];
   /** Each gets the first lane's results, and all. */
-  readings: Readonly<Record<string, (first: Fields, all: readonly Fields[]) => string>>;
+  readings: Readonly<Record<string, (first: LaneFields, all: readonly LaneFields[]) => string>>;
 }
 
 const LANES = 128;
@@ -44,11 +44,11 @@ function keeping(resultsOf: (lane: number) => unknown[]): string {
   return kept ? "kept" : "changed";
 }
 
-function widened(results: Fields): number {
+function widened(results: LaneFields): number {
   return f32Value(results.widened as number);
 }
 
-function laneOrder(size: number, all: readonly Fields[]): string {
+function laneOrder(size: number, all: readonly LaneFields[]): string {
   const isLinear = all.every(({ place }, local) => {
     const [first, member] = place as number[];
     return member === local % size && first === local - member;
@@ -56,7 +56,7 @@ function laneOrder(size: number, all: readonly Fields[]): string {
   return `${isLinear ? "" : "not "}the local index modulo the size`;
 }
 
-const EXPERIMENTS: readonly Experiment[] = [{
+const OBSERVATIONS: readonly Observation[] = [{
   shader: "f32-behaviour",
   lanes: [{
     tiny: 2 ** -140,
@@ -117,7 +117,7 @@ const EXPERIMENTS: readonly Experiment[] = [{
   },
 }];
 
-async function observe(gpu: Gpu, { shader, lanes, readings }: Experiment): Promise<Behaviour> {
+async function observe(gpu: Gpu, { shader, lanes, readings }: Observation): Promise<Behaviour> {
   const entries = Object.entries(readings);
   try {
     const run = await compileCheck(gpu, checkShader(shader, LANES));
@@ -131,5 +131,5 @@ async function observe(gpu: Gpu, { shader, lanes, readings }: Experiment): Promi
 
 /** Observes what the device does. Nothing here can fail a self-test. */
 export async function observeBehaviour(gpu: Gpu): Promise<Behaviour> {
-  return (await Promise.all(EXPERIMENTS.map((it) => observe(gpu, it)))).flat();
+  return (await Promise.all(OBSERVATIONS.map((it) => observe(gpu, it)))).flat();
 }

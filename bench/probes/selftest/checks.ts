@@ -1,4 +1,4 @@
-import { checkShader } from "../../../kernels/probes/mod.ts";
+import { checkShader, needsOf } from "../../../kernels/probes/checks/check_shader.ts";
 import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { Result } from "../../results/results.ts";
 
@@ -12,14 +12,14 @@ export interface Check {
   title: string;
   /** How WGSL reaches the operation. */
   route: NonNullable<Result["route"]>;
-  /** The name of its shader and exam, unless WGSL has no such operation. */
+  /** The name of its shader and spec, unless WGSL has no such operation. */
   shader?: string;
   /** Why a check with no shader is bypassed. */
   reason?: string;
 }
 
 /** For a bypassed check, the last part is the reason; otherwise it is the shader. */
-type Row = [title: string, dtype: string, route: Check["route"], shaderOrReason: string];
+type CheckRow = [title: string, dtype: string, route: Check["route"], shaderOrReason: string];
 
 /** The group that `--mfma-mode` governs. */
 export const MFMA_GROUP = "Matrix (MFMA)";
@@ -30,7 +30,7 @@ export const MATHS_GROUP = "Maths functions";
 const NO_ASYNC_COPY = "WGSL has no asynchronous copy";
 const NO_FLAT_POINTERS = "every WGSL pointer has a fixed address space";
 
-const GROUPS: Readonly<Record<string, readonly Row[]>> = {
+const GROUPS: Readonly<Record<string, readonly CheckRow[]>> = {
   "Cross-lane": [
     ["Shuffle", "u32", "native", "shuffle"],
     ["Vote", "bool", "native", "vote"],
@@ -188,7 +188,7 @@ export const CHECKS: readonly Check[] = Object.entries(GROUPS).flatMap(([group, 
 /** A check's WGSL for a bug report, under comments that give its id and the features it needs. */
 export function sourceOf({ id, shader, reason }: Check, blockSize?: number): string {
   if (!shader) throw new InputError(`${id} has no shader: ${reason}`);
-  const { code, needs } = checkShader(shader, blockSize);
+  const [{ code }, needs] = [checkShader(shader, blockSize), needsOf(shader)];
   const notes = [
     id,
     ...needs.length > 0 ? [`Needs ${needs.join(", ")}.`] : [],

@@ -1,5 +1,5 @@
 import { type Format, power } from "../../../references/probes/floats.ts";
-import type { Random } from "./exam.ts";
+import type { Random } from "./check_spec.ts";
 
 /** A whole number from `low` to `high`. */
 export function between(next: Random, low: number, high: number): number {

@@ -5,8 +5,6 @@
  * @module
  */
 
-export { BLOCK_SIZES } from "../../../kernels/probes/checks/check_shader.ts";
-export { type Check, CHECKS, sourceOf } from "./checks.ts";
+export { type Check, CHECKS } from "./checks.ts";
 export { runSelfTest, type SelfTestOptions } from "./run_self_test.ts";
-export { isKnownFault } from "./self_test.ts";
-export { DEFAULT_SETTINGS, MFMA_MODES, RANGES, type Settings } from "./settings.ts";
+export type { SelfTestSettings } from "./settings.ts";

@@ -2,10 +2,10 @@ import { Gpu } from "../../../kernels/runtime/mod.ts";
 import type { Result, Results } from "../../results/results.ts";
 import { type Check, CHECKS } from "./checks.ts";
 import { SelfTest } from "./self_test.ts";
-import { type Settings, settingsFrom } from "./settings.ts";
+import { type SelfTestSettings, settingsFrom } from "./settings.ts";
 
-/** What `runSelfTest` runs, and where. Settings that are left out are `DEFAULT_SETTINGS`. */
-export interface SelfTestOptions extends Partial<Settings> {
+/** What `runSelfTest` runs, and where. The settings' defaults are the command's. */
+export interface SelfTestOptions extends Partial<SelfTestSettings> {
   /** Some of `CHECKS`; by default, all. */
   checks?: readonly Check[];
   /** Gives the device, and another after a check loses it. Each is closed. Default `Gpu.open`. */

@@ -1,9 +1,10 @@
-import { type CheckShader, checkShader, compileCheck } from "../../../kernels/probes/mod.ts";
+import { checkShader, compileCheck } from "../../../kernels/probes/mod.ts";
 import {
   DeviceLostError,
   type Gpu,
   GpuError,
   InputError,
+  type Shader,
   ShaderError,
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
@@ -12,16 +13,16 @@ import { randomSource } from "../../cases/random.ts";
 import { type Result, type Results, SCHEMA } from "../../results/results.ts";
 import { type Behaviour, observeBehaviour } from "./behaviour.ts";
 import { type Check, MATHS_GROUP, MFMA_GROUP } from "./checks.ts";
-import { runExam } from "./run_exam.ts";
-import { EXAMS } from "./exams/mod.ts";
-import type { Settings } from "./settings.ts";
+import { judgeCheck } from "./judge_check.ts";
+import { SPECS } from "./specs/mod.ts";
+import type { SelfTestSettings } from "./settings.ts";
 
 /** The 64-bit atomics feature is not known to promise them in workgroup memory. */
 const MAY_BE_REFUSED = "workgroup-atomic-f64";
 
 const NO_ASSEMBLY = "WGSL has no inline assembly; --mfma-mode builtin runs the emulated tile";
 
-type Judgement = Omit<Result, "id">;
+type CheckResult = Omit<Result, "id">;
 
 /** Whether a check failed with exactly the wrong answers of a known fault, and no others. */
 export function isKnownFault({ findings = [] }: Result): boolean {
@@ -31,7 +32,7 @@ export function isKnownFault({ findings = [] }: Result): boolean {
 /** Runs checks one by one. If one loses the device, the next gets a new one. */
 export class SelfTest implements Disposable {
   readonly #open: () => Promise<Gpu>;
-  readonly #settings: Settings;
+  readonly #settings: SelfTestSettings;
   readonly #signal?: AbortSignal;
   readonly #worstErrors: Behaviour = [];
   #gpu: Gpu;
@@ -40,7 +41,7 @@ export class SelfTest implements Disposable {
   private constructor(
     gpu: Gpu,
     open: () => Promise<Gpu>,
-    settings: Settings,
+    settings: SelfTestSettings,
     signal?: AbortSignal,
   ) {
     this.#signal = signal;
@@ -52,7 +53,7 @@ export class SelfTest implements Disposable {
   /** Opens the first device. Once `signal` aborts, `run` rejects with its reason. */
   static async start(
     open: () => Promise<Gpu>,
-    settings: Settings,
+    settings: SelfTestSettings,
     signal?: AbortSignal,
   ): Promise<SelfTest> {
     const gpu = await open();
@@ -69,9 +70,9 @@ export class SelfTest implements Disposable {
     const { id, group, title, route } = check;
     this.#signal?.throwIfAborted();
     const start = performance.now();
-    const judgement = await this.#judgement(check, edit);
+    const result = await this.#resultOf(check, edit);
     const elapsedNs = Math.round((performance.now() - start) * 1e6);
-    return { id, group, check: title, route, ...judgement, elapsedNs };
+    return { id, group, check: title, route, ...result, elapsedNs };
   }
 
   /** A saved run of `results`, with the device's behaviour. */
@@ -94,7 +95,7 @@ export class SelfTest implements Disposable {
     this.#gpu.dispose();
   }
 
-  async #judgement(check: Check, edit?: (code: string) => string): Promise<Judgement> {
+  async #resultOf(check: Check, edit?: (code: string) => string): Promise<CheckResult> {
     const { blockSize, mfmaMode } = this.#settings;
     if (!check.shader) return { status: "bypassed", reason: check.reason };
     if (check.group === MFMA_GROUP && mfmaMode === "asm") {
@@ -113,16 +114,11 @@ export class SelfTest implements Disposable {
     }
   }
 
-  async #judge(gpu: Gpu, { id, group }: Check, shader: CheckShader): Promise<Judgement> {
+  async #judge(gpu: Gpu, { id, group }: Check, shader: Shader): Promise<CheckResult> {
     const run = await compileCheck(gpu, shader);
-    const subject = { shader, run, exam: EXAMS[shader.name], limits: gpu.limits };
+    const compiled = { shader, run, spec: SPECS[shader.label], limits: gpu.limits };
     const next = randomSource(this.#settings.seed, id);
-    const { tally, fault } = await runExam(
-      subject,
-      this.#settings,
-      next,
-      this.#signal,
-    );
+    const { tally, fault } = await judgeCheck(compiled, this.#settings, next, this.#signal);
     const { reason, lanes, error, worstOperands } = tally;
     const finding = fault && findingOf(fault, compilerOf(gpu));
     if (finding) return { status: "fail", reason, lanes, findings: [finding] };
@@ -130,7 +126,7 @@ export class SelfTest implements Disposable {
     if (group !== MATHS_GROUP || !error) return { status, reason, lanes };
     const [ulps, x] = [error.maxUlp.toPrecision(3), Number(worstOperands!.x).toPrecision(9)];
     const value = `${Number(ulps)} ULP, at x = ${Number(x)}`;
-    this.#worstErrors.push({ name: `worst error of ${shader.name}`, value });
+    this.#worstErrors.push({ name: `worst error of ${shader.label}`, value });
     return { status, reason, lanes, error };
   }
 

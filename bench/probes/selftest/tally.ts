@@ -1,13 +1,13 @@
-import type { CheckOutput, Fields, Value } from "../../../kernels/probes/mod.ts";
+import type { CheckOutput, FieldValue, LaneFields } from "../../../kernels/probes/mod.ts";
 import { F32, ulp } from "../../../references/probes/floats.ts";
 import { admits, type Want } from "../../../references/probes/want.ts";
 import type { Result } from "../../results/results.ts";
-import type { Expected } from "./exam.ts";
+import type { Expected } from "./check_spec.ts";
 
 const MOST_FAULTS_SHOWN = 4;
 
 /** Where a batch lies in the run. */
-export interface Position {
+export interface LanePosition {
   /** From 0. */
   iteration: number;
   /** The index of its first lane within the iteration. */
@@ -15,7 +15,7 @@ export interface Position {
 }
 
 /** Operands and results that hold bit patterns are shown in hexadecimal. */
-function show(value: Value | readonly Value[], asBits = false): string {
+function show(value: FieldValue | readonly FieldValue[], asBits = false): string {
   if (typeof value === "object") return `[${value.map((it) => show(it, asBits)).join(", ")}]`;
   if (asBits && value > 255) return `0x${value.toString(16)}`;
   return Object.is(value, -0) ? "-0" : String(value);
@@ -34,7 +34,7 @@ export class Tally {
   /** The worst errors, where the answers say what is exact. */
   error?: Result["error"];
   /** The operands that gave the worst error in ULP. */
-  worstOperands?: Fields;
+  worstOperands?: LaneFields;
   readonly #faults = new Map<string, { count: number; example: string }>();
   readonly #unsigned: ReadonlySet<string>;
   readonly #kinds?: readonly string[];
@@ -55,7 +55,12 @@ export class Tally {
   }
 
   /** Judges every result of every lane, and every cell. */
-  add(operands: readonly Fields[], output: CheckOutput, expected: Expected, at: Position): void {
+  add(
+    operands: readonly LaneFields[],
+    output: CheckOutput,
+    expected: Expected,
+    at: LanePosition,
+  ): void {
     const iteration = `of iteration ${at.iteration + 1}`;
     output.results.forEach((results, lane) => {
       const wants = expected.lane(lane);
@@ -86,7 +91,7 @@ export class Tally {
   #judge(
     name: string,
     index: number | undefined,
-    got: Value,
+    got: FieldValue,
     want: Want,
     where: () => string,
   ): void {

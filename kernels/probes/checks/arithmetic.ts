@@ -1,15 +1,12 @@
-import { bf16 } from "./bf16.ts";
-import { type CheckKernel, kernel, word } from "./kernel.ts";
+import { BF16, type CheckSource, type CheckSources } from "./check_source.ts";
+import behaviourF16 from "./wgsl/arithmetic/behaviour_f16.wgsl" with { type: "text" };
+import behaviourF32 from "./wgsl/arithmetic/behaviour_f32.wgsl" with { type: "text" };
 import dotBytes from "./wgsl/arithmetic/dot_bytes.wgsl" with { type: "text" };
 import dotNibbles from "./wgsl/arithmetic/dot_nibbles.wgsl" with { type: "text" };
 import dualIssue from "./wgsl/arithmetic/dual_issue.wgsl" with { type: "text" };
 import floats from "./wgsl/arithmetic/floats.wgsl" with { type: "text" };
 import integers from "./wgsl/arithmetic/integers.wgsl" with { type: "text" };
-import integers32 from "./wgsl/arithmetic/integers_32.wgsl" with { type: "text" };
-import integers64 from "./wgsl/arithmetic/integers_64.wgsl" with { type: "text" };
 import maths from "./wgsl/arithmetic/maths.wgsl" with { type: "text" };
-import behaviourF16 from "./wgsl/behaviour_f16.wgsl" with { type: "text" };
-import behaviourF32 from "./wgsl/behaviour_f32.wgsl" with { type: "text" };
 import bf16Conversion from "./wgsl/formats/bf16_conversion.wgsl" with { type: "text" };
 import bf16Pair from "./wgsl/formats/bf16_pair.wgsl" with { type: "text" };
 import f16 from "./wgsl/formats/f16.wgsl" with { type: "text" };
@@ -17,30 +14,31 @@ import float8 from "./wgsl/formats/float8.wgsl" with { type: "text" };
 import float8Conversion from "./wgsl/formats/float8_conversion.wgsl" with { type: "text" };
 import pairwiseAdd from "./wgsl/formats/pairwise_add.wgsl" with { type: "text" };
 
-function mathsFunction(expression: string): CheckKernel {
-  return kernel([maths.replace("EXPRESSION", expression)]);
+function float8With(FRACTION_BITS: number): CheckSource {
+  return { code: float8Conversion, helpers: [float8], constants: { FRACTION_BITS } };
 }
 
-function integersWith(...results: string[]): string {
-  return integers.replace("OWN_RESULTS", `${results.join(",\n  ")},`);
+function integersOf(BITS: number): CheckSource {
+  return { code: integers, defines: { BITS, SIGNED: `i${BITS}`, UNSIGNED: `u${BITS}` } };
 }
 
-const BIT_RESULTS = ["ones", "reversed", "leading_zeros", "trailing_zeros", "field", "inserted"]
-  .map((name) => `${name}: u32`);
+function mathsFunction(EXPRESSION: string): CheckSource {
+  return { code: maths, defines: { EXPRESSION } };
+}
 
 /** The checks of what one lane computes. */
-export const ARITHMETIC = {
-  "e4m3": kernel([float8, float8Conversion], { constants: { FRACTION_BITS: 3 } }),
-  "e5m2": kernel([float8, float8Conversion], { constants: { FRACTION_BITS: 2 } }),
-  "f16": kernel([f16], { needs: ["f16"] }),
-  "bf16": kernel([bf16, bf16Conversion]),
-  "f32": kernel([word("f32"), floats]),
-  "f64": kernel([word("f64"), floats], { needs: ["f64"] }),
-  "i32": kernel([integersWith(...BIT_RESULTS, "signed_field: i32"), integers32]),
-  "i64": kernel([integersWith("low_word: u32", "widened: i64"), integers64], { needs: ["int64"] }),
-  "f16-pair": kernel([word("vec2<f16>"), floats], { needs: ["f16"] }),
-  "bf16-pair": kernel([bf16, bf16Pair]),
-  "pairwise-add": kernel([pairwiseAdd], { needs: ["f16"] }),
+export const ARITHMETIC: CheckSources = {
+  "e4m3": float8With(3),
+  "e5m2": float8With(2),
+  "f16": { code: f16, needs: ["f16"] },
+  "bf16": { code: bf16Conversion, helpers: [BF16] },
+  "f32": { code: floats, defines: { WORD: "f32" } },
+  "f64": { code: floats, defines: { WORD: "f64" }, needs: ["f64"] },
+  "i32": integersOf(32),
+  "i64": { ...integersOf(64), needs: ["int64"] },
+  "f16-pair": { code: floats, defines: { WORD: "vec2<f16>", F16: true }, needs: ["f16"] },
+  "bf16-pair": { code: bf16Pair, helpers: [BF16] },
+  "pairwise-add": { code: pairwiseAdd, needs: ["f16"] },
   "sin": mathsFunction("sin(x)"),
   "cos": mathsFunction("cos(x)"),
   "exp": mathsFunction("exp(x)"),
@@ -48,9 +46,9 @@ export const ARITHMETIC = {
   "sqrt": mathsFunction("sqrt(x)"),
   "reciprocal": mathsFunction("1.0 / x"),
   "inverse-sqrt": mathsFunction("inverseSqrt(x)"),
-  "dot-bytes": kernel([dotBytes]),
-  "dot-nibbles": kernel([dotNibbles]),
-  "dual-issue": kernel([dualIssue]),
-  "f32-behaviour": kernel([behaviourF32]),
-  "f16-behaviour": kernel([behaviourF16], { needs: ["f16"] }),
+  "dot-bytes": { code: dotBytes },
+  "dot-nibbles": { code: dotNibbles },
+  "dual-issue": { code: dualIssue },
+  "f32-behaviour": { code: behaviourF32 },
+  "f16-behaviour": { code: behaviourF16, needs: ["f16"] },
 };

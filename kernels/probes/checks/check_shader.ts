@@ -1,15 +1,17 @@
-import { compose, type Feature, type Gpu, InputError } from "../../runtime/mod.ts";
-import { type MatrixTypes, type Tile, tileOf } from "../tiles.ts";
+import type { Shader } from "../../../wgsl/read/dispatch.ts";
+import { joinWgsl } from "../../../wgsl/read/template/compose.ts";
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
+import { type Feature, type Gpu, InputError, type MatrixTypes } from "../../runtime/mod.ts";
+import { type Tile, tileOf } from "../tiles.ts";
 import { ARITHMETIC } from "./arithmetic.ts";
 import { ATOMICS } from "./atomics.ts";
+import type { CheckSources } from "./check_source.ts";
 import { CROSS_LANE } from "./cross_lane.ts";
-import type { CheckKernel, Resource } from "./kernel.ts";
 import { LANGUAGE } from "./language.ts";
 import { MATRIX } from "./matrix.ts";
 import { MEMORY } from "./memory.ts";
-import lanes from "./wgsl/lanes.wgsl" with { type: "text" };
 
-const KERNELS: Readonly<Record<string, CheckKernel>> = {
+const SOURCES: CheckSources = {
   ...CROSS_LANE,
   ...ARITHMETIC,
   ...MEMORY,
@@ -19,22 +21,14 @@ const KERNELS: Readonly<Record<string, CheckKernel>> = {
 };
 
 /** The name of each of the self-test's shaders. */
-export const CHECK_SHADERS: readonly string[] = Object.keys(KERNELS);
+export const CHECK_SHADERS: readonly string[] = Object.keys(SOURCES);
 
 /** The workgroup sizes that they run at. */
 export const BLOCK_SIZES: readonly number[] = [64, 128, 256];
 
-/** One of the self-test's shaders. Each lane turns one `Operands` struct into one `Results`. */
-export interface CheckShader {
-  /** One of `CHECK_SHADERS`. */
-  readonly name: string;
-  readonly code: string;
-  /** The invocations in a workgroup. */
-  readonly blockSize: number;
-  /** The features without which it cannot run. */
-  readonly needs: readonly Feature[];
-  /** What it has at binding 2. */
-  readonly resource?: Resource;
+/** The features without which the check shader called `name` cannot run. */
+export function needsOf(name: string): readonly Feature[] {
+  return SOURCES[name]?.needs ?? [];
 }
 
 function tileFor(types: MatrixTypes, blockSize: number, gpu?: Gpu): Tile {
@@ -46,15 +40,15 @@ function tileFor(types: MatrixTypes, blockSize: number, gpu?: Gpu): Tile {
  * The shader called `name`, for workgroups of `blockSize`. A check of subgroup matrices takes its
  * tile from `gpu`, and throws `UnsupportedError` if that has none; without one, it takes NVIDIA's.
  */
-export function checkShader(name: string, blockSize = 256, gpu?: Gpu): CheckShader {
-  if (!Object.hasOwn(KERNELS, name)) {
+export function checkShader(name: string, blockSize = 256, gpu?: Gpu): Shader {
+  if (!Object.hasOwn(SOURCES, name)) {
     throw new InputError(`there is no check shader "${name}"; CHECK_SHADERS lists them`);
   }
   if (!BLOCK_SIZES.includes(blockSize)) {
     throw new InputError(`blockSize must be ${BLOCK_SIZES.join(", ")}, but is ${blockSize}`);
   }
-  const { snippets, constants, needs, resource, matrixTypes } = KERNELS[name];
+  const { code, helpers = [], defines = {}, constants, matrixTypes } = SOURCES[name];
   const tile = matrixTypes && tileFor(matrixTypes, blockSize, gpu);
-  const code = compose({ BLOCK_SIZE: blockSize, ...constants, ...tile }, lanes, ...snippets);
-  return { name, code, blockSize, needs, resource };
+  const texts = [code, ...helpers].map((text) => preprocess(text, defines));
+  return { label: name, code: joinWgsl({ BLOCK_SIZE: blockSize, ...constants, ...tile }, texts) };
 }

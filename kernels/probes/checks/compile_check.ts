@@ -1,10 +1,9 @@
-import { firstError } from "../../runtime/device/error_watch.ts";
-import { COMPUTE_STAGE } from "../../runtime/device/flags.ts";
-import { type Gpu, InputError, ShaderError, type Tensor } from "../../runtime/mod.ts";
+import type { Binding, Dispatch, Shader } from "../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import { type Gpu, InputError, Plan } from "../../runtime/mod.ts";
 import { assertMultiple } from "../sizes.ts";
-import type { CheckShader } from "./check_shader.ts";
-import { cellStructOf, type Fields, pack, structOf, unpack, type Value } from "./records.ts";
-import { RESOURCES } from "./resources.ts";
+import { needsOf } from "./check_shader.ts";
+import { checkLayoutOf, type FieldValue, type LaneFields, pack, unpack } from "./records.ts";
 
 /** The most lanes in one run of a check. */
 export const MOST_LANES = 2 ** 16;
@@ -12,12 +11,18 @@ export const MOST_LANES = 2 ** 16;
 /** Results start as this byte, so that a lane which stores nothing cannot pass for a zero. */
 const UNWRITTEN = 0x7b;
 
+/** What the variable `part` leaves out at each end of the operands. */
+const MARGIN_BYTES = 256;
+
+/** The texels in a row of a check's texture. */
+const ROW = 64;
+
 /** What a check's shader left behind. */
 export interface CheckOutput {
   /** Each lane's `Results`. */
-  results: Fields[];
+  results: LaneFields[];
   /** The cells that lanes share. */
-  cells: Value[];
+  cells: FieldValue[];
 }
 
 /**
@@ -25,58 +30,70 @@ export interface CheckOutput {
  * at most. `cells` are the first values of the storage that lanes share, if the shader has any.
  */
 export type RunCheck = (
-  operands: readonly Fields[],
-  cells?: readonly Value[],
+  operands: readonly LaneFields[],
+  cells?: readonly FieldValue[],
 ) => Promise<CheckOutput>;
 
-/** Plans bind buffers alone, and checks need textures too: hence a pipeline of their own. */
-async function createPipeline(gpu: Gpu, shader: CheckShader): Promise<GPUComputePipeline> {
-  const { device, context: { errors, pipelines } } = gpu;
-  const activity = `compiling the ${shader.name} check`;
-  const [module, parsed] = errors.capture(
-    activity,
-    () => device.createShaderModule({ label: shader.name, code: pipelines.dialect(shader.code) }),
-    ShaderError,
+/** The contents of a check's buffers. */
+export type CheckBuffers = Record<"operands" | "results" | "cells", Uint8Array<ArrayBuffer>>;
+
+/** Binds every variable that a check may declare. A shader takes those that it uses. */
+function dispatchOf(shader: Shader, workgroups: number, buffers: CheckBuffers): Dispatch {
+  const { variables, handles } = interfaceOf(shader);
+  const window = (tensor: keyof CheckBuffers, offset = 0): Binding => (
+    { tensor, offset, size: buffers[tensor].length - 2 * offset }
   );
-  const entries = [
-    { buffer: { type: "read-only-storage" } } as const,
-    { buffer: { type: "storage" } } as const,
-    ...shader.resource ? [RESOURCES[shader.resource].layout] : [],
-  ].map((entry, binding) => ({ ...entry, binding, visibility: COMPUTE_STAGE }));
-  const [pipeline, linked] = errors.capture(activity, () => {
-    const bindGroupLayouts = [device.createBindGroupLayout({ entries })];
-    const layout = device.createPipelineLayout({ bindGroupLayouts });
-    return device.createComputePipeline({ label: shader.name, layout, compute: { module } });
-  }, ShaderError);
-  await errors.raise(firstError([parsed, linked]));
-  return pipeline;
+  const texture = (tensor: keyof CheckBuffers): Binding => (
+    { tensor, format: "r32float", extent: [ROW, buffers[tensor].length / (4 * ROW), 1] }
+  );
+  const isUniform = variables.some(({ type }) => type === "uniform");
+  const bindings = {
+    operands: window("operands"),
+    results: window("results"),
+    part: window("operands", MARGIN_BYTES),
+    image: texture("operands"),
+    cells: handles.length > 0 ? texture("cells") : isUniform ? buffers.cells : window("cells"),
+  };
+  return { shader, grid: [workgroups, 1, 1], bindings };
 }
 
-function dispatch(
-  pipeline: GPUComputePipeline,
-  { name, blockSize, resource }: CheckShader,
-  lanes: number,
-  tensors: readonly Tensor[],
-): Promise<void> {
-  const { device, context: { errors, queue } } = tensors[0].gpu;
-  const [operands, results, cells] = tensors
-    .map(({ storage, numel }) => ({ buffer: storage.buffer, size: numel }));
-  using owner = new DisposableStack();
-  return errors.raise(queue.submit(`running the ${name} check`, (encoder) => {
-    const bound = resource && RESOURCES[resource].bind({ device, lanes, operands, cells, owner });
-    const entries = [operands, results, ...bound ? [bound.resource] : []]
-      .map((it, binding) => ({ binding, resource: it }));
-    bound?.before?.(encoder);
-    const pass = encoder.beginComputePass();
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(
-      0,
-      device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
-    );
-    pass.dispatchWorkgroups(lanes / blockSize);
-    pass.end();
-    bound?.after?.(encoder);
-  }));
+/** Runs a check's shader through `execute`, which gives what a dispatch leaves in its buffers. */
+export function runnerOf(
+  shader: Shader,
+  execute: (
+    dispatch: Dispatch,
+    buffers: CheckBuffers,
+  ) => Promise<Record<"results" | "cells", Uint8Array>>,
+): RunCheck {
+  const { blockSize, operands: input, results: output, cell } = checkLayoutOf(shader.code);
+  return async (operands, cells = []) => {
+    assertMultiple("the number of lanes", operands.length, blockSize, MOST_LANES);
+    if (Boolean(cell) !== cells.length > 0) {
+      throw new InputError(`the ${shader.label} check ${cell ? "needs" : "takes no"} cells`);
+    }
+    const buffers = {
+      operands: pack(input, operands),
+      results: new Uint8Array(operands.length * output.size).fill(UNWRITTEN),
+      cells: cell ? pack(cell, cells.map((value) => ({ cells: value }))) : new Uint8Array(),
+    };
+    const left = await execute(dispatchOf(shader, operands.length / blockSize, buffers), buffers);
+    return {
+      results: unpack(output, left.results),
+      cells: cell ? unpack(cell, left.cells).map((it) => it.cells as FieldValue) : [],
+    };
+  };
+}
+
+function planOf(gpu: Gpu, dispatch: Dispatch, buffers: CheckBuffers): Plan {
+  const { label } = dispatch.shader;
+  const [operands, results, cells] = [buffers.operands, buffers.results, buffers.cells]
+    .map(({ length }) => ({ dtype: "u8", shape: [length] } as const));
+  return new Plan(gpu, {
+    label,
+    inputs: { operands },
+    outputs: { results, cells },
+    build: () => ({ kernel: label, dispatches: [dispatch] }),
+  });
 }
 
 /**
@@ -94,33 +111,20 @@ function dispatch(
  * assert.equal(results[0].quotient, -15);
  * ```
  */
-export async function compileCheck(gpu: Gpu, shader: CheckShader): Promise<RunCheck> {
-  const { name, code, blockSize, resource } = shader;
-  gpu.require("this check", ...shader.needs);
-  const pipeline = await createPipeline(gpu, shader);
-  const [input, output] = [structOf(code, "Operands"), structOf(code, "Results")];
-  const hasCells = resource !== undefined && RESOURCES[resource].hasCells === true;
-  const cell = cellStructOf(code);
+export async function compileCheck(gpu: Gpu, shader: Shader): Promise<RunCheck> {
+  gpu.require("this check", ...needsOf(shader.label));
+  const none = new Uint8Array();
+  const empty = { operands: none, results: none, cells: none };
+  using compiled = planOf(gpu, dispatchOf(shader, 0, empty), empty);
+  await compiled.ready();
 
-  return async (operands, cells = []) => {
-    assertMultiple("the number of lanes", operands.length, blockSize, MOST_LANES);
-    if (hasCells !== cells.length > 0) {
-      throw new InputError(`the ${name} check ${hasCells ? "needs" : "takes no"} cells`);
-    }
-    using owner = new DisposableStack();
-    const tensors = [
-      pack(input, operands),
-      new Uint8Array(operands.length * output.bytes).fill(UNWRITTEN),
-      pack(cell, cells.map((value) => ({ cells: value }))),
-    ].map((bytes) => owner.use(gpu.tensor(bytes)));
-    const [, results, left] = await Promise.all([
-      dispatch(pipeline, shader, operands.length, tensors),
-      tensors[1].read(),
-      tensors[2].read(),
-    ]);
-    return {
-      results: unpack(output, results),
-      cells: unpack(cell, left).map((it) => it.cells as Value),
-    };
-  };
+  return runnerOf(shader, async (dispatch, buffers) => {
+    using plan = planOf(gpu, dispatch, buffers);
+    using operands = gpu.tensor(buffers.operands);
+    using results = gpu.tensor(buffers.results);
+    using cells = gpu.tensor(buffers.cells);
+    plan.run({ operands, results, cells });
+    const left = await Promise.all([results.read(), cells.read()]);
+    return { results: left[0], cells: left[1] };
+  });
 }

@@ -1,4 +1,4 @@
-import { subgroupKernel } from "./kernel.ts";
+import type { CheckSources } from "./check_source.ts";
 import laneIndex from "./wgsl/cross_lane/lane_index.wgsl" with { type: "text" };
 import permute from "./wgsl/cross_lane/permute.wgsl" with { type: "text" };
 import reduction from "./wgsl/cross_lane/reduction.wgsl" with { type: "text" };
@@ -6,12 +6,15 @@ import shuffle from "./wgsl/cross_lane/shuffle.wgsl" with { type: "text" };
 import vote from "./wgsl/cross_lane/vote.wgsl" with { type: "text" };
 import waveWidth from "./wgsl/cross_lane/wave_width.wgsl" with { type: "text" };
 
-/** The checks of subgroup operations. */
-export const CROSS_LANE = {
-  "shuffle": subgroupKernel([shuffle]),
-  "vote": subgroupKernel([vote]),
-  "permute": subgroupKernel([permute]),
-  "reduction": subgroupKernel([reduction]),
-  "lane-index": subgroupKernel([laneIndex]),
-  "wave-width": subgroupKernel([waveWidth]),
+/**
+ * The checks of subgroup operations. WGSL does not say which lanes share a subgroup, so each lane
+ * tells the host its `place`. A subgroup may be wider than the workgroup.
+ */
+export const CROSS_LANE: CheckSources = {
+  "shuffle": { code: shuffle, needs: ["subgroups"] },
+  "vote": { code: vote, needs: ["subgroups"] },
+  "permute": { code: permute, needs: ["subgroups"] },
+  "reduction": { code: reduction, needs: ["subgroups"] },
+  "lane-index": { code: laneIndex, needs: ["subgroups"] },
+  "wave-width": { code: waveWidth, needs: ["subgroups"] },
 };

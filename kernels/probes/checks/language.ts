@@ -1,4 +1,4 @@
-import { type CheckKernel, kernel, type Resource } from "./kernel.ts";
+import type { CheckSources } from "./check_source.ts";
 import assignmentOrder from "./wgsl/language/assignment_order.wgsl" with { type: "text" };
 import barriers from "./wgsl/language/barriers.wgsl" with { type: "text" };
 import breakIf from "./wgsl/language/break_if.wgsl" with { type: "text" };
@@ -15,7 +15,6 @@ import loopVariables from "./wgsl/language/loop_variables.wgsl" with { type: "te
 import matrixOrder from "./wgsl/language/matrix_order.wgsl" with { type: "text" };
 import nestedLoops from "./wgsl/language/nested_loops.wgsl" with { type: "text" };
 import operandOrder from "./wgsl/language/operand_order.wgsl" with { type: "text" };
-import operands from "./wgsl/language/operands.wgsl" with { type: "text" };
 import padding from "./wgsl/language/padding.wgsl" with { type: "text" };
 import pointers from "./wgsl/language/pointers.wgsl" with { type: "text" };
 import precedence from "./wgsl/language/precedence.wgsl" with { type: "text" };
@@ -27,49 +26,42 @@ import shortCircuits from "./wgsl/language/short_circuits.wgsl" with { type: "te
 import storageLayout from "./wgsl/language/storage_layout.wgsl" with { type: "text" };
 import switchCases from "./wgsl/language/switch_cases.wgsl" with { type: "text" };
 import switchInLoop from "./wgsl/language/switch_in_loop.wgsl" with { type: "text" };
+import trace from "./wgsl/language/trace.wgsl" with { type: "text" };
 import uniformLayout from "./wgsl/language/uniform_layout.wgsl" with { type: "text" };
 import valueCopies from "./wgsl/language/value_copies.wgsl" with { type: "text" };
 import wrapping from "./wgsl/language/wrapping.wgsl" with { type: "text" };
 import zeroedWorkgroup from "./wgsl/language/zeroed_workgroup.wgsl" with { type: "text" };
 
-function plain(code: string): CheckKernel {
-  return kernel([operands, code]);
-}
-
-function onRecords(code: string, resource: Resource): CheckKernel {
-  return kernel([operands, record, code], { resource });
-}
-
 /** Kinds of code that shader compilers and drivers have been reported to get wrong. */
-export const LANGUAGE = {
-  "loop-variables": plain(loopVariables),
-  "call-variables": plain(callVariables),
-  "shadowing": plain(shadowing),
-  "value-copies": plain(valueCopies),
-  "pointers": plain(pointers),
-  "continuing": plain(continuing),
-  "break-if": plain(breakIf),
-  "nested-loops": plain(nestedLoops),
-  "carried-values": plain(carriedValues),
-  "early-returns": plain(earlyReturns),
-  "switch-cases": plain(switchCases),
-  "switch-in-loop": plain(switchInLoop),
-  "short-circuits": plain(shortCircuits),
-  "operand-order": plain(operandOrder),
-  "assignment-order": plain(assignmentOrder),
-  "precedence": plain(precedence),
-  "division": plain(division),
-  "shifts": plain(shifts),
-  "wrapping": plain(wrapping),
-  "conversions": plain(conversions),
-  "integer-builtins": plain(integerBuiltins),
-  "rounding": plain(rounding),
-  "constant-folding": plain(constantFolding),
-  "dynamic-indexing": plain(dynamicIndexing),
-  "matrix-order": plain(matrixOrder),
-  "storage-layout": onRecords(storageLayout, "cells"),
-  "uniform-layout": onRecords(uniformLayout, "uniform"),
-  "padding": onRecords(padding, "cells"),
-  "zeroed-workgroup": plain(zeroedWorkgroup),
-  "barriers": plain(barriers),
+export const LANGUAGE: CheckSources = {
+  "loop-variables": { code: loopVariables },
+  "call-variables": { code: callVariables, helpers: [trace] },
+  "shadowing": { code: shadowing, helpers: [trace] },
+  "value-copies": { code: valueCopies },
+  "pointers": { code: pointers },
+  "continuing": { code: continuing, helpers: [trace] },
+  "break-if": { code: breakIf, helpers: [trace] },
+  "nested-loops": { code: nestedLoops, helpers: [trace] },
+  "carried-values": { code: carriedValues },
+  "early-returns": { code: earlyReturns, helpers: [trace] },
+  "switch-cases": { code: switchCases, helpers: [trace] },
+  "switch-in-loop": { code: switchInLoop, helpers: [trace] },
+  "short-circuits": { code: shortCircuits, helpers: [trace] },
+  "operand-order": { code: operandOrder, helpers: [trace] },
+  "assignment-order": { code: assignmentOrder, helpers: [trace] },
+  "precedence": { code: precedence },
+  "division": { code: division },
+  "shifts": { code: shifts },
+  "wrapping": { code: wrapping },
+  "conversions": { code: conversions },
+  "integer-builtins": { code: integerBuiltins },
+  "rounding": { code: rounding },
+  "constant-folding": { code: constantFolding },
+  "dynamic-indexing": { code: dynamicIndexing },
+  "matrix-order": { code: matrixOrder },
+  "storage-layout": { code: storageLayout, helpers: [record] },
+  "uniform-layout": { code: uniformLayout, helpers: [record] },
+  "padding": { code: padding, helpers: [record] },
+  "zeroed-workgroup": { code: zeroedWorkgroup },
+  "barriers": { code: barriers },
 };

@@ -1,4 +1,4 @@
-import { kernel, word } from "./kernel.ts";
+import type { CheckSources } from "./check_source.ts";
 import bufferPath from "./wgsl/memory/buffer_path.wgsl" with { type: "text" };
 import deviceRead from "./wgsl/memory/device_read.wgsl" with { type: "text" };
 import deviceWrite from "./wgsl/memory/device_write.wgsl" with { type: "text" };
@@ -12,16 +12,16 @@ import workgroupRead from "./wgsl/memory/workgroup_read.wgsl" with { type: "text
 import workgroupWrite from "./wgsl/memory/workgroup_write.wgsl" with { type: "text" };
 
 /** The checks of loads and stores. */
-export const MEMORY = {
-  "device-read": kernel([deviceRead]),
-  "device-write": kernel([word("u32"), deviceWrite], { resource: "cells" }),
-  "workgroup-read": kernel([workgroupRead]),
-  "workgroup-write": kernel([workgroupWrite]),
-  "host-comparison": kernel([hostComparison]),
-  "global-path": kernel([word("u32"), globalPath], { resource: "cells" }),
-  "buffer-path": kernel([bufferPath], { resource: "range" }),
-  "scratch-path": kernel([scratchPath]),
-  "workgroup-path": kernel([workgroupPath]),
-  "texture-read": kernel([textureRead], { resource: "texture" }),
-  "texture-write": kernel([word("f32"), textureWrite], { resource: "storage-texture" }),
+export const MEMORY: CheckSources = {
+  "device-read": { code: deviceRead },
+  "device-write": { code: deviceWrite },
+  "workgroup-read": { code: workgroupRead },
+  "workgroup-write": { code: workgroupWrite },
+  "host-comparison": { code: hostComparison },
+  "global-path": { code: globalPath },
+  "buffer-path": { code: bufferPath },
+  "scratch-path": { code: scratchPath },
+  "workgroup-path": { code: workgroupPath },
+  "texture-read": { code: textureRead },
+  "texture-write": { code: textureWrite },
 };

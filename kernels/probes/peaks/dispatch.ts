@@ -18,7 +18,7 @@ import code from "./wgsl/dispatch.wgsl" with { type: "text" };
  * ```
  */
 export function planDispatchProbe(gpu: Gpu): Plan {
-  const shader = { label: "dispatch", code, workgroupSize: 1 };
+  const shader = { label: "dispatch", code };
   const dispatches = [{ shader, grid: [1, 1, 1] as const, bindings: {} }];
   return planProbe(gpu, { label: shader.label, y: words([1]), dispatches });
 }

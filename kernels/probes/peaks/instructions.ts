@@ -1,23 +1,17 @@
+import { type DefineValues, preprocess } from "../../../wgsl/read/template/preprocess.ts";
+import { assertOneOf } from "../../runtime/device/assertions.ts";
 import { assertInSpace, chooseLaunch } from "../../runtime/device/launch.ts";
 import {
   compose,
   type Feature,
   type Gpu,
-  InputError,
   type Launch,
   type Plan,
   uniformWords,
 } from "../../runtime/mod.ts";
 import { planProbe, words } from "./probe_plan.ts";
-import { assertEffort, assertMultiple, type Effort, LANES } from "../sizes.ts";
+import { assertMultiple, assertProbeSize, LANES, type ProbeSize } from "../sizes.ts";
 import chains from "./wgsl/chains.wgsl" with { type: "text" };
-import dot from "./wgsl/steps/dot.wgsl" with { type: "text" };
-import fma from "./wgsl/steps/fma.wgsl" with { type: "text" };
-import halfPair from "./wgsl/steps/half_pair.wgsl" with { type: "text" };
-import multiplyAdd from "./wgsl/steps/multiply_add.wgsl" with { type: "text" };
-import ownPlace from "./wgsl/steps/own_place.wgsl" with { type: "text" };
-import scalar from "./wgsl/steps/scalar.wgsl" with { type: "text" };
-import shuffle from "./wgsl/steps/shuffle.wgsl" with { type: "text" };
 
 /** The independent chains of one invocation. */
 export const CHAINS = 16;
@@ -26,23 +20,19 @@ export const CHAINS = 16;
 export type Instruction = "f32" | "f16" | "f64" | "i32" | "i8" | "shuffle";
 
 /** An instruction probe, before any tensor exists. */
-export interface InstructionDescriptor extends Effort {
+export interface InstructionDescriptor extends ProbeSize {
   instruction: Instruction;
   /** Launch parameters that replace its own: `workgroupSize` and `unroll`. */
   launch?: Launch;
 }
 
-function scalarOf(type: string): string {
-  return `alias Value = ${type};\n${scalar}`;
-}
-
-const INSTRUCTIONS: Readonly<Record<Instruction, { code: string[]; needs: Feature[] }>> = {
-  f32: { code: [scalarOf("f32"), fma, ownPlace], needs: [] },
-  f16: { code: [halfPair, fma, ownPlace], needs: ["f16"] },
-  f64: { code: [scalarOf("f64"), fma, ownPlace], needs: ["f64"] },
-  i32: { code: [scalarOf("i32"), multiplyAdd, ownPlace], needs: [] },
-  i8: { code: [scalarOf("i32"), dot, ownPlace], needs: [] },
-  shuffle: { code: [scalarOf("i32"), shuffle], needs: ["subgroups"] },
+const INSTRUCTIONS: Readonly<Record<Instruction, { defines: DefineValues; needs: Feature[] }>> = {
+  f32: { defines: { VALUE: "f32", FMA: true }, needs: [] },
+  f16: { defines: { VALUE: "vec2<f16>", FMA: true, F16: true }, needs: ["f16"] },
+  f64: { defines: { VALUE: "f64", FMA: true }, needs: ["f64"] },
+  i32: { defines: { VALUE: "i32" }, needs: [] },
+  i8: { defines: { VALUE: "i32", DOT: true }, needs: [] },
+  shuffle: { defines: { VALUE: "i32", SHUFFLE: true }, needs: ["subgroups"] },
 };
 
 /**
@@ -52,11 +42,8 @@ const INSTRUCTIONS: Readonly<Record<Instruction, { code: string[]; needs: Featur
  */
 export function planInstructionProbe(gpu: Gpu, descriptor: InstructionDescriptor): Plan {
   const { instruction, workgroups, steps } = descriptor;
-  if (!Object.hasOwn(INSTRUCTIONS, instruction)) {
-    const known = Object.keys(INSTRUCTIONS).join(", ");
-    throw new InputError(`instruction must be one of ${known}, but is ${instruction}`);
-  }
-  const { code, needs } = INSTRUCTIONS[instruction];
+  assertOneOf("instruction", instruction, Object.keys(INSTRUCTIONS));
+  const { defines, needs } = INSTRUCTIONS[instruction];
   const label = `${instruction} chains`;
   gpu.require(`the ${instruction} probe`, ...needs);
   const tunable = chooseLaunch(gpu, {
@@ -66,7 +53,7 @@ export function planInstructionProbe(gpu: Gpu, descriptor: InstructionDescriptor
   }, descriptor.launch);
   assertInSpace(tunable);
   const { workgroupSize, unroll } = tunable.launch;
-  assertEffort(descriptor, unroll);
+  assertProbeSize(descriptor, unroll);
   assertMultiple("workgroups × 256", workgroups * LANES, workgroupSize);
   const constants = { LANES, CHAINS, WORKGROUP_SIZE: workgroupSize, UNROLL: unroll };
   return planProbe(gpu, {
@@ -75,7 +62,7 @@ export function planInstructionProbe(gpu: Gpu, descriptor: InstructionDescriptor
     y: words([workgroups, LANES]),
     tunable,
     dispatches: [{
-      shader: { label, workgroupSize, code: compose(constants, ...code, chains) },
+      shader: { label, code: compose(constants, preprocess(chains, defines)) },
       grid: [workgroups * LANES / workgroupSize, 1, 1],
       bindings: { rounds: uniformWords(steps / unroll) },
     }],

@@ -1,7 +1,15 @@
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { assertOneOf } from "../../runtime/device/assertions.ts";
-import { compose, type DType, type Gpu, type Plan, uniformWords } from "../../runtime/mod.ts";
-import { assertEffort, type Effort, LANES } from "../sizes.ts";
-import { MATRIX_TYPES, matrixHeader, type MatrixTypes, TILED_SIDE, tileOf } from "../tiles.ts";
+import {
+  compose,
+  type DType,
+  type Gpu,
+  type MatrixTypes,
+  type Plan,
+  uniformWords,
+} from "../../runtime/mod.ts";
+import { assertProbeSize, LANES, type ProbeSize } from "../sizes.ts";
+import { MATRIX_TYPES, matrixDefines, TILED_SIDE, tileOf } from "../tiles.ts";
 import { planProbe } from "./probe_plan.ts";
 import code from "./wgsl/matrix.wgsl" with { type: "text" };
 
@@ -16,13 +24,13 @@ export const MATRIX_DEPTH = TILED_SIDE;
  * the rows of A and then the columns of B. Each workgroup adds up A·B `steps` times, a multiple of
  * 4, into `y[workgroups, 128, 128]`.
  */
-export function planMatrixProbe(gpu: Gpu, descriptor: Effort & { types: MatrixTypes }): Plan {
+export function planMatrixProbe(gpu: Gpu, descriptor: ProbeSize & { types: MatrixTypes }): Plan {
   const { types, workgroups, steps } = descriptor;
   assertOneOf("types", types, MATRIX_TYPES);
-  assertEffort(descriptor, 4);
+  assertProbeSize(descriptor, 4);
   const tile = tileOf(gpu, "the matrix probe", types, LANES);
   const [component, sum] = types.split("-") as DType[];
-  const [word, perWord] = component === "i8" ? ["i32", 4] : [component, 1];
+  const perWord = component === "i8" ? 4 : 1;
   // lavapipe takes seconds to compile each unrolled product.
   const unroll = gpu.info.software ? 1 : 4;
   const sizes = { SIDE: MATRIX_SIDE, DEPTH: MATRIX_DEPTH, LINE_WORDS: MATRIX_DEPTH / perWord };
@@ -33,11 +41,7 @@ export function planMatrixProbe(gpu: Gpu, descriptor: Effort & { types: MatrixTy
     x: { dtype: component, shape: [2 * MATRIX_SIDE, MATRIX_DEPTH] },
     y: { dtype: sum, shape: [workgroups, MATRIX_SIDE, MATRIX_SIDE] },
     dispatches: [{
-      shader: {
-        label,
-        workgroupSize: LANES,
-        code: compose(constants, matrixHeader(types), `alias Word = ${word};\n`, code),
-      },
+      shader: { label, code: compose(constants, preprocess(code, matrixDefines(types))) },
       grid: [workgroups, 1, 1],
       bindings: { rounds: uniformWords(steps / unroll) },
     }],

@@ -1,6 +1,12 @@
 import { compose, foldGrid, type Gpu, Plan, splitToFit, uniformWords } from "../../runtime/mod.ts";
 import { alignedWindow, planProbe, words } from "./probe_plan.ts";
-import { assertEffort, assertMultiple, assertPowerOfTwo, type Effort, LANES } from "../sizes.ts";
+import {
+  assertMultiple,
+  assertPowerOfTwo,
+  assertProbeSize,
+  LANES,
+  type ProbeSize,
+} from "../sizes.ts";
 import read from "./wgsl/read.wgsl" with { type: "text" };
 import workingSet from "./wgsl/working_set.wgsl" with { type: "text" };
 import write from "./wgsl/write.wgsl" with { type: "text" };
@@ -28,7 +34,7 @@ export function planReadProbe(gpu: Gpu, { rows }: { rows: number }): Plan {
     build: (operands) => ({
       kernel: "read",
       dispatches: splitToFit(gpu, [operands.x, operands.y], 1).map(([x, y]) => ({
-        shader: { label: "read", code, workgroupSize: LANES },
+        shader: { label: "read", code },
         grid: [x.shape[0], 1, 1],
         bindings: { x: alignedWindow(x), y: alignedWindow(y) },
       })),
@@ -46,7 +52,7 @@ export function planWriteProbe(gpu: Gpu, { rows }: { rows: number }): Plan {
     build: ({ y }) => ({
       kernel: "write",
       dispatches: splitToFit(gpu, [y], 1).map(([piece]) => ({
-        shader: { label: "write", code: compose({ LANES }, write), workgroupSize: LANES },
+        shader: { label: "write", code: compose({ LANES }, write) },
         grid: foldGrid(gpu, piece.shape[0]),
         bindings: {
           y: alignedWindow(piece),
@@ -61,9 +67,9 @@ export function planWriteProbe(gpu: Gpu, { rows }: { rows: number }): Plan {
  * Plans the working-set probe. Each workgroup reads `steps` random rows of `x[blocks, 4096]`, and
  * `y[workgroups, 256]` gets each lane's sum. `blocks` is a power of two.
  */
-export function planWorkingSetProbe(gpu: Gpu, descriptor: Effort & { blocks: number }): Plan {
+export function planWorkingSetProbe(gpu: Gpu, descriptor: ProbeSize & { blocks: number }): Plan {
   const { blocks, workgroups, steps } = descriptor;
-  assertEffort(descriptor, 1);
+  assertProbeSize(descriptor, 1);
   assertPowerOfTwo("blocks", blocks, 1, MOST_BLOCKS);
   const label = "working set";
   const code = compose({ LANES, LOADS: BLOCK_WORDS / SWEEP_WORDS }, workingSet);
@@ -72,7 +78,7 @@ export function planWorkingSetProbe(gpu: Gpu, descriptor: Effort & { blocks: num
     x: words([blocks, BLOCK_WORDS]),
     y: words([workgroups, LANES]),
     dispatches: [{
-      shader: { label, code, workgroupSize: LANES },
+      shader: { label, code },
       grid: [workgroups, 1, 1],
       bindings: { params: uniformWords(steps, blocks - 1) },
     }],

@@ -1,6 +1,6 @@
-import { type Answer, hasBit, span, traceOf } from "./words.ts";
+import { hasBit, type LaneAnswer, span, traceOf } from "./words.ts";
 
-const nestedLoops: Answer = ({ a, b, c }) => {
+const nestedLoops: LaneAnswer = ({ a, b, c }) => {
   const neighbours = span(0, 27).filter((cell) => {
     const offsets = [
       cell % 3 - a % 3,
@@ -12,14 +12,14 @@ const nestedLoops: Answer = ({ a, b, c }) => {
   return { visited: traceOf(...neighbours), counters: [2, 2, 2] };
 };
 
-const carriedValues: Answer = ({ a, b, c }) => {
+const carriedValues: LaneAnswer = ({ a, b, c }) => {
   const [start, step] = [a % 16, 1 + b % 5];
   const previous = 20 - (20 - start) % step;
   const rotated = span(0, 3).map((place) => [a, b, c][(place + c % 7) % 3]);
   return { rotated, previous, current: previous + step };
 };
 
-const earlyReturns: Answer = ({ a, b, c }) => {
+const earlyReturns: LaneAnswer = ({ a, b, c }) => {
   const skipped = c % 5;
   const found = span(0, 12)
     .find((bit) => Math.floor(bit / 3) !== skipped && hasBit(a, bit) && hasBit(b, bit));
@@ -35,7 +35,7 @@ function clearBits(word: number, count: number): number[] {
   return span(0, count).filter((bit) => !hasBit(word, bit)).map((bit) => bit + 1);
 }
 
-const switchInLoop: Answer = ({ a, b, c }) => {
+const switchInLoop: LaneAnswer = ({ a, b, c }) => {
   const steps = span(0, 6).flatMap((turn) => {
     const byClause = [[], [turn + 1], hasBit(b, turn) ? [50, 60, turn + 1] : [], [70, turn + 1]];
     return byClause[Math.floor(a / 4 ** turn) % 4];
@@ -44,7 +44,7 @@ const switchInLoop: Answer = ({ a, b, c }) => {
 };
 
 /** JavaScript's `&&` and `||` short-circuit as WGSL's do. */
-const shortCircuits: Answer = ({ a, b, c }) => {
+const shortCircuits: LaneAnswer = ({ a, b, c }) => {
   const asking = (word: number, condition: (ask: (bit: number) => boolean) => boolean): number => {
     const asked: number[] = [];
     const answer = condition((bit) => asked.push(bit) > 0 && hasBit(word, bit));
@@ -62,7 +62,7 @@ const shortCircuits: Answer = ({ a, b, c }) => {
 };
 
 /** The answers of the checks of loops and branches, by shader. */
-export const CONTROL_FLOW: Readonly<Record<string, Answer>> = {
+export const CONTROL_FLOW: Readonly<Record<string, LaneAnswer>> = {
   "continuing": ({ a, b, c }) => ({
     steps: traceOf(...span(0, c % 8 + 1).map((turn) => 100 + turn + (hasBit(a, turn) ? 1 : b))),
     turns: c % 8 + 1,

@@ -1,5 +1,5 @@
 import { unpackIntegers, unsignedRemainder } from "../integers.ts";
-import { type Answer, hasBit, span, traceOf } from "./words.ts";
+import { hasBit, type LaneAnswer, span, traceOf } from "./words.ts";
 
 const LEAST = -(2 ** 31);
 
@@ -16,7 +16,7 @@ function remainder(a: number, b: number): number {
   return a % divisorFor(a, b);
 }
 
-const division: Answer = ({ a, b, c }) => ({
+const division: LaneAnswer = ({ a, b, c }) => ({
   quotients: [quotient(a | 0, b | 0), quotient(c | 0, b | 0)],
   remainders: [remainder(a | 0, b | 0), remainder(c | 0, a | 0)],
   unsigned_quotients: [quotient(a, b), quotient(c, a)],
@@ -26,7 +26,7 @@ const division: Answer = ({ a, b, c }) => ({
 });
 
 /** What `division` gives if a signed `%` reads its operands' bits without a sign. */
-export const divisionWithUnsignedRemainders: Answer = (own) => {
+export const divisionWithUnsignedRemainders: LaneAnswer = (own) => {
   const [a, b, c] = [own.a | 0, own.b | 0, own.c | 0];
   const remainders = [[a, b], [c, a]].map(([x, y]) =>
     Number(unsignedRemainder(32, BigInt(x), BigInt(y)))
@@ -35,7 +35,7 @@ export const divisionWithUnsignedRemainders: Answer = (own) => {
 };
 
 /** JavaScript, too, takes a shift's distance modulo 32. */
-const shifts: Answer = ({ a, b, c }) => {
+const shifts: LaneAnswer = ({ a, b, c }) => {
   const digits = a.toString(2).padStart(32, "0");
   return {
     left: [a << b >>> 0, a << c >>> 0],
@@ -50,7 +50,7 @@ function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
-const conversions: Answer = ({ a, b, c }) => {
+const conversions: LaneAnswer = ({ a, b, c }) => {
   const x = (a >> 16) * 2 ** (b % 32 - 8);
   const signed = (value: number): number => clamp(Math.trunc(value), LEAST, 2 ** 31 - 128);
   return {
@@ -61,7 +61,7 @@ const conversions: Answer = ({ a, b, c }) => {
   };
 };
 
-const integerBuiltins: Answer = ({ a, b, c }) => {
+const integerBuiltins: LaneAnswer = ({ a, b, c }) => {
   const bits = span(0, 32);
   const bytes = [a | 0, b | 0, c >> 23, -1].map((value) => clamp(value, -128, 127) & 255);
   const unpacked = unpackIntegers(a, 8, true);
@@ -77,7 +77,7 @@ const integerBuiltins: Answer = ({ a, b, c }) => {
   };
 };
 
-const rounding: Answer = ({ a, b }) => {
+const rounding: LaneAnswer = ({ a, b }) => {
   const x = (a % 128 - 64) / 4;
   const part = x - Math.floor(x);
   return {
@@ -91,7 +91,7 @@ const rounding: Answer = ({ a, b }) => {
   };
 };
 
-const matrixOrder: Answer = ({ a, b, c }) => {
+const matrixOrder: LaneAnswer = ({ a, b, c }) => {
   const digits = (word: number): number[] => unpackIntegers(word, 4, false).slice(0, 3);
   const [rows, column] = [[a, b].map(digits), digits(c)];
   const times = (vector: number[]): number[] =>
@@ -105,7 +105,7 @@ const matrixOrder: Answer = ({ a, b, c }) => {
 };
 
 /** The answers of the checks of operators and built-ins, by shader. */
-export const EXPRESSIONS: Readonly<Record<string, Answer>> = {
+export const EXPRESSIONS: Readonly<Record<string, LaneAnswer>> = {
   "operand-order": ({ a, b, c }) => ({
     operators: traceOf(a, b, c, a + Math.imul(b, c)),
     arguments: traceOf(a, b, c, a - Math.max(b, c)),

@@ -1,17 +1,17 @@
-import { type Answer, span, traceOf, type Words } from "./words.ts";
+import { type LaneAnswer, type LanguageOperands, span, traceOf } from "./words.ts";
 
 /** What `loop-variables` gives if a `var` without an initializer is zeroed only once. */
-export const loopVariablesKept: Answer = ({ a, b, c }) => {
+export const loopVariablesKept: LaneAnswer = ({ a, b, c }) => {
   const [scalar, vector, field] = [a, b, c].map((step) => step * turnsOf({ c }) >>> 0);
   return { scalar, vector, element: vector, field, initialized: a };
 };
 
-function turnsOf({ c }: Pick<Words, "c">): number {
+function turnsOf({ c }: Pick<LanguageOperands, "c">): number {
   return 2 + c % 4;
 }
 
 /** The answers of the checks of variables' lifetimes, names and copies, by shader. */
-export const VARIABLES: Readonly<Record<string, Answer>> = {
+export const VARIABLES: Readonly<Record<string, LaneAnswer>> = {
   "loop-variables": ({ a, b, c }) => ({
     scalar: a,
     vector: b,

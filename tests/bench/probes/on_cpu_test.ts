@@ -4,22 +4,19 @@ import assert from "node:assert/strict";
 import { InputMaker, referenceInputs } from "../../../bench/cases/host_inputs.ts";
 import { randomSource } from "../../../bench/cases/random.ts";
 import { peaksFor } from "../../../bench/probes/cases.ts";
-import { EXAMS } from "../../../bench/probes/selftest/exams/mod.ts";
-import { runExam } from "../../../bench/probes/selftest/run_exam.ts";
-import { cellStructOf, pack, structOf, unpack } from "../../../kernels/probes/checks/records.ts";
-import {
-  type CheckShader,
-  checkShader,
-  type RunCheck,
-  type Value,
-} from "../../../kernels/probes/mod.ts";
-import { type Limits, numel } from "../../../kernels/runtime/mod.ts";
+import { SPECS } from "../../../bench/probes/selftest/specs/mod.ts";
+import { judgeCheck } from "../../../bench/probes/selftest/judge_check.ts";
+import { needsOf } from "../../../kernels/probes/checks/check_shader.ts";
+import { runnerOf } from "../../../kernels/probes/checks/compile_check.ts";
+import { checkShader } from "../../../kernels/probes/mod.ts";
+import { type Dispatch, type Limits, numel, type Shader } from "../../../kernels/runtime/mod.ts";
 import {
   type Launches,
   sanitize,
   type SanitizedBuffer,
   type SanitizeOptions,
 } from "../../../wgsl/mod.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import { gpuTest } from "../../support/gpu.ts";
 
 const SUBGROUPS: SanitizeOptions[] = [
@@ -42,51 +39,44 @@ function runClean(launches: Launches, options: SanitizeOptions, name: string) {
   return run.buffers;
 }
 
-function onCpu(
-  { name, code, blockSize, resource }: CheckShader,
-  options: SanitizeOptions,
-): RunCheck {
-  const [input, output, cell] = [
-    structOf(code, "Operands"),
-    structOf(code, "Results"),
-    cellStructOf(code),
-  ];
-  return (operands, cells = []) => {
-    const range = { buffer: "operands", offset: 256, size: operands.length * input.bytes - 512 };
-    const bindings = {
-      "0:0": { buffer: "operands" },
-      "0:1": { buffer: "results" },
-      "0:2": resource === "range" ? range : { buffer: "cells" },
+/** A dispatch as the sanitizer takes it, with a buffer added for each uniform. */
+function launchOf({ shader, grid, bindings }: Dispatch, buffers: Record<string, SanitizedBuffer>) {
+  const ranges = interfaceOf(shader).variables.map(({ name }) => {
+    const bound = bindings[name];
+    if ("tensor" in bound) return [name, { ...bound, buffer: bound.tensor }];
+    buffers[`(${name})`] = { role: "uniform", bytes: bytesOf(bound as ArrayBufferView) };
+    return [name, { buffer: `(${name})` }];
+  });
+  return { ...shader, grid, bindings: Object.fromEntries(ranges) };
+}
+
+function onCpu(shader: Shader, options: SanitizeOptions) {
+  return runnerOf(shader, (dispatch, { operands, results, cells }) => {
+    const buffers: Record<string, SanitizedBuffer> = {
+      operands: { role: "input", bytes: operands },
+      results: { role: "output", size: results.length },
+      cells: { role: "output", bytes: cells },
     };
-    const buffers = runClean(
-      {
-        dispatches: [{ code, grid: [operands.length / blockSize], bindings }],
-        buffers: {
-          operands: { role: "input", bytes: pack(input, operands) },
-          results: { role: "output", size: operands.length * output.bytes },
-          cells: { role: "output", bytes: pack(cell, cells.map((value) => ({ cells: value }))) },
-        },
-      },
-      options,
-      name,
-    );
-    return Promise.resolve({
-      results: unpack(output, buffers.results.read()),
-      cells: unpack(cell, buffers.cells.read()).map((it) => it.cells as Value),
-    });
-  };
+    const dispatches = [launchOf(dispatch, buffers)];
+    const left = runClean({ dispatches, buffers }, options, shader.label);
+    return Promise.resolve({ results: left.results.read(), cells: left.cells.read() });
+  });
 }
 
 Deno.test("on the CPU every check is clean and right, at any width and order of lanes", async () => {
   const limits = { minSubgroupSize: 4, maxSubgroupSize: 128 } as Limits;
   const faults = [];
-  for (const [name, whole] of Object.entries(EXAMS)) {
+  for (const [name, whole] of Object.entries(SPECS)) {
     if (BEYOND_EXECUTOR.test(name)) continue;
     const shader = checkShader(name, 64);
     const edges = whole.edges && { ...whole.edges, count: Math.min(whole.edges.count, 1024) };
-    for (const options of shader.needs.includes("subgroups") ? SUBGROUPS : [{}]) {
-      const subject = { shader, run: onCpu(shader, options), exam: { ...whole, edges }, limits };
-      const { tally } = await runExam(subject, { batchSize: 256, iterations: 1 }, randomSource(1));
+    for (const options of needsOf(name).includes("subgroups") ? SUBGROUPS : [{}]) {
+      const subject = { shader, run: onCpu(shader, options), spec: { ...whole, edges }, limits };
+      const { tally } = await judgeCheck(
+        subject,
+        { batchSize: 256, iterations: 1 },
+        randomSource(1),
+      );
       if (tally.reason) faults.push(`${name} ${JSON.stringify(options)}: ${tally.reason}`);
     }
   }
@@ -105,14 +95,7 @@ gpuTest(
         y: { role: "output", size: Math.max(4 * numel(y.shape), 32) },
       };
       if (inputs.x) buffers.x = { role: "input", bytes: bytesOf(host.x) };
-      const dispatches = plan.program.dispatches.map(({ shader, grid, bindings }, index) => {
-        const ranges = Object.entries(bindings).map(([name, bound]) => {
-          if ("tensor" in bound) return [name, { ...bound, buffer: bound.tensor }];
-          buffers[name + index] = { role: "uniform", bytes: bytesOf(bound as ArrayBufferView) };
-          return [name, { buffer: name + index }];
-        });
-        return { ...shader, grid, bindings: Object.fromEntries(ranges) };
-      });
+      const dispatches = plan.program.dispatches.map((it) => launchOf(it, buffers));
       const wanted = Array.from(peak.reference(referenceInputs(peak, host)).y);
       for (const options of operation === "subgroup-shuffle" ? SUBGROUPS : [{}]) {
         const { buffer } = runClean({ dispatches, buffers }, options, title).y.read();

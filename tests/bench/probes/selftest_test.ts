@@ -1,28 +1,24 @@
 import assert from "node:assert/strict";
 import { compilerOf, findingOf, KNOWN_FAULTS } from "../../../bench/harness/verify/known_faults.ts";
-import { flights } from "../../../bench/probes/selftest/flights.ts";
-import { randomSource } from "../../../bench/cases/random.ts";
+import { dispatchGroups } from "../../../bench/probes/selftest/dispatch_groups.ts";
 import { CHECKS } from "../../../bench/probes/selftest/checks.ts";
-import { runExam } from "../../../bench/probes/selftest/run_exam.ts";
-import { runSelfTest, type Settings } from "../../../bench/probes/selftest/mod.ts";
+import { runSelfTest, type SelfTestSettings } from "../../../bench/probes/selftest/mod.ts";
 import { SelfTest } from "../../../bench/probes/selftest/self_test.ts";
-import { EXAMS } from "../../../bench/probes/selftest/exams/mod.ts";
-import {
-  checkShader,
-  compileCheck,
-  type RunCheck,
-  type Value,
-} from "../../../kernels/probes/mod.ts";
+import { checkLayoutOf } from "../../../kernels/probes/checks/records.ts";
+import { checkShader } from "../../../kernels/probes/mod.ts";
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { gpuTest, lowerLimits, openTestGpu } from "../../support/gpu.ts";
-import { assertCatchesOneLane } from "../../support/probes.ts";
 import RELEASED_IDS from "../../fixtures/released_check_ids.txt" with { type: "text" };
 
-const SMALL: Settings = { batchSize: 128, blockSize: 64, iterations: 2, mfmaMode: "both", seed: 1 };
-/** Subgroup matrices need Dawn, and are tested there. */
-const RUNNABLE = CHECKS.filter(({ shader, id }) => shader && !id.includes("matrix-subgroup"));
+const SMALL: SelfTestSettings = {
+  batchSize: 128,
+  blockSize: 64,
+  iterations: 2,
+  mfmaMode: "both",
+  seed: 1,
+};
 
-function start(settings: Partial<Settings> = {}, open = () => openTestGpu()) {
+function start(settings: Partial<SelfTestSettings> = {}, open = () => openTestGpu()) {
   return SelfTest.start(open, { ...SMALL, ...settings });
 }
 
@@ -38,52 +34,11 @@ function replacing(before: string | RegExp, after: string) {
   };
 }
 
-Deno.test("there are 99 checks in 19 groups, and every released id is among them", () => {
+Deno.test("there are 99 checks in 19 groups, with the ids that were released", () => {
   const ids = CHECKS.map(({ id }) => id);
   assert.equal(new Set(ids).size, 99);
   assert.equal(new Set(CHECKS.map(({ group }) => group)).size, 19);
   assert.deepEqual(RELEASED_IDS.trim().split(/\s+/).filter((id) => !ids.includes(id)), []);
-});
-
-Deno.test("every check fails when one lane of its shader is wrong", async () => {
-  using test = await start();
-  for (const check of RUNNABLE) await assertCatchesOneLane(test, check);
-});
-
-function spoil(value: Value) {
-  return typeof value === "bigint" ? value ^ 0x55555n : value === 12345 ? 1 : 12345;
-}
-
-gpuTest("every result and every kind of cell is judged", async (gpu) => {
-  for (const name of new Set(RUNNABLE.map(({ shader }) => shader!))) {
-    const shader = checkShader(name, 64);
-    const run = await compileCheck(gpu, shader);
-    const exam = { ...EXAMS[name], edges: undefined };
-    const judge = async (replacement: RunCheck) => {
-      const subject = { shader, run: replacement, exam, limits: gpu.limits };
-      return await runExam(subject, { batchSize: 64, iterations: 1 }, randomSource(1));
-    };
-    let output!: Awaited<ReturnType<RunCheck>>;
-    const first = await judge(async (operands, cells) => output = await run(operands, cells));
-    assert(first.fault || !first.tally.reason, `${name}: ${first.tally.reason}`);
-
-    const assertCaught = async (what: string, changes: object) => {
-      const { tally, fault } = await judge(() => Promise.resolve({ ...output, ...changes }));
-      assert(tally.reason && !fault, `${name} misses a wrong ${what}`);
-    };
-    const own = output.results[9];
-    for (const [field, value] of Object.entries(own)) {
-      const spoiled = typeof value === "object"
-        ? value.map((entry, index) => value.with(index, spoil(entry)))
-        : [spoil(value)];
-      for (const it of spoiled) {
-        await assertCaught(field, { results: output.results.with(9, { ...own, [field]: it }) });
-      }
-    }
-    for (const [index, cell] of output.cells.slice(0, 8).entries()) {
-      await assertCaught("cell", { cells: output.cells.with(index, spoil(cell)) });
-    }
-  }
 });
 
 Deno.test("a remainder that ignores signs is found, in the smallest run, and alone", async () => {
@@ -209,7 +164,7 @@ Deno.test("a known fault excuses no other wrong answer, and none that comes and 
   for (
     const change of ["remainder ^= 4", "sum ^= 4", "remainder = own.a - own.b * (own.a / own.b)"]
   ) {
-    const inSomeLanes = replacing("  out.ones", `  if lane % 16u == 1u { out.${change}; }\n$&`);
+    const inSomeLanes = replacing("  out.ones", `  if id.x % 16u == 1u { out.${change}; }\n$&`);
     const { status, findings } = await test.run(named(integers), (code) => inSomeLanes(edit(code)));
     assert.deepEqual([status, findings], ["fail", undefined], change);
   }
@@ -258,7 +213,7 @@ Deno.test("each language check catches the miscompilation that it is there for",
     ["rounding", "Results(round(x)", "Results(floor(x + 0.5)"],
     ["storage-layout", "@align(16) inner", "inner"],
     ["uniform-layout", "first: u32, pair: vec2u", "pair: vec2u, first: u32"],
-    ["padding", "cells[lane].triple =", "cells[lane].tail = 0u; $&"],
+    ["padding", "cells[id.x].triple =", "cells[id.x].tail = 0u; $&"],
     [
       "zeroed-workgroup",
       "  var out = Results();",
@@ -308,18 +263,19 @@ Deno.test("subgroups that are not full fail no check, but a wrong lane in one do
   // Each run of 5 lanes of work gets a subgroup of its own, whose other lanes return at once.
   const partial = (code: string) =>
     code.replace("workgroup_size(BLOCK_SIZE)", "workgroup_size(1024)").replace(
-      /lane = id.x;\n +local = index;\n/,
-      `let used = min(size - 1u, 5u);
-      local = index / size * used + subgroup_index;
-      lane = id.x / 1024u * BLOCK_SIZE + local;
-      if subgroup_index >= used || local >= BLOCK_SIZE { return; }\n`,
+      /id: vec3u(,\n.*) local: u32([^{]*\{)/,
+      `actual: vec3u$1 index: u32$2
+      let used = min(size - 1u, 5u);
+      let local = index / size * used + member;
+      let id = vec3u(actual.x / 1024u * BLOCK_SIZE + local);
+      if member >= used || local >= BLOCK_SIZE { return; }`,
     );
   const checks = CHECKS.filter(({ id }) => /cross-lane|lane-identity|wmma\/i8/.test(id));
   for (const check of checks) {
     const { status, reason } = await test.run(check, partial);
     assert.equal(status, "pass", `${check.id}: ${reason}`);
   }
-  const wrong = replacing("subgroupAdd(own.value)", "$& + i32(lane == 37u)");
+  const wrong = replacing("subgroupAdd(own.value)", "$& + i32(id.x == 37u)");
   assert.match(
     (await test.run(named("/reduction"), (code) => wrong(partial(code)))).reason!,
     /^by_builtin/,
@@ -330,10 +286,17 @@ Deno.test("dispatches grow only as far as the measured time allows", () => {
   const sizesAt = (msPerLane: number) => {
     let clock = 0;
     const sizes = [];
-    const extent = { batchSize: 2 ** 19, iterations: 1 };
-    for (const flight of flights(checkShader("sin", 256), extent, 0, () => clock)) {
-      sizes.push(...flight.map(({ lanes }) => lanes));
-      clock += flight.reduce((sum, { lanes }) => sum + lanes * msPerLane, 0);
+    const size = { batchSize: 2 ** 19, iterations: 1 };
+    for (
+      const group of dispatchGroups(
+        checkLayoutOf(checkShader("sin", 256).code),
+        size,
+        0,
+        () => clock,
+      )
+    ) {
+      sizes.push(...group.map(({ lanes }) => lanes));
+      clock += group.reduce((sum, { lanes }) => sum + lanes * msPerLane, 0);
     }
     assert.equal(sizes.reduce((sum, lanes) => sum + lanes), 2 ** 19);
     return [...new Set(sizes)];

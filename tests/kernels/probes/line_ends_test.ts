@@ -6,13 +6,17 @@ import { ROOT, temporaryFolder } from "../../support/cli.ts";
 
 Deno.test("a checkout with CRLF line ends gives the same shaders", async () => {
   using folder = temporaryFolder();
-  cpSync(`${ROOT}kernels`, folder.path, { recursive: true });
+  for (const part of ["kernels", "wgsl/read"]) {
+    cpSync(ROOT + part, `${folder.path}/${part}`, { recursive: true });
+  }
   for (const name of readdirSync(folder.path, { recursive: true, encoding: "utf8" })) {
     if (!name.endsWith(".wgsl")) continue;
     const path = `${folder.path}/${name}`;
     Deno.writeTextFileSync(path, Deno.readTextFileSync(path).replace(/\r?\n/g, "\r\n"));
   }
-  const copy: typeof probes = await import(pathToFileURL(`${folder.path}/probes/mod.ts`).href);
+  const copy: typeof probes = await import(
+    pathToFileURL(`${folder.path}/kernels/probes/mod.ts`).href
+  );
   for (const name of probes.CHECK_SHADERS) {
     assert.equal(copy.checkShader(name).code, probes.checkShader(name).code, name);
   }

@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
-import { pack, structOf, unpack } from "../../../kernels/probes/checks/records.ts";
+import { checkLayoutOf, pack, unpack } from "../../../kernels/probes/checks/records.ts";
 import * as probes from "../../../kernels/probes/mod.ts";
 import { InputError, ShaderError, UnsupportedError } from "../../../kernels/runtime/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 
 Deno.test("structs are laid out as WGSL does, and survive packing", () => {
-  const code =
-    "const N = 3u;\nalias Pair = vec2<f32>;\nstruct S { a: f16, b: Pair, c: array<i32, N>, d: u64 }";
-  const struct = structOf(code, "S");
-  assert.deepEqual([struct.fields.map(({ offset }) => offset), struct.bytes], [[0, 8, 16, 32], 40]);
+  const { operands: struct } = checkLayoutOf(`
+    const BLOCK_SIZE = 64u; const N = 3u; alias Pair = vec2<f32>;
+    struct S { a: f16, /* unused: u32, */ b: Pair, c: array<i32, N>, d: u64 }
+    @binding(0) @group(0) var<storage> operands: array<S>;
+    @binding(1) @group(0) var<storage, read_write> results: array<S>;`);
+  assert.deepEqual([struct.members.map(({ offset }) => offset), struct.size], [[0, 8, 16, 32], 40]);
   const rows = [0, 1].map((i) => ({ a: i - 0.5, b: [i, 2], c: [-1, i, 3], d: 2n ** 63n }));
   assert.deepEqual(unpack(struct, pack(struct, rows)), rows);
 });
@@ -38,7 +40,7 @@ gpuTest("peak probes refuse work that they cannot do", (gpu) => {
   const refusals: [() => unknown, RegExp][] = [
     [
       () => probes.planInstructionProbe(gpu, { ...effort, instruction: "f8" as never }),
-      /one of f32/,
+      /choose f32/,
     ],
     [() => probes.planInstructionProbe(gpu, { ...effort, instruction: "f32", steps: 33 }), /of 32/],
     [() => probes.planWorkingSetProbe(gpu, { ...effort, blocks: 3 }), /power of two/],

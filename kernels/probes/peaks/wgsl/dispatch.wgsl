@@ -1,5 +1,4 @@
 // The least work that shows that a dispatch ran.
-// A whole shader: it needs nothing, and provides `main`.
 
 @group(0) @binding(0) var<storage, read_write> y: i32;
 

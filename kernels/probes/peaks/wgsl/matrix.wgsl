@@ -1,6 +1,16 @@
 // Adds A·B to the same sums over and over, from registers, so that only the matrix hardware limits
-// it. Needs `Component`, `Sum`, and `Word`, LINE_WORDS of which hold a row of A or a column of B.
-// Also needs K, M, N, SIDE, TILES, DEPTH, UNROLL and LANES. Provides `main`.
+// it. LINE_WORDS words hold a row of A or a column of B.
+
+#if F16
+enable f16;
+#endif
+enable subgroups;
+enable chromium_experimental_subgroup_matrix;
+diagnostic(off, chromium.subgroup_matrix_uniformity); // `subgroup_id` is uniform in a subgroup.
+
+alias Component = COMPONENT;
+alias Sum = SUM;
+alias Word = WORD;
 
 @group(0) @binding(0) var<storage, read> x: array<Word>;
 @group(0) @binding(1) var<storage, read_write> y: array<Sum>;

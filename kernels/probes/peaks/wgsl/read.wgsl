@@ -1,5 +1,4 @@
 // Each workgroup sums one row of x, 16 bytes a load, and each invocation stores its own share.
-// Needs LANES and LOADS. Provides `main`.
 
 @group(0) @binding(0) var<storage, read> x: array<vec4i>;
 @group(0) @binding(1) var<storage, read_write> y: array<i32>;

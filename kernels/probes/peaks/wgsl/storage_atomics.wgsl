@@ -1,5 +1,4 @@
 // Each invocation adds its operand to a different counter of y at every step.
-// Needs LANES and UNROLL. Provides `clear` and `add`.
 
 struct Params { steps: u32, stride: u32, counter_mask: u32 }
 

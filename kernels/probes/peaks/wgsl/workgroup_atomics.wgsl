@@ -1,5 +1,4 @@
 // Each lane adds its operand to a different counter of its workgroup at every step.
-// Needs LANES and UNROLL. Provides `main`.
 
 struct Params { steps: u32, stride: u32 }
 

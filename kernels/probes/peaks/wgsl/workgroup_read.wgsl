@@ -1,6 +1,5 @@
 // Stages x in workgroup memory, then sums it from a place that moves at every step. Neighbouring
 // lanes read neighbouring vectors, so no two meet in a bank.
-// Needs LOADS, LANES and UNROLL. Provides `main`.
 
 struct Params { steps: u32, stride: u32 }
 

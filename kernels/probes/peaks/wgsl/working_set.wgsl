@@ -1,6 +1,5 @@
-// Each workgroup sums blocks of x in an order of its own, so that no workgroup warms the cache
-// for another: a cache serves the share of x that it can hold.
-// Needs LANES and LOADS. Provides `main`.
+// Each workgroup sums blocks of x in an order of its own, so that no workgroup warms the cache for
+// another: a cache serves the share of x that it can hold.
 
 struct Params { steps: u32, block_mask: u32 }
 

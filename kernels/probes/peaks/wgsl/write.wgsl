@@ -1,5 +1,4 @@
 // Stores a different word everywhere, 16 bytes an invocation, so that no compression can help.
-// Needs LANES and `flat_workgroup`. Provides `main`.
 
 struct Params { first_word: u32, vectors: u32 }
 

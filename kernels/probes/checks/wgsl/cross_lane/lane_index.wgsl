@@ -1,9 +1,22 @@
 // A lane's index must agree with a scan, and lead a shuffle back to itself.
-// Needs subgroup_main.wgsl. Provides `Operands`, `Results` and `check`.
+
+enable subgroups;
 
 struct Operands { value: u32 }
 struct Results { place: vec2<u32>, size: u32, lanes_before: u32, own_value: u32 }
 
-fn check(own: Operands, size: u32) -> Results {
-  return Results(place(), size, subgroupExclusiveAdd(1u), subgroupShuffle(own.value, member));
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(
+  @builtin(global_invocation_id) id: vec3u,
+  @builtin(local_invocation_index) local: u32,
+  @builtin(subgroup_invocation_id) member: u32,
+  @builtin(subgroup_size) size: u32,
+) {
+  let own = operands[id.x];
+  let place = vec2u(subgroupBroadcastFirst(local), member);
+  let lanes_before = subgroupExclusiveAdd(1u);
+  results[id.x] = Results(place, size, lanes_before, subgroupShuffle(own.value, member));
 }

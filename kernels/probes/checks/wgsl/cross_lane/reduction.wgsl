@@ -1,13 +1,25 @@
 // A subgroup's total, by a tree of shuffles and by the built-in.
-// Needs subgroup_main.wgsl. Provides `Operands`, `Results` and `check`.
+
+enable subgroups;
 
 struct Operands { value: i32 }
 struct Results { place: vec2<u32>, size: u32, by_tree: i32, by_builtin: i32 }
 
-fn check(own: Operands, size: u32) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(
+  @builtin(global_invocation_id) id: vec3u,
+  @builtin(local_invocation_index) local: u32,
+  @builtin(subgroup_invocation_id) member: u32,
+  @builtin(subgroup_size) size: u32,
+) {
+  let own = operands[id.x];
+  let place = vec2u(subgroupBroadcastFirst(local), member);
   var total = own.value;
-  for (var mask = 1u; mask < width_of(size); mask *= 2u) {
+  for (var mask = 1u; mask < min(size, BLOCK_SIZE); mask *= 2u) {
     total += subgroupShuffleXor(total, mask);
   }
-  return Results(place(), size, total, subgroupAdd(own.value));
+  results[id.x] = Results(place, size, total, subgroupAdd(own.value));
 }

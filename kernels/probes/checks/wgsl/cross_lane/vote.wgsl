@@ -1,5 +1,6 @@
 // The ballot, and whether any and all lanes vote.
-// Needs nothing. Provides `Operands`, `Results` and `check`.
+
+enable subgroups;
 
 struct Operands { vote: u32 }
 struct Results {
@@ -10,11 +11,22 @@ struct Results {
   all_voted: u32,
 }
 
-fn check(own: Operands, size: u32) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(
+  @builtin(global_invocation_id) id: vec3u,
+  @builtin(local_invocation_index) local: u32,
+  @builtin(subgroup_invocation_id) member: u32,
+  @builtin(subgroup_size) size: u32,
+) {
+  let own = operands[id.x];
+  let place = vec2u(subgroupBroadcastFirst(local), member);
   let voted = own.vote != 0u;
   let ballot = subgroupBallot(voted);
-  return Results(
-    place(),
+  results[id.x] = Results(
+    place,
     size,
     array(ballot.x, ballot.y, ballot.z, ballot.w),
     u32(subgroupAny(voted)),

@@ -1,7 +1,8 @@
+// Conversions to and from f16, and its arithmetic. `as_half` and `as_single` both hold the value of
+// `code`.
+
 enable f16;
 
-// `as_half` and `as_single` both hold the value of `code`.
-// Needs nothing. Provides `Operands`, `Results` and `check`.
 struct Operands { code: u32, as_single: f32, single: f32, as_half: f16, a: f16, b: f16, c: f16 }
 struct Results {
   unpacked: f32,
@@ -15,8 +16,13 @@ struct Results {
   multiply_add: f16,
 }
 
-fn check(own: Operands) -> Results {
-  return Results(
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
+  results[id.x] = Results(
     unpack2x16float(own.code).x,
     f32(own.as_half),
     f16(own.as_single),

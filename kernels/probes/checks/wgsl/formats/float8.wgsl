@@ -1,6 +1,6 @@
-// 8-bit floats with FRACTION_BITS bits of fraction, in integer arithmetic on an f32's bits.
-// OCP's E5M2 has infinities and its E4M3 one NaN a sign. FNUZ has a bias one higher, no
-// infinities, and its only NaN where −0 would be. Provides `decode_float8` and `encode_float8`.
+// 8-bit floats with FRACTION_BITS bits of fraction, in integer arithmetic on an f32's bits. OCP's
+// E5M2 has infinities and its E4M3 one NaN a sign. FNUZ has a bias one higher, no infinities, and
+// its only NaN where −0 would be.
 
 const F32_NAN = 0x7fc00000u;
 const F32_INFINITY = 0x7f800000u;

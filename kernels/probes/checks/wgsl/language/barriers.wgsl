@@ -1,12 +1,17 @@
 // One lane's value reaches all through `workgroupUniformLoad`, and bounds a loop with barriers.
-// Needs BLOCK_SIZE, operands.wgsl and lanes.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { turns: u32, passed_on: u32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 var<workgroup> announced: u32;
 var<workgroup> ring: array<u32, BLOCK_SIZE>;
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+  let own = operands[id.x];
   if local == BLOCK_SIZE - 1u {
     announced = 1u + own.c % 4u;
   }
@@ -22,5 +27,5 @@ fn check(own: Operands) -> Results {
     held = ring[(local + 33u) % BLOCK_SIZE] + 1u;
     workgroupBarrier();
   }
-  return Results(turns, held);
+  results[id.x] = Results(turns, held);
 }

@@ -1,9 +1,14 @@
 // `break if` reads a variable as `continuing` left it, and a `let` as the body computed it.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { by_variable: u32, by_let: u32, after_continue: u32 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var first = 0u;
   loop {
     continuing {
@@ -30,5 +35,5 @@ fn check(own: Operands) -> Results {
       break if third == 6u;
     }
   }
-  return Results(first, second, take_trace());
+  results[id.x] = Results(first, second, take_trace());
 }

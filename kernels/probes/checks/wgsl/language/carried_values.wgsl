@@ -1,9 +1,14 @@
 // Variables that trade values in a loop, and one whose last but one value is read after it.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { rotated: array<u32, 3>, previous: u32, current: u32 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var x = own.a;
   var y = own.b;
   var z = own.c;
@@ -22,5 +27,5 @@ fn check(own: Operands) -> Results {
       break;
     }
   }
-  return Results(array(x, y, z), previous, current);
+  results[id.x] = Results(array(x, y, z), previous, current);
 }

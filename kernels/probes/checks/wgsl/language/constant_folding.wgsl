@@ -1,7 +1,10 @@
 // What the compiler computes itself must be what the GPU would. Each lane picks one entry.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { of_integers: i32, of_floats: i32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 const ONE = 1;
 const WIDE = 1 << 40;
@@ -29,6 +32,8 @@ const OF_FLOATS = array<i32, 8>(
   i32(step(1.0, 1.0) + 7 / 2),
 );
 
-fn check(own: Operands) -> Results {
-  return Results(OF_INTEGERS[own.a % 8u], OF_FLOATS[own.b % 8u]);
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
+  results[id.x] = Results(OF_INTEGERS[own.a % 8u], OF_FLOATS[own.b % 8u]);
 }

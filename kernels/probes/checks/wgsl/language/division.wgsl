@@ -1,6 +1,6 @@
 // Division of vectors and by constants, which compilers guard and rewrite apart from the scalar's.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results {
   quotients: vec2<i32>,
   remainders: vec2<i32>,
@@ -10,12 +10,17 @@ struct Results {
   unsigned_by_constants: array<u32, 3>,
 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let x = vec2u(own.a, own.c);
   var in_place = vec2i(x);
   in_place /= i32(own.b);
   let a = i32(own.a);
-  return Results(
+  results[id.x] = Results(
     in_place,
     vec2i(x) % vec2i(i32(own.b), a),
     x / vec2u(own.b, own.a),

@@ -1,7 +1,10 @@
 // A `return` from within two loops leaves both, in some lanes while their neighbours go on.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { found: u32, steps: u32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 fn first_set_bit(bits: u32, skipped_row: u32) -> u32 {
   for (var row = 0u; row < 4u; row++) {
@@ -20,7 +23,9 @@ fn first_set_bit(bits: u32, skipped_row: u32) -> u32 {
   return 99u;
 }
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let found = first_set_bit(own.a & own.b, own.c % 5u);
-  return Results(found, take_trace());
+  results[id.x] = Results(found, take_trace());
 }

@@ -1,6 +1,6 @@
 // Built-ins that no back end has as WGSL defines them, so that compilers write their own.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results {
   leading: u32,
   signed_leading: i32,
@@ -11,9 +11,14 @@ struct Results {
   unpacked: vec2<i32>,
 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let a = i32(own.a);
-  return Results(
+  results[id.x] = Results(
     firstLeadingBit(own.a),
     firstLeadingBit(a),
     firstTrailingBit(own.a),

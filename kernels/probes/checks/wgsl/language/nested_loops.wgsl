@@ -1,9 +1,14 @@
 // A stencil's loops: signed counters that outlive them, around a long condition.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { visited: u32, counters: array<i32, 3> }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let centre = vec3i(vec3u(own.a, own.b, own.c) % 3u);
   var x = 0;
   var y = 0;
@@ -18,5 +23,5 @@ fn check(own: Operands) -> Results {
       }
     }
   }
-  return Results(take_trace(), array(x, y, z));
+  results[id.x] = Results(take_trace(), array(x, y, z));
 }

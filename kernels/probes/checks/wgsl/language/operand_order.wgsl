@@ -1,6 +1,6 @@
 // Operands and arguments are evaluated from left to right, variables among them.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results {
   operators: u32,
   arguments: u32,
@@ -9,6 +9,9 @@ struct Results {
   read_before_call: u32,
   argument_before_call: u32,
 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 var<private> counter: u32;
 
@@ -21,7 +24,9 @@ fn difference(left: u32, right: u32) -> u32 {
   return left - right;
 }
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var out = Results();
   note(note(own.a) + note(own.b) * note(own.c));
   out.operators = take_trace();
@@ -35,5 +40,5 @@ fn check(own: Operands) -> Results {
   out.read_before_call = counter + advance(own.b);
   counter = own.a;
   out.argument_before_call = difference(counter, advance(own.b));
-  return out;
+  results[id.x] = out;
 }

@@ -1,7 +1,10 @@
 // A pointer keeps the place that it was taken at, and stores through it are seen at once.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { list: array<u32, 4>, through_calls: u32, in_private: u32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 var<private> total: u32;
 
@@ -18,7 +21,9 @@ fn triple(place: ptr<private, u32>) {
   *place *= 3u;
 }
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var list = array(1u, 2u, 3u, 4u);
   var index = own.c % 4u;
   let chosen = &list[index];
@@ -29,5 +34,5 @@ fn check(own: Operands) -> Results {
   add_twice(&sum, own.b);
   total = own.c;
   triple(&total);
-  return Results(list, sum, total);
+  results[id.x] = Results(list, sum, total);
 }

@@ -1,6 +1,6 @@
 // Brackets and signs that a compiler must keep when it writes the shader in another language.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results {
   subtracted: u32,
   divided: u32,
@@ -11,11 +11,16 @@ struct Results {
   swizzled: vec2<u32>,
 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let a = own.a;
   let b = own.b;
   let c = own.c;
-  return Results(
+  results[id.x] = Results(
     a - (b - c) - c,
     a / ((b % 7u + 1u) * (c % 5u + 1u)),
     i32(a) - -(-i32(b)) - (-1),

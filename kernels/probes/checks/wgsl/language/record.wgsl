@@ -1,5 +1,5 @@
-// Needs `cells`, an array of records. Provides `Record`, whose 32 words have each kind of gap that
-// WGSL's layout makes, and `fields_at`.
+// A struct whose 32 words have each kind of gap that WGSL's layout makes. A check binds an array
+// of them as `cells`.
 
 struct Inner { first: u32, pair: vec2u }
 

@@ -1,7 +1,10 @@
 // An inner declaration hides an outer one from the end of its statement to the end of its block.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { blocks: u32, loops: u32, module_scope: u32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 const value = 5u;
 
@@ -9,7 +12,9 @@ fn module_value() -> u32 {
   return value;
 }
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var value = own.a + value;
   {
     let value = value ^ own.b;
@@ -27,5 +32,5 @@ fn check(own: Operands) -> Results {
       note(value);
     }
   }
-  return Results(blocks, take_trace(), module_value() + value);
+  results[id.x] = Results(blocks, take_trace(), module_value() + value);
 }

@@ -1,6 +1,6 @@
 // A shift's distance counts modulo 32, also in vectors, and where an optimiser can see it is large.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results {
   left: vec2<u32>,
   right: vec2<i32>,
@@ -9,12 +9,17 @@ struct Results {
   sign_extended: i32,
 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   let distances = vec2u(own.b % 64u, own.c);
   let turn = own.b % 32u;
   var in_place = own.a;
   in_place >>= own.c | 32u;
-  return Results(
+  results[id.x] = Results(
     vec2u(own.a) << distances,
     vec2i(i32(own.a)) >> distances,
     (own.a << turn) | (own.a >> (32u - turn)),

@@ -1,7 +1,10 @@
 // `&&` and `||` evaluate their right side only where it decides; `&` and `|` always do.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { both: u32, either: u32, nested: u32, eager: u32, in_loop: u32, in_else: u32 }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 fn ask(question: u32, answers: u32) -> bool {
   return ((answers >> note(question)) & 1u) == 1u;
@@ -11,7 +14,9 @@ fn with_answer(answer: bool) -> u32 {
   return 2u * take_trace() + u32(answer);
 }
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var out = Results();
   out.both = with_answer(ask(1u, own.a) && ask(2u, own.a));
   out.either = with_answer(ask(1u, own.a) || ask(2u, own.a));
@@ -26,5 +31,5 @@ fn check(own: Operands) -> Results {
     note(9u);
   }
   out.in_else = take_trace();
-  return out;
+  results[id.x] = out;
 }

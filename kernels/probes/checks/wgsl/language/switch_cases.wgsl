@@ -1,9 +1,14 @@
 // Exactly one clause runs, wherever `default` stands, and the selector is evaluated once.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { chosen: u32, extreme: u32, single_body: u32, selectors: u32 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   var out = Results();
   switch note(own.a % 8u) {
     case 5u, 1u: { out.chosen += 10u; }
@@ -27,5 +32,5 @@ fn check(own: Operands) -> Results {
     case 0u, 2u, default: { out.single_body = own.a; }
   }
   out.selectors = take_trace();
-  return out;
+  results[id.x] = out;
 }

@@ -1,9 +1,14 @@
 // Within a `switch`, `break` leaves the switch alone, and `continue` goes on with the loop.
-// Needs operands.wgsl. Provides `Results` and `check`.
 
+struct Operands { a: u32, b: u32, c: u32 }
 struct Results { steps: u32, single_body: u32 }
 
-fn check(own: Operands) -> Results {
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
   for (var turn = 0u; turn < 6u; turn++) {
     switch (own.a >> (2u * turn)) & 3u {
       case 0u: { continue; }
@@ -30,5 +35,5 @@ fn check(own: Operands) -> Results {
     }
     note(turn + 1u);
   }
-  return Results(steps, take_trace());
+  results[id.x] = Results(steps, take_trace());
 }

@@ -1,15 +1,28 @@
-// D = A·B + C on the device's matrix hardware, 32 each way, in tiles of M×N×K. Needs `Component`
-// and `Sum`, and `Word`, WORDS of which are a lane's share of A or B. The workgroup's first 64
-// lanes bring A by rows, B by columns, and C; every lane gets 16 elements of D.
-// Also needs BLOCK_SIZE and lanes.wgsl. Provides `Operands`, `Results`, `check` and `main`.
+// D = A·B + C on the device's matrix hardware, 32 each way, in tiles of M×N×K. The workgroup's
+// first 64 lanes supply A by rows and B by columns, WORDS words of each, and C. Every lane gets 16
+// elements of D.
+
+#if F16
+enable f16;
+#endif
+enable subgroups;
+enable chromium_experimental_subgroup_matrix;
+diagnostic(off, chromium.subgroup_matrix_uniformity); // `subgroup_id` is uniform in a subgroup.
+
+alias Component = COMPONENT;
+alias Sum = SUM;
+alias Word = WORD;
 
 const SIDE = 32u;
-const BRINGERS = 64u;
+const SUPPLIERS = 64u;
 const ELEMENTS = 16u;
-const LINE_WORDS = BRINGERS * WORDS / SIDE;
+const LINE_WORDS = SUPPLIERS * WORDS / SIDE;
 
 struct Operands { a: array<Word, WORDS>, b: array<Word, WORDS>, c: array<Sum, ELEMENTS> }
 struct Results { d: array<Sum, ELEMENTS> }
+
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
 
 var<workgroup> a: array<Word, SIDE * LINE_WORDS>;
 var<workgroup> b: array<Word, SIDE * LINE_WORDS>;
@@ -29,8 +42,15 @@ fn multiply_tile(row: u32, column: u32) {
   subgroupMatrixStore<row_major>(&sums, corner, sum, SIDE);
 }
 
-fn check(own: Operands, subgroup: u32, subgroups: u32) -> Results {
-  if local < BRINGERS {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(
+  @builtin(global_invocation_id) id: vec3u,
+  @builtin(local_invocation_index) local: u32,
+  @builtin(subgroup_id) subgroup: u32,
+  @builtin(num_subgroups) subgroups: u32,
+) {
+  let own = operands[id.x];
+  if local < SUPPLIERS {
     for (var word = 0u; word < WORDS; word++) {
       a[local * WORDS + word] = own.a[word];
       b[local * WORDS + word] = own.b[word];
@@ -46,19 +66,7 @@ fn check(own: Operands, subgroup: u32, subgroups: u32) -> Results {
   workgroupBarrier();
   var out = Results();
   for (var element = 0u; element < ELEMENTS; element++) {
-    out.d[element] = sums[local % BRINGERS * ELEMENTS + element];
+    out.d[element] = sums[local % SUPPLIERS * ELEMENTS + element];
   }
-  return out;
-}
-
-@compute @workgroup_size(BLOCK_SIZE)
-fn main(
-  @builtin(global_invocation_id) id: vec3u,
-  @builtin(local_invocation_index) index: u32,
-  @builtin(subgroup_id) subgroup: u32,
-  @builtin(num_subgroups) subgroups: u32,
-) {
-  lane = id.x;
-  local = index;
-  results[lane] = check(operands[lane], subgroup, subgroups);
+  results[id.x] = out;
 }

@@ -1,13 +1,16 @@
-// Each lane writes the cell as far from the other end. Needs `Word`.
-// Also needs lanes.wgsl. Provides `Operands`, `Results` and `check`.
+// Each lane writes the cell as far from the other end.
 
 struct Operands { value: u32 }
 struct Results { written_at: u32 }
 
-@group(0) @binding(2) var<storage, read_write> cells: array<Word>;
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+@group(0) @binding(2) var<storage, read_write> cells: array<u32>;
 
-fn check(own: Operands) -> Results {
-  let mirrored = arrayLength(&cells) - 1u - lane;
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
+  let mirrored = arrayLength(&cells) - 1u - id.x;
   cells[mirrored] = own.value;
-  return Results(mirrored);
+  results[id.x] = Results(mirrored);
 }

@@ -1,13 +1,15 @@
-// Each lane stores one texel.
-// Needs lanes.wgsl. Provides `Operands`, `Results` and `check`.
+// Each lane stores one texel, which the host reads back as a cell.
 
 struct Operands { texel: f32 }
 struct Results { rows: u32 }
 
-// The host copies it to the cells afterwards.
-@group(0) @binding(2) var image: texture_storage_2d<r32float, write>;
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+@group(0) @binding(2) var cells: texture_storage_2d<r32float, write>;
 
-fn check(own: Operands) -> Results {
-  textureStore(image, vec2u(lane % 64u, lane / 64u), vec4f(own.texel));
-  return Results(textureDimensions(image).y);
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let own = operands[id.x];
+  textureStore(cells, vec2u(id.x % 64u, id.x / 64u), vec4f(own.texel));
+  results[id.x] = Results(textureDimensions(cells).y);
 }

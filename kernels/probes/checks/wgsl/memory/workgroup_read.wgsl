@@ -1,13 +1,17 @@
 // Each lane reads a random word of those that its workgroup staged.
-// Needs BLOCK_SIZE and lanes.wgsl. Provides `Operands`, `Results` and `check`.
 
 struct Operands { value: u32, source: u32 }
 struct Results { read: u32 }
 
+@group(0) @binding(0) var<storage, read> operands: array<Operands>;
+@group(0) @binding(1) var<storage, read_write> results: array<Results>;
+
 var<workgroup> staged: array<u32, BLOCK_SIZE>;
 
-fn check(own: Operands) -> Results {
+@compute @workgroup_size(BLOCK_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+  let own = operands[id.x];
   staged[local] = own.value;
   workgroupBarrier();
-  return Results(staged[own.source % BLOCK_SIZE]);
+  results[id.x] = Results(staged[own.source % BLOCK_SIZE]);
 }
