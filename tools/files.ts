@@ -3,13 +3,20 @@ import { dirname, join, resolve } from "node:path";
 import { InputError } from "../kernels/runtime/mod.ts";
 import { holdsResults } from "./read_results.ts";
 import { withFileErrors } from "./system_errors.ts";
-import { beforeExit, listening, removedOnKill } from "./interrupt.ts";
+import { beforeExit } from "./interrupt.ts";
 import { writeStdout } from "./output/terminal.ts";
-import type { Rescue } from "./signal_thread.ts";
 
 type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
 
 export { withFileErrors };
+
+/** Where an output goes. */
+export interface Destination {
+  /** A file, or 1 for stdout. */
+  target: string | 1;
+  /** Present for a plain file, which is first written here. */
+  draft?: { path: string; mode?: number; inPlace: boolean };
+}
 
 /** Says what a file holds that replacing it would lose, if anything. */
 export type LossCheck = (path: string) => Promise<string | undefined>;
@@ -35,9 +42,9 @@ async function followLinks(path: string): Promise<string> {
 }
 
 /** How a path is written: a plain file through a draft beside it, and anything else directly. */
-export function destinationOf(path: string): Promise<Rescue> {
+export function destinationOf(path: string): Promise<Destination> {
   const refusal = (cause: string): InputError => new InputError(`cannot write ${path}: ${cause}`);
-  return withFileErrors(`write ${path}`, async (): Promise<Rescue> => {
+  return withFileErrors(`write ${path}`, async (): Promise<Destination> => {
     if (path === "") {
       throw new InputError("the output's path is empty; name a file, or - for stdout");
     }
@@ -120,10 +127,8 @@ export async function replaceFile(path: string, contents: Contents): Promise<voi
     if (!draft) return await Deno.writeFile(target, data, { create: false });
     const discard = (): void => rmSync(draft.path, { force: true });
     using guards = new DisposableStack();
-    guards.use(removedOnKill(draft.path));
     guards.use(beforeExit(discard));
     guards.defer(discard);
-    await listening();
     // Made at once, since a write on another thread could otherwise make it after `discard`.
     Deno.writeFileSync(draft.path, new Uint8Array(), { mode: draft.mode });
     await Deno.writeFile(draft.path, data, { create: false });

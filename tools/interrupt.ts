@@ -61,6 +61,3 @@ export function beforeExit(cleanUp: () => void): Disposable {
   addEventListener("unload", cleanUp);
   return { [Symbol.dispose]: () => removeEventListener("unload", cleanUp) };
 }
-
-export const listening = (): Promise<void> => Promise.resolve();
-export const removedOnKill = (_path: string): undefined => undefined;

@@ -15,7 +15,7 @@ import type { DeviceFlags } from "./open_gpu.ts";
 import { csvOf } from "./output/csv.ts";
 import { type OutputFlags, type OwnView, renderParts, renderRun } from "./output/emit_results.ts";
 import { renderFindings } from "./output/findings.ts";
-import { jsonParts } from "./output/json.ts";
+import { jsonOf } from "./output/json.ts";
 import { print, printError } from "./output/terminal.ts";
 import { sideBySide } from "./runtimes/side_by_side.ts";
 import { type Attempt, Session, type Work } from "./session.ts";
@@ -44,7 +44,7 @@ function isList({ flags }: Measurement): boolean {
 }
 
 function fileOf(measurement: Measurement, runs: readonly Results[]): string {
-  return jsonParts(isList(measurement) ? runs : runs[0]).join("");
+  return jsonOf(isList(measurement) ? runs : runs[0]);
 }
 
 function render(measurement: Measurement, attempts: readonly Attempt[]): string {

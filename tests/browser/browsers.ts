@@ -1,9 +1,8 @@
 /// <reference lib="dom" />
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import puppeteer, { type Browser, type Page } from "puppeteer-core";
-import { BROWSERS } from "../../tools/runtimes/browser/browsers.ts";
+import type { BROWSERS } from "../../tools/runtimes/browser/browsers.ts";
+import { programOf } from "../../tools/runtimes/browser/launch.ts";
 
 export type BrowserName = keyof typeof BROWSERS;
 
@@ -28,14 +27,6 @@ const FIREFOX_PREFERENCES = {
 /** Firefox also logs a shader that does not compile, which some tests give it. */
 const COMPILE_ERROR = /creating shader module|^\s*Shader .* parsing error/;
 
-function programOf(name: BrowserName) {
-  const { variable, programs, package: debian } = BROWSERS[name];
-  const program = Deno.env.get(variable) ?? Deno.env.get("PATH")!.split(delimiter)
-    .flatMap((folder) => programs.onPath.map((it) => join(folder, it))).find(existsSync);
-  if (!program) throw new Error(`install ${debian}, or set ${variable} to the browser's program`);
-  return program;
-}
-
 /** Starts a headless browser that keeps off the network. */
 export function launch(name: BrowserName, { webgpu = true } = {}) {
   return puppeteer.launch({
@@ -56,7 +47,7 @@ export class Tab {
   static async open(browser: Browser, url: string) {
     const tab = new Tab(await browser.newPage());
     const { page, problems } = tab;
-    page.setDefaultTimeout(180_000);
+    page.setDefaultTimeout(90_000);
     page.on("request", (request) => {
       const [address] = request.url().split("#");
       if (address !== url.split("#")[0] && !/^(blob|data):/.test(address)) problems.push(address);

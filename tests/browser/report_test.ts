@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
+import type { Result } from "../../bench/results/results.ts";
 import { runOf, save, stored, timedResult } from "../fixtures/results/runs.ts";
 import { kgauge, temporaryFolder } from "../support/cli.ts";
 import { launch, Tab } from "./browsers.ts";
@@ -118,13 +119,77 @@ pageTest("tables can be searched, filtered and sorted, and a dot tells its kerne
   await page.click("[type=checkbox]");
 
   const chart = "#roofline .card:first-child .wide";
-  assert.deepEqual(await tab.texts(`${chart} .labels text`), ["gelu f32", "gelu f16", "relu +1"]);
+  assert.deepEqual(await tab.texts(`${chart} .labels text`), ["gelu f32", "gelu f16", "silu +1"]);
   await page.click(`${chart} circle:last-child`);
-  assert.match((await tab.texts(".tip"))[0], /relu.*\n20.0 µs.* 4% of .*\n.*silu/);
+  assert.match((await tab.texts(".tip"))[0], /silu.*\n.*\n.*relu.*\n20.0 µs.* 4% of /);
 
   await page.type("[type=search]", "F32 gelu");
   assert.deepEqual(await shown(), ["gelu/f32"]);
   await page.locator("[type=search]").fill("a");
+});
+
+const MANY = Array.from(
+  { length: 100 },
+  (_, at) => timedResult(`a/gelu/bf16/${at + 1}x7/tuned`, 900),
+);
+const sample = (eluNs: number, siluNs: number, more: Partial<Result> = {}) => [
+  timedResult("a/elu/f16/64x128/tuned", eluNs),
+  timedResult("a/silu/f16/4/tuned", siluNs),
+  timedResult("a/relu/f16/4/tuned", 900, more),
+];
+
+pageTest("a search matches whole words, counts, scrolls to its matches and survives Back", [
+  runOf([...sample(900, 900), ...MANY]),
+], async (tab) => {
+  const { page } = tab;
+  const found = async (query: string) => {
+    await page.locator("[type=search]").fill(query);
+    return (await tab.texts("#kernels td:first-child")).map((id) => id.split("/")[1]).sort();
+  };
+  assert.deepEqual(await found("elu"), ["elu"]);
+  assert.match((await tab.texts(".toolbar [role=status]"))[0], /^1 of \d+ shown$/);
+  assert.deepEqual(await found("f16"), ["elu", "relu", "silu"]);
+  assert.deepEqual(await found("128 f1"), ["elu"]);
+  assert.deepEqual(await found("json"), []);
+
+  await found("bf16");
+  await page.click("#kernels .more");
+  await page.$eval("#kernels tbody tr:nth-child(70)", (row) => row.scrollIntoView());
+  const top = (selector: string) => page.$eval(selector, (it) => it.getBoundingClientRect().top);
+  assert.equal(Math.round(await top("#kernels thead")), 52);
+  await page.keyboard.press("Escape");
+  await found("gelu");
+  assert.ok(await top("#kernels tbody tr:not([hidden])") > 0);
+
+  await found("silu");
+  await page.click("nav a[href='#kernels']");
+  await page.goto("about:blank");
+  await page.goBack();
+  await page.reload();
+  assert.deepEqual(await tab.texts("#kernels td:first-child"), ["a/silu/f16/4/tuned"]);
+  await found("a");
+  await page.emulateMediaType("print");
+  assert.equal((await tab.texts("#kernels tbody tr")).length, 103);
+  await page.emulateMediaType();
+});
+
+pageTest("the summary counts each id once, and verdicts sort by severity", [
+  runOf(sample(900, 900)),
+  runOf(sample(100, 2000, { status: "fail" })),
+], async (tab) => {
+  assert.equal((await tab.texts("#summary .value"))[0], "2 of 3");
+  await tab.page.click("#matrix th:last-child button");
+  assert.deepEqual(await tab.texts("#matrix td:last-child"), [
+    "newly failing",
+    "2.22× slower",
+    "9.00× faster",
+  ]);
+});
+
+pageTest("a sweep of one parameter names it", [
+  runOf([8, 16].map((size) => timedResult(`a/b/f32/4/k@TILE=${size}`, size))),
+], async (tab) => {
+  assert.deepEqual(await tab.texts("#sweeps th"), ["TILE", "8", "16"]);
 });
 
 function hostileRun(command: string) {

@@ -11,6 +11,17 @@ import { toCsv, toMarkdown } from "../../tools/output/table.ts";
 import { toText } from "../../tools/output/text_table.ts";
 import { textAround } from "../../tools/output/text_around.ts";
 import { formatBytes, formatTime } from "../../bench/results/units.ts";
+import { compareRuns } from "../../bench/results/compare/compare_runs.ts";
+import {
+  comparisonJson,
+  comparisonMarkdown,
+  comparisonText,
+} from "../../tools/compare/render_comparison.ts";
+import { describeFindings } from "../../tools/output/findings.ts";
+import { printable } from "../../tools/output/printable.ts";
+import { reportFile } from "../../tools/report/html/report_file.ts";
+import { buildReport } from "../../tools/report/model.ts";
+import { reportText } from "../../tools/report/render_text.ts";
 import { kgauge } from "../support/cli.ts";
 
 const TIMED: Result = {
@@ -70,7 +81,7 @@ Deno.test("users' text stays text in Markdown and in a terminal", () => {
   assert.deepEqual(toMarkdown(table).split("\n"), [
     "| id | n |",
     "| --- | --: |",
-    String.raw`| a\|b \<i\>\*c\*\\x0a\[d\](e) | 1 |`,
+    String.raw`| a\|b \<i\>\*c\* \[d\](e) | 1 |`,
     String.raw`| \\x1b\[2J | 22 |`,
   ]);
   assert.match(toText(table), /^\\x1b\[2J +22$/m);
@@ -78,8 +89,8 @@ Deno.test("users' text stays text in Markdown and in a terminal", () => {
   const run: Results = { ...RUN, results: [{ id: "a_b", status: "fail", reason: "x\n# y" }] };
   const around = (reason: string) =>
     `Card, copy 2500 GB/s\n\nview\n\n- ${reason}\n\n0 passed, 1 failed`;
-  assert.equal(textAround(run, "view"), around(String.raw`a_b: x\x0a# y`));
-  assert.equal(textAround(run, "view", true), around(String.raw`a\_b: x\\x0a\# y`));
+  assert.equal(textAround(run, "view"), around("a_b: x\n  # y"));
+  assert.equal(textAround(run, "view", true), around(String.raw`a\_b: x \# y`));
 });
 
 Deno.test("--markdown and --csv keep an id with a comma whole", async () => {
@@ -183,4 +194,61 @@ Deno.test("subgroup matrices stand under their own roof, or under none", () => {
     ratesOf(result, { roofs: { ...roofs, matrixFlopsPerSecond: 80e12 } }).roofShare,
     0.25,
   );
+});
+
+Deno.test("warnings, notes and excused misses show in every format, and only the first two mark", () => {
+  const found = (severity: "warning" | "note"): Partial<Result> => (
+    { findings: [{ kind: "special-input", severity, message: "the message" }] }
+  );
+  const formats = (more: Partial<Result>) => {
+    const result = { ...TIMED, samplesNs: [50_000], ...more };
+    const run = { ...RUN, results: [result] };
+    const comparison = compareRuns(RUN, run, { threshold: 0.05 });
+    const report = buildReport([{ file: "a", runs: [run] }]);
+    return {
+      data: [csvOf([run], {}), comparisonJson(comparison)],
+      views: [
+        ...[false, true].flatMap((
+          markdown,
+        ) => [renderRun(run, { markdown }), reportText(report, markdown)]),
+        comparisonText(comparison),
+        comparisonMarkdown(comparison),
+        reportFile(report).split("<script")[0],
+      ],
+    };
+  };
+  const cases = [[found("warning"), true], [{ excused: ["the message"] }, true], [
+    found("note"),
+    false,
+  ]] as const;
+  for (const [more, isMarked] of cases) {
+    const { data, views } = formats(more as Partial<Result>);
+    for (const text of [...data, ...views]) assert.match(text, /the message/);
+    for (const text of views) {
+      assert.equal(/(pass|µs|<\/small>) ⚠/.test(text), isMarked, text);
+      assert.equal(/with warnings/.test(text), isMarked, text);
+    }
+  }
+  const swept = { ...TIMED, id: "case/k@TILE=8", ...found("warning") };
+  assert.match(renderParts(heatmaps([swept])), /^TILE +8\ntime +\*50.0 µs ⚠/m);
+});
+
+Deno.test("the races on one line are one finding, with a caret for each", () => {
+  const race = {
+    kind: "race",
+    severity: "error",
+    file: "k",
+    line: 1,
+    source: "a[i] * b[i]",
+  } as const;
+  const findings = [{ ...race, column: 1, message: "a" }, { ...race, column: 8, message: "b" }];
+  assert.deepEqual(describeFindings([{ ...TIMED, findings }], { withIds: false }), [
+    "k:1:1: error: race: a\n  1 | a[i] * b[i]\n    | ^      ^",
+  ]);
+});
+
+Deno.test("cleaned text cannot drive a terminal, and cleaned JSON keeps its value", () => {
+  const text = "a\tb\n\x1b[2J\r\x7f\x9b\u202e";
+  assert.equal(printable(text), "a\tb\n\\x1b[2J\\x0d\\u007f\\u009b\\u202e");
+  assert.equal(JSON.parse(printable(JSON.stringify(text))), text);
 });

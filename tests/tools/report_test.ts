@@ -256,3 +256,44 @@ Deno.test("-o never replaces results, nor an old page when a file is bad", async
   assert.deepEqual(contents(), before);
   assert.equal([...Deno.readDirSync(folder.path)].length, 4);
 });
+
+Deno.test("times that were not taken alike say so, across runs and against a peer", () => {
+  const warm = { cache: "warm", timer: "host", bytes: 5 } as const;
+  const cold = runOf([timedResult(ID, 200, { cache: "cold", timer: "gpu" })]);
+  assertHas(
+    markdownOf(cold, runOf([timedResult(ID, 100, warm)])),
+    "2.00× faster (not comparable)",
+    "Warning: 1.json against 0.json: the cache state differs in 1 of the cases: cold against warm",
+    "the timer differs",
+    "the bytes moved differ",
+  );
+  const peer = runOf([timedResult("a/b/f32/4/torch", 100, warm)]);
+  assertHas(markdownOf(cold, peer), "Warning: the cache state differs");
+});
+
+Deno.test("a self-test from before faults were named blames the compiler for the known one alone", () => {
+  const failing = (got: number) => {
+    const reason =
+      `remainder: with a = -77, b = 5, shift = 4 in lane 1 of iteration 1, got ${got}, ` +
+      "wanted -2 (6152 wrong in all)";
+    const id = "probes/integers/i32/32-bit/native";
+    return markdownOf(runOf([{ id, status: "fail", reason }], { command: "selftest" }));
+  };
+  assertHas(failing(4), "(compiler fault: 1)", "naga, is at fault and not the card");
+  assertHas(failing(3), "(wrong result: 1)");
+});
+
+Deno.test("a check lists its kernels, runs have their times, and peaks have distinct names", () => {
+  const peak = (sums: string) =>
+    timedResult(`p/matrix/f16/8x8,sums=${sums}/tile`, 9, { rate: { value: 1, unit: "GFLOP/s" } });
+  assertHas(
+    markdownOf(
+      runOf([{ id: ID, status: "pass", error: { maxAbs: 1e-7, maxUlp: 2 } }], { command: "check" }),
+      runOf([peak("f16"), peak("f32")], { command: "peaks", created: "2026-02-01T10:20:30+01:00" }),
+    ),
+    `| ${ID} | pass | 2.00 | 1.0e-7 |`,
+    "2026-02-01 09:20:30 UTC",
+    "| matrix f16 sums=f16 |",
+    "| matrix f16 sums=f32 |",
+  );
+});

@@ -1,7 +1,9 @@
 import { type Result, SCHEMA } from "../../bench/results/results.ts";
 import { type Cell, escapeMarkdown, type Table, toMarkdown } from "../output/table.ts";
+import { hasWarning, renderFindings, withWarning } from "../output/findings.ts";
 import { toText } from "../output/text_table.ts";
 import { formatNumber, formatTime } from "../../bench/results/units.ts";
+import { findingsOf } from "../../bench/results/findings.ts";
 import { isTimed } from "../../bench/results/rates.ts";
 import {
   isRegression,
@@ -10,14 +12,16 @@ import {
   VERDICTS,
 } from "../../bench/results/compare/compare_runs.ts";
 
-interface Column {
+interface RowColumn {
   title: string;
   numeric?: boolean;
   cell(row: Row): Cell;
 }
 
-function timeCell(result?: Result): string {
-  return isTimed(result) ? formatTime(result.medianNs) : result?.status ?? "";
+function timeCell(result?: Result): Cell {
+  if (!result) return "";
+  const { status } = result;
+  return withWarning({ text: isTimed(result) ? formatTime(result.medianNs) : status }, result);
 }
 
 function ratioCell({ ratio }: Row): string {
@@ -39,7 +43,7 @@ function verdictCell(row: Row): Cell {
 function tableOf({ variants }: RunComparison, rows: readonly Row[], compact = false): Table {
   const [first, second] = variants ?? ["old", "new"];
   const mark = ({ verdict }: Row): string => compact && verdict === "inconclusive" ? "≈ " : "";
-  const columns: Column[] = [
+  const columns: RowColumn[] = [
     ...rows[0]?.runtime ? [{ title: "runtime", cell: ({ runtime }: Row) => runtime! }] : [],
     { title: variants ? "case" : "id", cell: ({ id }) => id },
     { title: first, numeric: true, cell: ({ before }) => timeCell(before) },
@@ -67,6 +71,13 @@ function shownRows(comparison: RunComparison): Row[] {
   return comparison.variants ? rows : rows.sort((left, right) => rank(left) - rank(right));
 }
 
+/** The results that are being judged: the new ones, or both variants. An old finding is no news. */
+function judgedResults(comparison: RunComparison): Result[] {
+  return shownRows(comparison)
+    .flatMap(({ before, after }) => [comparison.variants && before, after])
+    .filter((result) => result !== undefined);
+}
+
 function summaryOf(comparison: RunComparison): string {
   const { rows, threshold, meanRatio } = comparison;
   const labels = rows.map((row) => isUnpaired(comparison, row) ? "unpaired" : row.verdict);
@@ -74,6 +85,8 @@ function summaryOf(comparison: RunComparison): string {
     .map((label) => ({ label, count: labels.filter((it) => it === label).length }))
     .filter(({ count }) => count > 0)
     .map(({ label, count }) => `${count} ${label}`);
+  const warned = judgedResults(comparison).filter(hasWarning).length;
+  if (warned > 0) counts.push(`${warned} with warnings`);
   const mean = meanRatio ? ` Geometric mean of the ratios: ${formatNumber(meanRatio)}.` : "";
   const percent = Number((100 * threshold).toPrecision(6));
   return `${counts.join(", ") || "No results"} (threshold ${percent}%).${mean}`;
@@ -96,7 +109,8 @@ function devicesLine({ devices }: RunComparison): string {
 export function comparisonText(comparison: RunComparison): string {
   const table = toText(tableOf(comparison, shownRows(comparison)));
   const ending = [summaryOf(comparison), ...gapsLines(comparison)].join("\n");
-  return [devicesLine(comparison), table, ending].join("\n\n");
+  const findings = renderFindings(judgedResults(comparison));
+  return [devicesLine(comparison), table, ...findings, ending].join("\n\n");
 }
 
 function variantsMarkdown(comparison: RunComparison): string[] {
@@ -112,7 +126,7 @@ function variantsMarkdown(comparison: RunComparison): string[] {
 function pullRequestMarkdown(comparison: RunComparison): string[] {
   const { changed, same } = Object.groupBy(
     shownRows(comparison),
-    ({ verdict }) => verdict === "same" ? "same" : "changed",
+    ({ verdict, after }) => verdict === "same" && !hasWarning(after!) ? "same" : "changed",
   );
   return [
     `**${summaryOf(comparison)}**`,
@@ -132,15 +146,19 @@ function pullRequestMarkdown(comparison: RunComparison): string[] {
 /** Markdown: for two runs, a pull request's comment; for two variants, a compact table. */
 export function comparisonMarkdown(comparison: RunComparison): string {
   const body = (comparison.variants ? variantsMarkdown : pullRequestMarkdown)(comparison);
-  return [...body, ...gapsLines(comparison).map((line) => `**${escapeMarkdown(line)}**`)].join(
-    "\n\n",
-  );
+  const gaps = gapsLines(comparison).map((line) => `**${escapeMarkdown(line)}**`);
+  return [...body, ...renderFindings(judgedResults(comparison), true), ...gaps].join("\n\n");
 }
 
 /** One JSON document. */
 export function comparisonJson({ rows, ...header }: RunComparison): string {
   const side = (result?: Result): Partial<Result> | undefined =>
-    result && { status: result.status, medianNs: isTimed(result) ? result.medianNs : undefined };
+    result &&
+    {
+      status: result.status,
+      medianNs: isTimed(result) ? result.medianNs : undefined,
+      findings: findingsOf(result).length > 0 ? findingsOf(result) : undefined,
+    };
   const cases = rows.map(({ before, after, ...row }) => ({
     ...row,
     old: side(before),

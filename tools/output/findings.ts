@@ -1,47 +1,74 @@
+import { findingsOf, SEVERITIES } from "../../bench/results/findings.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
-import { cellText } from "./printable.ts";
-import { toCodeBlock } from "./table.ts";
+import { printable } from "./printable.ts";
+import { type Figure, toCodeBlock } from "./table.ts";
 
 /** A longer line, as in a minified shader, is cut to this much around the caret. */
 const MOST_SOURCE_CHARACTERS = 120;
 
+/** Where a finding lies, such as `k.wgsl:12:5`. */
+export function placeText({ file, line, column }: Finding): string {
+  return [file ?? (line && "line"), line, line && column].filter(Boolean).join(":");
+}
+
 /** A finding in one line, as compilers write them: `file:line:column: error: kind: message`. */
-export function findingLine({ file, line, column, severity, kind, message }: Finding): string {
-  const place = [file, line, line && column].filter((part) => part !== undefined).join(":");
-  return [place, severity, kind, message].filter(Boolean).join(": ");
+export function findingLine(finding: Finding): string {
+  const { severity, kind, message } = finding;
+  return [placeText(finding), severity, kind, message].filter(Boolean).join(": ");
 }
 
-function excerpt({ source, line = 1, column }: Finding): string[] {
+/**
+ * What is the same for one fault at every size, though the indices in its message are not. The
+ * races on one line come from one missing barrier.
+ */
+export function faultKey({ severity, kind, file, line, column, message }: Finding): string {
+  const detail = !line ? message.replace(/-?\d[\d.e+-]*/g, "") : kind === "race" ? "" : column;
+  return JSON.stringify([severity, kind, file, line, detail]);
+}
+
+/** Whether a result that did not fail has a warning all the same. */
+export function hasWarning(result: Result): boolean {
+  return result.status !== "fail" && findingsOf(result).some((it) => it.severity !== "note");
+}
+
+/** A result's cell, with the mark of any warning. */
+export function withWarning(figure: Figure, result: Result): Figure {
+  if (!hasWarning(result)) return figure;
+  return { ...figure, text: `${figure.text} ⚠`, style: "yellow", isWarned: true };
+}
+
+/** The source line of some findings, with a caret under each. */
+function excerpt(alike: readonly Finding[]): string[] {
+  const [{ source, line = 1, column = 1 }] = alike;
   if (source === undefined) return [];
-  const at = (column ?? 1) - 1;
   const isLong = source.length > MOST_SOURCE_CHARACTERS;
-  const start = isLong ? Math.max(0, at - MOST_SOURCE_CHARACTERS / 2) : 0;
+  const start = isLong ? Math.max(0, column - 1 - MOST_SOURCE_CHARACTERS / 2) : 0;
+  const end = start + MOST_SOURCE_CHARACTERS;
   const shown = (end: number): string =>
-    cellText(source.slice(start, end).replace(/\r$/, "").replaceAll("\t", "  "));
+    printable(source.slice(start, end).replace(/\r$/, "").replaceAll("\t", "  "));
+  const carets = alike.flatMap(({ column }) =>
+    column && column > start && column <= end ? column : []
+  )
+    .map((column) => shown(column - 1).length).sort((left, right) => left - right)
+    .reduce((text, at) => at < text.length ? text : `${text.padEnd(at)}^`, "");
   const gutter = " ".repeat(String(line).length);
-  return [
-    `  ${line} | ${shown(start + MOST_SOURCE_CHARACTERS)}`,
-    ...column === undefined ? [] : [`  ${gutter} | ${" ".repeat(shown(at).length)}^`],
-  ];
+  return [`  ${line} | ${shown(end)}`, ...carets ? [`  ${gutter} | ${carets}`] : []];
 }
 
-/** One fault shows at every size, with other indices in its message. */
-function identityOf(finding: Finding): string {
-  return findingLine({ ...finding, message: finding.message.replace(/\d+/g, "") });
-}
-
-/** Printable lines for each distinct finding, errors first: its place, a caret, and who has it. */
+/** Lines for each distinct finding, the gravest first: its place, a caret, and who has it. */
 export function describeFindings(results: readonly Result[], { withIds = true } = {}): string[] {
-  const all = results.flatMap(({ id, findings = [] }) => findings.map((it) => ({ id, ...it })));
-  return [...Map.groupBy(all, identityOf).values()]
-    .sort(([left], [right]) => left.severity.localeCompare(right.severity))
-    .map((sightings) => {
-      const [first] = sightings;
-      const others = new Set(sightings.map(({ id }) => id)).size - 1;
+  const all = results.flatMap((result) =>
+    findingsOf(result).map((it) => ({ ...it, id: result.id }))
+  );
+  const rank = ([{ severity }]: Finding[]): number => SEVERITIES.indexOf(severity);
+  return [...Map.groupBy(all, faultKey).values()]
+    .sort((left, right) => rank(left) - rank(right))
+    .map((alike) => {
+      const others = new Set(alike.map(({ id }) => id)).size - 1;
       return [
-        findingLine(first),
-        ...excerpt(first),
-        ...withIds ? [`  in ${first.id}${others > 0 ? ` and ${others} more` : ""}`] : [],
+        findingLine(alike[0]),
+        ...excerpt(alike),
+        ...withIds ? [`  in ${alike[0].id}${others > 0 ? ` and ${others} more` : ""}`] : [],
       ].join("\n");
     });
 }

@@ -3,6 +3,7 @@ import { leadersOf, measuredNoise } from "../../bench/results/ranking.ts";
 import { isTimed, ratesOf, type TimedResult } from "../../bench/results/rates.ts";
 import type { Result } from "../../bench/results/results.ts";
 import { formatNumber, formatTime } from "../../bench/results/units.ts";
+import { withWarning } from "./findings.ts";
 import { statusCell } from "./results_table.ts";
 import type { Block, Cell, Figure } from "./table.ts";
 
@@ -21,7 +22,12 @@ export const LEGEND = "* best   █ within 5%   ▓ within 25%   ▒ within 2× 
 const { compare: byValue } = new Intl.Collator("en", { numeric: true });
 
 function cellOf(result: Result | undefined, leaders: readonly TimedResult[]): Cell {
-  if (result?.medianNs === undefined) return result ? statusCell(result.status) : "";
+  if (!result) return "";
+  return withWarning(figureOf(result, leaders), result);
+}
+
+function figureOf(result: Result, leaders: readonly TimedResult[]): Figure {
+  if (result.medianNs === undefined) return statusCell(result.status);
   const text = `${result.noisy ? "?" : ""}${formatTime(result.medianNs)}`;
   if (!isTimed(result)) return { text: `${text} ${result.status}`, style: "yellow" };
   const heat = leaders[0].medianNs / result.medianNs;
@@ -61,7 +67,7 @@ function heatmap(title: string, results: readonly Result[]): Block {
       .map((title) => ({ title, numeric: true })),
     rows: [...lines].sort(([left], [right]) => byValue(left, right)).map(([label, members]) => {
       const byHead = new Map(members.map((at) => [points[at][column] ?? "", results[at]]));
-      return [label, ...heads.map((head) => cellOf(byHead.get(head), leaders))];
+      return [label || "time", ...heads.map((head) => cellOf(byHead.get(head), leaders))];
     }),
   };
 }

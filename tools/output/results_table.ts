@@ -1,7 +1,9 @@
 import { type Rates, ratesOf, type Statistic } from "../../bench/results/rates.ts";
+import { findingsOf } from "../../bench/results/findings.ts";
 import { measuredNoise } from "../../bench/results/ranking.ts";
 import type { Coverage, Result, Results, Status } from "../../bench/results/results.ts";
 import { DRIFTED_ABOVE } from "../../bench/results/statistics.ts";
+import { withWarning } from "./findings.ts";
 import type { Cell, Figure, Table } from "./table.ts";
 import { formatBytes, formatNumber, formatPercent, formatTime } from "../../bench/results/units.ts";
 
@@ -13,7 +15,7 @@ export interface View {
   verbose?: boolean;
 }
 
-interface Column {
+interface ResultColumn {
   title: string;
   numeric?: boolean;
   cell(result: Result): Cell | undefined;
@@ -40,9 +42,11 @@ export function coverageNote({ workgroups, of, reason }: Coverage): string {
 
 /** What a reader should know before trusting a result. */
 export function notesOf(result: Result): string {
-  const { cache, noisy, drift = 0, sampled, timer, sanitized, findings = [] } = result;
+  const { cache, noisy, drift = 0, sampled, timer, sanitized } = result;
+  const kinds = findingsOf(result)
+    .map(({ kind, severity }) => severity === "error" ? kind : `${severity}: ${kind}`);
   return [
-    ...new Set(findings.map(({ kind }) => kind)),
+    ...new Set(kinds),
     cache === "warm" && "warm",
     result.coldBytes && `cache emptied with ${formatBytes(result.coldBytes)}`,
     noisy && "noisy",
@@ -67,7 +71,7 @@ function numeric(
   title: string,
   value: (result: Result) => number | undefined,
   format: (value: number) => string,
-): Column {
+): ResultColumn {
   const cell = (result: Result): string | undefined => {
     const found = value(result);
     return found === undefined ? undefined : format(found);
@@ -83,14 +87,14 @@ export function resultsTable(run: Results, view: View = {}): Table {
     numeric("max ULP", ({ error }) => error?.maxUlp, formatNumber),
     numeric("max error", ({ error }) => error?.maxAbs, (error) => error.toExponential(1)),
   ];
-  const details: Column[] = [
+  const details: ResultColumn[] = [
     numeric("end to end", ({ endToEndNs }) => endToEndNs, formatTime),
     numeric("scratch", ({ scratchBytes }) => scratchBytes || undefined, formatBytes),
     { title: "launch", cell: launchOf },
   ];
-  const columns: Column[] = [
+  const columns: ResultColumn[] = [
     { title: "id", cell: ({ id }) => id },
-    { title: "status", cell: ({ status }) => statusCell(status) },
+    { title: "status", cell: (result) => withWarning(statusCell(result.status), result) },
     numeric("median", ({ medianNs }) => medianNs, formatTime),
     numeric("min", ({ minNs }) => minNs, formatTime),
     numeric("noise", measuredNoise, (noise) => formatPercent(noise, 1)),

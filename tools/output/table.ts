@@ -8,6 +8,10 @@ export interface Figure {
   style?: "green" | "cyan" | "yellow" | "red";
   /** The status, for a cell that shows one. */
   status?: Status;
+  /** Whether its result has a warning. */
+  isWarned?: boolean;
+  /** Its place when a column of verdicts is sorted, the gravest first. */
+  rank?: number;
   /** Whether it is the best of its row or grid. */
   best?: boolean;
   /** The length of a bar under it, from 0 to 1. */
@@ -34,6 +38,8 @@ export interface Block extends Table {
   title: string;
   /** A line about it. */
   note?: string;
+  /** Reasons to distrust it. */
+  warnings?: readonly string[];
 }
 
 /** Text that Markdown shows as it is. */

@@ -1,6 +1,6 @@
 import type { Results, Status } from "../../bench/results/results.ts";
 import { formatNumber } from "../../bench/results/units.ts";
-import { renderFindings } from "./findings.ts";
+import { hasWarning, renderFindings } from "./findings.ts";
 import { escapeMarkdown } from "./table.ts";
 
 const STATUS_WORDS: Readonly<Record<Status, string>> = {
@@ -26,6 +26,8 @@ export function countsLine({ results, interrupted }: Results): string {
     .map(([status, word]) => ({ word, count: results.filter((it) => it.status === status).length }))
     .filter(({ count }, index) => count > 0 || index < 2)
     .map(({ count, word }) => `${count} ${word}`);
+  const warned = results.filter(hasWarning).length;
+  if (warned > 0) counts.push(`${warned} with warnings`);
   return counts.join(", ") + (interrupted ? " (interrupted)" : "");
 }
 
@@ -33,7 +35,7 @@ export function countsLine({ results, interrupted }: Results): string {
 export function textAround(run: Results, view: string, markdown = false): string {
   const plain = markdown ? escapeMarkdown : String;
   const reasons = run.results.filter(({ reason }) => reason)
-    .map(({ id, reason }) => `- ${plain(`${id}: ${reason}`)}`);
+    .map(({ id, reason }) => `- ${plain(`${id}: ${reason}`).replaceAll("\n", "\n  ")}`);
   const findings = renderFindings(run.results, markdown);
   return [plain(deviceLine(run)), view, reasons.join("\n"), ...findings, countsLine(run)]
     .filter(Boolean).join("\n\n");

@@ -2,6 +2,7 @@ import type { DenoBench } from "../../bench/results/deno_bench.ts";
 import { type IdParts, partsOf, splitPoint } from "../../bench/results/ids.ts";
 import { isTimed, type Rates, ratesOf, type TimedResult } from "../../bench/results/rates.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
+import { findingOf, KNOWN_FAULTS } from "../../bench/harness/verify/known_faults.ts";
 import { sameDeviceName } from "../../kernels/runtime/device/device_info.ts";
 
 const PEER_NAMES = /^(torch|jax-js)\b/;
@@ -106,6 +107,19 @@ function identityOf(saved: Results): unknown {
   return [command, created, device.name, runtimeOf(saved), outcomes];
 }
 
+/** How the one known fault showed in self-tests that were saved before kgauge named such faults. */
+const OLD_REMAINDER =
+  /^remainder: with a = -77, b = 5, [^;]* got 4, wanted -2 \(\d+ wrong in all\)$/;
+
+function withKnownFaults(run: Results): Results {
+  if (run.command !== "selftest" || run.device.runtime) return run;
+  const findings = [findingOf(KNOWN_FAULTS["signed-remainder"], "naga")!];
+  const results = run.results.map((it) =>
+    OLD_REMAINDER.test(it.reason ?? "") ? { findings, ...it } : it
+  );
+  return { ...run, results };
+}
+
 /** Gathers the files' runs by platform. A run that comes twice, under any name, counts once. */
 export function buildReport(sources: readonly Source[]): Report {
   const report: Report = { platforms: [], runs: [], denoBenches: [] };
@@ -118,7 +132,11 @@ export function buildReport(sources: readonly Source[]): Report {
     }
     for (const saved of source.runs.filter((run) => isNew(identityOf(run)))) {
       const platform = platformOf(saved, source.file, report.platforms);
-      report.runs.push({ name: nameOf(source.file, saved, source.runs), saved, platform });
+      report.runs.push({
+        name: nameOf(source.file, saved, source.runs),
+        saved: withKnownFaults(saved),
+        platform,
+      });
     }
   }
   for (const platform of report.platforms.filter(({ runtime }) => !runtime)) {

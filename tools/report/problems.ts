@@ -1,4 +1,6 @@
+import { findingsOf } from "../../bench/results/findings.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
+import { faultKey, hasWarning } from "../output/findings.ts";
 import { originOf, type Report } from "./model.ts";
 
 /** Why a result failed, in the words that the report uses. */
@@ -7,10 +9,11 @@ export type Cause =
   | "unsafe"
   | "does not compile"
   | "compiler fault"
-  | "lost device";
+  | "lost device"
+  | "not verified";
 
 /** Each cause's heading, and what a reader should make of it. */
-const CAUSES: Readonly<Record<Cause, { title: string; about: string }>> = {
+const CAUSES: Readonly<Record<ReportedProblem["cause"], { title: string; about: string }>> = {
   "wrong result": { title: "Wrong results", about: "The output differs from the reference." },
   "unsafe": {
     title: "Faults in shaders",
@@ -25,12 +28,15 @@ const CAUSES: Readonly<Record<Cause, { title: string; about: string }>> = {
     about: "The runtime or the driver translates these shaders wrongly. The card is not at fault.",
   },
   "lost device": { title: "Lost devices", about: "The device went away before it gave an answer." },
+  "not verified": { title: "Not verified", about: "--strict fails what could not be checked." },
+  "warning": { title: "Warnings", about: "These did not fail, but --strict would fail them." },
+  "note": { title: "Notes", about: "These never fail a result." },
 };
 
 /** The results of one run that went wrong in one way. */
 export interface ReportedProblem {
-  /** Absent if they have only warnings. */
-  cause?: Cause;
+  /** If they did not fail, the gravest kind of finding that they have. */
+  cause: Cause | "warning" | "note";
   ids: string[];
   origin: string;
   /** Absent where a finding says the same. */
@@ -42,27 +48,33 @@ export function causeOf({ reason = "", findings = [] }: Omit<Result, "id" | "sta
   const errors = findings.filter(({ severity }) => severity === "error");
   const isCompilers = ({ kind }: Finding): boolean => kind === "compiler-fault";
   if (findings.some(isCompilers) && errors.every(isCompilers)) return "compiler fault";
+  if (/^--strict\b|\b(under|with|fails) --strict\b/.test(reason) && errors.length === 0) {
+    return "not verified";
+  }
   if (/\bdevice was lost\b/.test(reason)) return "lost device";
   if (/\bwhile compiling |\bdoes not compile\b/.test(reason)) return "does not compile";
-  return errors.length > 0 ? "unsafe" : "wrong result";
+  // These two are wrong answers, though on unusual inputs.
+  const isUnsafe = errors.some(({ kind }) => kind !== "hard-input" && kind !== "special-input");
+  return isUnsafe ? "unsafe" : "wrong result";
 }
 
-/** Where a finding lies, such as `k.wgsl:12:5`. */
-export function placeOf({ file, line, column }: Finding): string {
-  return [file ?? (line && "line"), line, line && column].filter(Boolean).join(":");
-}
-
-/** One line's fault recurs at every size, each time with other indices in its message. */
 function keyOf({ cause, reason, findings }: ReportedProblem): string {
-  const places = findings.map((it) => [it.kind, it.line ? placeOf(it) : it.message]);
-  return JSON.stringify([cause, findings.some(({ line }) => line) || reason, places]);
+  return JSON.stringify([
+    cause,
+    findings.some(({ line }) => line) || reason,
+    findings.map(faultKey),
+  ]);
 }
 
 /** The failures and warnings among some results. Those with one cause are told once. */
 export function problemsIn(results: readonly Result[], origin: string): ReportedProblem[] {
   const problems = results.flatMap((result): ReportedProblem[] => {
-    const { id, status, findings = [] } = result;
-    if (status !== "fail") return findings.length > 0 ? [{ ids: [id], origin, findings }] : [];
+    const { id, status } = result;
+    const findings = Array.from(Map.groupBy(findingsOf(result), faultKey).values(), ([it]) => it);
+    if (status !== "fail") {
+      const cause = hasWarning(result) ? "warning" : "note";
+      return findings.length > 0 ? [{ cause, ids: [id], origin, findings }] : [];
+    }
     const isTold = result.reason?.split(/[,;] /)
       .every((part) => findings.some(({ kind, message }) => part === kind || part === message));
     const reason = isTold ? undefined : result.reason;
@@ -92,10 +104,9 @@ export function problemsOf({ runs, denoBenches }: Report): ReportedProblem[] {
 /** Problems under their headings, the gravest first. */
 export function byCause(
   problems: readonly ReportedProblem[],
-): { title: string; about: string; cause?: Cause; problems: ReportedProblem[] }[] {
-  const warnings = { title: "Warnings", about: "These did not fail, but deserve a look." };
-  return [...Object.keys(CAUSES) as Cause[], undefined].map((cause) => ({
-    ...cause ? CAUSES[cause] : warnings,
+): { title: string; about: string; cause: string; problems: ReportedProblem[] }[] {
+  return Object.entries(CAUSES).map(([cause, heading]) => ({
+    ...heading,
     cause,
     problems: problems.filter((problem) => problem.cause === cause),
   })).filter(({ problems }) => problems.length > 0);

@@ -29,13 +29,15 @@ const MARKDOWN: Writer = {
 function marked(cell: Cell): Cell {
   if (typeof cell === "string") return cell;
   if (cell.best) return { text: `▸ ${cell.text}`, style: "green" };
-  return cell.status === "fail" ? { text: cell.text, style: "red" } : cell.text;
+  const style = cell.status === "fail" ? "red" : cell.isWarned ? "yellow" : undefined;
+  return { text: cell.text, style };
 }
 
 function blockText(block: Block, writer: Writer): string {
   const rows = block.rows.map((row) => row.map(marked));
   const table = writer.table(withoutEmptyColumns({ ...block, rows }));
-  return `${writer.heading(joined(block.title, block.note))}\n${table}`;
+  const warnings = (block.warnings ?? []).map((it) => `\n\n${writer.plain(`Warning: ${it}.`)}`);
+  return `${writer.heading(joined(block.title, block.note))}\n${table}${warnings.join("")}`;
 }
 
 function problemText(

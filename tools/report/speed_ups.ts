@@ -1,5 +1,6 @@
 import { mean } from "simple-statistics";
 import { DEFAULT_THRESHOLD } from "../../bench/results/compare/compare_runs.ts";
+import { differencesOf } from "../../bench/results/compare/doubts.ts";
 import { judgeTimes } from "../../bench/results/compare/judge_times.ts";
 import { formatNumber } from "../../bench/results/units.ts";
 import { type Entry, fastest, timed, type TimedEntry } from "./model.ts";
@@ -17,6 +18,8 @@ export interface SpeedUp {
   verdicts: string;
   /** The names of the runs that the times come from. */
   runs: string[];
+  /** The ways in which the two sides were not timed alike. */
+  warnings: string[];
 }
 
 /** `compare`'s verdict on an entry, against a rival on the same card. */
@@ -60,6 +63,9 @@ export function speedUps(entries: readonly Entry[]): SpeedUp[] {
       verdicts: ["faster", "level", "slower"].filter((word) => verdicts.includes(word))
         .map((word) => `${verdicts.filter((it) => it === word).length} ${word}`).join(", "),
       runs: [...new Set(pairs.flat().map(({ run }) => run.name))],
+      warnings: differencesOf(
+        pairs.map(([our, their]) => ({ before: our.result, after: their.result })),
+      ),
     };
   });
 }

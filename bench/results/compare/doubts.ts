@@ -30,13 +30,13 @@ function runWarnings({ before, after }: Match, isPeer: boolean): string[] {
   ]);
 }
 
-/** Reasons to distrust a whole comparison. */
-export function warningsOf(
-  matches: readonly Match[],
-  pairs: readonly Pair[],
-  hasVariants: boolean,
-): string[] {
-  const timed = pairs.filter(({ before, after }) => isTimed(before) && isTimed(after));
+function hasTimes({ before, after }: Pick<Pair, "before" | "after">): boolean {
+  return isTimed(before) && isTimed(after);
+}
+
+/** The ways in which the two times of some pairs were not taken alike. */
+export function differencesOf(pairs: readonly Pick<Pair, "before" | "after">[]): string[] {
+  const timed = pairs.filter(hasTimes);
   const difference = (field: keyof Result, subject: string): string | false => {
     const differing = timed.filter(({ before, after }) =>
       before![field] && after![field] && before![field] !== after![field]
@@ -47,14 +47,25 @@ export function warningsOf(
         `${first.before![field]} against ${first.after![field]}`;
   };
   const bytes = difference("bytes", "the bytes moved differ");
-  const isDisjoint = !pairs.some(({ before, after }) => before && after);
   return present([
-    ...matches.flatMap((match) => runWarnings(match, hasVariants)),
     difference("timer", "the timer differs"),
     difference("cache", "the cache state differs"),
     bytes && `${bytes}, so those ids may not name the same work`,
+  ]);
+}
+
+/** Reasons to distrust a whole comparison. */
+export function warningsOf(
+  matches: readonly Match[],
+  pairs: readonly Pair[],
+  hasVariants: boolean,
+): string[] {
+  const isDisjoint = !pairs.some(({ before, after }) => before && after);
+  return present([
+    ...matches.flatMap((match) => runWarnings(match, hasVariants)),
+    ...differencesOf(pairs),
     isDisjoint && "no id is in both files; to pair two variants, give --variants OLD,NEW",
-    !isDisjoint && timed.length === 0 && "no case has a verified time in both files",
+    !isDisjoint && !pairs.some(hasTimes) && "no case has a verified time in both files",
   ]);
 }
 

@@ -26,17 +26,30 @@ export function runtimeOf({ device }: Results): string {
   return device.runtime ?? "deno";
 }
 
-/** Two single runs match whatever they ran on. The runs of a list match by runtime. */
+/** The page saves all of a tab's runs in one file. Where they share an id, the later one counts. */
+function merged(runs: readonly Results[]): Results | undefined {
+  if (runs.length < 2) return runs[0];
+  const names = new Set(runs.map(({ device }) => device.name));
+  if (names.size > 1) {
+    throw new InputError(
+      `one file has runs of ${[...names].join(" and ")} on ${runtimeOf(runs[0])}`,
+    );
+  }
+  const latest = new Map(runs.map((run) => [run.command, run]));
+  const byId = new Map(runs.flatMap(({ results }) => results).map((it) => [it.id, it]));
+  const interrupted = latest.values().some((run) => run.interrupted) || undefined;
+  return { ...runs.at(-1)!, interrupted, results: [...byId.values()] };
+}
+
+/** Two files of one runtime each match whatever they ran on. Otherwise runs match by runtime. */
 export function matchRuns(olds: readonly Results[], news: readonly Results[]): Match[] {
-  if (olds.length === 1 && news.length === 1) return [{ before: olds[0], after: news[0] }];
-  return Array.from(new Set([...news, ...olds].map(runtimeOf)), (runtime) => {
-    const [before, after] = [olds, news].map((runs) => {
-      const found = runs.filter((run) => runtimeOf(run) === runtime);
-      if (found.length <= 1) return found[0];
-      throw new InputError(`one file has ${found.length} runs on ${runtime}`);
-    });
-    return { runtime, before, after };
-  });
+  const [before, after] = [olds, news].map((runs) => Map.groupBy(runs, runtimeOf));
+  if (before.size === 1 && after.size === 1) return [{ before: merged(olds), after: merged(news) }];
+  return Array.from(new Set([...after.keys(), ...before.keys()]), (runtime) => ({
+    runtime,
+    before: merged(before.get(runtime) ?? []),
+    after: merged(after.get(runtime) ?? []),
+  }));
 }
 
 function keyed(run: Results | undefined, side: string, variant?: string): Map<string, Result> {

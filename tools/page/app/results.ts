@@ -1,6 +1,6 @@
 import type { Results } from "../../../bench/results/results.ts";
 import { parseRuns } from "../../../bench/results/runs.ts";
-import { jsonParts } from "../../output/json.ts";
+import { jsonOf } from "../../output/json.ts";
 import { countsByCause } from "../../report/tables/block.ts";
 import { enhance } from "../../report/html/enhance.js";
 import { box, sourceOf } from "../../report/html/markup.ts";
@@ -20,7 +20,7 @@ const REST = { leastMs: 1000, timesDrawing: 10 } as const;
 const session = storage("sessionStorage");
 
 function download(runs: readonly Results[]): void {
-  const blob = new Blob(jsonParts(runs.length === 1 ? runs[0] : runs), {
+  const blob = new Blob([jsonOf(runs.length === 1 ? runs[0] : runs)], {
     type: "application/json",
   });
   const parts = ["kgauge", runs.length === 1 && runs[0].command, runs[0].device.name];

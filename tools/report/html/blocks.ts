@@ -17,17 +17,16 @@ export function breakable(text: string): Content {
 
 /** A number, with its spread set smaller. */
 function measured(text: string): Content {
-  const [value, spread] = text.split(/(?= ±)/);
-  return [value, spread && box("small", "", spread)];
+  return text.split(/( ±\S*)/).map((part, at) => at % 2 ? box("small", "", part) : part);
 }
 
 function cell(content: Cell, { title, numeric }: Block["columns"][number]): Markup {
-  const { text, status, best, bar, heat, hint }: Figure = typeof content === "string"
-    ? { text: content }
-    : content;
+  const { text, status, isWarned, rank, best, bar, heat, hint }: Figure =
+    typeof content === "string" ? { text: content } : content;
   const classes = [
     numeric && "number",
     status,
+    isWarned && "warned",
     best && "best",
     bar !== undefined && "bar",
     heat !== undefined && `heat${HEAT_STEPS.findIndex((step) => heat >= step)}`,
@@ -36,6 +35,7 @@ function cell(content: Cell, { title, numeric }: Block["columns"][number]): Mark
     class: classes.filter(Boolean).join(" "),
     style: bar !== undefined && `--bar:${Math.round(100 * bar)}%`,
     title: hint,
+    "data-rank": rank,
     "data-label": title,
   }, text && box("span", "", numeric ? measured(text) : breakable(text)));
 }
@@ -67,13 +67,17 @@ export function table(block: Block, { plain = false } = {}): Markup {
   return element("div", { class: "scroll", role: "group", "aria-label": title }, grid);
 }
 
+function warningLines(warnings: Block["warnings"] = []): Content {
+  return warnings.map((warning) => box("p", "warning", `Not comparable: ${warning}.`));
+}
+
 /** A titled box around some content. */
 export function card(
-  { title, note }: Pick<Block, "title" | "note">,
+  { title, note, warnings }: Pick<Block, "title" | "note" | "warnings">,
   ...content: Content[]
 ): Markup {
   const header = box("header", "", box("h3", "", breakable(title)), note && box("p", "note", note));
-  return box("article", "card", header, content);
+  return box("article", "card", header, warningLines(warnings), content);
 }
 
 /** A card for each block that has rows. */
@@ -83,8 +87,18 @@ export function tableCards(blocks: readonly Block[]): Markup[] {
 
 /** A block that unfolds from its title. */
 export function fold(block: Block, open = false): Markup {
-  const summary = [box("h3", "", breakable(block.title)), box("span", "note", block.note)];
-  return element("details", { class: "card", open }, box("summary", "", summary), table(block));
+  const summary = [
+    box("h3", "", breakable(block.title)),
+    box("span", "note", block.note),
+    block.warnings?.length ? box("span", "warned", " ⚠") : "",
+  ];
+  return element(
+    "details",
+    { class: "card", open },
+    box("summary", "", summary),
+    warningLines(block.warnings),
+    table(block),
+  );
 }
 
 /** Blocks that start open if they are short, and folded if they would bury the page. */

@@ -30,10 +30,10 @@ function sortTable(table, column, descending) {
   headings[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
   const isNumeric = headings[column].matches(".number");
   const rows = Array.from(table.tBodies[0].rows, (row) => {
-    const text = row.cells[column].textContent;
-    return { row, text, value: isNumeric ? valueOf(text) : NaN };
+    const { textContent: text, dataset: { rank } } = row.cells[column];
+    return { row, text, value: isNumeric ? valueOf(text) : Number(rank) };
   });
-  // Cells with no number go last in either direction.
+  // Cells with no number or rank go last in either direction.
   rows.sort((left, right) =>
     Number(isNaN(left.value)) - Number(isNaN(right.value)) || (descending ? -1 : 1) *
       (left.value - right.value || left.text.localeCompare(right.text, "en", { numeric: true }))
@@ -52,23 +52,57 @@ function keyOf(element) {
 }
 
 /**
- * Hides what lacks one of the words, in itself or in its card's heading. Gives the number shown.
- * @param {HTMLElement} view @param {string[]} words @param {boolean} failuresOnly
+ * Text as words between spaces. The sizes in `64x128` are words too.
+ * @param {string} text
  */
-function filter(view, words, failuresOnly) {
+function wordsIn(text) {
+  return ` ${text.toLowerCase().replace(/[^\p{L}\d]+|(?<=\d)x(?=\d)/gu, " ").trim()} `;
+}
+
+/**
+ * The words of each thing that a search may hide, with those of its headings but for files' names.
+ * @param {HTMLElement} view
+ */
+function indexOf(view) {
+  /** @type {string[]} */
+  const files = JSON.parse(all(view, "nav")[0]?.dataset.files ?? "[]");
+  files.sort((left, right) => right.length - left.length);
+  /** @param {Node | null} node */
+  const textOf = (node) => {
+    const text = node?.textContent ?? "";
+    const mayNameFiles = node instanceof Element && node.matches("h3, .note, header");
+    return mayNameFiles ? files.reduce((rest, file) => rest.replaceAll(file, ""), text) : text;
+  };
+  return new Map(
+    all(view, ".card").flatMap((card) => {
+      const heading = all(card, ":scope > :is(header, summary) > *").map(textOf);
+      const items = all(card, ".item");
+      return (items.length > 0 ? items : [card]).map((item) => {
+        const group = item.closest(".group")?.firstChild?.textContent;
+        const own = Array.from(item.childNodes, textOf);
+        return [item, wordsIn([...heading, group, ...own].join(" "))];
+      });
+    }),
+  );
+}
+
+/**
+ * Hides what lacks one of the query's words, and says how much is left. A word that is nowhere whole
+ * may be half typed, and matches the start of others.
+ * @param {HTMLElement} view @param {Map<HTMLElement, string>} index
+ * @param {string} query @param {boolean} failuresOnly
+ */
+function filter(view, index, query, failuresOnly) {
+  const texts = [...index.values()];
+  const words = query.split(/\s+/).map(wordsIn).filter((word) => word.trim())
+    .map((word) => texts.some((text) => text.includes(word)) ? word : word.trimEnd());
   const isActive = words.length > 0 || failuresOnly;
-  let shown = 0;
+  for (const [item, text] of index) {
+    item.hidden = !words.every((word) => text.includes(word)) ||
+      failuresOnly && !item.matches(".fail, .problem:not(.passed), :has(td.fail)");
+  }
   for (const card of all(view, ".card")) {
-    const heading = card.querySelector("header, summary")?.textContent ?? "";
     const items = all(card, ".item");
-    for (const item of items.length > 0 ? items : [card]) {
-      const group = item.closest(".group")?.firstChild?.textContent;
-      const parts = [heading, group, ...Array.from(item.childNodes, (it) => it.textContent)];
-      const text = parts.join(" ").toLowerCase();
-      const hasFailed = item.matches(".fail, .problem:not(.warned), :has(td.fail)");
-      item.hidden = !words.every((word) => text.includes(word)) || failuresOnly && !hasFailed;
-      shown += Number(!item.hidden);
-    }
     if (items.length > 0) card.hidden = items.every((item) => item.hidden);
     if (isActive && card instanceof HTMLDetailsElement) card.open = true;
   }
@@ -77,7 +111,20 @@ function filter(view, words, failuresOnly) {
       group.matches("section") ? ".card:not([hidden])" : ".item:not([hidden])",
     );
   }
-  return shown;
+  const shown = [...index.keys()].filter((item) => !item.hidden).length;
+  if (!isActive) return "";
+  return shown === 0 ? "Nothing matches." : `${shown} of ${index.size} shown`;
+}
+
+/**
+ * Headings stay in sight only in a box that scrolls up and down with them, or does not scroll at
+ * all. So a table's box scrolls only if the table is too wide.
+ * @param {HTMLElement} view
+ */
+function pinHeadings(view) {
+  const boxes = all(view, ".scroll");
+  const fits = boxes.map((box) => all(box, "table")[0].offsetWidth <= box.offsetWidth);
+  boxes.forEach((box, at) => box.classList.toggle("fits", fits[at]));
 }
 
 /**
@@ -135,14 +182,37 @@ export function enhance(root) {
   const orders = new Map();
   const wholeLists = new Set();
 
+  let index = indexOf(view);
+
+  // Each entry of the history keeps its filter, so that Back and a reload restore it.
+  const remember = () => history.replaceState([search.value, failuresOnly.checked], "");
+  const recall = () => {
+    if (!Array.isArray(history.state)) return remember();
+    [search.value, failuresOnly.checked] = history.state;
+  };
   const refresh = () => {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const shown = filter(view, words, failuresOnly.checked);
-    all(toolbar, "[role=status]")[0].textContent = shown === 0 ? "Nothing matches." : "";
+    const count = filter(view, index, search.value, failuresOnly.checked);
+    all(toolbar, "[role=status]")[0].textContent = count;
     for (const list of all(view, "[data-clip]")) clip(list, wholeLists.has(keyOf(list)));
     toolbar.hidden = view.childElementCount === 0;
+    pinHeadings(view);
   };
-  toolbar.addEventListener("input", refresh);
+  toolbar.addEventListener("input", () => {
+    remember();
+    refresh();
+    // What matches may lie far above.
+    scrollBy(0, Math.min(0, view.getBoundingClientRect().top - toolbar.offsetHeight));
+  });
+  addEventListener("popstate", () => (recall(), refresh()));
+  addEventListener("resize", () => pinHeadings(view));
+  view.addEventListener("toggle", () => pinHeadings(view), true);
+  addEventListener("beforeprint", () => {
+    const closed = all(view, "details:not([open])");
+    /** @param {boolean} open */
+    const show = (open) => closed.forEach((fold) => fold.toggleAttribute("open", open));
+    show(true);
+    addEventListener("afterprint", () => show(false), { once: true });
+  });
   view.addEventListener("click", ({ target }) => {
     const button = /** @type {Element} */ (target).closest("button");
     if (!button) return;
@@ -159,6 +229,7 @@ export function enhance(root) {
     refresh();
   });
   showDetailsOnTap();
+  recall();
   refresh();
 
   return (html) => {
@@ -166,6 +237,7 @@ export function enhance(root) {
     const focusable = "a, button, summary, [tabindex]";
     const focused = all(view, focusable).findIndex((it) => it === document.activeElement);
     view.innerHTML = html;
+    index = indexOf(view);
     for (const fold of all(view, "details.card")) {
       fold.toggleAttribute("open", folds.get(keyOf(fold)) ?? fold.matches("[open]"));
     }

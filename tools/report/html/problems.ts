@@ -1,7 +1,10 @@
 import type { Finding } from "../../../bench/results/results.ts";
-import { byCause, placeOf, type ReportedProblem } from "../problems.ts";
+import { placeText } from "../../output/findings.ts";
+import { byCause, type ReportedProblem } from "../problems.ts";
 import { breakable } from "./blocks.ts";
 import { box, type Content, element, type Markup } from "./markup.ts";
+
+const CHIPS = { error: "fail", warning: "unchecked", note: "bypassed" } as const;
 
 function findingMarkup(finding: Finding): Content {
   const { kind, severity, message, line, source } = finding;
@@ -9,8 +12,9 @@ function findingMarkup(finding: Finding): Content {
     box(
       "p",
       "finding",
-      box("span", `chip ${severity === "error" ? "fail" : "unchecked"}`, kind),
-      box("code", "", placeOf(finding)),
+      box("span", `chip ${CHIPS[severity]}`, kind),
+      severity !== "error" && box("span", "note", severity),
+      box("code", "", placeText(finding)),
       message,
     ),
     source && box("pre", "source", line && box("span", "note", `${line}  `), source.trim()),
@@ -23,7 +27,7 @@ function problemMarkup(
   const listed = others.map((other) => box("li", "", breakable(other)));
   return box(
     "li",
-    `item problem${cause ? "" : " warned"}`,
+    `item problem${cause === "warning" || cause === "note" ? " passed" : ""}`,
     box("p", "id", breakable(id)),
     origin && box("p", "note", origin),
     reason && box("p", "reason", reason),
@@ -38,14 +42,14 @@ function problemMarkup(
   );
 }
 
-/** A card for each cause of failure, and one for warnings, with findings over their source lines. */
+/** A card for each cause of failure, and for warnings and notes, with findings over their source lines. */
 export function problemCards(problems: readonly ReportedProblem[]): Markup[] {
   return byCause(problems).map(({ title, about, cause, problems }) => {
     const count = problems.flatMap(({ ids }) => ids).length;
     const isGrave = cause === "wrong result" || cause === "unsafe";
     return box(
       "article",
-      `card ${isGrave ? "grave" : "doubtful"}`,
+      `card ${isGrave ? "grave" : cause === "note" ? "" : "doubtful"}`,
       box("header", "", box("h3", "", `${title}: ${count}`), box("p", "note", about)),
       element("ul", { class: "problems", "data-clip": 4 }, problems.map(problemMarkup)),
     );

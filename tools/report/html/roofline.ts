@@ -33,7 +33,7 @@ const MARGIN = 3.2;
 const MOST_LISTED = 6;
 
 /** A kernel on the chart: its FLOP per byte, and its GFLOP/s. */
-interface Point extends Spot {
+interface RooflinePoint extends Spot {
   entry: TimedEntry;
 }
 
@@ -51,7 +51,7 @@ export function describe({ result, run, ...rates }: TimedEntry): string {
 }
 
 /** For each operation and dtype, our fastest kernel on the largest case. */
-function pointsOf(report: Report, platform: Platform): Point[] {
+function pointsOf(report: Report, platform: Platform): RooflinePoint[] {
   const ours = timed(currentEntries(report, platform))
     .filter((it) => !it.isPeer && it.gbPerSecond && it.gflopPerSecond);
   return Array.from(Map.groupBy(ours, (it) => `${operationOf(it)}/${it.dtype}`).values(), (all) => {
@@ -61,20 +61,20 @@ function pointsOf(report: Report, platform: Platform): Point[] {
   });
 }
 
-function labelOf(points: readonly Point[]): string {
+function labelOf(points: readonly RooflinePoint[]): string {
   const [{ operation, family, dtype }] = points.map(({ entry }) => entry);
   const name = (operation || family).slice(0, 24);
   return points.length > 1 ? `${name} +${points.length - 1}` : `${name} ${dtype.slice(0, 8)}`;
 }
 
-function detailsOf(points: readonly Point[]): string {
+function detailsOf(points: readonly RooflinePoint[]): string {
   const listed = points.slice(0, MOST_LISTED).map(({ entry }) => describe(entry));
   const others = points.slice(MOST_LISTED).map((point) => labelOf([point]));
   return [...listed, ...others.length > 0 ? [`Also ${others.join(", ")}`] : []].join("\n");
 }
 
 function options(
-  points: readonly Point[],
+  points: readonly RooflinePoint[],
   roofs: Roofs | undefined,
   palette: Palette,
   { width, height }: Size,
@@ -101,7 +101,11 @@ function options(
   const x = Plot.scale({ x: { type: "log", domain: across, range: [frame.left, frame.right] } });
   const y = Plot.scale({ y: { type: "log", domain: up, range: [frame.bottom, frame.top] } });
   const pixelOf = (point: Spot): Spot => ({ x: x.apply(point.x), y: y.apply(point.y) });
-  const dots = clusters(points, pixelOf);
+  // A merged dot stands for its slowest kernel, with a line to each of the others.
+  const speedOf = ({ entry, y }: RooflinePoint): number => entry.roofShare ?? y;
+  const dots = clusters(points, pixelOf)
+    .map((members) => members.toSorted((left, right) => speedOf(left) - speedOf(right)));
+  const spokes = dots.flatMap(([slowest, ...others]) => others.map((it) => [slowest, it]));
   const labels = placeLabels(dots.map((it) => ({ ...pixelOf(it[0]), text: labelOf(it) })), frame);
   const inData = (spot: Spot): Spot => ({ x: x.invert!(spot.x), y: y.invert!(spot.y) });
   const at = { x: "x", y: "y" };
@@ -125,6 +129,13 @@ function options(
         text: "text",
         className: "labels",
       }),
+      Plot.line(spokes.flatMap((ends, z) => ends.map((end) => ({ ...end, z }))), {
+        ...at,
+        z: "z",
+        stroke: ({ entry }) => palette.colour(entry.family),
+        strokeWidth: 4,
+        strokeOpacity: 0.5,
+      }),
       Plot.dot(dots.map((members) => ({ ...members[0], members })), {
         ...at,
         r: 5,
@@ -140,7 +151,8 @@ function options(
 export function rooflines(dom: Document, report: Report): Markup[] {
   const charts = report.platforms.map((it) => ({ platform: it, points: pointsOf(report, it) }))
     .filter(({ points }) => points.length > 0);
-  const familiesOf = (points: readonly Point[]): string[] => points.map((it) => it.entry.family);
+  const familiesOf = (points: readonly RooflinePoint[]): string[] =>
+    points.map((it) => it.entry.family);
   const palette = new Palette([...new Set(charts.flatMap(({ points }) => familiesOf(points)))]);
   return charts.map(({ platform, points }) => {
     const run = roofRun(report, platform);

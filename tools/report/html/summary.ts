@@ -16,15 +16,27 @@ function tile(label: string, value: string, unit: string, ...details: Content[])
 }
 
 function statusTile({ runs }: Report, platform: Platform): Markup {
-  const figures = runs.filter((run) => run.platform === platform)
-    .flatMap(({ saved }) => saved.results.map(statusFigure));
+  const own = runs.filter((run) => run.platform === platform);
+  // Runs come oldest first, so each id keeps its latest result.
+  const latest = new Map(own.flatMap(({ saved }) => saved.results).map((it) => [it.id, it]));
+  const figures = Array.from(latest.values(), statusFigure);
+  const warned = figures.filter(({ isWarned }) => isWarned).length;
   const passed = figures.filter(({ status }) => status === "pass");
-  const others = Map.groupBy(figures.filter(({ status }) => status !== "pass"), (it) => it.text);
+  const others = Map.groupBy(
+    figures.filter(({ status }) => status !== "pass"),
+    (it) => it.text.replace(" ⚠", ""),
+  );
   const details = Array.from(
     others,
     ([text, alike]) => box("span", alike[0].status!, `${text}: ${alike.length}`),
   );
-  return tile("Verified", `${passed.length}`, `of ${figures.length}`, ...details);
+  return tile(
+    "Verified",
+    `${passed.length}`,
+    `of ${figures.length}`,
+    ...details,
+    ...warned > 0 ? [box("span", "warned", `with warnings: ${warned}`)] : [],
+  );
 }
 
 function speedTiles(report: Report, platform: Platform): Content {
@@ -42,8 +54,15 @@ function speedTiles(report: Report, platform: Platform): Content {
       "GB/s",
       breakable(joined(best.result.id.slice(best.family.length + 1), best.run.name)),
     ),
-    speedUps(entries).map(({ label, text, verdicts, runs }) =>
-      tile(label, text, "as fast", verdicts, runs.join(", "))
+    speedUps(entries).map(({ label, text, verdicts, runs, warnings }) =>
+      tile(
+        label,
+        text,
+        "as fast",
+        verdicts,
+        runs.join(", "),
+        ...warnings.map((it) => box("span", "warned", it)),
+      )
     ),
   ];
 }

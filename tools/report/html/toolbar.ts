@@ -6,9 +6,10 @@ export const TOOLBAR: Markup = element(
   { class: "toolbar", role: "search", hidden: true },
   element("input", {
     type: "search",
+    autocomplete: "off",
     placeholder: "Search, as in: gelu f16",
     "aria-label": "Search the results",
   }),
-  box("label", "", element("input", { type: "checkbox" }), "Failures only"),
+  box("label", "", element("input", { type: "checkbox", autocomplete: "off" }), "Failures only"),
   element("span", { class: "note", role: "status" }),
 );

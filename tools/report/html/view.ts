@@ -57,7 +57,7 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     id: "roofline",
     title: "Roofline",
     about: "Each dot is an operation's fastest kernel on its largest case in one dtype. Dots " +
-      "that would overlap are merged; tap one for its kernels.",
+      "that would overlap are drawn as the slowest of them; tap one for all its kernels.",
     cards: rooflines(dom, report),
   }, {
     id: "kernels",
@@ -123,5 +123,11 @@ function section({ id, title, about, key, layout, cards }: Section): Markup {
 export function reportView(dom: Document, report: Report): Content {
   const sections = sectionsOf(dom, report).filter(({ cards }) => cards.length > 0);
   const links = sections.map(({ id, title }) => element("a", { href: `#${id}` }, title));
-  return [element("nav", { "aria-label": "Sections" }, links), sections.map(section)];
+  // A search leaves these names out, or `gelu` would match every row of gelu.json.
+  const files = JSON.stringify([
+    ...report.runs.map(({ name }) => name),
+    ...report.denoBenches.map(({ file }) => file),
+  ]);
+  const nav = element("nav", { "aria-label": "Sections", "data-files": files }, links);
+  return [nav, sections.map(section)];
 }

@@ -3,10 +3,12 @@ import type { Result, Results } from "../../../bench/results/results.ts";
 import { DRIFTED_ABOVE, noiseOf } from "../../../bench/results/statistics.ts";
 import { formatPercent, formatTime } from "../../../bench/results/units.ts";
 import type { Block, Figure } from "../../output/table.ts";
+import { hasWarning, withWarning } from "../../output/findings.ts";
 import { countsLine } from "../../output/text_around.ts";
 import { causeOf } from "../problems.ts";
 
-export const DOUBT_KEY = "≈ marks a measurement that was noisy or drifted.";
+export const DOUBT_KEY =
+  "≈ marks a measurement that was noisy or drifted, and ⚠ a result with a warning.";
 
 /** Headings for columns of text, then for columns of numbers. */
 export function columnsOf(text: string[], numbers: string[] = []): Block["columns"] {
@@ -38,7 +40,10 @@ export function spreadOf({ noise, samplesNs = [] }: Result): string {
 /** A result's status, with a failure named by its cause. */
 export function statusFigure(result: Result): Figure {
   const { status, reason } = result;
-  return { text: status === "fail" ? causeOf(result) : status, status, hint: reason };
+  const text = status === "fail" ? causeOf(result) : status;
+  const rank = ["fail", "warning", "unchecked", "bypassed", "pass"]
+    .indexOf(hasWarning(result) ? "warning" : status);
+  return withWarning({ text, status, rank, hint: reason }, result);
 }
 
 /** A run's counts, with the causes of its failures: a bare "failed" reads as a faulty card. */
@@ -56,7 +61,8 @@ export function countsByCause(run: Results): string {
 /** A result's verified time with its spread; otherwise its status. */
 export function timeFigure(result: Result): Figure {
   if (!isTimed(result)) return statusFigure(result);
-  return { text: `${doubtMark(result)}${formatTime(result.medianNs)} ${spreadOf(result)}`.trim() };
+  const text = `${doubtMark(result)}${formatTime(result.medianNs)} ${spreadOf(result)}`.trim();
+  return withWarning({ text }, result);
 }
 
 /** A share of a roof, over a bar of that length. */

@@ -2,8 +2,8 @@ import { isTimed, type Rates, ratesOf } from "../../../bench/results/rates.ts";
 import type { Result, Results } from "../../../bench/results/results.ts";
 import { formatNumber } from "../../../bench/results/units.ts";
 import type { Block, Cell, Table } from "../../output/table.ts";
-import { isPeerRun, originOf, type Report, type Run, runsOf } from "../model.ts";
-import { columnsOf, counted, joined, shareFigure, timeFigure } from "./block.ts";
+import { isPeerRun, kindOf, originOf, type Report, type Run, runsOf } from "../model.ts";
+import { columnsOf, counted, joined, shareFigure, statusFigure, timeFigure } from "./block.ts";
 
 function verifiedRates(result: Result, run: Results): Rates {
   return isTimed(result) ? ratesOf(result, run) : {};
@@ -36,15 +36,30 @@ function kernelsTable(results: readonly Result[], run: Results): Table {
   };
 }
 
+/** `check` times nothing, so its rows have errors instead. */
+function checksTable(results: readonly Result[]): Table {
+  return {
+    columns: columnsOf(["kernel", "status"], ["max ULP", "max error"]),
+    rows: results.map((result) => {
+      const { id, error } = result;
+      const errors = error ? [formatNumber(error.maxUlp), error.maxAbs.toExponential(1)] : ["", ""];
+      return [id, statusFigure(result), ...errors];
+    }),
+  };
+}
+
 /** A run's results: failures first, then those furthest from their roof. */
 function kernelsBlock(run: Run): Block {
   const { saved } = run;
   const rank = (result: Result): number =>
     result.status === "fail" ? -1 : roofShareOf(result, saved) ?? Number.MAX_VALUE;
+  const results = saved.results.toSorted((left, right) => rank(left) - rank(right));
+  const isCheck = kindOf(run) === "check";
+  const lack = isCheck ? "checked, and not timed" : !saved.roofs && "no roofs were measured";
   return {
     title: originOf(run),
-    note: joined(counted(saved.results.length, "result"), !saved.roofs && "no roofs were measured"),
-    ...kernelsTable(saved.results.toSorted((left, right) => rank(left) - rank(right)), saved),
+    note: joined(counted(results.length, "result"), lack),
+    ...isCheck ? checksTable(results) : kernelsTable(results, saved),
   };
 }
 
@@ -52,7 +67,9 @@ function kernelsBlock(run: Run): Block {
 export function kernelsBlocks(report: Report): Block[] {
   const rank = (run: Run): number =>
     isPeerRun(run) ? report.platforms.length : report.platforms.indexOf(run.platform);
-  return runsOf(report, "kernels").sort((left, right) => rank(left) - rank(right)).map(
+  return [...runsOf(report, "kernels"), ...runsOf(report, "check")].sort((left, right) =>
+    rank(left) - rank(right)
+  ).map(
     kernelsBlock,
   );
 }

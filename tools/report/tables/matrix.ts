@@ -3,7 +3,9 @@ import {
   DEFAULT_THRESHOLD,
   isRegression,
   type Row,
+  VERDICTS,
 } from "../../../bench/results/compare/compare_runs.ts";
+import { differencesOf } from "../../../bench/results/compare/doubts.ts";
 import type { Result } from "../../../bench/results/results.ts";
 import { formatNumber } from "../../../bench/results/units.ts";
 import type { Block, Cell } from "../../output/table.ts";
@@ -20,13 +22,13 @@ const TITLES = {
 } as const;
 
 /** A run's results by id, and `compare`'s verdicts against an earlier run on its card. */
-interface Column {
+interface RunColumn {
   run: Run;
   results: Map<string, Result>;
   against?: { run: Run; rows: Map<string, Row> };
 }
 
-function columnOf(run: Run, earlier: readonly Run[]): Column {
+function columnOf(run: Run, earlier: readonly Run[]): RunColumn {
   const results = new Map(run.saved.results.map((result) => [result.id, result]));
   const overlap = ({ saved }: Run): number =>
     saved.results.filter(({ id }) => results.has(id)).length;
@@ -44,12 +46,20 @@ function verdictCell(row?: Row): Cell {
   if (!row?.before || !row.after || row.verdict === "not timed") return "";
   const { verdict, ratio, reason } = row;
   const isChange = ratio && (verdict === "slower" || verdict === "faster");
-  const text = isChange ? `${formatNumber(Math.max(ratio, 1 / ratio))}× ${verdict}` : verdict;
-  if (isRegression(row)) return { text, status: "fail", hint: reason };
-  return { text, status: isChange || verdict === "fixed" ? "pass" : undefined, hint: reason };
+  const said = isChange ? `${formatNumber(Math.max(ratio, 1 / ratio))}× ${verdict}` : verdict;
+  const differences = differencesOf([row]);
+  const isGain = isChange || verdict === "fixed";
+  return {
+    text: differences.length > 0 ? `${said} (not comparable)` : said,
+    status: isRegression(row) ? "fail" : isGain ? "pass" : undefined,
+    isWarned: differences.length > 0,
+    // Among the slower, the greatest loss comes first.
+    rank: VERDICTS.indexOf(verdict) + 1 / (2 + (ratio ?? 1)),
+    hint: joined(reason, ...differences),
+  };
 }
 
-function disagrees(id: string, columns: readonly Column[]): boolean {
+function disagrees(id: string, columns: readonly RunColumn[]): boolean {
   const statuses = columns.map(({ results }) => results.get(id)?.status);
   return statuses.includes("pass") && statuses.includes("fail");
 }
@@ -79,6 +89,10 @@ function matrixBlock(title: string, runs: readonly Run[]): Block[] {
       isOneCard && sharing[0].platform.device.name,
       `${counted(ids.length, "id")} in more than one run`,
       disputed > 0 ? `${disputed} passed in one and failed in another` : "none disagree on passing",
+    ),
+    warnings: columns.flatMap(({ run, against }) =>
+      differencesOf([...against?.rows.values() ?? []])
+        .map((difference) => `${run.name} against ${against!.run.name}: ${difference}`)
     ),
     columns: [
       { title: "id" },

@@ -11,6 +11,7 @@ import {
   statusFigure,
   timeFigure,
 } from "./block.ts";
+import { withWarning } from "../../output/findings.ts";
 import type { Block, Figure } from "../../output/table.ts";
 
 const TITLES = new Map([
@@ -59,7 +60,7 @@ export function rateFigure(result: Result): Figure | undefined {
   const rate = rateOf(result);
   const text = rate &&
     `${doubtMark(result)}${formatNumber(rate.value)} ${rate.unit} ${spreadOf(result)}`.trim();
-  return text ? { text } : undefined;
+  return text ? withWarning({ text }, result) : undefined;
 }
 
 /** Each probe's fastest verified variant; or its first, if none was timed. */
@@ -76,12 +77,22 @@ function titleOf(result: Result): string {
   return result.workingSetBytes ? "Bandwidth by working set" : TITLES.get(unit) ?? unit;
 }
 
+/** A probe's name, with whatever tells it from the others of its operation and dtype. */
+function probeName({ id, workingSetBytes }: Result, all: readonly Result[]): string {
+  if (workingSetBytes) return formatBytes(workingSetBytes);
+  const { operation, dtype, name } = partsOf(id);
+  const alike = all.map((it) => partsOf(it.id))
+    .filter((it) => it.operation === operation && it.dtype === dtype);
+  const own = name.split(",").filter((part) =>
+    alike.some((it) => !it.name.split(",").includes(part))
+  );
+  return [operation, dtype, own.join(",")].filter(Boolean).join(" ");
+}
+
 function probeBlock(title: string, results: readonly Result[], origin: string): Block {
   const most = Math.max(...results.map((result) => rateOf(result)?.value ?? 0));
   const rows = results.map((result): (string | Figure)[] => {
-    const { operation, dtype } = partsOf(result.id);
-    const { workingSetBytes } = result;
-    const probe = workingSetBytes ? formatBytes(workingSetBytes) : `${operation} ${dtype}`;
+    const probe = probeName(result, results);
     const rate = rateOf(result);
     if (!rate) return [probe, timeFigure(result)];
     const bar = results.length > 1 && most > 0 ? rate.value / most : undefined;

@@ -7,6 +7,10 @@ function giga(perSecond?: number): string {
   return perSecond ? formatNumber(perSecond / 1e9) : "";
 }
 
+function dateText(created = ""): string {
+  return new Date(created).toJSON()?.replace(/T(.{8}).*/, " $1 UTC") ?? created;
+}
+
 /** A row for each run, with the roofs that its shares are taken of. */
 export function runsBlock({ runs, denoBenches }: Report): Block {
   return {
@@ -17,7 +21,7 @@ export function runsBlock({ runs, denoBenches }: Report): Block {
         name,
         saved.command ?? "",
         platform.label + (platform.device.software ? " (software renderer)" : ""),
-        saved.created?.slice(0, 10) ?? "",
+        dateText(saved.created),
         countsByCause(saved),
         giga(saved.roofs?.copyBytesPerSecond),
         giga(saved.roofs?.flopsPerSecond),

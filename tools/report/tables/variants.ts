@@ -1,3 +1,4 @@
+import { differencesOf } from "../../../bench/results/compare/doubts.ts";
 import { formatNumber } from "../../../bench/results/units.ts";
 import type { Block, Cell } from "../../output/table.ts";
 import {
@@ -42,8 +43,12 @@ function operationBlock(title: string, entries: readonly Entry[], platform: Plat
   const cases = [...Map.groupBy(entries, ({ caseId }) => caseId).values()].sort((left, right) =>
     dtypes.indexOf(left[0].dtype) - dtypes.indexOf(right[0].dtype) || sizeOf(left) - sizeOf(right)
   );
+  const pairs = cases.map(timed).flatMap(([first, ...rest]) =>
+    rest.map(({ result }) => ({ before: first.result, after: result }))
+  );
   return {
     title,
+    warnings: differencesOf(pairs),
     note: joined(
       platform.label,
       runs.length === 1 && runs[0],

@@ -1,5 +1,0 @@
-/** How a path is written. */
-export interface Rescue {
-  target: string | 1;
-  draft?: { path: string; mode?: number; inPlace: boolean };
-}
