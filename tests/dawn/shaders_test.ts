@@ -2,6 +2,12 @@ import assert from "node:assert/strict";
 import { CASES } from "../../bench/families.ts";
 import { peaksFor } from "../../bench/probes/cases.ts";
 import { bindControlKernel } from "../../bench/harness/time/control.ts";
+import { ACTIVATIONS } from "../../kernels/activations/element_function.ts";
+import {
+  ACTIVATION_DTYPES,
+  ACTIVATION_VARIANTS,
+} from "../../kernels/activations/plan_activation.ts";
+import { COMPARISON_VARIANTS, COMPARISONS } from "../../kernels/comparisons/plan_comparison.ts";
 import * as library from "../../kernels/mod.ts";
 import { BLOCK_SIZES, needsOf } from "../../kernels/probes/checks/check_shader.ts";
 import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
@@ -63,9 +69,9 @@ validator.test("copies", ["least", "nvidia"], () => {
 });
 
 validator.test("activations", ["least", "nvidia"], () => {
-  for (const operation of library.ACTIVATIONS) {
-    for (const dtype of library.ACTIVATION_DTYPES.filter((it) => it !== "f64")) {
-      for (const variant of library.ACTIVATION_VARIANTS) {
+  for (const operation of ACTIVATIONS) {
+    for (const dtype of ACTIVATION_DTYPES.filter((it) => it !== "f64")) {
+      for (const variant of ACTIVATION_VARIANTS) {
         const planner = unary(
           dtype,
           (tensors) => library.planActivation(gpu, { ...tensors, operation, variant }),
@@ -88,13 +94,13 @@ validator.test("comparisons", ["nvidia"], () => {
           ...{ operation, variant, launch },
           ...{ a: { dtype, ...a }, b: { dtype, ...b }, y: { dtype: "bool", ...y } },
         } as library.ComparisonDescriptor);
-    for (const variant of library.COMPARISON_VARIANTS) {
+    for (const variant of COMPARISON_VARIANTS) {
       for (const a of Object.values(INPUTS)) {
         validator.launches(planner("lt", variant, a, INPUTS.contiguous, OUTPUTS.contiguous));
         for (const b of Object.values(INPUTS)) {
           for (const y of Object.values(OUTPUTS)) {
             // The six differ in one function's name, so one of them serves for the other stores.
-            const operations = y === OUTPUTS.contiguous ? library.COMPARISONS : ["lt"] as const;
+            const operations = y === OUTPUTS.contiguous ? COMPARISONS : ["lt"] as const;
             for (const it of operations) validator.plan(planner(it, variant, a, b, y));
           }
         }
@@ -103,7 +109,7 @@ validator.test("comparisons", ["nvidia"], () => {
         shape: [64, 64],
         strides,
       }));
-      for (const operation of library.COMPARISONS) {
+      for (const operation of COMPARISONS) {
         validator.plan(planner(operation, variant, straight, turned, straight));
       }
       validator.launches(planner("lt", variant, turned, straight, straight));

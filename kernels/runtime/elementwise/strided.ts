@@ -35,7 +35,7 @@ function dispatchOf(
     ...walk.movesOperands ? [] : [
       loadsOf("a", inputs[0], accesses[0]),
       loadsOf("b", inputs.at(-1)!, inputs[1] && accesses[1]),
-      storesOf("y", y, accesses.at(-1)!),
+      storesOf(y, accesses.at(-1)!),
     ],
     strided,
     walk.code,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { ACTIVATION_VARIANTS } from "../../../kernels/activations/plan_activation.ts";
 import {
-  ACTIVATION_VARIANTS,
   type DType,
   elu,
   fromNumbers,

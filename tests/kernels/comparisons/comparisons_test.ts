@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { COMPARISON_VARIANTS } from "../../../kernels/comparisons/plan_comparison.ts";
 import {
-  COMPARISON_VARIANTS,
   type DType,
   eq,
   FEATURES,

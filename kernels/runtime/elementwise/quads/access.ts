@@ -22,40 +22,13 @@ export function typesSnippet(name: string, dtype: DType): string {
   return forOperand(name, preprocess(quad, { BITS: `${8 * sizeOf(dtype)}u` }));
 }
 
-function movesOf(code: string, name: string, { dtype, inPlace }: Operand, access?: Access): string {
-  const defines = { BITS: 8 * sizeOf(dtype), IN_PLACE: inPlace };
-  return forOperand(
-    name,
-    preprocess(code, { ...defines, ...access && { [access.toUpperCase()]: true } }),
-  );
-}
-
 /** WGSL for `<name>_Unit` and `<name>_load`, which with no `access` gives zeros. */
-export function loadsOf(name: string, operand: Operand, access?: Access): string {
-  return movesOf(load, name, operand, access);
+export function loadsOf(name: string, { dtype, inPlace }: Operand, access?: Access): string {
+  const how = access && { [access.toUpperCase()]: true };
+  return forOperand(name, preprocess(load, { BITS: 8 * sizeOf(dtype), IN_PLACE: inPlace, ...how }));
 }
 
-/** WGSL for `<name>_Unit` and `<name>_store`. */
-export function storesOf(name: string, operand: Operand, access: Access): string {
-  return movesOf(store, name, operand, access);
-}
-
-/** `loadsOf`, and the input's binding in group 0. */
-export function loadSnippet(
-  { name, binding }: { name: string; binding: number },
-  operand: Operand,
-  access: Access,
-): string {
-  return `@group(0) @binding(${binding}) var<storage, read> ${name}: array<${name}_Unit>;\n\n` +
-    loadsOf(name, operand, access);
-}
-
-/** `storesOf`, and the output's binding in group 0. */
-export function storeSnippet(
-  { name, binding }: { name: string; binding: number },
-  operand: Operand,
-  access: Access,
-): string {
-  return `@group(0) @binding(${binding}) var<storage, read_write> ${name}: array<${name}_Unit>;\n\n` +
-    storesOf(name, operand, access);
+/** WGSL for `y_Unit` and `y_store`. */
+export function storesOf(y: Operand, access: Access): string {
+  return preprocess(store, { BITS: 8 * sizeOf(y.dtype), VECTOR: access === "vector" });
 }

@@ -31,10 +31,6 @@ fn OPERAND_element(position: u32) -> OPERAND_Element {
 fn OPERAND_load(position: u32, stride: u32, count: u32) -> OPERAND_Quad {
   return OPERAND_unpack(OPERAND_unit(position / 4u));
 }
-
-fn OPERAND_load_packed(position: u32, count: u32) -> OPERAND_Packed {
-  return OPERAND_unit(position / 4u);
-}
 #elif REPEAT
 // A zero stride: one element serves the whole quad.
 fn OPERAND_load(position: u32, stride: u32, count: u32) -> OPERAND_Quad {
@@ -51,10 +47,6 @@ fn OPERAND_load(position: u32, stride: u32, count: u32) -> OPERAND_Quad {
     OPERAND_element(at.z),
     OPERAND_element(at.w),
   );
-}
-
-fn OPERAND_load_packed(position: u32, count: u32) -> OPERAND_Packed {
-  return OPERAND_pack(OPERAND_load(position, 1u, count));
 }
 #else
 // An operation of one input has no b.

@@ -6,16 +6,8 @@ import {
   COMPARISON_OPERATIONS,
   comparisonInputs,
 } from "../../../../bench/comparisons/operations.ts";
-import {
-  COMPARISONS,
-  DTYPES,
-  eq,
-  ge,
-  lt,
-  ne,
-  planComparison,
-  toNumbers,
-} from "../../../../kernels/mod.ts";
+import { COMPARISONS } from "../../../../kernels/comparisons/plan_comparison.ts";
+import { DTYPES, eq, ge, lt, ne, planComparison, toNumbers } from "../../../../kernels/mod.ts";
 import { assertHolds } from "../../../support/assertions.ts";
 import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
 import { gpuTest, lowerLimits } from "../../../support/gpu.ts";
