@@ -66,15 +66,15 @@ export function layerNorm(
   return rmsNorm(row.map((value) => value - mean), weight, eps).map((value, i) => value + bias[i]);
 }
 
-/** softmax(q·kᵀ / √D)·v for one head. If `causal`, query t sees the keys from 0 to t. */
+/** softmax(q·kᵀ / √D)·v for one head. With `ahead`, query t sees the keys 0 to t + ahead. */
 export function attention(
   { q, k, v }: Record<"q" | "k" | "v", Float64Array>,
   depth: number,
-  causal: boolean,
+  ahead?: number,
 ): Float64Array {
   const mixed = new Float64Array(q.length);
   for (let start = 0; start < q.length; start += depth) {
-    const seen = causal ? start + depth : k.length;
+    const seen = ahead === undefined ? k.length : start + (ahead + 1) * depth;
     const scores = timesRows(q.subarray(start, start + depth), k.subarray(0, seen));
     const weights = softmax(scores.map((score) => score / Math.sqrt(depth)));
     mixed.set(timesColumns(weights, v.subarray(0, seen)), start);

@@ -1,49 +1,86 @@
+import { type AttentionDescriptor, planAttention } from "../../kernels/layers/mod.ts";
+import { InputError, sizeOf } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
 import type { Input } from "../cases/case.ts";
-import type { Operation } from "../cases/operation.ts";
+import type { Operation, Options } from "../cases/operation.ts";
 import { affordableRows, layer, overSlices, summed, widened } from "./layer.ts";
 import element from "./starters/attention.wgsl" with { type: "text" };
 
-/** The pairs of a query and a key that a causal mask leaves. */
-function causalPairs(queries: number, keys: number): number {
-  const side = Math.min(queries, keys);
-  return side * (side + 1) / 2 + (queries - side) * keys;
+/** Under a mask, query t sees the keys from 0 to t plus this. */
+function keysAhead(
+  { causal, causalEnd }: Options,
+  queries: number,
+  keys: number,
+): number | undefined {
+  if (!causalEnd) return causal ? 0 : undefined;
+  if (queries <= keys) return keys - queries;
+  throw new InputError(
+    `--causal-end needs no more queries than keys, but has ${queries} and ${keys}`,
+  );
+}
+
+/** The pairs of a query and a key that a mask leaves. */
+function pairsSeen(queries: number, keys: number, ahead = keys): number {
+  const masked = Math.max(Math.min(queries, keys - ahead), 0);
+  return masked * ahead + masked * (masked + 1) / 2 + (queries - masked) * keys;
 }
 
 /** Scaled dot-product attention of T queries over S keys, in H heads of D values. */
 export const attention: Operation = layer({
   name: "attention",
   inputs: ["q", "k", "v"],
-  options: { causal: { description: "query t sees the keys from 0 to t", default: false } },
+  options: {
+    causal: { description: "query t sees the keys from 0 to t", default: false },
+    causalEnd: {
+      description: "the queries end a cache: t sees the keys from 0 to t + S − T",
+      default: false,
+    },
+    kvHeads: { description: "the heads of k and v, which must divide H; 0 means H", default: 0 },
+  },
   axes: ["H", "T", "S", "D"],
   defaultShapes: {
-    everywhere: [[2, 16, 16, 32], [3, 13, 21, 10], [2, 1, 77, 64], [2, 35, 35, 24]],
+    everywhere: [[2, 16, 16, 32], [4, 3, 7, 130], [2, 1, 277, 64], [2, 131, 133, 6]],
     onGpu: [[8, 256, 256, 64]],
   },
   hardRows: { "scores that overflow exp": (value) => 32 * value },
-  sizes: ({ q: { shape: [H, T, D] }, k }) => ({ H, T, S: k.shape[1], D }),
-  reference({ q, k, v }, { causal }, rows) {
+  sizes: ({ q: { shape: [H, T, D] }, k }) => ({ H, Hkv: k.shape[0], T, S: k.shape[1], D }),
+  plan(gpu, { q, k, v, y }, options, kernel) {
+    const causal = options.causalEnd ? "end" : options.causal;
+    return planAttention(gpu, { q, k, v, y, causal, ...kernel } as AttentionDescriptor);
+  },
+  reference({ q, k, v }, options, rows) {
     const [keys, values] = [widened(k), widened(v)];
-    const [, count, depth] = k.shape;
+    const [keyHeads, count, depth] = k.shape.slice(-3);
+    const ahead = keysAhead(options, q.shape.at(-2)!, count);
     const ofHead = (all: Float64Array, head: number): Float64Array =>
-      all.subarray(head * count * depth, (head + 1) * count * depth);
+      all.subarray(Math.floor(head * keyHeads / q.shape.at(-3)!) * count * depth).subarray(
+        0,
+        count * depth,
+      );
     return overSlices(q, 2, rows, (queries, head) => {
       const tensors = { q: queries, k: ofHead(keys, head), v: ofHead(values, head) };
-      return reference.attention(tensors, depth, Boolean(causal));
+      return reference.attention(tensors, depth, ahead);
     });
   },
-  problem([H, T, S, D], dtype, { causal }) {
+  problem([H, T, S, D], dtype, options) {
+    const keyHeads = Number(options.kvHeads || H);
+    if (!Number.isInteger(keyHeads) || keyHeads < 0 || H % keyHeads > 0) {
+      throw new InputError(`--kv-heads must divide the ${H} heads, but is ${keyHeads}`);
+    }
     // Scores of a few units make the weights uneven, so that a wrong scale or mask shows.
-    const rows = (count: number): Input => ({
+    const rows = (heads: number, count: number): Input => ({
       dtype,
-      shape: [H, count, D],
+      shape: [heads, count, D],
       fill: { range: [-2, 2] },
     });
-    const flops = 4 * H * D * (causal ? causalPairs(T, S) : T * S);
+    const ahead = keysAhead(options, T, S);
+    const flops = 4 * H * D * pairsSeen(T, S, ahead);
+    const keysRead = Math.min(S, T + (ahead ?? S));
     return {
-      inputs: { q: rows(T), k: rows(S), v: rows(S) },
+      inputs: { q: rows(H, T), k: rows(keyHeads, S), v: rows(keyHeads, S) },
       outputs: { y: summed(dtype, [H, T, D], S) },
       flops,
+      bytes: 2 * (H * T + keyHeads * keysRead) * D * sizeOf(dtype),
       sampledRows: affordableRows(H, flops),
     };
   },

@@ -1,3 +1,4 @@
+import { LAYER_DTYPES, LAYER_VARIANTS } from "../../kernels/layers/layer_plan.ts";
 import { type DType, numel } from "../../kernels/runtime/mod.ts";
 import type { Answers, HostTensor, Output } from "../cases/case.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
@@ -14,12 +15,12 @@ type Particulars = Omit<RowOperation, "family" | "outputs" | "dtypes" | "variant
 
 /** An operation of this family. `element` is its starter's WGSL for one element of y. */
 export function layer(particulars: Particulars, element: string): RowOperation {
-  const counts = [...particulars.axes!, "transpose_b", "causal"];
+  const counts = [...particulars.axes!, "transpose_b", "Hkv", "causal", "causal_end"];
   return {
     family: "layers",
     outputs: ["y"],
-    dtypes: ["f32", "f16", "bf16"],
-    variants: [],
+    dtypes: LAYER_DTYPES,
+    variants: LAYER_VARIANTS,
     starter(dtype) {
       return elementStarter(this, dtype, { code: element, counts });
     },

@@ -1,5 +1,6 @@
 // The operations that work along each row of x[R, C].
 
+import { planRows, type RowOperationName, type RowsDescriptor } from "../../kernels/layers/mod.ts";
 import { numel } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
 import type { Uniform } from "../cases/case.ts";
@@ -13,7 +14,7 @@ import softmax from "./starters/softmax.wgsl" with { type: "text" };
 import sum from "./starters/sum.wgsl" with { type: "text" };
 
 interface Formula {
-  name: string;
+  name: RowOperationName;
   element: string;
   /** The values of x, and of each vector of C values that follows it. */
   ranges: Readonly<Record<string, Uniform["range"]>>;
@@ -86,10 +87,12 @@ function rowOperation(
     axes: ["R", "C"],
     hardRows,
     defaultShapes: {
-      everywhere: [[8, 64], [27, 37], [5, 1031], [130, 257]],
+      everywhere: [[8, 64], [27, 37], [5, 1031], [261, 131]],
       onGpu: [[4000, 1024]],
     },
     sizes: ({ x: { shape } }) => ({ R: numel(shape.slice(0, -1)), C: shape.at(-1)! }),
+    plan: (gpu, layouts, options, kernel) =>
+      planRows(gpu, { ...options, ...layouts, ...kernel, operation: name } as RowsDescriptor),
     reference(tensors, options, rows) {
       const vectors = inputs.slice(1).map((input) => widened(tensors[input]));
       return overSlices(tensors.x, 1, rows, (row) => evaluate(row, vectors, Number(options.eps)));

@@ -10,8 +10,10 @@ fn score(query: u32, key: u32) -> f32 {
 // Every element works out its query's scores again: the first thing to improve.
 fn element(i: u32) -> f32 {
   let query = i / params.D;
-  let first = query / params.T * params.S;
-  let seen = select(params.S, min(query % params.T + 1u, params.S), params.causal == 1u);
+  let first = query / params.T / (params.H / params.Hkv) * params.S;
+  var seen = params.S;
+  if params.causal == 1u { seen = min(query % params.T + 1u, params.S); }
+  if params.causal_end == 1u { seen = query % params.T + 1u + params.S - params.T; }
   var highest = -3e38;
   var total = 0.0;
   var mixed = 0.0;

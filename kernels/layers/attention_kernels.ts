@@ -1,0 +1,160 @@
+// The kernels of attention, and which of them suits a shape.
+
+import { InputError } from "../runtime/device/errors.ts";
+import type { Launch, Tunable } from "../runtime/device/launch.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import type { LayerShader } from "./dispatch.ts";
+import { type LayerKernel, layerLaunch, matrixTile, powerOfTwo } from "./layer_plan.ts";
+import type { Matrix } from "./pieces.ts";
+import type { Walk } from "./splits.ts";
+import basic from "./wgsl/attention_basic.wgsl" with { type: "text" };
+import matrix from "./wgsl/attention_matrix.wgsl" with { type: "text" };
+import vector from "./wgsl/attention_vector.wgsl" with { type: "text" };
+
+interface AttentionKernel extends Walk {
+  name: string;
+  shader: LayerShader;
+  /** The queries that a workgroup takes. */
+  rows: number;
+  /** The spans of the keys that a workgroup takes. Default 1. */
+  spans?: number;
+  /** Its `workgroups` is the number that splitting the keys aims for. */
+  tunable?: Tunable;
+}
+
+/** What the choice of a kernel depends on. */
+interface Sizes {
+  dtype: string;
+  /** The queries that read one head of keys. */
+  rows: number;
+  depth: number;
+}
+
+/** Up to this many queries for each head of keys, reading the keys takes most of the time. */
+const MOST_VECTOR_ROWS = 8;
+
+/** A longer head's matrices fit neither the registers nor workgroup memory. */
+const MOST_MATRIX_DEPTH = 256;
+
+const WORKGROUPS = [1, 132, 264, 528, 1056, 2112];
+
+function basicKernel({ depth }: Sizes): AttentionKernel {
+  const [size, quads] = [64, Math.ceil(depth / 4)];
+  const lanes = powerOfTwo(quads, 1, size);
+  const constants = { WORKGROUP_SIZE: size, COLUMN_LANES: lanes };
+  return {
+    name: "basic",
+    shader: { label: "attention basic", code: basic, constants },
+    rows: size / lanes,
+    step: 1,
+    iterations: (quads + 2) * Math.ceil(quads / lanes),
+  };
+}
+
+function vectorKernel(
+  gpu: Gpu,
+  { dtype, rows, depth }: Sizes,
+  overrides?: Launch,
+): AttentionKernel {
+  const height = powerOfTwo(rows, 1, 2 * MOST_VECTOR_ROWS);
+  const tunable = layerLaunch(gpu, {
+    key: `attention/${dtype}/vector,${height > MOST_VECTOR_ROWS ? "T=many" : `T=${height}`}`,
+    launch: {
+      workgroupSize: 128,
+      rows: Math.min(height, gpu.info.software ? 2 : 4),
+      quads: gpu.info.software ? 1 : 2,
+      workgroups: 1056,
+    },
+    space: {
+      workgroupSize: [32, 64, 128, 256, 512],
+      rows: [1, 2, 4, 8],
+      quads: [1, 2, 4, 8],
+      workgroups: WORKGROUPS,
+    },
+  }, overrides);
+  const { workgroupSize, rows: teamRows, quads: wanted } = tunable.launch;
+  const lanes = powerOfTwo(depth / 4 / wanted, 1, workgroupSize);
+  const quads = Math.ceil(depth / 4 / lanes);
+  const teams = workgroupSize / lanes;
+  const rowTeams = powerOfTwo(rows / teamRows, 1, teams);
+  const isExact = depth === 4 * lanes * quads;
+  const shader = {
+    label: "attention vector",
+    code: vector,
+    constants: {
+      WORKGROUP_SIZE: workgroupSize,
+      LANES: lanes,
+      QUADS: quads,
+      ROWS: teamRows,
+      ROW_TEAMS: rowTeams,
+    },
+    inBounds: { k: isExact, v: isExact },
+  };
+  const shape = { rows: rowTeams * teamRows, spans: teams / rowTeams, step: 4 };
+  return { name: "vector", shader, ...shape, tunable };
+}
+
+function matrixKernel(gpu: Gpu, sizes: Sizes, tile: number, overrides?: Launch): AttentionKernel {
+  const { rows, depth } = sizes;
+  const height = powerOfTwo(rows, 32, 128);
+  const tunable = layerLaunch(gpu, {
+    key: `attention/f16/matrix,T=${height},D=${powerOfTwo(depth, 64, MOST_MATRIX_DEPTH)}`,
+    launch: {
+      subgroups: gpu.info.software ? 2 : Math.min(height / 16, 4),
+      rowTiles: 1,
+      keyTiles: 2,
+      workgroups: 264,
+    },
+    space: {
+      subgroups: [1, 2, 4, 6, 8, 12],
+      rowTiles: [1, 2],
+      keyTiles: [1, 2, 4],
+      workgroups: WORKGROUPS,
+    },
+  }, overrides);
+  const { subgroups, rowTiles, keyTiles } = tunable.launch;
+  const subgroupSize = gpu.limits.maxSubgroupSize;
+  const parts = subgroupSize / (rowTiles * tile);
+  if (parts < 1 || keyTiles < parts) {
+    throw new InputError(`${tunable.key} cannot share ${rowTiles} × ${keyTiles} tiles among lanes`);
+  }
+  const depthTiles = Math.ceil(depth / tile);
+  const isExact = depth % tile === 0;
+  const shader: LayerShader = {
+    label: "attention matrix",
+    code: matrix,
+    switches: { TWO_PARTS: parts === 2 },
+    constants: {
+      WORKGROUP_SIZE: subgroups * subgroupSize,
+      SUBGROUP_SIZE: subgroupSize,
+      TILE: tile,
+      ROW_TILES: rowTiles,
+      KEY_TILES: keyTiles,
+      DEPTH_TILES: depthTiles,
+      FETCHES: Math.ceil(keyTiles * depthTiles * tile * tile / 8 / (subgroups * subgroupSize)),
+      PART_CELLS: tile / 8 / parts,
+      PART_SUMS: tile / 4 / parts,
+      PART_QUADS: keyTiles * tile / 4 / parts,
+      PART_OCTETS: keyTiles * tile / 8 / parts,
+    },
+    widths: { q: 8, k: 8, v: 8 },
+    inBounds: { k: isExact, v: isExact },
+  };
+  const shape = { rows: subgroups * rowTiles * tile, step: keyTiles * tile };
+  return { name: "matrix", shader, ...shape, tunable };
+}
+
+/** The kernel of a variant for these tensors, with its launch. */
+export function chooseAttentionKernel(
+  gpu: Gpu,
+  { q, k, v }: Readonly<Record<string, Matrix>>,
+  { variant, launch }: LayerKernel,
+): AttentionKernel {
+  const [heads, queries, depth] = q.shape;
+  const sizes = { dtype: q.dtype, rows: queries * heads / k.shape[0], depth };
+  if (variant === "basic") return basicKernel(sizes);
+  const suitsMatrices = [q, k, v].every(({ dtype }) => dtype === "f16") &&
+    sizes.rows > MOST_VECTOR_ROWS && depth <= MOST_MATRIX_DEPTH;
+  const tile = suitsMatrices ? matrixTile(gpu) : undefined;
+  return tile ? matrixKernel(gpu, sizes, tile, launch) : vectorKernel(gpu, sizes, launch);
+}
