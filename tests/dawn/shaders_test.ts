@@ -172,14 +172,17 @@ function* wgslFiles(folder: string): Generator<string> {
 }
 
 Deno.test("the tests above reached every WGSL file", () => {
-  const unreached = [...wgslFiles("")].filter((path) => {
-    if (NEEDS_MATRICES.some((it) => it.test(path))) return false;
+  const sources = [...validator.sources];
+  const unreached = [...wgslFiles("")].sort().flatMap((path) => {
+    if (NEEDS_MATRICES.some((it) => it.test(path))) return [];
     // Composing picks branches, fills in upper-case names, unrolls loops and moves directives.
-    const pieces = Deno.readTextFileSync(`${ROOT}kernels/${path}`)
-      .split(/^#.*|for \(.*\/\/ unrolled|[A-Z][A-Z_]+|^(?:enable|requires|diagnostic).*;|\}/m)
-      .map((piece) => piece.trim());
-    return !pieces.every((piece) => validator.sources.values().some((it) => it.includes(piece)));
+    const piece = Deno.readTextFileSync(`${ROOT}kernels/${path}`)
+      .split(/^#.*|for \(.*\/\/ unrolled|[A-Z][A-Z_\d]+|^(?:enable|requires|diagnostic).*|\}/m)
+      .map((piece) => piece.trim())
+      .find((piece) => !sources.some((code) => code.includes(piece)));
+    return piece ? [[path, piece]] : [];
   });
-  console.log(`${validator.sources.size} distinct shaders`);
-  assert.deepEqual(unreached.sort(), WGPU_ONLY);
+  console.log(`${sources.length} distinct shaders`);
+  assert.deepEqual(unreached.filter(([path]) => !WGPU_ONLY.includes(path)), []);
+  assert.deepEqual(unreached.map(([path]) => path), WGPU_ONLY);
 });

@@ -92,3 +92,13 @@ gpuTest("bad options are refused, and leak nothing", (gpu) => {
   );
   assert.deepEqual(gpu.memory, before);
 });
+
+gpuTest("a strided view is activated in place, by vectors and by single elements", async (gpu) => {
+  for (const width of [4, 3]) {
+    using x = gpu.tensor(new Float32Array(16).fill(-1), [2, 8]);
+    const view = x.view({ shape: [2, width], strides: [8, 1], offset: 4 - width });
+    leakyRelu(view, { slope: 2, out: view });
+    const row = [width === 4 ? -2 : -1, -2, -2, -2, -1, -1, -1, -1];
+    assert.deepEqual([...await x.read()], [...row, ...row]);
+  }
+});

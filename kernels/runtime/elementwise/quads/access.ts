@@ -24,8 +24,8 @@ export function typesSnippet(name: string, dtype: DType): string {
 
 /** WGSL for `<name>_Unit` and `<name>_load`, which with no `access` gives zeros. */
 export function loadsOf(name: string, { dtype, inPlace }: Operand, access?: Access): string {
-  const how = access && { [access.toUpperCase()]: true };
-  return forOperand(name, preprocess(load, { BITS: 8 * sizeOf(dtype), IN_PLACE: inPlace, ...how }));
+  const how = access && { [access.toUpperCase()]: true, IN_PLACE: inPlace };
+  return forOperand(name, preprocess(load, { BITS: 8 * sizeOf(dtype), ...how }));
 }
 
 /** WGSL for `y_Unit` and `y_store`. */
