@@ -6,7 +6,7 @@ import {
   parseTuningFile,
   type TuningFile,
 } from "../kernels/runtime/mod.ts";
-import { withFileErrors } from "./files.ts";
+import { readText } from "./read_file.ts";
 import { assertNoFallback } from "./runtimes/expected_card.ts";
 import { type Connection, type RuntimeName, RUNTIMES } from "./runtimes/runtime.ts";
 
@@ -30,12 +30,12 @@ function parseFeatures(text: string): Feature[] {
 const TAKE_LISTS = ["devices", "check", "bench", "selftest", "try"];
 
 /** Adds `--on`. */
-export function addRuntimeFlag(command: Command): Command {
+export function addRuntimeFlag(command: Command, help?: string): Command {
   const takesList = TAKE_LISTS.includes(command.name());
   const choices = RUNTIMES.join(", ") + (takesList ? ", or a list such as deno,chrome" : "");
   return command.option(
     takesList ? "--on <runtimes>" : "--on <runtime>",
-    `the WebGPU to run on: ${choices} (default: deno)`,
+    help ?? `the WebGPU to run on: ${choices} (default: deno)`,
     (text: string, earlier: RuntimeName[] = []) => {
       const names = [...new Set([...earlier, ...text.split(",") as RuntimeName[]])];
       const fits = takesList || names.length === 1;
@@ -59,7 +59,7 @@ export function addDeviceFlags(
 
 /** Reads and validates a tuning file. */
 async function readTuningFile(path: string): Promise<TuningFile> {
-  return parseTuningFile(await withFileErrors(`read ${path}`, () => Deno.readTextFile(path)), path);
+  return parseTuningFile(await readText(path, { mostMiB: 16, what: "a tuning file" }), path);
 }
 
 /** Each runtime's code is loaded only when it is asked for. */

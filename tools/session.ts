@@ -1,5 +1,5 @@
 import type { AnyCase } from "../bench/cases/case.ts";
-import { type Job, runJob } from "../bench/harness/job.ts";
+import { type Job, runJobs } from "../bench/harness/job.ts";
 import { Runner, type RunnerOptions } from "../bench/harness/runner.ts";
 import { measureMatrixRoof } from "../bench/probes/peaks/mod.ts";
 import { type Result, type Results, SCHEMA } from "../bench/results/results.ts";
@@ -123,10 +123,8 @@ export class Session implements Disposable {
     const { signal } = this;
     const runner = this.#runner ??= await this.#startRunner(work.runner);
     const jobs = this.#jobs = await work.jobs(runner.gpu);
-    for (const [index, job] of jobs.entries()) {
-      signal.throwIfAborted();
-      showProgress(index, jobs.length, job.id);
-      const results = await runJob(job, runner);
+    const onStart = ({ id }: Job, done: number): void => showProgress(done, jobs.length, id);
+    for await (const results of runJobs(jobs, runner, onStart)) {
       signal.throwIfAborted();
       keep(results);
     }

@@ -1,5 +1,6 @@
 import type { Result, Results } from "../../bench/results/results.ts";
 import { formatTime } from "../../bench/results/units.ts";
+import { withWarning } from "../output/findings.ts";
 import { statusCell, type View } from "../output/results_table.ts";
 import type { Cell, Table } from "../output/table.ts";
 import { countsLine, deviceLine } from "../output/text_around.ts";
@@ -21,14 +22,16 @@ function timeOf(result: Result | undefined, { timing = "median" }: View): number
 function cellOf(result: Result | undefined, view: View): Cell {
   if (!result) return "";
   const time = timeOf(result, view);
-  if (time === undefined || result.status === "fail") return statusCell(result.status);
+  if (time === undefined || result.status === "fail") {
+    return withWarning(statusCell(result.status), result);
+  }
   const doubts = [
     result.status === "unchecked" && "unchecked",
     result.noisy && "noisy",
     result.timer === "host" && "host-timed",
   ].filter(Boolean);
   const text = formatTime(time) + (doubts.length > 0 ? ` (${doubts.join(", ")})` : "");
-  return { ...statusCell(result.status), text };
+  return withWarning({ ...statusCell(result.status), text }, result);
 }
 
 function resultRows(columns: readonly RuntimeColumn[], view: View): Cell[][] {
