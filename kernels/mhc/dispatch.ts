@@ -70,11 +70,6 @@ export function hasVectors({ offset, padded }: Operand, length: number, size = 4
   return length % size === 0 && offset % size === 0 && padded;
 }
 
-/** Whether one shader may bind this many storage buffers. WebGPU promises 8. */
-export function canBind({ device, context }: Gpu, buffers: number): boolean {
-  return buffers + (context.fence ? 1 : 0) <= device.limits.maxStorageBuffersPerShaderStage!;
-}
-
 /** WGSL for the type `Quad` of the streams' dtype, with `decode` and `encode`. */
 export function dtypeHelpers(gpu: Gpu, dtype: DType): string {
   const HALF = dtype === "f16" || dtype === "bf16";

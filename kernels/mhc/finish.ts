@@ -4,14 +4,7 @@ import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import type { Launch, LaunchSpace } from "../runtime/device/launch.ts";
 import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
-import {
-  canBind,
-  dispatchOf,
-  dtypeHelpers,
-  rowHelpers,
-  startsOf,
-  type TokenPiece,
-} from "./dispatch.ts";
+import { dispatchOf, dtypeHelpers, rowHelpers, startsOf, type TokenPiece } from "./dispatch.ts";
 import { type Projection, recordQuads } from "./projection.ts";
 import type { GateSettings, ResolvedEpilogue } from "./settings.ts";
 import delayedFile from "./wgsl/finish_delayed.wgsl" with { type: "text" };
@@ -141,7 +134,7 @@ export function layerFinish(
       })],
     };
   }
-  const parts = delayed.inOneDispatch && canBind(gpu, DELAYED_BUFFERS)
+  const parts = delayed.inOneDispatch && gpu.limits.storageBuffers >= DELAYED_BUFFERS
     ? [{ GATES: true, NORM: true }]
     : [{ GATES: true, NORM: false }, { GATES: false, NORM: true }];
   return {

@@ -11,7 +11,7 @@ import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
 import type { Operand, Program } from "../runtime/plan/program.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { byteSpan, numel } from "../runtime/tensor/layout.ts";
-import { canBind, hasVectors, tokenPieces } from "./dispatch.ts";
+import { hasVectors, tokenPieces } from "./dispatch.ts";
 import { type Finish, gemmFinish, layerFinish } from "./finish.ts";
 import { MATRIX_SPACE, matrixDefaults, matrixGrid, matrixIsFaster, tileFor } from "./matrix.ts";
 import { postProgram } from "./post.ts";
@@ -146,7 +146,8 @@ export function layerProgram(
     norm: true,
     weightsAlongK: true,
     fusedStreams: operands.f && n,
-    blends: Boolean(operands.f && gain) && yHoldsBlend && canBind(gpu, BLENDING_BUFFERS),
+    blends: Boolean(operands.f && gain) && yHoldsBlend &&
+      gpu.limits.storageBuffers >= BLENDING_BUFFERS,
   };
   const delayed = gain && { inOneDispatch: variant !== "basic" };
   const finish = layerFinish(gpu, projection, n, settings, delayed);

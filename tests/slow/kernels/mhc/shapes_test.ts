@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { type Case, caseId } from "../../../bench/cases/case.ts";
-import { caseOf } from "../../../bench/cases/operation.ts";
-import { MHC_OPERATIONS } from "../../../bench/mhc/operations.ts";
-import { STREAM_DTYPES } from "../../../kernels/mhc/plans.ts";
-import { copy, type Gpu, type Tensor } from "../../../kernels/mod.ts";
-import { assertClose, numbersOf } from "../../support/assertions.ts";
-import { assertPasses, sampleLaunches } from "../../support/cases.ts";
-import { gpuTest, lowerLimits } from "../../support/gpu.ts";
+import { type Case, caseId } from "../../../../bench/cases/case.ts";
+import { caseOf } from "../../../../bench/cases/operation.ts";
+import { MHC_OPERATIONS } from "../../../../bench/mhc/operations.ts";
+import { STREAM_DTYPES } from "../../../../kernels/mhc/plans.ts";
+import { copy, type Gpu, type Tensor } from "../../../../kernels/mod.ts";
+import { assertClose, numbersOf } from "../../../support/assertions.ts";
+import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
+import { gpuTest, lowerLimits } from "../../../support/gpu.ts";
 import {
   amongNeighbours,
   forAll,
@@ -15,8 +15,8 @@ import {
   type Placement,
   series,
   uploadPlaced,
-} from "../../support/layouts.ts";
-import { GPU_LIMITS, inputsOf } from "./support.ts";
+} from "../../../support/layouts.ts";
+import { GPU_LIMITS, inputsOf } from "../../../kernels/mhc/support.ts";
 
 const { gemm, pre, head, postPre } = MHC_OPERATIONS;
 const OPERATIONS = Object.values(MHC_OPERATIONS);
