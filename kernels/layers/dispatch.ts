@@ -84,9 +84,15 @@ function declarationOf(params: Params): string {
     "// The plane of a tensor that has only rows and columns.\nconst plane = 0u;\n";
 }
 
+/** Chrome had subgroups before it had `subgroup_id`. Deno has the built-in, and does not list it. */
+function knowsSubgroupId(): boolean {
+  const listed = globalThis.navigator?.gpu?.wgslLanguageFeatures;
+  return !listed || navigator.userAgent.startsWith("Deno") || listed.has("subgroup_id");
+}
+
 /** How a team of `LANES` adds up: by shuffles as far as any subgroup reaches, then in memory. */
 function teamSteps(gpu: Gpu, { constants, withoutSubgroups }: LayerShader): Constants {
-  const hasSubgroups = gpu.features.has("subgroups") && !withoutSubgroups;
+  const hasSubgroups = gpu.features.has("subgroups") && knowsSubgroupId() && !withoutSubgroups;
   const bits = Math.log2(Number(constants.LANES));
   const shuffles = hasSubgroups ? Math.min(bits, Math.log2(gpu.limits.minSubgroupSize)) : 0;
   return { SHUFFLES: shuffles, ROUNDS: Math.ceil((bits - shuffles) / 4) };

@@ -82,16 +82,19 @@ fn stage_values(thread: u32) {
 fn main(
   @builtin(workgroup_id) group: vec3u,
   @builtin(num_workgroups) groups: vec3u,
-  @builtin(local_invocation_index) thread: u32,
+  @builtin(subgroup_id) subgroup: u32,
+  @builtin(subgroup_invocation_id) lane: u32,
 ) {
+  // The remainder tells the compiler the number's range, which spares it bounds checks.
+  let thread = (subgroup * SUBGROUP_SIZE + lane) % WORKGROUP_SIZE;
   const BLOCK_ROWS = WORKGROUP_SIZE / SUBGROUP_SIZE * ROWS;
   // Under a causal mask the last queries have the most work, so they start first.
   let block = (groups.y - 1u - group.y) * BLOCK_ROWS;
-  let own = &passed[thread / SUBGROUP_SIZE];
+  let own = &passed[subgroup];
   // Outside the matrices, a query belongs to one lane or two, which each take a part of its line.
-  let row = block + thread / SUBGROUP_SIZE * ROWS + thread % ROWS;
-  let line = thread % ROWS * LINE;
-  let part = thread % SUBGROUP_SIZE / ROWS;
+  let row = block + subgroup * ROWS + lane % ROWS;
+  let line = lane % ROWS * LINE;
+  let part = lane / ROWS;
   let head = group.x * params.sharing + row % params.sharing;
   let query = row / params.sharing;
   let seen = keys_seen(row);

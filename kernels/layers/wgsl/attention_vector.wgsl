@@ -19,8 +19,9 @@ fn keys_seen(row: u32) -> u32 {
 fn main(
   @builtin(workgroup_id) group: vec3u,
   @builtin(num_workgroups) groups: vec3u,
-  @builtin(local_invocation_index) thread: u32,
+  invocation: Invocation,
 ) {
+  let thread = thread_of(invocation);
   const SPAN_TEAMS = WORKGROUP_SIZE / LANES / ROW_TEAMS;
   // Under a causal mask the last queries have the most work, so they start first.
   let block = (groups.y - 1u - group.y) * ROW_TEAMS * ROWS;

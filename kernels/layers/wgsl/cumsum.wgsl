@@ -14,8 +14,9 @@ const WIDTH = 1u << SHUFFLES;
 fn main(
   @builtin(workgroup_id) group: vec3u,
   @builtin(num_workgroups) groups: vec3u,
-  @builtin(local_invocation_index) thread: u32,
+  invocation: Invocation,
 ) {
+  let thread = thread_of(invocation);
   let row = group.y * (WORKGROUP_SIZE / LANES) + thread / LANES;
   let lane = thread % LANES;
   // The last segments go first, since the dispatch before has left them in the cache.

@@ -18,7 +18,8 @@ fn lengths_from(segment: u32) -> vec4f {
 #endif
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+  let thread = thread_of(invocation);
   let row = group.y * (WORKGROUP_SIZE / LANES) + thread / LANES;
   let first = group.x * SEGMENT + thread % LANES * 4u;
 #if MEASURE

@@ -69,15 +69,17 @@ fn stage_step(stage: u32, thread: u32) {
 fn main(
   @builtin(workgroup_id) group: vec3u,
   @builtin(num_workgroups) groups: vec3u,
-  @builtin(local_invocation_index) thread: u32,
+  @builtin(subgroup_id) subgroup: u32,
+  @builtin(subgroup_invocation_id) lane: u32,
 ) {
+  // The remainder tells the compiler the number's range, which spares it bounds checks.
+  let thread = (subgroup * SUBGROUP_SIZE + lane) % WORKGROUP_SIZE;
   // Tiles are taken in bands of eight rows, so that those in flight share a and b in the cache.
   let number = group.y * groups.x + group.x;
   let band = number / (8u * groups.y) * 8u;
   let height = min(8u, groups.x - band);
   let within = number - band * groups.y;
   let corner = vec2(band + within % height, within / height) * vec2(ROWS, COLUMNS);
-  let subgroup = thread / SUBGROUP_SIZE;
   let down = subgroup / ACROSS;
   let across = subgroup % ACROSS;
 
@@ -124,7 +126,7 @@ fn main(
       workgroupBarrier();
       let place = corner + vec2(down * ROW_TILES + i, across * COLUMN_TILES + j) * TILE;
       for (var round = 0u; round < LANE_QUADS; round++) { // unrolled
-        let quad = round * SUBGROUP_SIZE + thread % SUBGROUP_SIZE;
+        let quad = round * SUBGROUP_SIZE + lane;
         let row = place.x + quad / (TILE / 4u);
         store_y(group.z, row, place.y + quad % (TILE / 4u) * 4u, results[subgroup][quad]);
       }

@@ -85,7 +85,8 @@ fn add_step(row: u32, column: u32, start: u32, lane: u32) {
 #endif
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+  let thread = thread_of(invocation);
   let row = group.x * ROWS;
   let column = (group.y * (WORKGROUP_SIZE / LANES) + thread / LANES) * COLUMNS;
   let end = min((group.z + 1u) * params.span, params.a_columns);

@@ -10,8 +10,9 @@ alias Reduced = vec4f;
 fn main(
   @builtin(workgroup_id) group: vec3u,
   @builtin(num_workgroups) groups: vec3u,
-  @builtin(local_invocation_index) thread: u32,
+  invocation: Invocation,
 ) {
+  let thread = thread_of(invocation);
   let team = flat_workgroup(group, groups) * (WORKGROUP_SIZE / LANES) + thread / LANES;
   let row_quads = (params.y_columns + 3u) / 4u;
   let column = team % row_quads * 4u;

@@ -7,7 +7,8 @@
 alias Reduced = f32;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+  let thread = thread_of(invocation);
   let row = group.y * (WORKGROUP_SIZE / LANES) + thread / LANES;
   let first = (group.x * QUADS * LANES + thread % LANES) * 4u;
 

@@ -5,6 +5,25 @@
 
 #if SUBGROUPS
 enable subgroups;
+
+struct Invocation {
+  @builtin(subgroup_id) subgroup: u32,
+  @builtin(subgroup_size) size: u32,
+  @builtin(subgroup_invocation_id) lane: u32,
+}
+
+// An invocation's number. WGSL does not promise that a subgroup has neighbouring local indices.
+fn thread_of(invocation: Invocation) -> u32 {
+  return (invocation.subgroup * invocation.size + invocation.lane) % WORKGROUP_SIZE;
+}
+#else
+struct Invocation {
+  @builtin(local_invocation_index) index: u32,
+}
+
+fn thread_of(invocation: Invocation) -> u32 {
+  return invocation.index;
+}
 #endif
 
 var<workgroup> team_values: array<Reduced, WORKGROUP_SIZE>;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { layers, quantisedCase } from "../../../../bench/layers/family.ts";
 import { LAYER_DTYPES } from "../../../../kernels/layers/layer_plan.ts";
+import type { LayoutInit } from "../../../../kernels/mod.ts";
 import { assertRight, layerCase, ROW_NAMES } from "../../../kernels/layers/support.ts";
 import { sampleLaunches } from "../../../support/cases.ts";
 import { gpuTest } from "../../../support/gpu.ts";
@@ -40,11 +41,14 @@ for (const [kind, work] of Object.entries(WORK)) {
       seed: fc.nat(),
     });
     return forAll(example, 20, async ({ work: { name, shape, options }, dtype, variant, seed }) => {
-      const declared = layerCase(name, shape, dtype, options, (tensor, { shape }) => {
-        const views = placements([...shape], { repeats: tensor !== "y" });
-        const [{ strides, offset }] = fc.sample(views, { seed: seed++, numRuns: 1 });
-        return { strides, offset };
-      });
+      const { inputs, outputs } = layerCase(name, shape, dtype, options);
+      const views: Record<string, Partial<LayoutInit>> = {};
+      for (const [tensor, { shape }] of Object.entries({ ...inputs, ...outputs })) {
+        const choices = placements([...shape], { repeats: tensor !== "y" });
+        const [{ strides, offset }] = await fc.sample(choices, { seed: seed++, numRuns: 1 });
+        views[tensor] = { strides, offset };
+      }
+      const declared = layerCase(name, shape, dtype, options, (tensor) => views[tensor]);
       await assertRight(gpu, declared, { variant });
     });
   });
@@ -60,7 +64,7 @@ gpuTest("any launch that tune may try is right, and stays within its tensors", a
     layerCase("attention", [2, 9, 41, 32], "f32", { causalEnd: true }),
   ];
   for (const declared of cases) {
-    for (const launch of sampleLaunches(gpu, declared, 2)) {
+    for (const launch of await sampleLaunches(gpu, declared, 2)) {
       await assertRight(gpu, declared, { launch, sanitize: true });
     }
   }
