@@ -18,6 +18,9 @@ interface Options {
   iterations: number;
   eps: number;
   normEps: number;
+  transposeB: boolean;
+  causal: boolean;
+  causalEnd: boolean;
 }
 
 /** The spans of K in the split form. */
@@ -115,6 +118,24 @@ function post(mix: Product): Form {
   };
 }
 
+type Layer = (options: Options, ...inputs: np.Array[]) => np.Array;
+
+const LAYERS: Record<string, Layer> = {
+  "softmax": (_, x) => nn.softmax(x, -1),
+  "sum": (_, x) => x.sum(-1),
+  "cumsum": (_, x) => np.cumsum(x, -1),
+  "rms-norm": ({ eps }, x, weight) =>
+    x.ref.div(np.sqrt(np.square(x).mean(-1, { keepdims: true }).add(eps))).mul(weight),
+  "layer-norm": ({ eps }, x, weight, bias) =>
+    nn.standardize(x, -1, { epsilon: eps }).mul(weight).add(bias),
+  "matmul": ({ transposeB }, a, b) => np.matmul(a, transposeB ? b.transpose() : b),
+  "attention": ({ causal, causalEnd }, ...inputs) => {
+    if (causalEnd) throw new UnsupportedError("jax-js has no mask that is aligned to the end");
+    const [q, k, v] = inputs.map((it) => it.transpose([1, 0, 2]));
+    return nn.dotProductAttention(q, k, v, { isCausal: causal }).transpose([1, 0, 2]);
+  },
+};
+
 /** The forms of a case, by name. Throws an `UnsupportedError` if none is written. */
 export function formsOf({ operation, dtype, options: given }: Case): Record<string, Form> {
   const options = given as unknown as Options;
@@ -122,10 +143,12 @@ export function formsOf({ operation, dtype, options: given }: Case): Record<stri
     Object.fromEntries(Object.entries(ways).map(([name, way]) => [name, form(way, options)]));
 
   if (operation in COMPARISONS) return { jit: (a, b) => [COMPARISONS[operation](a, b)] };
-  if (operation in ACTIVATIONS) {
-    const apply = ACTIVATIONS[operation];
-    const forms: Record<string, Form> = { jit: (x) => [apply(x, options)] };
-    if (dtype === "f16") forms["in f32"] = (x) => [apply(widen(x), options).astype(np.float16)];
+  if (operation in ACTIVATIONS || operation in LAYERS) {
+    const apply: Layer = LAYERS[operation] ?? ((it, x) => ACTIVATIONS[operation](x, it));
+    const forms: Record<string, Form> = { jit: (...inputs) => [apply(options, ...inputs)] };
+    if (dtype === "f16") {
+      forms["in f32"] = (...inputs) => [apply(options, ...inputs.map(widen)).astype(np.float16)];
+    }
     return forms;
   }
   if (operation === "mhc-gemm") return each(PRODUCTS, gemm);

@@ -5,6 +5,11 @@ from typing import Callable
 
 import torch
 import torch.nn.functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.bias import causal_lower_right
+
+ATTENTION_BACKENDS = [SDPBackend.CUDNN_ATTENTION, SDPBackend.FLASH_ATTENTION]
+ATTENTION_FALLBACKS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,8 @@ def head(options, x, fn, base, scale):
     return mix(x, normalised_projection(x, fn, options) * scale[0] + base, options)
 
 
-def pre(options, x, fn, base, scale):
+def gates_of(options, x, fn, base, scale):
+    """The logits of pre, then post and comb."""
     n, eps = x.shape[-2], options["eps"]
     z = normalised_projection(x, fn, options)
     gates = 2 * (z[..., n : 2 * n] * scale[1] + base[n : 2 * n]).sigmoid()
@@ -74,7 +80,19 @@ def pre(options, x, fn, base, scale):
     for _ in range(options["iterations"] - 1):
         comb = comb / (comb.sum(-1, keepdim=True) + eps)
         comb = comb / (comb.sum(-2, keepdim=True) + eps)
-    return mix(x, z[..., :n] * scale[0] + base[:n], options), gates, comb
+    return z[..., :n] * scale[0] + base[:n], gates, comb
+
+
+def pre(options, x, fn, base, scale):
+    logits, gates, comb = gates_of(options, x, fn, base, scale)
+    return mix(x, logits, options), gates, comb
+
+
+def pre_delayed(options, x, fn, base, scale, earlier, gain):
+    logits, gates, comb = gates_of(options, x, fn, base, scale)
+    blend = (earlier.unsqueeze(-1) * widen(x)).sum(-2)
+    y = gain * blend * torch.rsqrt(blend.square().mean(-1, keepdim=True) + options["normEps"])
+    return y.to(x.dtype), logits.sigmoid() + options["eps"], gates, comb
 
 
 def post(x, f, gates, comb):
@@ -83,14 +101,24 @@ def post(x, f, gates, comb):
     return (gates.unsqueeze(-1) * widen(f).unsqueeze(-2) + mixed).to(x.dtype)
 
 
-def post_pre(options, x, f, gates, comb, fn, base, scale):
+def post_then(step, options, x, f, gates, comb, *rest):
     streams = post(x, f, gates, comb)
-    return (streams, *pre(options, streams, fn, base, scale))
+    return (streams, *step(options, streams, *rest))
 
 
-def attention(options, q, k, v):
-    """The fused kernels need a batch dimension."""
-    return F.scaled_dot_product_attention(q[None], k[None], v[None], is_causal=options["causal"])[0]
+def attention(options, backend):
+    def function(q, k, v):
+        queries, keys = q.shape[1], k.shape[1]
+        mask = {"is_causal": options["causal"]}
+        if options["causalEnd"]:
+            mask = {"attn_mask": causal_lower_right(queries, keys)}
+        if q.shape[0] != k.shape[0]:
+            mask["enable_gqa"] = True
+        # A kernel that cannot take the case leaves it to the next. They need a batch dimension.
+        with sdpa_kernel([backend, *ATTENTION_FALLBACKS], set_priority=True):
+            return F.scaled_dot_product_attention(q[None], k[None], v[None], **mask)[0]
+
+    return function
 
 
 def layer_forms(operation, options):
@@ -98,7 +126,7 @@ def layer_forms(operation, options):
         product = F.linear if options["transposeB"] else torch.matmul
         return [Form("torch", product), Form("torch-tf32", product, tf32=True)]
     if operation == "attention":
-        return [Form("torch", lambda *inputs: attention(options, *inputs))]
+        return [Form("torch", attention(options, backend)) for backend in ATTENTION_BACKENDS]
     formula = {
         "softmax": lambda x: x.softmax(-1),
         "sum": lambda x: x.sum(-1),
@@ -130,7 +158,9 @@ def forms_of(operation, options):
         "mhc-pre": lambda *inputs: pre(options, *inputs),
         "mhc-head": lambda *inputs: head(options, *inputs),
         "mhc-post": post,
-        "mhc-post-pre": lambda *inputs: post_pre(options, *inputs),
+        "mhc-post-pre": lambda *inputs: post_then(pre, options, *inputs),
+        "mhc-pre-delayed": lambda *inputs: pre_delayed(options, *inputs),
+        "mhc-post-pre-delayed": lambda *inputs: post_then(pre_delayed, options, *inputs),
     }
     if operation in layer:
         return [Form("torch", layer[operation], compiled=True)]

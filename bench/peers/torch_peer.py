@@ -206,6 +206,8 @@ def main():
     for path in flags.cases:
         with open(path, "rb") as file:
             cases += json.load(file)["cases"]
+    # PyTorch has no product with GGML's blocks.
+    cases = [it for it in cases if it["operation"] != "matmul" or it["inputs"]["b"]["dtype"] != "u8"]
 
     # Dealing them out in this order spreads the slow compiles evenly.
     cases.sort(key=lambda case: case["operation"])
