@@ -22,9 +22,11 @@ export function quantise(values: Float32Array, format: Quantisation): Uint8Array
   for (let start = 0, at = 0; at < bytes.length; start += BLOCK_VALUES, at += BLOCK_BYTES[format]) {
     const block = values.subarray(start, start + BLOCK_VALUES);
     const extreme = block.reduce((most, value) => Math.abs(value) > Math.abs(most) ? value : most);
-    const scale = format === "q4_0" ? extreme / -8 : Math.abs(extreme) / 127;
-    const step = (i: number): number => scale === 0 ? 0 : Math.round(block[i] / scale);
-    const nibble = (i: number): number => Math.min(step(i) + 8, 15);
+    // GGML works in f32, and multiplies by the reciprocal. Its q8_0 rounds ties away from zero.
+    const scale = Math.fround(format === "q4_0" ? extreme / -8 : Math.abs(extreme) / 127);
+    const scaled = (i: number): number => Math.fround(block[i] * Math.fround(scale && 1 / scale));
+    const step = (i: number): number => Math.sign(scaled(i)) * Math.round(Math.abs(scaled(i)));
+    const nibble = (i: number): number => Math.min(Math.trunc(Math.fround(scaled(i) + 8.5)), 15);
     view.setFloat16(at, scale, true);
     for (let i = 0; i < BLOCK_BYTES[format] - 2; i++) {
       bytes[at + 2 + i] = format === "q4_0" ? nibble(i) | nibble(i + HALF) << 4 : step(i);

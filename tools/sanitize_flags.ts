@@ -16,5 +16,5 @@ export function addSanitizeFlags(command: Command): Command {
       )
         .choices(["full", "off"]),
     )
-    .option("--strict", "fail on warnings too");
+    .option("--strict", "also fail on warnings, and where a check could not be made");
 }

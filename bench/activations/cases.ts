@@ -1,4 +1,4 @@
-import { ACTIVATION_DTYPES } from "../../kernels/activations/mod.ts";
+import { ACTIVATION_DTYPES } from "../../kernels/activations/plan_activation.ts";
 import { type DType, fromNumbers, type HostArray, sizeOf } from "../../kernels/runtime/mod.ts";
 import type { Case } from "../cases/case.ts";
 import { everyHalf } from "../cases/host_inputs.ts";

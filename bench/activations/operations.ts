@@ -1,11 +1,10 @@
+import { type Activation, ACTIVATIONS } from "../../kernels/activations/element_function.ts";
 import {
-  type Activation,
   ACTIVATION_DTYPES,
   ACTIVATION_VARIANTS,
-  ACTIVATIONS,
   type ActivationVariant,
   planActivation,
-} from "../../kernels/activations/mod.ts";
+} from "../../kernels/activations/plan_activation.ts";
 import { type DType, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/activations.ts";
 import type { HostTensor, Tolerance, Uniform } from "../cases/case.ts";
@@ -81,8 +80,8 @@ function activationOperation(name: Activation): Operation {
     variants: ACTIVATION_VARIANTS,
     options: formula.options ?? {},
     defaultShapes: ELEMENTWISE_SHAPES,
-    starter(dtype) {
-      return elementStarter(this, dtype, ELEMENTS[name]);
+    starter(dtype, stored) {
+      return elementStarter(this, dtype, ELEMENTS[name], stored);
     },
     plan: (gpu, { x, y }, options, { variant, launch } = {}) =>
       planActivation(gpu, {

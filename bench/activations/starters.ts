@@ -1,6 +1,9 @@
 import type { Activation } from "../../kernels/activations/mod.ts";
 import type { Element } from "../cases/starter/element_starter.ts";
 
+const FAR_BELOW_ZERO =
+  "if value < -80.0 {\n    return 0.0; // The formula gives NaN at minus infinity.\n  }";
+
 function activationOf(...lines: string[]): Element {
   const body = ["let value = load_x(i);", ...lines].join("\n  ");
   return { code: `fn element(i: u32) -> f32 {\n  ${body}\n}\n` };
@@ -17,13 +20,15 @@ export const ELEMENTS: Readonly<Record<Activation, Element>> = {
     "return select(value, params.alpha * below, value < 0.0);",
   ),
   "sigmoid": activationOf("return 1.0 / (1.0 + exp(-value));"),
-  "silu": activationOf("return value / (1.0 + exp(-value));"),
+  "silu": activationOf(FAR_BELOW_ZERO, "return value / (1.0 + exp(-value));"),
   "gelu": activationOf(
+    FAR_BELOW_ZERO,
     "// (1 + tanh(u)) / 2 is the sigmoid of 2u, which does not cancel for negative u.",
     "let u = 0.7978845608 * (value + 0.044715 * value * value * value);",
     "return value / (1.0 + exp(-2.0 * u));",
   ),
   "gelu-erf": activationOf(
+    FAR_BELOW_ZERO,
     "// WGSL has no erf. This is formula 7.1.26 of Abramowitz and Stegun, good to 1.5e-7.",
     "let z = abs(value) * 0.7071067812;",
     "let t = 1.0 / (1.0 + 0.3275911 * z);",

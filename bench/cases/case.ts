@@ -18,6 +18,8 @@ export interface Uniform {
   step?: number;
   /** The share of elements that are exactly zero. */
   zeros?: number;
+  /** The values repeat after this many elements. */
+  period?: number;
 }
 
 /** A case's input. Its values fill the whole buffer, gaps between strided elements included. */
@@ -41,9 +43,22 @@ export interface Tolerance {
   ulps?: number;
 }
 
+/** @internal The structs that an output's bytes hold. */
+export interface StructLayout {
+  /** The bytes from one to the next. */
+  stride: number;
+  /** Each has a name to follow the output's, and the byte offsets of its values in one struct. */
+  fields: readonly { suffix: string; dtype: DType; offsets: number[]; tolerance?: Tolerance }[];
+  /** Whether the answers are known to be the bytes of such structs, read in the output's dtype. */
+  answersAreBits?: boolean;
+}
+
+/** A case's output. */
 export interface Output extends LayoutInit {
   /** How close to the reference it must be; by default, exact. */
   tolerance?: Tolerance;
+  /** @internal Makes it be compared field by field. */
+  struct?: StructLayout;
 }
 
 /** A tensor on the host, in row-major order. */
@@ -99,6 +114,12 @@ export interface AnyCase {
   fixedInputs?: boolean;
   /** Verifies only this many indices of the outputs' first dimension, its ends among them. */
   sampledRows?: number;
+  /** @internal The outputs repeat after this many rows, which are all that the reference computes. */
+  distinctRows?: number;
+  /** @internal The same work on hard inputs, which a kernel must get right before it is timed. */
+  hardCases?: readonly HardCase[];
+  /** @internal Whether a miss lies within a wider tolerance that its element has. */
+  allows?(miss: Miss, inputs: HostTensors): boolean;
   /** Names the kind of a miss, such as `tails`, that fails only a strict run. */
   excuse?(miss: Miss, inputs: HostTensors): string | undefined;
   /** `false` if an element depends on others, so that a failure quotes no input at its index. */
@@ -123,6 +144,12 @@ export interface AnyCase {
 export interface Case extends AnyCase {
   /** Computes the answers on the CPU: those of `rows` alone, in that order, if given. */
   reference(inputs: HostTensors, rows?: readonly number[]): Answers;
+}
+
+/** @internal A case on hard inputs. Its `excuse` names the inputs behind each miss. */
+export interface HardCase extends AnyCase {
+  /** Its inputs are finite; or masked with −∞; or NaN, infinite or subnormal. */
+  tier: "finite" | "masked" | "special";
 }
 
 /** One variant of one case: the thing that is verified and timed. */

@@ -47,6 +47,16 @@ export function operationTolerance({ dtype, tolerance: own = {} }: Output): Tole
   };
 }
 
+/**
+ * Tensor cores truncate as they add, so their error in an f32 output grows with the count of terms,
+ * and not with its root. It stays far below that of sums in f16.
+ */
+export function withTruncatedSums({ dtype, tolerance = {} }: Output, terms: number): Tolerance {
+  const scaled = Math.min(terms * 2 ** -25, DEFAULT_TOLERANCES.f16!.scaled);
+  if (dtype !== "f32" || !(scaled > (tolerance.scaled ?? Infinity))) return tolerance;
+  return { ...tolerance, scaled, scaledUpTo: undefined };
+}
+
 /** Obeys a user's parts. Their `atol` is the whole of the absolute part. */
 export function withGiven(tolerance: Tolerance = {}, { rtol, atol }: GivenTolerance): Tolerance {
   return { ...atol === undefined ? tolerance : { atol }, rtol: rtol ?? tolerance.rtol };

@@ -1,100 +1,280 @@
-import { fromNumbers, numel, toNumbers } from "../../kernels/runtime/mod.ts";
-import type { AnyCase, Input } from "./case.ts";
-import { InputMaker } from "./host_inputs.ts";
+/**
+ * An operation's case again, on the inputs that real models produce and plain formulas get wrong.
+ *
+ * @module
+ */
+
+import { type DType, fromNumbers, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
+import type { Answers, AnyCase, HardCase, HostTensors, Input } from "./case.ts";
+import {
+  atLeast,
+  type GivenTolerance,
+  operationTolerance,
+  withTolerance,
+} from "./default_tolerances.ts";
+import type { HardRows, RowKind } from "./hard_rows.ts";
+import { hostTensor, InputMaker, repeated } from "./host_inputs.ts";
 import type { Operation } from "./operation.ts";
 import { randomSource } from "./random.ts";
-import { DEFAULT_TOLERANCES, operationTolerance, withTolerance } from "./default_tolerances.ts";
+import { withRepeatedRows } from "./repeated_rows.ts";
 
-/** Ways to make a row of the first input hard for a plain formula, by what a miss is called. */
-export type HardRows = Readonly<Record<string, (value: number) => number>>;
-
-/** An operation whose output has a row for each row of its first input. */
-export interface RowOperation extends Operation {
-  hardRows?: HardRows;
+/** What a user has said of their shader. */
+export interface Allowances extends GivenTolerance {
+  /** The bounds of the inputs that have them. Hard values are clamped to these. */
+  domains?: Readonly<Record<string, readonly [number, number] | undefined>>;
 }
 
-/** Hard rows look for overflow and a misplaced epsilon, and large values cost some accuracy. */
-const HARD_ROWS_SLACK = 10;
+/** A kernel may lose this many times as much as the textbook's algorithm does. */
+const MARGIN = 8;
 
-const SPECIAL = [NaN, Infinity, -Infinity, 0, -0]
-  .concat([12, 30, 95, 1e4, 3e38, 1e-6, 1e-40].flatMap((size) => [size, -size]));
+/** One row is a smaller sample than a whole tensor, so its scale counts for more. */
+const ROW_SLACK = 4;
 
-/** The special values in every pairing, then every scale. `position` is the input's among them. */
-function extremeInput(name: string, input: Input, position: number): Input {
-  const { length } = SPECIAL;
-  const fill: Input["fill"] = (seed) => {
-    const next = randomSource(seed, name);
-    const values = Float64Array.from({ length: numel(input.shape) }, (_, index) => {
-      if (index < length ** 2) {
-        return SPECIAL[(index + position * Math.floor(index / length)) % length];
-      }
-      const size = index % 2 === 0 ? 2 ** (60 * next() - 50) : 16 * next();
-      return next() < 0.5 ? -size : size;
-    });
-    return fromNumbers(values, input.dtype);
-  };
-  return { ...input, fill };
+/** Small cases take each kind of row several times, with outliers in other places. */
+const MOST_CYCLES = 5;
+const SMALL_FLOPS = 2 ** 24;
+
+/** Elementwise inputs repeat after this prime number of values. */
+const PERIOD = 1021;
+const MOST_ELEMENTWISE_LAUNCHES = 16;
+
+/** From `tanh` of a cube and `exp` in f16, through `exp` in f32, to a cube in f16. */
+const MAGNITUDES = [12, 95, 1e4, 30, 300, 1e-6];
+
+const LOWEST: Partial<Record<DType, number>> = { f16: -65504, bf16: -(2 - 2 ** -7) * 2 ** 127 };
+const LOWEST_F32 = -(2 - 2 ** -23) * 2 ** 127;
+
+function isFloat(dtype: DType): boolean {
+  return /^b?f/.test(dtype);
+}
+
+function clamped(values: Float64Array, domain?: readonly [number, number]): Float64Array {
+  return domain ? values.map((it) => Math.min(Math.max(it, domain[0]), domain[1])) : values;
+}
+
+function rootMeanSquare(values: Float64Array): number {
+  return Math.sqrt(values.reduce((sum, value) => sum + value * value, 0) / values.length);
+}
+
+/** The values that each input takes in every pairing. */
+function edgeValues(dtype: DType, tier: HardCase["tier"]): number[] {
+  const subnormal = { f16: 1e-6, f64: 1e-320 }[dtype as string] ?? 1e-40;
+  if (tier === "special") return [NaN, Infinity, -Infinity, subnormal, -subnormal, 0, 1];
+  if (isFloat(dtype)) {
+    return [...MAGNITUDES.filter((it) => it > subnormal).flatMap((it) => [it, -it]), 0, -0];
+  }
+  const bits = Math.min(8 * sizeOf(dtype), 53);
+  const [half, middle] = [2 ** (bits - 1), 2 ** (4 * sizeOf(dtype))];
+  return dtype.startsWith("u")
+    ? [2 * half - 1, 0, half, half - 1, 2 * half - 2, 1, middle]
+    : [half - 1, -half, -1, 0, half - 2, 1 - half, 1, middle];
+}
+
+/** The edge values in every pairing; then for floats, every scale. */
+function elementValues(
+  dtype: DType,
+  tier: HardCase["tier"],
+  position: number,
+  next: () => number,
+): Float64Array {
+  const edges = edgeValues(dtype, tier);
+  const { length } = edges;
+  return Float64Array.from({ length: PERIOD }, (_, index) => {
+    if (index < length ** 2 || tier === "special" || !isFloat(dtype)) {
+      return edges[(index + position * Math.floor(index / length)) % length];
+    }
+    const size = index % 2 === 0 ? 2 ** (27 * next() - 14) : 2 ** -14 + 128 * next() ** 2;
+    return next() < 0.5 ? -size : size;
+  });
+}
+
+function onElements(declared: AnyCase, tier: HardCase["tier"], given: Allowances): HardCase[] {
+  const entries = Object.entries(declared.inputs);
+  const [[first, { shape, dtype }]] = entries;
+  const count = numel(shape);
+  const launches = Math.ceil(edgeValues(dtype, tier).length ** entries.length / count);
+  return Array.from({ length: Math.min(launches, MOST_ELEMENTWISE_LAUNCHES) }, (_, launch) => ({
+    ...declared,
+    tier,
+    inputs: Object.fromEntries(entries.map(([name, input], position): [string, Input] => {
+      const fill: Input["fill"] = (seed) => {
+        const values = elementValues(input.dtype, tier, position, randomSource(seed, name));
+        const own = clamped(values.subarray(launch * count), given.domains?.[name]);
+        return repeated(fromNumbers(own, input.dtype), count);
+      };
+      return [name, { ...input, fill }];
+    })),
+    async reference(inputs): Promise<Answers> {
+      const distinct = entries.map(([name]) => {
+        const data = inputs[name].data.subarray(0, PERIOD);
+        return [name, hostTensor(inputs[name].dtype, [data.length], data)];
+      });
+      const answers = Object.entries(await declared.reference!(Object.fromEntries(distinct)));
+      return Object.fromEntries(
+        answers.map(([name, it]) => [name, repeated(Float64Array.from(it), count)]),
+      );
+    },
+    allows({ output, index, got, want }, inputs): boolean {
+      const { dtype } = declared.outputs[output];
+      // In x·gate(x), as GELU's 1 + tanh form has it, the gate's last few places count x times.
+      const ofGate = Math.abs(inputs[first].values[index]) * 2 ** (dtype === "f64" ? -50 : -21);
+      const allowed = ofGate + (given.atol ?? 0) * Math.abs(want);
+      return isFloat(dtype) && Math.abs(got - want) <= allowed && allowed < Infinity;
+    },
+    excuse: () =>
+      tier === "special" ? "NaN, infinite or subnormal inputs" : "extreme finite inputs",
+  }));
 }
 
 /**
- * Sets apart a miss whose inputs are not finite, and the tails: an input outside the ordinary range
- * or too small for a GPU, or an error that the ordinary absolute tolerance would allow.
+ * The most that the textbook's algorithm loses on a row in f32. It may be exact by luck, so it also
+ * runs with the values moved by one place, which no right algorithm can tell from its own rounding.
  */
-function excuseFor({ dtype: inputDType, inputs, outputs }: AnyCase): AnyCase["excuse"] {
-  // GPUs may flush anything smaller.
-  const smallestNormal = 2 ** (inputDType === "f16" ? -14 : -126);
-  const [{ fill }] = Object.values(inputs);
-  const [low, high] = typeof fill === "object" ? fill.range : [-1, 1];
-  return ({ output, index, got, want }, tensors) => {
-    const operands = Object.keys(inputs).map((name) => tensors[name].values[index]);
-    if (!operands.every(Number.isFinite)) return "non-finite inputs";
-    const { dtype, tolerance } = outputs[output];
-    const slack = DEFAULT_TOLERANCES[dtype]?.most;
-    // An exact output, such as a comparison's, has no tails but the subnormals.
-    const isTail = operands.some((value) => value !== 0 && Math.abs(value) < smallestNormal) ||
-      slack && (operands.some((value) => value < low || value > high) ||
-          Math.abs(got - want) <= slack + (tolerance?.rtol ?? 0) * Math.abs(want));
-    return isTail ? "tails" : undefined;
-  };
+function textbookError(
+  textbook: NonNullable<HardRows["textbook"]>,
+  row: Float64Array,
+  inputs: HostTensors,
+  options: AnyCase["options"] = {},
+): number {
+  const exact = textbook(row, (value) => value, inputs, options);
+  const next = randomSource(1);
+  const moved = (): Float64Array =>
+    row.map((value) => Math.fround(value * (1 + (next() < 0.5 ? -1 : 1) * 2 ** -23)));
+  const errors = [row, moved(), moved()].map((values) =>
+    textbook(values, Math.fround, inputs, options)
+      .reduce((most, value, at) => Math.max(most, Math.abs(value - exact[at])), 0)
+  );
+  return Math.max(...errors);
 }
 
-function onExtremeElements(declared: AnyCase): AnyCase {
-  // With the library's own tiny absolute tolerance, errors count relatively even in the tails.
-  const relative = withTolerance(declared, (output) => ({
-    ...output.tolerance,
-    rtol: operationTolerance(output).rtol,
-  }));
-  const inputs = Object.entries(declared.inputs)
-    .map(([name, input], position) => [name, extremeInput(name, input, position)]);
-  return { ...relative, inputs: Object.fromEntries(inputs), excuse: excuseFor(relative) };
-}
-
-/** The rows take turns at each way of being hard. */
-function onHardRows(declared: AnyCase, hardRows: HardRows): AnyCase {
-  const [[name, input]] = Object.entries(declared.inputs);
-  const ways = Object.entries(hardRows);
-  const wayAt = (index: number): typeof ways[number] =>
-    ways[Math.floor(index / input.shape.at(-1)!) % ways.length];
-  const fill: Input["fill"] = (seed) => {
-    const usual = new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name];
-    const hard = Float64Array.from(toNumbers(usual, input.dtype), (it, at) => wayAt(at)[1](it));
-    return fromNumbers(hard, input.dtype);
-  };
-  return {
-    ...withTolerance(declared, ({ tolerance }) => ({
-      ...tolerance,
-      scaled: tolerance!.scaled! * HARD_ROWS_SLACK,
-    })),
-    inputs: { ...declared.inputs, [name]: { ...input, fill } },
-    excuse: ({ index }) => wayAt(index)[0],
-  };
-}
-
-/** A case on the inputs that plain formulas get wrong, if its operation has such. */
-export function extremesOf(
-  { axes, hardRows }: RowOperation,
+/** A case whose first input repeats one row of each of `kinds`. */
+function onRows(
+  { hardRows, rowInputs = [] }: Operation,
   declared: AnyCase,
-): AnyCase | undefined {
-  const usual = { ...declared, madeAt: undefined };
-  return axes ? hardRows && onHardRows(usual, hardRows) : onExtremeElements(usual);
+  kinds: readonly RowKind[],
+  given: Allowances,
+): Omit<HardCase, "tier"> {
+  const { rank, others = {}, sums, textbook } = hardRows!;
+  const [[first, { dtype, shape }]] = Object.entries(declared.inputs);
+  const length = numel(shape.slice(rank ? -rank : 1));
+  const rows = numel(shape) / length;
+  const whole = { ...declared, distinctRows: undefined };
+  const base = rowInputs.length > 0 ? withRepeatedRows(whole, rowInputs, kinds.length) : whole;
+
+  const inputs: Record<string, Input> = { ...base.inputs };
+  inputs[first] = {
+    ...inputs[first],
+    fill(seed) {
+      const values = new Float64Array(kinds.length * length);
+      kinds.forEach(({ name, make }, row) => {
+        const next = randomSource(seed, name + row);
+        const noise = new Float64Array(length).map(() => 2 * next() - 1);
+        const somewhere = Math.floor(next() * length);
+        values.set(make({ noise, somewhere, lowest: LOWEST[dtype] ?? LOWEST_F32 }), row * length);
+      });
+      return repeated(fromNumbers(clamped(values, given.domains?.[first]), dtype), rows * length);
+    },
+  };
+  for (const [name, change] of Object.entries(others)) {
+    const input = inputs[name];
+    const fill: Input["fill"] = (seed) => {
+      const usual = new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name];
+      const values = new Float64Array(toNumbers(usual, input.dtype))
+        .map((value, index) => change(value, index, input.shape));
+      return fromNumbers(clamped(values, given.domains?.[name]), input.dtype);
+    };
+    inputs[name] = { ...input, fill };
+  }
+
+  // What judging a row needs is known once the reference has run.
+  let facts: { name: string; error: number; norm: number }[];
+  const allowed: Record<string, Float64Array> = {};
+  const rowOf = (output: string, index: number): number =>
+    Math.floor(index / (numel(declared.outputs[output].shape) / rows));
+  return {
+    ...withTolerance(base, ({ tolerance }) => ({ ...tolerance, scaled: 0 })),
+    inputs,
+    async reference(tensors, some): Promise<Answers> {
+      const answers = await declared.reference!(tensors, some);
+      facts = kinds.map(({ name }, at) => {
+        const stored = tensors[first].data.subarray(at * length, (at + 1) * length);
+        const row = new Float64Array(toNumbers(stored, dtype));
+        const [low, high] = [Math.min, Math.max]
+          .map((pick) => Number(row.reduce((a, b) => pick(a, b)).toPrecision(4)));
+        return {
+          name: `${name} (${low === high ? low : `${low} to ${high}`})`,
+          error: textbook ? textbookError(textbook, row, tensors, declared.options) : 0,
+          norm: rootMeanSquare(row) * Math.sqrt(length),
+        };
+      });
+      for (const [name, output] of Object.entries(declared.outputs)) {
+        const [all, size] = [new Float64Array(answers[name]), numel(output.shape) / rows];
+        allowed[name] = new Float64Array(all.length / size).map((_, row) => {
+          const own = all.subarray(row * size, (row + 1) * size);
+          const { error, norm } = facts[row % kinds.length];
+          // A row is unfair if f16 may not hold its answers, or if the textbook fails on it.
+          if (output.dtype === "f16" && own.some((it) => Math.abs(it) > 2 ** 15)) return NaN;
+          const scale = Math.max(rootMeanSquare(own), sums ? norm / 2 : 0);
+          const share = ROW_SLACK * (output.tolerance?.scaled ?? 0) + (given.atol ?? 0);
+          return share * scale + MARGIN * error;
+        });
+      }
+      return answers;
+    },
+    allows({ output, index, got, want }): boolean {
+      const most = allowed[output][rowOf(output, index) % allowed[output].length];
+      return !Number.isFinite(most) || Math.abs(got - want) <= most;
+    },
+    excuse: ({ output, index }) => facts[rowOf(output, index) % kinds.length].name,
+  };
+}
+
+/** The kinds for each launch. A case with few rows needs several launches to meet them all. */
+function kindsByLaunch(
+  { rank }: HardRows,
+  declared: AnyCase,
+  kinds: readonly RowKind[],
+): RowKind[][] {
+  const [{ shape }] = Object.values(declared.inputs);
+  const rows = numel(shape.slice(0, rank ? -rank : 1));
+  if (rows < kinds.length) {
+    return Array.from(
+      { length: Math.ceil(kinds.length / rows) },
+      (_, launch) =>
+        Array.from({ length: rows }, (_, row) => kinds[(launch * rows + row) % kinds.length]),
+    );
+  }
+  const cycles = (declared.flops ?? 0) <= SMALL_FLOPS ? MOST_CYCLES : 1;
+  return kinds.length > 0 ? [Array(cycles).fill(kinds).flat().slice(0, rows)] : [];
+}
+
+/** An operation's case on hard inputs, with a user's tolerance where that is wider. */
+export function hardCasesOf(
+  operation: Operation,
+  usual: AnyCase,
+  given: Allowances = {},
+): HardCase[] {
+  const inputs = Object.values(usual.inputs);
+  if (inputs.some(({ strides, offset, dtype }) => strides || offset || dtype === "bool")) return [];
+  const declared: AnyCase = {
+    ...withTolerance(usual, (output) => atLeast(operationTolerance(output), given)),
+    madeAt: undefined,
+  };
+  const isBounded = Object.values(given.domains ?? {}).some(Boolean);
+  const areFloats = inputs.every(({ dtype }) => isFloat(dtype));
+  const { axes, hardRows } = operation;
+  if (!axes) {
+    return [
+      ...areFloats || !isBounded ? onElements(declared, "finite", given) : [],
+      ...areFloats && !isBounded ? onElements(declared, "special", given) : [],
+    ];
+  }
+  if (!hardRows || !isFloat(inputs[0].dtype)) return [];
+  const onKinds = (tier: HardCase["tier"], kinds: readonly RowKind[] = []): HardCase[] =>
+    kindsByLaunch(hardRows, declared, kinds)
+      .map((some) => ({ ...onRows(operation, declared, some, given), tier }));
+  return [
+    ...onKinds("finite", hardRows.kinds),
+    ...isBounded ? [] : onKinds("masked", hardRows.masked),
+  ];
 }

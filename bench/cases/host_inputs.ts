@@ -58,6 +58,15 @@ export function referenceInputs({ inputs }: AnyCase, buffers: HostBuffers): Host
   );
 }
 
+/** `length` values that go through `values` again and again. */
+export function repeated<A extends HostArray>(values: A, length: number): A {
+  if (values.length >= length) return values.subarray(0, length) as A;
+  const all = new (values.constructor as new (length: number) => A)(length);
+  all.set(values as never);
+  for (let filled = values.length; filled < length; filled *= 2) all.copyWithin(filled, 0, filled);
+  return all;
+}
+
 function shapeDraws(block: Float64Array, fill: Uniform, step: number): void {
   const { range: [low, high], zeros = 0 } = fill;
   for (let i = 0; i < block.length; i++) {
@@ -73,8 +82,9 @@ function drawUniform(
   { dtype }: Input,
   fill: Uniform,
   seed: number,
-  length: number,
+  total: number,
 ): HostArray {
+  const length = Math.min(total, fill.period ?? total);
   const data = hostArray(dtype, length);
   const whole = new Float64Array(Math.min(BLOCK, length));
   for (let start = 0; start < length; start += BLOCK) {
@@ -83,7 +93,7 @@ function drawUniform(
     shapeDraws(block, fill, fill.step ?? (/^b?f/.test(dtype) ? 0 : 1));
     data.set((dtype === "f32" ? block : fromNumbers(block, dtype)) as never, start);
   }
-  return data;
+  return repeated(data, total);
 }
 
 /** Whether two arrays hold the same bits. */
@@ -102,16 +112,13 @@ export function otherBuffers(
   seed: number,
 ): HostBuffers | undefined {
   const other = Object.entries(inputs).map(([name, input]) => {
-    const { dtype, fill = DEFAULT_FILL } = input;
+    const { fill = DEFAULT_FILL } = input;
     const { length } = buffers[name];
     if (typeof fill === "function") {
       const data = fill(seed + 1);
       return [name, data.length === length ? data : buffers[name]] as const;
     }
-    const data = hostArray(dtype, length);
-    data.set(drawUniform(name, input, fill, seed + 1, Math.min(length, PERIOD)) as never);
-    for (let start = PERIOD; start < length; start += PERIOD) data.copyWithin(start, 0, PERIOD);
-    return [name, data] as const;
+    return [name, drawUniform(name, input, { period: PERIOD, ...fill }, seed + 1, length)] as const;
   });
   const differs = other.some(([name, data]) => !sameBits(data, buffers[name]));
   return differs ? Object.fromEntries(other) : undefined;

@@ -1,5 +1,8 @@
 import type { DType, Gpu, Launch, LayoutInit, Plan } from "../../kernels/runtime/mod.ts";
+import type { Quantisation } from "../../references/quantised.ts";
 import type { Answers, Case, HostTensors } from "./case.ts";
+import type { HardRows } from "./hard_rows.ts";
+import { withRepeatedRows } from "./repeated_rows.ts";
 
 /** The value of an operation's option. */
 export type OptionValue = number | string | boolean | readonly number[];
@@ -26,7 +29,10 @@ export interface KernelChoice {
 }
 
 /** The tensors and the work of an operation at one size. */
-export type Problem = Pick<Case, "inputs" | "outputs" | "bytes" | "flops" | "sampledRows">;
+export type Problem = Pick<Case, "inputs" | "outputs" | "bytes" | "flops">;
+
+/** The tensors that are stored otherwise than their operation has them, by name. */
+export type StoredTypes = Readonly<Record<string, DType | Quantisation>>;
 
 /** Shapes, smallest first. Some should be ragged: no multiple of any tile or workgroup. */
 export interface DefaultShapes {
@@ -60,12 +66,19 @@ export interface Operation {
   options: Readonly<Record<string, OptionSpec>>;
   /** What the sizes in `--shape` mean. An operation without them is elementwise. */
   axes?: readonly string[];
+  /**
+   * The inputs whose first dimension is the outputs', if each row of the outputs depends on no
+   * other row of theirs. A large case then repeats its rows, and `reference` gets those that differ.
+   */
+  rowInputs?: readonly string[];
+  /** How the rows of its first input are made hard. Elementwise operations need none. */
+  hardRows?: HardRows;
   /** What `try` runs without `--shape`. */
   defaultShapes: DefaultShapes;
   /** The sizes that fill a shader's fields and overrides of the same names. */
   sizes?(tensors: Readonly<Record<string, LayoutInit>>): Readonly<Record<string, number>>;
   /** A plain, correct shader, which `try` runs with no further flags. */
-  starter(dtype: DType): string;
+  starter(dtype: DType, stored?: StoredTypes): string;
   /** Plans it for inputs of these layouts. Outputs that `layouts` lacks are row-major. */
   plan?(
     gpu: Gpu,
@@ -126,5 +139,6 @@ export function caseOf(
     variant,
     (gpu: Gpu, launch?: Launch) => operation.plan!(gpu, layouts, options, { variant, launch }),
   ]));
-  return { variants, ...described };
+  const declared = { variants, ...described };
+  return operation.rowInputs ? withRepeatedRows(declared, operation.rowInputs) : declared;
 }

@@ -4,7 +4,7 @@ import {
   COMPARISONS,
   type ComparisonVariant,
   planComparison,
-} from "../../kernels/comparisons/mod.ts";
+} from "../../kernels/comparisons/plan_comparison.ts";
 import { type DType, DTYPES, numel } from "../../kernels/runtime/mod.ts";
 import { compare, type Values } from "../../references/comparisons.ts";
 import type { HostTensor, Uniform } from "../cases/case.ts";
@@ -32,8 +32,8 @@ function comparisonOperation(name: Comparison): Operation {
     variants: COMPARISON_VARIANTS,
     options: {},
     defaultShapes: ELEMENTWISE_SHAPES,
-    starter(dtype) {
-      return elementStarter(this, dtype, elementOf(name));
+    starter(dtype, stored) {
+      return elementStarter(this, dtype, elementOf(name), stored);
     },
     plan: (gpu, { a, b, y }, _options, { variant, launch } = {}) =>
       planComparison(gpu, {

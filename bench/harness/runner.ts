@@ -16,7 +16,7 @@ import { unlessOutOfMemory } from "./time/memory.ts";
 import type { Measured, Sampler, SamplingEffort } from "./time/sampler.ts";
 import type { Workload } from "./time/workload.ts";
 import { createWorkloads } from "./time/workloads.ts";
-import { examine, verdictOn, type VerifyOptions } from "./verdict.ts";
+import { examine, hardFindings, verdictOn, type VerifyOptions } from "./verdict.ts";
 import type { Fixture } from "./verify/fixture.ts";
 import { Fixtures, type Precomputed } from "./verify/fixtures.ts";
 import { breathe } from "./verify/pause.ts";
@@ -97,7 +97,7 @@ export class Runner implements Disposable {
     mostSets?: number,
   ): Promise<{ result: Result; workload?: Workload }> {
     const planned = await this.#withTensors(kernel, owner.use(planOf(this.gpu, kernel)), []);
-    const result = await this.#verify(planned);
+    const result = await this.#verify(planned, [planned.fixture]);
     if (result.status === "fail") return { result };
     const instruments = await this.instruments();
     const [{ pool }, setup] = [this.#fixtures, { ...this.#options, mostSets }];
@@ -147,6 +147,7 @@ export class Runner implements Disposable {
   async #attempt(kernels: readonly Kernel[], time?: Timer): Promise<Result[]> {
     using owner = new DisposableStack();
     const results: Result[] = [];
+    const inUse: Fixture[] = [];
     const timed = new Map<PlannedKernel, Result>();
     for (const kernel of kernels) {
       const { id, declared: { group }, launch } = kernel;
@@ -158,13 +159,13 @@ export class Runner implements Disposable {
         results.push({ id, group, status: "bypassed", reason: error.message, launch });
         continue;
       }
-      const inUse = [...timed.keys()].map(({ fixture }) => fixture);
       const planned = await this.#withTensors(kernel, plan, inUse);
+      inUse.push(planned.fixture);
       // A kernel that spoilt shared inputs during a race would make its rivals wrong.
       if (kernels.length > 1 && canWriteInputs(plan)) {
         planned.fixture = owner.use(planned.fixture.twin());
       }
-      const result = await this.#verify(planned);
+      const result = await this.#verify(planned, inUse);
       results.push(result);
       if (result.status !== "fail" && plan.launches.length > 0) timed.set(planned, result);
     }
@@ -185,15 +186,31 @@ export class Runner implements Disposable {
     return { ...kernel, plan, fixture, replan: () => planOf(this.gpu, kernel) };
   }
 
-  async #verify(kernel: PlannedKernel): Promise<Result> {
-    const [{ id, declared, plan, launch }, options] = [kernel, this.#options];
-    const keepClockUp = (): void => this.#instruments?.booster?.tideOver();
+  async #verdict(kernel: PlannedKernel, inUse: readonly Fixture[]): Promise<Omit<Result, "id">> {
+    const [{ gpu }, options] = [this, this.#options];
+    if (options.skipVerify) return { status: "unchecked" };
+    const evidence = await examine(
+      gpu,
+      kernel,
+      options,
+      () => this.#instruments?.booster?.tideOver(),
+    );
+    if (verdictOn(evidence, {}).status === "pass") {
+      const found = await hardFindings(gpu, kernel, evidence.findings, options, (declared) => {
+        const hard = { ...kernel, declared };
+        return this.#withTensors(hard, planOf(gpu, hard), inUse);
+      });
+      evidence.findings.push(...found);
+    }
+    return verdictOn(evidence, options);
+  }
+
+  async #verify(kernel: PlannedKernel, inUse: readonly Fixture[]): Promise<Result> {
+    const { id, declared, plan, launch } = kernel;
     return {
       id,
       group: declared.group,
-      ...options.skipVerify
-        ? { status: "unchecked" }
-        : verdictOn(await examine(this.gpu, kernel, options, keepClockUp), options),
+      ...await this.#verdict(kernel, inUse),
       kernel: plan.kernel,
       launch: plan.tunable?.launch ?? launch,
       dispatches: plan.launches,

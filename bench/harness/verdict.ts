@@ -1,6 +1,7 @@
 // A kernel's verdict: what the CPU found in it, joined with what the GPU made of it.
 
 import type { Gpu } from "../../kernels/runtime/mod.ts";
+import type { HardCase } from "../cases/case.ts";
 import type { Finding, Result } from "../results/results.ts";
 import { readOutputs, withoutAdvice } from "./verify/faults.ts";
 import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
@@ -15,6 +16,13 @@ export interface VerifyOptions extends Rigour {
   /** The invocation whose values the sanitizer traces. */
   print?: { workgroup: number; invocation: number };
 }
+
+/** What a miss on each tier of hard inputs counts as. */
+const HARD_MISSES: Readonly<Record<HardCase["tier"], Pick<Finding, "kind" | "severity">>> = {
+  finite: { kind: "hard-input", severity: "error" },
+  masked: { kind: "special-input", severity: "warning" },
+  special: { kind: "special-input", severity: "note" },
+};
 
 /** All that was seen of a kernel. */
 export interface Evidence
@@ -44,7 +52,7 @@ export async function examine(
   beforeLongWork?: () => void,
 ): Promise<Evidence> {
   const { declared, fixture } = kernel;
-  const { answers, rows } = await fixture.expectation();
+  const { answers, sampled } = await fixture.expectation();
   const cpu = await reportOfCpu(gpu, kernel, options);
   const { findings = [], sanitized, trace } = cpu ?? {};
   const seen = { findings, sanitized, trace, hasReference: answers !== undefined };
@@ -65,8 +73,52 @@ export async function examine(
     ],
     excused: first.excused,
     error: first.error,
-    sampled: rows && { rows: rows.length, of: Object.values(declared.outputs)[0].shape[0] },
+    sampled: sampled && { rows: sampled.length, of: Object.values(declared.outputs)[0].shape[0] },
   };
+}
+
+/** Puts all the misses of one tier into a finding. Each is a kind of input, a colon and details. */
+function hardFinding(tier: HardCase["tier"], misses: readonly string[], file: string): Finding {
+  const [, ...others] = new Set(misses.map((miss) => miss.split(/:| \(/)[0]));
+  const message = `it is wrong on ${misses[0]}` +
+    (others.length > 0 ? `. It is also wrong on ${others.join("; ")}` : "") +
+    (tier === "finite" ? "" : ". WGSL lets a driver mishandle such values");
+  return { ...HARD_MISSES[tier], message, file };
+}
+
+/** What a kernel's hard cases show beyond the `known` findings. `planOn` plans it for one. */
+export async function hardFindings(
+  gpu: Gpu,
+  { declared: { hardCases = [] }, plan: { label } }: PlannedKernel,
+  known: readonly Finding[],
+  options: VerifyOptions,
+  planOn: (declared: HardCase) => Promise<PlannedKernel>,
+): Promise<Finding[]> {
+  const findings = [...known];
+  const misses = new Map<HardCase["tier"], string[]>();
+  const sanitize = options.sanitize === "full" ? "sample" : options.sanitize;
+  for (const declared of hardCases) {
+    if (declared.tier !== "finite" && misses.has("finite")) break;
+    const kernel = await planOn(declared);
+    using _plan = kernel.plan;
+    const cpu = await reportOfCpu(gpu, kernel, { ...options, sanitize, print: undefined });
+    // Findings with no line judge values, and know nothing of the rows' own tolerances.
+    for (const found of cpu?.findings.filter(({ line }) => line) ?? []) {
+      const isKnown = findings.some(({ kind, severity, file, line }) =>
+        kind === found.kind && severity === found.severity && file === found.file &&
+        line === found.line
+      );
+      if (!isKnown) findings.push({ ...found, message: `${found.message} (on hard inputs)` });
+    }
+    if (cpu?.hangs) break;
+    const { excused, faults } = await launchAndJudge(kernel, { signal: options.signal });
+    const own = [...excused, ...faults.map((fault) => `hard inputs: ${withoutAdvice(fault)}`)];
+    if (own.length > 0) misses.set(declared.tier, [...misses.get(declared.tier) ?? [], ...own]);
+  }
+  return [
+    ...findings.slice(known.length),
+    ...Array.from(misses, ([tier, all]) => hardFinding(tier, all, label)),
+  ];
 }
 
 /** The status that the evidence gives, with the reason for a failure. */
@@ -81,6 +133,9 @@ export function verdictOn(evidence: Evidence, { strict }: Rigour): Omit<Result, 
     // No tolerance would mend a shader with such an error.
     ...errors.length > 0 ? evidence.faults.map(withoutAdvice) : evidence.faults,
     ...strict ? excused : [],
+    strict && !hasReference && "--strict needs a reference, and it has none",
+    strict && sanitized?.reason &&
+    `--strict needs the sanitizer, which could not run it: ${sanitized.reason}`,
   ].filter(Boolean);
   const seen = {
     ...findings.length > 0 && { findings },

@@ -3,7 +3,8 @@ import { InputError, sizeOf } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
 import type { Input } from "../cases/case.ts";
 import type { Operation, Options } from "../cases/operation.ts";
-import { affordableRows, layer, overSlices, summed, widened } from "./layer.ts";
+import { layer, overSlices, summed, widened } from "./layer.ts";
+import { attentionOfRepeats, withRepeatedQueries } from "./repeated_queries.ts";
 import element from "./starters/attention.wgsl" with { type: "text" };
 
 /** Under a mask, query t sees the keys from 0 to t plus this. */
@@ -42,7 +43,6 @@ export const attention: Operation = layer({
     everywhere: [[2, 16, 16, 32], [4, 3, 7, 130], [2, 1, 277, 64], [2, 131, 133, 6]],
     onGpu: [[8, 256, 256, 64]],
   },
-  hardRows: { "scores that overflow exp": (value) => 32 * value },
   sizes: ({ q: { shape: [H, T, D] }, k }) => ({ H, Hkv: k.shape[0], T, S: k.shape[1], D }),
   plan(gpu, { q, k, v, y }, options, kernel) {
     const causal = options.causalEnd ? "end" : options.causal;
@@ -59,7 +59,8 @@ export const attention: Operation = layer({
       );
     return overSlices(q, 2, rows, (queries, head) => {
       const tensors = { q: queries, k: ofHead(keys, head), v: ofHead(values, head) };
-      return reference.attention(tensors, depth, ahead);
+      return attentionOfRepeats(tensors, depth, ahead) ??
+        reference.attention(tensors, depth, ahead);
     });
   },
   problem([H, T, S, D], dtype, options) {
@@ -77,11 +78,14 @@ export const attention: Operation = layer({
     const flops = 4 * H * D * pairsSeen(T, S, ahead);
     const keysRead = Math.min(S, T + (ahead ?? S));
     return {
-      inputs: { q: rows(H, T), k: rows(keyHeads, S), v: rows(keyHeads, S) },
+      inputs: {
+        q: withRepeatedQueries(rows(H, T), flops),
+        k: rows(keyHeads, S),
+        v: rows(keyHeads, S),
+      },
       outputs: { y: summed(dtype, [H, T, D], S) },
       flops,
       bytes: 2 * (H * T + keyHeads * keysRead) * D * sizeOf(dtype),
-      sampledRows: affordableRows(H, flops),
     };
   },
 }, element);

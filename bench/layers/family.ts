@@ -3,7 +3,7 @@ import type { BlockFormat } from "../../kernels/layers/mod.ts";
 import type { DType } from "../../kernels/runtime/mod.ts";
 import type { Case } from "../cases/case.ts";
 import { caseOf, type Family, type Options } from "../cases/operation.ts";
-import { withQuantisedInputs } from "../try/work/tensor_types.ts";
+import { withQuantisedInputs } from "../cases/quantised_inputs.ts";
 import { attention } from "./attention.ts";
 import { matmul } from "./matmul.ts";
 import { ROW_OPERATIONS } from "./rows.ts";

@@ -2,28 +2,27 @@ import { LAYER_DTYPES, LAYER_VARIANTS } from "../../kernels/layers/layer_plan.ts
 import { type DType, numel } from "../../kernels/runtime/mod.ts";
 import type { Answers, HostTensor, Output } from "../cases/case.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
-import type { RowOperation } from "../cases/hard_inputs.ts";
+import type { Operation } from "../cases/operation.ts";
 import { toleranceOf } from "../cases/default_tolerances.ts";
+import { HARD_ROWS } from "./hard_inputs.ts";
 
 /** The default tolerance suits sums of up to this many terms. */
 const USUAL_TERMS = 4096;
 
-/** About a second of a reference's arithmetic. Larger cases are verified on a sample of rows. */
-const MOST_REFERENCE_FLOPS = 2 ** 30;
-
-type Particulars = Omit<RowOperation, "family" | "outputs" | "dtypes" | "variants" | "starter">;
+type Particulars = Omit<Operation, "family" | "outputs" | "dtypes" | "variants" | "starter">;
 
 /** An operation of this family. `element` is its starter's WGSL for one element of y. */
-export function layer(particulars: Particulars, element: string): RowOperation {
+export function layer(particulars: Particulars, element: string): Operation {
   const counts = [...particulars.axes!, "transpose_b", "Hkv", "causal", "causal_end"];
   return {
     family: "layers",
     outputs: ["y"],
     dtypes: LAYER_DTYPES,
     variants: LAYER_VARIANTS,
-    starter(dtype) {
-      return elementStarter(this, dtype, { code: element, counts });
+    starter(dtype, stored) {
+      return elementStarter(this, dtype, { code: element, counts }, stored);
     },
+    hardRows: HARD_ROWS[particulars.name],
     ...particulars,
   };
 }
@@ -33,11 +32,6 @@ export function summed(dtype: DType, shape: readonly number[], terms: number): O
   const usual = toleranceOf(dtype);
   const ofSums = toleranceOf("f32").scaled! * Math.sqrt(terms / USUAL_TERMS);
   return { dtype, shape, tolerance: { ...usual, scaled: Math.max(usual.scaled!, ofSums) } };
-}
-
-/** How many of `rows` the reference can afford. */
-export function affordableRows(rows: number, flops: number): number {
-  return Math.max(2, Math.floor(rows * MOST_REFERENCE_FLOPS / flops));
 }
 
 /** A tensor's values as float64. */

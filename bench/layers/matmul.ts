@@ -3,7 +3,7 @@ import { type BlockFormat, type MatmulDescriptor, planMatmul } from "../../kerne
 import { InputError, type LayoutInit, numel } from "../../kernels/runtime/mod.ts";
 import { timesColumns, timesRows } from "../../references/layers.ts";
 import type { Operation } from "../cases/operation.ts";
-import { affordableRows, layer, overSlices, summed, widened } from "./layer.ts";
+import { layer, overSlices, summed, widened } from "./layer.ts";
 import element from "./starters/matmul.wgsl" with { type: "text" };
 
 const FORMATS: readonly BlockFormat[] = ["q4_0", "q8_0"];
@@ -35,6 +35,7 @@ function formatOf(
 export const matmul: Operation = layer({
   name: "matmul",
   inputs: ["a", "b"],
+  rowInputs: ["a"],
   options: { transposeB: { description: "b is [N, K], as weights are stored", default: false } },
   axes: ["M", "K", "N"],
   defaultShapes: {
@@ -56,7 +57,6 @@ export const matmul: Operation = layer({
       inputs: { a: { dtype, shape: [M, K] }, b: { dtype, shape: transposeB ? [N, K] : [K, N] } },
       outputs: { y: summed(dtype, [M, N], K) },
       flops,
-      sampledRows: affordableRows(M, flops),
     };
   },
 }, element);

@@ -5,7 +5,6 @@ import { numel } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
 import type { Uniform } from "../cases/case.ts";
 import type { Operation } from "../cases/operation.ts";
-import type { HardRows } from "../cases/hard_inputs.ts";
 import { layer, overSlices, summed, widened } from "./layer.ts";
 import cumsum from "./starters/cumsum.wgsl" with { type: "text" };
 import layerNorm from "./starters/layer_norm.wgsl" with { type: "text" };
@@ -24,15 +23,7 @@ interface Formula {
   eps?: number;
   /** Whether a row gives one value. */
   reduces?: boolean;
-  hardRows?: HardRows;
 }
-
-/** The small values stay normal in f16, and the large ones' squares overflow it. */
-const HARD_FOR_NORMS: HardRows = {
-  "rows so small that eps counts": (value) => (value + Math.sign(value)) / 1000,
-  "rows in the hundreds": (value) => 100 * value,
-  "rows of zeros": () => 0,
-};
 
 const FORMULAS: readonly Formula[] = [
   {
@@ -41,10 +32,6 @@ const FORMULAS: readonly Formula[] = [
     ranges: { x: [-8, 8] },
     evaluate: reference.softmax,
     flops: 5,
-    hardRows: {
-      "rows near 100": (value) => value + 100,
-      "rows near -200": (value) => value - 200,
-    },
   },
   {
     name: "sum",
@@ -63,7 +50,6 @@ const FORMULAS: readonly Formula[] = [
     evaluate: (row, [weight], eps) => reference.rmsNorm(row, weight, eps),
     flops: 4,
     eps: 1e-6,
-    hardRows: HARD_FOR_NORMS,
   },
   {
     name: "layer-norm",
@@ -72,20 +58,19 @@ const FORMULAS: readonly Formula[] = [
     evaluate: (row, [weight, bias], eps) => reference.layerNorm(row, weight, bias, eps),
     flops: 7,
     eps: 1e-5,
-    hardRows: HARD_FOR_NORMS,
   },
 ];
 
 function rowOperation(
-  { name, element, ranges, evaluate, flops, eps, reduces, hardRows }: Formula,
+  { name, element, ranges, evaluate, flops, eps, reduces }: Formula,
 ): Operation {
   const inputs = Object.keys(ranges);
   return layer({
     name,
     inputs,
+    rowInputs: ["x"],
     options: eps ? { eps: { description: "added under the root", default: eps } } : {},
     axes: ["R", "C"],
-    hardRows,
     defaultShapes: {
       everywhere: [[8, 64], [27, 37], [5, 1031], [261, 131]],
       onGpu: [[4000, 1024]],

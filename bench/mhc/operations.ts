@@ -12,10 +12,13 @@ import {
 } from "../../kernels/mhc/plans.ts";
 import { FUSED_VARIANTS, POST_VARIANTS, PROJECTION_VARIANTS } from "../../kernels/mhc/settings.ts";
 import type { Gpu, Plan } from "../../kernels/runtime/mod.ts";
+import { LARGE_ROWS, SMALL_ROWS, ZERO_ROWS } from "../cases/hard_rows.ts";
 import type { Operation } from "../cases/operation.ts";
 import { problemOf, sizesOf } from "./problems.ts";
 import * as references from "./reference.ts";
 import { starter } from "./starters.ts";
+
+const OF_EACH_TOKEN = ["x", "f", "post", "comb", "pre"];
 
 const HEAD_OPTIONS = {
   eps: { description: "added to the gates and to Sinkhorn's sums", default: 1e-6 },
@@ -53,6 +56,8 @@ function operation(
       everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [128, 4, 64]],
       onGpu: [[1024, 4, 1024]],
     },
+    rowInputs: MHC_TENSORS[name].inputs.filter((tensor) => OF_EACH_TOKEN.includes(tensor)),
+    hardRows: { kinds: [LARGE_ROWS, SMALL_ROWS, ZERO_ROWS] },
     sizes: sizesOf,
     starter,
     problem: (shape, dtype) => problemOf(name, shape, dtype),

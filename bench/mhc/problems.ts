@@ -11,10 +11,6 @@ import { type DType, InputError, type LayoutInit } from "../../kernels/runtime/m
 import type { Input, Output, Tolerance } from "../cases/case.ts";
 import type { Problem } from "../cases/operation.ts";
 
-/** Cases with more values of x than the headline GEMM are verified on a sample of tokens. */
-const MOST_VALUES_VERIFIED = 1024 * 4 * 4096;
-const SAMPLED_TOKENS = 128;
-
 const ATOL = 2e-5;
 const LARGEST_GAIN = 1.5;
 
@@ -79,11 +75,7 @@ function layerProblem(name: MhcOperation, shape: readonly number[], dtype: DType
 /** An operation's tensors and work at one size. */
 export function problemOf(name: MhcOperation, shape: readonly number[], dtype: DType): Problem {
   if (shape.length !== 3) throw new InputError(`an mHC shape is BxnxC, not ${formatList(shape)}`);
-  const problem = name === "mhc-gemm"
-    ? gemmProblem(shape, dtype)
-    : layerProblem(name, shape, dtype);
-  const sampledRows = numel(shape) > MOST_VALUES_VERIFIED ? SAMPLED_TOKENS : undefined;
-  return { ...problem, sampledRows };
+  return name === "mhc-gemm" ? gemmProblem(shape, dtype) : layerProblem(name, shape, dtype);
 }
 
 /** The sizes that fill a shader's fields. The GEMM's x is flat, so n follows from y's columns. */

@@ -1,5 +1,5 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
-import type { Operation } from "../cases/operation.ts";
+import type { Operation, StoredTypes } from "../cases/operation.ts";
 import { type Element, elementStarter } from "../cases/starter/element_starter.ts";
 import delayed from "./starters/delayed.wgsl" with { type: "text" };
 import gemm from "./starters/gemm.wgsl" with { type: "text" };
@@ -44,6 +44,6 @@ const ELEMENTS: Readonly<Record<string, (dtype: DType) => Element>> = {
   }),
 };
 
-export function starter(this: Operation, dtype: DType): string {
-  return elementStarter(this, dtype, { ...ELEMENTS[this.name](dtype), counts: COUNTS });
+export function starter(this: Operation, dtype: DType, stored?: StoredTypes): string {
+  return elementStarter(this, dtype, { ...ELEMENTS[this.name](dtype), counts: COUNTS }, stored);
 }

@@ -7,8 +7,8 @@ import type { Tolerance } from "../cases/case.ts";
 import { withTolerance } from "../cases/default_tolerances.ts";
 import type { Runner } from "../harness/runner.ts";
 import type { Result } from "../results/results.ts";
-import { bytesIn } from "./binding/buffers.ts";
-import { scalarOf, tailOf } from "./binding/layouts.ts";
+import { bytesIn, scalarOf, tailOf } from "./binding/layouts.ts";
+import { mixesTypes } from "./binding/structs.ts";
 import { type Wire, ZEROS } from "./binding/wiring.ts";
 import type { BuiltPass } from "./build.ts";
 import { type BuiltVariant, shaderCase } from "./shader_case.ts";
@@ -17,12 +17,17 @@ import type { TryCase } from "./work/task.ts";
 /** What a few thousand terms lose when they are added in f16. It serves a hint, never a verdict. */
 const OF_SUMS_IN_F16: Tolerance = { rtol: 0.02, scaled: 0.03 };
 
+const NARROWER_DOMAIN = "If it never meets such inputs, declare its domain with --range LOW,HIGH";
+
 /** Findings and the trace point into the author's files, not their expansion. */
 function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
   const sourceOf = (label?: string): BuiltPass["entry"]["source"] | undefined =>
     passes.find(({ pass }) => pass.label === label)?.entry.source;
   const findings = result.findings?.map((finding) => {
     const source = sourceOf(finding.file);
+    if (finding.kind === "hard-input") {
+      return { ...finding, message: `${finding.message}. ${NARROWER_DOMAIN}` };
+    }
     if (!source || !finding.line) return finding;
     const origin = source.locate(finding.line, finding.column ?? 1);
     const message = finding.message.replace(/\bline (\d+)/g, (_, at) => {
@@ -39,9 +44,9 @@ function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
 }
 
 function typeHints(wire: Wire, { inputs, outputs, options, valueShapes = {} }: TryCase): string[] {
-  const { resource: { name, contents }, input = "", output } = wire;
+  const { resource: { name, contents, texture }, input = "", output } = wire;
   const tensor = output ? outputs[output] : inputs[input];
-  if (!tensor || input in valueShapes) return [];
+  if (!tensor || input in valueShapes || texture || mixesTypes(contents)) return [];
   const scalar = scalarOf(contents);
   // Words may hold any dtype but the 8-byte ones, which are seldom meant.
   const holdsWords = /^[iu]32$/.test(scalar) && !tensor.dtype.endsWith("64");
@@ -110,7 +115,10 @@ async function causesOf(
 ): Promise<string[]> {
   const isRight = async (variant: BuiltVariant, on: () => TryCase): Promise<boolean> => {
     try {
-      const declared = { ...shaderCase(variant, on()), sanitize: false } as const;
+      const declared = {
+        ...shaderCase(variant, { ...on(), hardCases: undefined }),
+        sanitize: false,
+      } as const;
       return (await runner.check(declared, variant.name)).status === "pass";
     } catch (error) {
       if (error instanceof InputError) return false;
@@ -152,12 +160,16 @@ export async function explained(
 ): Promise<Result> {
   const result = inAuthorsFiles(raw, built.passes);
   let { reason = "" } = result;
-  const hints = /elements are wrong|held before/.test(reason)
+  const hints = reason.includes("hard-input")
+    ? ["--range declares a narrower domain"]
+    : /elements are wrong|held before/.test(reason)
     ? await causesOf(result, runner, built, tried)
     : /out-of-bounds|race/.test(reason)
     ? launchHints(result, built.passes.at(-1)!)
     : [];
-  // Adding to the poison leaves it as it was.
-  if (hints[0]?.includes(ZEROS)) reason = reason.replaceAll(" (never written)", "");
+  // Adding to the poison leaves it as it was, in every element.
+  if (hints[0]?.includes(ZEROS) && /: (\d+) of \1 /.test(reason)) {
+    reason = reason.replaceAll(" (never written)", "");
+  }
   return hints.length > 0 ? { ...result, reason: [reason, ...hints].join(". ") } : result;
 }

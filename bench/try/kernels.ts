@@ -3,9 +3,15 @@
 import { type Gpu, InputError, ShaderError, UnsupportedError } from "../../kernels/runtime/mod.ts";
 import { CompileError } from "../../wgsl/read/template/source.ts";
 import { type AnyCase, bytesMoved, type Kernel } from "../cases/case.ts";
-import { atLeast, withGiven, withPooledScale, withTolerance } from "../cases/default_tolerances.ts";
+import {
+  atLeast,
+  withGiven,
+  withPooledScale,
+  withTolerance,
+  withTruncatedSums,
+} from "../cases/default_tolerances.ts";
 import { kernelAt } from "../harness/search.ts";
-import type { Point } from "../results/ids.ts";
+import { partsOf, type Point } from "../results/ids.ts";
 import type { Wire } from "./binding/wiring.ts";
 import { Builder, type BuiltPass } from "./build.ts";
 import type { Experiment } from "./experiment.ts";
@@ -56,6 +62,23 @@ function wiresOf(builds: readonly Build[]): Wire[] {
     .flatMap(({ wires }) => wires);
 }
 
+function usesMatrices({ passes }: Build): boolean {
+  return Array.isArray(passes) &&
+    passes.some(({ entry }) => entry.module.enables.some((it) => it.endsWith("subgroup_matrix")));
+}
+
+/** Hard inputs are sanitized, and those that give only notes are run, at one size alone. */
+function trimHardCases(kernels: readonly TryKernel[]): void {
+  const hasRun = new Set<string>();
+  for (const { id, declared } of kernels.filter(({ built }) => built)) {
+    const { dtype, variant } = partsOf(id);
+    const isFirst = !hasRun.has(dtype + variant);
+    hasRun.add(dtype + variant);
+    declared.hardCases = declared.hardCases?.filter(({ tier }) => isFirst || tier !== "special")
+      .map((it) => ({ ...it, sanitize: isFirst && it.tier === "finite" && "glance" }));
+  }
+}
+
 /** Some faults show only when the device makes the pipeline. */
 async function linkedCase(built: BuiltVariant, tried: TryCase): Promise<AnyCase> {
   const declared = shaderCase(built, tried);
@@ -81,6 +104,7 @@ function libraryKernel(gpu: Gpu, usual: AnyCase, variant: string, given: Experim
   let declared: AnyCase = {
     ...withTolerance(usual, ({ tolerance }) => atLeast(tolerance, given)),
     sanitize: false,
+    hardCases: undefined,
     variants: { [variant]: usual.variants[LIBRARY] },
   };
   try {
@@ -103,7 +127,8 @@ async function kernelsOfCase(
   seed: number,
 ): Promise<TryKernel[]> {
   const [{ gpu }, { automatic, requested }] = [builder, task];
-  const common = { gpu, seed, automatic, allowVariation: experiment.allowVariation };
+  const { allowVariation, rtol, atol } = experiment;
+  const common = { gpu, seed, automatic, allowVariation, rtol, atol };
   let usual = await task.caseFor(wiresOf(builds));
   if (experiment.name !== undefined) {
     const operation = experiment.name.replaceAll("/", "-");
@@ -114,6 +139,10 @@ async function kernelsOfCase(
     const built = { ...common, name: reference.name, passes };
     await linkedCase(built, usual);
     usual = withShaderReference(usual, built);
+  }
+  if (!usual.isOperation && builds.some(usesMatrices)) {
+    const terms = Math.max(...Object.values(usual.inputs).flatMap(({ shape }) => shape));
+    usual = withTolerance(usual, (output) => withTruncatedSums(output, terms));
   }
   usual = await withPooledScale(usual, seed);
   const tried: TryCase = {
@@ -186,6 +215,7 @@ export async function experimentKernels(
     if (task.requested) assertEachRuns(kernels.slice(first));
   }
   assertEachRuns(kernels);
+  trimHardCases(kernels);
   const idle = loaded.variants.find(({ name }) => !kernels.some(({ variant }) => variant === name));
   if (idle) throw new InputError(`--where leaves no combination of ${idle.passes[0].label}`);
   if (!kernels.some(({ neverRuns }) => neverRuns)) assertNoStrayNames(loaded.levels, builder.built);

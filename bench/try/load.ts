@@ -84,19 +84,21 @@ export async function listKernels(
 /** The shaders and included files that an experiment uses, at any size and point of its sweeps. */
 export function filesUsedBy({ tasks, variants, reference }: LoadedExperiment): Set<string> {
   const used = new Set<string>();
-  for (const { automatic } of tasks) {
-    for (const variant of reference ? [...variants, reference] : variants) {
-      for (const point of pointsOf(variant, automatic)) {
-        for (const pass of variant.passes) {
-          try {
-            for (const file of passAt(pass, point, automatic).source.files) used.add(file);
-          } catch (error) {
-            // Such a point is bypassed, or reported when the experiment is built.
-            if (!(error instanceof CompileError)) throw error;
-            used.add(pass.template.name).add(error.file);
-          }
+  for (const variant of reference ? [...variants, reference] : variants) {
+    const expansions = tasks.flatMap(({ automatic }) =>
+      pointsOf(variant, automatic).map((point) => {
+        try {
+          return variant.passes.flatMap((pass) => [...passAt(pass, point, automatic).source.files]);
+        } catch (error) {
+          if (error instanceof CompileError) return error;
+          throw error;
         }
-      }
+      })
+    );
+    const files = expansions.filter((it) => Array.isArray(it)).flat();
+    if (files.length === 0 && expansions.length > 0) throw expansions[0];
+    for (const file of [...files, ...variant.passes.map(({ template }) => template.name)]) {
+      used.add(file);
     }
   }
   return used;

@@ -1,7 +1,9 @@
 import { type Gpu, InputError, numel, Plan } from "../../kernels/runtime/mod.ts";
 import { rowMajorStrides } from "../../kernels/runtime/tensor/layout.ts";
 import { type AnyCase, bytesMoved } from "../cases/case.ts";
-import { Buffers, bytesIn } from "./binding/buffers.ts";
+import { Buffers } from "./binding/buffers.ts";
+import { bytesIn } from "./binding/layouts.ts";
+import { structOf } from "./binding/structs.ts";
 import { gridOf, shaderOf } from "./binding/launch.ts";
 import { type Automatic, PassSettings } from "./binding/settings.ts";
 import type { BuiltPass } from "./build.ts";
@@ -10,7 +12,7 @@ import type { ExpressionValue } from "../../wgsl/read/template/expression.ts";
 import type { TryCase } from "./work/task.ts";
 
 /** A user's variant at one size and one point of its sweep, ready to be bound to a case. */
-export interface BuiltVariant extends Pick<TryWork, "flops" | "allowVariation"> {
+export interface BuiltVariant extends Pick<TryWork, "flops" | "allowVariation" | "rtol" | "atol"> {
   gpu: Gpu;
   name: string;
   passes: readonly BuiltPass[];
@@ -58,6 +60,14 @@ export function shaderCase(built: BuiltVariant, declared: TryCase): AnyCase {
   if (flops! < 0) throw new InputError(`--flops must be 0 or more, but is ${flops}`);
 
   const { inputs, outputs, overwrites, scratch, holdsInputs } = buffers;
+  // An operation's tensors are dense, so there a struct's padding is a gap in the answer.
+  for (
+    const { resource, output } of declared.isOperation ? [] : passes.flatMap(({ wires }) => wires)
+  ) {
+    const struct = output && structOf(resource.contents, outputs[output], built);
+    const { answersAreBits } = declared;
+    if (struct) outputs[output] = { ...outputs[output], struct: { ...struct, answersAreBits } };
+  }
   const read = Object.entries(inputs).filter(([name]) => !Object.values(overwrites).includes(name));
   const kernel = dispatches.map(({ shader }) => shader.entryPoint).join(", ");
   const plan = (device: Gpu): Plan =>
@@ -76,6 +86,7 @@ export function shaderCase(built: BuiltVariant, declared: TryCase): AnyCase {
     bytes: bytesMoved(declared),
     varies: built.allowVariation,
     adapts: false,
+    hardCases: declared.hardCases?.map((hard) => ({ ...shaderCase(built, hard), tier: hard.tier })),
     fixedInputs: holdsInputs,
     variants: { [built.name]: plan },
   };

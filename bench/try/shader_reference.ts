@@ -8,6 +8,7 @@ import {
 import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
 import type { Answers, AnyCase } from "../cases/case.ts";
 import { InputMaker } from "../cases/host_inputs.ts";
+import { withoutPadding } from "../harness/verify/fields.ts";
 import { POISON } from "../harness/verify/judge.ts";
 import { launchesOf, outputsOf, runQuickly } from "../harness/verify/sanitizer/cpu_run.ts";
 import { poison, TensorSet } from "../harness/verify/tensor_set.ts";
@@ -51,10 +52,14 @@ export function withShaderReference(declared: TryCase, built: BuiltVariant): Try
     const inputs = Object.entries(declared.inputs)
       .map(([name, input]) => [name, { ...input, fill: () => tensors[name].data }]);
     const given = { ...declared, inputs: Object.fromEntries(inputs) };
-    const outputs = await outputsFrom(built, shaderCase(built, given));
+    const own = shaderCase(built, given);
+    const outputs = await outputsFrom(built, own);
     return Object.fromEntries(
       Object.entries(declared.outputs).map(([name, { dtype }], position) => {
-        const unwritten = firstUnwritten(outputs[position], dtype);
+        const unwritten = firstUnwritten(
+          withoutPadding(own.outputs[name], outputs[position]),
+          dtype,
+        );
         if (unwritten === undefined) return [name, toNumbers(outputs[position], dtype)];
         throw new InputError(
           `the reference ${
@@ -65,5 +70,5 @@ export function withShaderReference(declared: TryCase, built: BuiltVariant): Try
       }),
     );
   };
-  return { ...declared, reference };
+  return { ...declared, reference, answersAreBits: true };
 }

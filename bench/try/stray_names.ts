@@ -28,7 +28,7 @@ function complaint(
   if (flag === "define") return `--define ${name}: ${pass.template.name} never mentions it`;
   if (flag !== "set") {
     const names = resources.map((it) => it.name).join(", ");
-    return `the shader has no buffer variable ${name}; it uses ${names}`;
+    return `the shader has no variable ${name}; it uses ${names}`;
   }
   if (module.constants.some((it) => it.name === name)) {
     return `${name} is a const; change it with --sweep ${name}=VALUE, or declare it as an override`;

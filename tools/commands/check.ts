@@ -1,7 +1,10 @@
 import { Command } from "commander";
+import type { Kernel } from "../../bench/cases/case.ts";
+import { hardCasesOf } from "../../bench/cases/hard_inputs.ts";
 import { jobOf } from "../../bench/harness/job.ts";
 import { isQuick } from "../../bench/harness/selection.ts";
 import { measure } from "../measure.ts";
+import { LIBRARY_OPERATIONS } from "../operation_flags.ts";
 import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
 import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
 import { printError } from "../output/terminal.ts";
@@ -13,6 +16,14 @@ import {
   type SelectionFlags,
   wantsDefaults,
 } from "../select_jobs.ts";
+
+/** Elementwise operations have extreme values among their own cases. */
+function withHardRows(kernel: Kernel): Kernel {
+  const { declared } = kernel;
+  const operation = LIBRARY_OPERATIONS.find(({ name }) => name === declared.operation);
+  if (!operation?.hardRows) return kernel;
+  return { ...kernel, declared: { ...declared, hardCases: hardCasesOf(operation, declared) } };
+}
 
 async function check(
   filters: string[],
@@ -29,7 +40,7 @@ async function check(
     command: "check",
     flags,
     runner: { seed: flags.seed, sanitize: flags.sanitize, strict: flags.strict },
-    jobs: () => jobs.map((kernel) => jobOf(kernel, "check")),
+    jobs: () => jobs.map((kernel) => jobOf(flags.strict ? withHardRows(kernel) : kernel, "check")),
     review: ({ results }) => assertShapeRan(flags, results),
   });
 }
@@ -45,7 +56,8 @@ Examples:
   kgauge check                       every small case
   kgauge check gelu/f16              every case of one operation and dtype
   kgauge check silu --shape 1000003  a size of your own
-  kgauge check --sanitize full       also run each shader on the CPU, for races and overruns`,
+  kgauge check --sanitize full       also run each shader on the CPU, for races and overruns
+  kgauge check --strict              also try hard inputs, and fail on warnings`,
     )
     .action(check);
 }

@@ -12,6 +12,7 @@ import {
   loadExperiment,
 } from "../../bench/try/load.ts";
 import type { Suite } from "../../bench/try/suite/suite.ts";
+import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { measure } from "../measure.ts";
@@ -49,7 +50,12 @@ function printStarter([path]: string[], flags: TryFlags): void {
   if (path !== undefined || flags.output) {
     throw new InputError(`--init prints the shader; save it with > ${path ?? flags.output}`);
   }
-  print(operation.starter(flags.dtype ?? "f32"));
+  print(
+    operation.starter(
+      flags.dtype ?? "f32",
+      storedTypesOf(operation, { in: flags.in, out: flags.out }),
+    ),
+  );
 }
 
 async function listCases(flags: TryFlags): Promise<void> {

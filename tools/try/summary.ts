@@ -40,10 +40,8 @@ export function summaryOf(run: Results, flags: TryFlags): OwnView {
   ];
 }
 
-/** A line for each distinct kind of miss that was set apart, and for a `--print` that found nothing. */
+/** A line for a `--print` that found nothing. */
 export function warningsOf(results: readonly Result[], { print }: TryFlags): string[] {
-  const excused = new Set(results.flatMap(({ excused = [] }) => excused));
-  const lines = Array.from(excused, (line) => `warning (fails with --strict): ${line}`);
-  if (!print || results.some(({ trace }) => trace)) return lines;
-  return [...lines, "warning: --print found no such invocation in a launch that was sanitized"];
+  if (!print || results.some(({ trace }) => trace)) return [];
+  return ["warning: --print found no such invocation in a launch that was sanitized"];
 }

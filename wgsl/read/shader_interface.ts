@@ -32,7 +32,8 @@ function variableOf({ name, group = 0, binding = 0, space, access }: ModuleVaria
   return { name, group, binding, type: space === "uniform" ? space : storage };
 }
 
-function handleOf({ name, group = 0, binding = 0, layout }: ModuleVariable): Handle {
+/** What a texture or a sampler is, from its type. */
+export function handleOf({ name, group = 0, binding = 0, layout }: ModuleVariable): Handle {
   const dimension = /_((?:\dd|cube)(?:_array)?)/.exec(layout.name)?.[1].replace("_", "-");
   const storage = /^texture_storage.*, *(\w+)>/.exec(layout.name)?.[1];
   return { name, group, binding, dimension, storage } as Handle;

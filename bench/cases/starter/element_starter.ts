@@ -1,6 +1,7 @@
-import { type Operation, withDefaults } from "../operation.ts";
+import { type Operation, type StoredTypes, withDefaults } from "../operation.ts";
 import { assertDType } from "../../../kernels/runtime/tensor/dtype.ts";
-import type { DType } from "../../../kernels/runtime/mod.ts";
+import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
+import { BLOCK_BYTES } from "../../../references/quantised.ts";
 import main from "./main.wgsl" with { type: "text" };
 import mainBf16 from "./main_bf16.wgsl" with { type: "text" };
 import mainBool from "./main_bool.wgsl" with { type: "text" };
@@ -17,12 +18,36 @@ export interface Element {
   alsoCalls?: readonly string[];
 }
 
-function storedAs(dtype: DType): string {
-  return dtype === "bf16" || dtype === "bool" ? "u32" : dtype;
+type Stored = StoredTypes[string];
+
+function storedAs(dtype: Stored): string {
+  return dtype === "bf16" || dtype === "bool" || dtype in BLOCK_BYTES ? "u32" : dtype;
 }
 
-/** Replaces `load_x(…)` with plain indexing, or for bf16 defines it. */
-function withLoads(code: string, name: string, dtype: DType): string {
+function blockLoad(name: string, format: keyof typeof BLOCK_BYTES): string {
+  const lines = format === "q4_0"
+    ? [
+      "// A byte's low half is value j of its block, and its high half value j + 16.",
+      "let at = block + 2u + i % 16u;",
+      `let step = i32(extractBits(${name}[at / 4u], at % 4u * 8u + i % 32u / 16u * 4u, 4u)) - 8;`,
+    ]
+    : [
+      "let at = block + 2u + i % 32u;",
+      `let step = extractBits(bitcast<i32>(${name}[at / 4u]), at % 4u * 8u, 8u);`,
+    ];
+  return [
+    `// A block of ${format} is an f16 scale, then 32 small integers that it multiplies.`,
+    `fn load_${name}(i: u32) -> f32 {`,
+    `  let block = i / 32u * ${BLOCK_BYTES[format]}u;`,
+    ...lines.map((line) => `  ${line}`),
+    `  return f32(step) * unpack2x16float(${name}[block / 4u] >> (block % 4u * 8u)).x;`,
+    "}\n",
+  ].join("\n");
+}
+
+/** Replaces `load_x(…)` with plain indexing, or for packed values defines it. */
+function withLoads(code: string, name: string, dtype: Stored): string {
+  if (dtype === "q4_0" || dtype === "q8_0") return `${blockLoad(name, dtype)}\n${code}`;
   if (dtype === "bf16") {
     return `fn load_${name}(i: u32) -> f32 {\n` +
       `  return bitcast<f32>((${name}[i / 2u] >> (16u * (i % 2u))) << 16u);\n}\n\n${code}`;
@@ -45,26 +70,40 @@ export function elementStarter(
   operation: Operation,
   dtype: DType,
   { code: element, counts = [], alsoCalls = [] }: Element,
+  stored: StoredTypes = {},
 ): string {
-  const { name, dtypes, defaultShapes: { everywhere: [shape] } } = operation;
-  assertDType("a starter's --dtype", dtype, STARTER_DTYPES.filter((it) => dtypes.includes(it)));
+  const { name, defaultShapes: { everywhere: [shape] } } = operation;
+  assertDType(
+    "a starter's --dtype",
+    dtype,
+    STARTER_DTYPES.filter((it) => operation.dtypes.includes(it)),
+  );
   const { inputs, outputs } = operation.problem(shape, dtype, withDefaults(operation));
+  const dtypes = Object.entries({ ...inputs, ...outputs }).map((
+    [tensor, it],
+  ) => [tensor, it.dtype]);
+  const types: StoredTypes = { ...Object.fromEntries(dtypes), ...stored };
+  const flags = Object.entries(stored).map(([tensor, type]) => {
+    const flag = `--${tensor in inputs ? "in" : "out"} ${tensor}=${type}`;
+    if ((tensor in inputs || tensor === "y") && /^(f32|b?f16|q\d_0)$/.test(type)) return ` ${flag}`;
+    throw new InputError(`there is no starter for ${flag}; print one without it, and edit that`);
+  });
   const variableOf = (tensor: string): string => tensor === "fn" ? "weight" : tensor;
 
-  const entry = ({ bf16: mainBf16, bool: mainBool }[outputs.y.dtype as string] ?? main)
+  const entry = ({ bf16: mainBf16, bool: mainBool }[types.y as string] ?? main)
     .replace(/ {2}EXTRA\r?\n/, alsoCalls.map((call) => `  ${call}(i);\n`).join(""))
-    .replace("ELEMENT;", outputs.y.dtype === "f16" ? "f16(element(i));" : "element(i);");
-  const functions = Object.entries(inputs).reduce(
-    (code, [tensor, input]) => withLoads(code, variableOf(tensor), input.dtype),
+    .replace("ELEMENT;", types.y === "f16" ? "f16(element(i));" : "element(i);");
+  const functions = Object.keys(inputs).reduce(
+    (code, tensor) => withLoads(code, variableOf(tensor), types[tensor]),
     `${element}\n${entry}`.replaceAll("\r\n", "\n"),
   );
-  const variables = Object.entries({ ...inputs, ...outputs }).map(([tensor, layout]) =>
+  const variables = Object.entries(types).map(([tensor, type]) =>
     `var<storage, ${tensor in outputs ? "read_write" : "read"}> ${variableOf(tensor)}: ` +
-    `array<${storedAs(layout.dtype)}>;`
+    `array<${storedAs(type)}>;`
   ).concat("var<uniform> params: Params;");
   return [
-    `// Check and time it: kgauge try FILE.wgsl --op ${name} --dtype ${dtype}\n`,
-    ...dtype === "f16" ? ["enable f16;\n"] : [],
+    `// Check and time it: kgauge try FILE.wgsl --op ${name} --dtype ${dtype}${flags.join("")}\n`,
+    ...Object.values(types).includes("f16") ? ["enable f16;\n"] : [],
     paramsOf(functions, operation, ["numel", ...counts]),
     variables.map((variable, binding) => `@group(0) @binding(${binding}) ${variable}\n`).join(""),
     "override WORKGROUP_SIZE: u32 = 256;\n",

@@ -5,7 +5,7 @@ import {
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
 import type { Roofs } from "../../results/results.ts";
-import { type Arithmetic, measureArithmeticRoof, scalarArithmetic } from "./arithmetic_roof.ts";
+import { measureArithmeticRoof } from "./arithmetic_roof.ts";
 import { Booster } from "./booster.ts";
 import { openClock } from "./clock.ts";
 import { openControl } from "./control.ts";
@@ -50,7 +50,7 @@ export class Instruments implements Disposable {
     if (copyBytesPerSecond) {
       made.roofs = {
         copyBytesPerSecond,
-        flopsPerSecond: await made.#rateOf(scalarArithmetic(gpu)),
+        flopsPerSecond: await made.#arithmeticRoof(),
       };
     }
     made.#owned = owner.move();
@@ -79,9 +79,9 @@ export class Instruments implements Disposable {
     this.#owned.dispose();
   }
 
-  async #rateOf(arithmetic: Arithmetic): Promise<number | undefined> {
+  async #arithmeticRoof(): Promise<number | undefined> {
     const measure = (): Promise<number | undefined> =>
-      measureArithmeticRoof(this.#gpu, this, arithmetic).catch((error) => {
+      measureArithmeticRoof(this.#gpu, this).catch((error) => {
         if (!(error instanceof UnsupportedError)) throw error;
         return undefined;
       });

@@ -11,6 +11,8 @@ export interface Expectation {
   answers?: Answers;
   /** The indices of the first dimension that they cover, if not all. */
   rows?: readonly number[];
+  /** The same, unless the other rows repeat these, and so are verified too. */
+  sampled?: readonly number[];
 }
 
 /** Runs a case's reference, unless its answers are `known`. */
@@ -20,9 +22,16 @@ export async function expectationOf(
   seed: number,
   known?: Answers,
 ): Promise<Expectation> {
-  const { sampledRows = Infinity, outputs } = declared;
+  const { sampledRows = Infinity, distinctRows, outputs } = declared;
   const [rowCount] = Object.values(outputs)[0].shape;
-  const rows = sampledRows < rowCount ? sampleIndices(rowCount, sampledRows, seed) : undefined;
+  const sampled = sampledRows < rowCount ? sampleIndices(rowCount, sampledRows, seed) : undefined;
+  const rows = distinctRows && !sampled ? [...Array(distinctRows).keys()] : sampled;
   const inputs = referenceInputs(declared, buffers);
-  return { buffers, inputs, rows, answers: known ?? await declared.reference?.(inputs, rows) };
+  return {
+    buffers,
+    inputs,
+    rows,
+    sampled,
+    answers: known ?? await declared.reference?.(inputs, rows),
+  };
 }

@@ -7,7 +7,8 @@
 import { hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
 import { formatList, rowMajorStrides, sameList } from "../../../kernels/runtime/tensor/layout.ts";
 import { type DType, type HostArray, numel, type Tensor } from "../../../kernels/runtime/mod.ts";
-import type { AnyCase } from "../../cases/case.ts";
+import type { AnyCase, HostTensors } from "../../cases/case.ts";
+import { partsOf, withoutPadding } from "./fields.ts";
 import type { Expectation } from "./expectation.ts";
 import type { HostBuffers } from "../../cases/host_inputs.ts";
 import { differences, judge, type Mismatches, type OutputVerdict, POISON } from "./judge.ts";
@@ -36,7 +37,11 @@ export function readOutputs(
   set: TensorSet,
   rows?: readonly number[],
 ): Promise<HostArray[]> {
-  return Promise.all(Object.keys(outputs).map((name) => readRows(set.tensors[name], rows)));
+  return Promise.all(
+    Object.entries(outputs).map(async ([name, output]) =>
+      withoutPadding(output, await readRows(set.tensors[name], rows))
+    ),
+  );
 }
 
 /** The index in the whole output of an element of its sampled rows. */
@@ -50,20 +55,11 @@ function placeOf(flat: number, shape: readonly number[]): string {
   return `index ${flat} ${formatList(place)}`;
 }
 
-function describeMismatch(
-  name: string,
-  shape: readonly number[],
-  { mismatches, first }: Mismatches,
-  { inputs, answers, rows }: Expectation,
-): string {
-  const { index, got, want, unwritten } = first!;
-  const flat = wholeIndex(index, shape, rows);
-  const operands = Object.entries(inputs)
-    .filter(([, input]) => sameList(input.shape, shape))
-    .map(([input, { values }]) => `${input} = ${values[flat]}, `);
-  return `${name}: ${mismatches} of ${answers![name].length} elements are wrong; the first is at ` +
-    `${placeOf(flat, shape)}: ${operands.length > 0 ? "input " : ""}` +
-    `${operands.join("")}got ${got}${unwritten ? " (never written)" : ""}, wanted ${want}`;
+/** The inputs of an elementwise operation at an index. */
+function operandsAt(inputs: HostTensors, shape: readonly number[], index: number): string {
+  const operands = Object.entries(inputs).filter(([, input]) => sameList(input.shape, shape))
+    .map(([name, { values }]) => `${name} = ${values[index]}, `);
+  return operands.length > 0 ? `input ${operands.join("")}` : "";
 }
 
 /** Rounds up to two digits, so that the figure shown does pass. */
@@ -97,31 +93,46 @@ export function judgeOutputs(
   results: HostArray[],
   expectation: Expectation,
 ): Assessment {
-  const { inputs, answers, rows } = expectation;
+  const { inputs, answers, rows, sampled } = expectation;
   const { faults, excused, error }: Assessment = {
     faults: [],
     excused: [],
     error: { maxAbs: 0, maxUlp: 0 },
   };
   if (!answers) return { faults, excused, error };
-  const quoted = declared.elementwise === false ? { ...expectation, inputs: {} } : expectation;
-  Object.entries(declared.outputs).forEach(([output, { dtype, shape, tolerance }], position) => {
-    if (!answers[output]) throw new TypeError(`the reference gave no answer for ${output}`);
-    const excuse = declared.excuse &&
-      ((index: number, got: number, want: number) =>
-        declared.excuse!({ output, index: wholeIndex(index, shape, rows), got, want }, inputs));
-    const verdict = judge(results[position], dtype, answers[output], tolerance, excuse);
-    error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
-    error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
-    if (verdict.first) {
-      faults.push(
-        describeMismatch(output, shape, verdict, quoted) + describeWorst(verdict, dtype),
+  const quoted = declared.elementwise === false ? {} : inputs;
+  for (const [position, [name, output]] of Object.entries(declared.outputs).entries()) {
+    if (!answers[name]) throw new TypeError(`the reference gave no answer for ${name}`);
+    for (const part of partsOf(output, results[position], answers[name])) {
+      const indexOf = (at: number): number => wholeIndex(part.indexOf(at), output.shape, sampled);
+      const excuse = declared.excuse && ((at: number, got: number, want: number) => {
+        const miss = { output: name, index: indexOf(at), got, want };
+        return declared.allows?.(miss, inputs) || declared.excuse!(miss, inputs);
+      });
+      const describe = ({ mismatches, first }: Mismatches): string => {
+        const [{ got, want, unwritten }, index] = [first!, indexOf(first!.index)];
+        return `${name}${part.suffix}: ${mismatches} of ${part.got.length} elements are wrong; ` +
+          `the first is at ${placeOf(index, output.shape)}: ${
+            operandsAt(quoted, output.shape, index)
+          }` +
+          `got ${got}${unwritten ? " (never written)" : ""}, wanted ${want}`;
+      };
+      const verdict = judge(
+        part.got,
+        part.dtype,
+        part.want,
+        part.tolerance,
+        excuse,
+        rows !== sampled,
       );
+      error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
+      error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
+      if (verdict.first) faults.push(describe(verdict) + describeWorst(verdict, part.dtype));
+      for (const [kind, misses] of Object.entries(verdict.excused ?? {})) {
+        excused.push(`${kind}: ${describe(misses)}`);
+      }
     }
-    for (const [kind, misses] of Object.entries(verdict.excused ?? {})) {
-      excused.push(`${kind}: ${describeMismatch(output, shape, misses, quoted)}`);
-    }
-  });
+  }
   return { faults, excused, error };
 }
 

@@ -26,12 +26,19 @@ interface Held {
 
 /** Defaults are filled in, so that it makes no difference whether a case spells them out. */
 function describe(declared: AnyCase): Omit<Held, "fixture"> {
-  const { inputs, outputs, overwrites = {}, sampledRows, fixedInputs, reference } = declared;
+  const { inputs, outputs, overwrites = {}, sampledRows, distinctRows, fixedInputs, reference } =
+    declared;
   const tensors = [
     Object.entries(inputs).map(([name, input]) => [name, toLayout(input, name), input.fill]),
     Object.entries(outputs).map(([name, output]) => [name, toLayout(output, name)]),
   ];
-  const facts = [caseId(declared), tensors, overwrites, sampledRows, Boolean(fixedInputs)];
+  const facts = [
+    caseId(declared),
+    tensors,
+    overwrites,
+    [sampledRows, distinctRows],
+    Boolean(fixedInputs),
+  ];
   return {
     description: JSON.stringify(facts),
     reference,

@@ -100,16 +100,18 @@ function nextOfNote(
 
 /**
  * Compares every element with its answer. NaN matches NaN; an answer beyond the dtype's range
- * matches the infinity of its sign. `excuse` may name the kind of a mismatch, if it was written.
+ * matches the infinity of its sign. If a mismatch was written, `excuse` may name its kind, or
+ * accept it with `true`. With `repeats`, the answers start again where they end.
  */
 export function judge(
   got: HostArray,
   dtype: DType,
   want: ArrayLike<number>,
   tolerance?: Tolerance,
-  excuse?: (index: number, got: number, want: number) => string | undefined,
+  excuse?: (index: number, got: number, want: number) => string | boolean | undefined,
+  repeats = false,
 ): OutputVerdict {
-  if (got.length !== want.length) {
+  if (got.length !== want.length && !(repeats && want.length > 0)) {
     throw new RangeError(`the reference gave ${want.length} values for ${got.length} elements`);
   }
   const answers = ArrayBuffer.isView(want) ? want as Float64Array : Float64Array.from(want);
@@ -127,7 +129,7 @@ export function judge(
   const excused: Record<string, Mismatches> = {};
   const isExcused = (index: number, got: number, want: number): boolean => {
     const kind = excuse && !isPoison(index) && excuse(index, got, want);
-    if (!kind) return false;
+    if (typeof kind !== "string" || !kind) return Boolean(kind);
     excused[kind] ??= { mismatches: 0, first: { index, got, want, unwritten: false } };
     excused[kind].mismatches++;
     return true;
@@ -141,10 +143,11 @@ export function judge(
   let unwritten = 0;
   let maxAbs = 0;
   let maxUlp = 0;
-  for (let start = 0; start < got.length; start += BLOCK) {
-    const count = Math.min(BLOCK, got.length - start);
+  for (let start = 0, count = 0; start < got.length; start += count) {
+    const from = start % answers.length;
+    count = Math.min(BLOCK, got.length - start, answers.length - from);
     widen(got.subarray(start, start + count), dtype, actuals);
-    wanted.set(answers.subarray(start, start + count));
+    wanted.set(answers.subarray(from, from + count));
     for (let i = 0; i < count; i++) {
       i = nextOfNote(block, i, count, resolved, maxAbs, maxUlp);
       if (i === count) break;

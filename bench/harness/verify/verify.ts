@@ -55,7 +55,7 @@ export async function launchAndJudge(
   const launch = await fixture.launch(plan);
   let judged = fixture.recall(declared, launch.print);
   if (!judged) {
-    const results = await readOutputs(declared, fixture.set, expectation.rows);
+    const results = await readOutputs(declared, fixture.set, expectation.sampled);
     if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
     await breathe(signal);
     judged = { ...judgeOutputs(declared, results, expectation), results: thorough ? results : [] };
@@ -72,7 +72,7 @@ export async function faultsOfOtherBits(
   { thorough, strict }: Rigour,
 ): Promise<string[]> {
   const expectation = await fixture.expectation();
-  const results = await readOutputs(declared, set, expectation.rows);
+  const results = await readOutputs(declared, set, expectation.sampled);
   const { faults, excused } = judgeOutputs(declared, results, expectation);
   if (strict) faults.push(...excused);
   if (faults.length > 0 || !thorough || declared.varies) return faults;
@@ -108,10 +108,10 @@ export async function furtherFaults(
   for (const fill of RERUN_FILLS) {
     await breathe(rigour.signal);
     if ((await fixture.launch(plan, fill)).print === first.print) continue;
-    const again = await readOutputs(declared, fixture.set, expectation.rows);
+    const again = await readOutputs(declared, fixture.set, expectation.sampled);
     const faults = declared.varies
       ? judgeOutputs(declared, again, expectation).faults
-      : variation(declared, [first.results, again], fill, expectation.rows);
+      : variation(declared, [first.results, again], fill, expectation.sampled);
     if (faults.length > 0) return faults;
   }
   return plan.scratchBytes > 0 ? await faultsAfterOtherInputs(kernel, first.print, rigour) : [];

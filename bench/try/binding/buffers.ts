@@ -8,21 +8,19 @@ import {
   type Gpu,
   InputError,
   type LayoutInit,
-  numel,
   sizeOf,
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
+import type { Texture } from "../../../wgsl/read/dispatch.ts";
+import { atLeast } from "../../cases/default_tolerances.ts";
 import type { Assignments } from "../experiment.ts";
 import { packHeader, packVariable } from "./fields.ts";
+import { bytesIn } from "./layouts.ts";
+import { scratchTexels, textureOf } from "./textures.ts";
 import type { PassSettings } from "./settings.ts";
 import { type Wire, ZEROS } from "./wiring.ts";
 
 type Bindings = Dispatch["bindings"];
-
-/** The bytes in a dense tensor. */
-export function bytesIn({ shape, dtype }: LayoutInit): number {
-  return numel(shape) * sizeOf(dtype);
-}
 
 function contentsOf(name: string, input: Input, seed: number): Uint8Array {
   return bytesOf(new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name]);
@@ -86,6 +84,8 @@ export class Buffers {
   readonly #seed: number;
   /** The fields before each tensor's array, which all its variables must agree on. */
   readonly #headers = new Map<string, string>();
+  /** The first variable to bind a buffer as a texture settles its format. */
+  readonly #textures = new Map<string, Texture>();
 
   constructor(gpu: Gpu, declared: AnyCase, seed: number) {
     this.inputs = { ...declared.inputs };
@@ -99,6 +99,8 @@ export class Buffers {
   bind(wires: readonly Wire[], settings: PassSettings, scratchSizes: Assignments = {}): Bindings {
     return Object.fromEntries(wires.map((wire) => {
       const { resource, resource: { name, type }, input, output, scratch } = wire;
+      if (wire.sampler) return [name, { sampler: wire.sampler }];
+      if (resource.texture) return [name, this.#texture(wire, settings, scratchSizes)];
       const isUniform = type === "uniform";
       if (isUniform && !input) {
         const bytes = packVariable(resource, settings);
@@ -132,6 +134,26 @@ export class Buffers {
           : bound,
       ]),
     );
+  }
+
+  #texture(wire: Wire, settings: PassSettings, scratchSizes: Assignments): Texture {
+    const { resource, input, output, scratch } = wire;
+    const [tensor] = scratch ? this.#scratch(scratch, 0) : this.#tensor(wire, new Uint8Array());
+    if (this.#textures.has(tensor)) return this.#textures.get(tensor)!;
+    const layout = scratch
+      ? scratchTexels(resource, settings.evaluate(`--scratch ${scratch}`, scratchSizes[scratch]))
+      : output
+      ? this.outputs[output]
+      : this.inputs[input!];
+    const texture = { tensor, ...textureOf(this.#gpu, resource, layout) };
+    if (scratch) this.#scratch(scratch, bytesIn(layout));
+    if (output && sizeOf(layout.dtype) === 1 && texture.format.endsWith("norm")) {
+      // A device may round either way as it stores a fraction in a byte.
+      const tolerance = atLeast(this.outputs[output].tolerance, { atol: 1 });
+      this.outputs[output] = { ...this.outputs[output], tolerance };
+    }
+    this.#textures.set(tensor, texture);
+    return texture;
   }
 
   // Each of these gives the name of the buffer that it sets up, and the bytes to bind.

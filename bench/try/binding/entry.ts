@@ -6,6 +6,7 @@ import {
   reflect,
   type Reflection,
 } from "../../../wgsl/read/reflect.ts";
+import { type Handle, handleOf } from "../../../wgsl/read/shader_interface.ts";
 import { WgslError } from "../../../wgsl/read/syntax/error.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import {
@@ -14,9 +15,13 @@ import {
   type ExpandedSource,
 } from "../../../wgsl/read/template/source.ts";
 
-/** A buffer variable, with the layout of what it holds. */
-export interface BoundVariable extends Variable {
+/** A variable that the host binds. */
+export interface BoundVariable {
+  readonly name: string;
+  /** How it is used. A texture counts as storage, and a sampler or an immediate as a uniform. */
+  readonly type: Variable["type"];
   readonly contents: TypeLayout;
+  readonly texture?: Handle;
 }
 
 /** One entry point of a shader that has compiled. */
@@ -24,7 +29,7 @@ export interface Reflected {
   readonly source: ExpandedSource;
   readonly module: Reflection;
   readonly point: EntryPoint;
-  /** The buffers that it uses. */
+  /** The variables that it uses. */
   readonly resources: readonly BoundVariable[];
 }
 
@@ -40,21 +45,23 @@ export function reading<T>(source: ExpandedSource, read: () => T): T {
   }
 }
 
-function resourceOf(
-  { name, space, access, group, binding, layout }: ModuleVariable,
-): BoundVariable {
-  if (space === "handle" || space === "immediate") {
-    const kind = space === "handle" ? `a ${layout.name}` : "an immediate";
-    throw new InputError(`${name} is ${kind}, but try binds buffers alone`);
-  }
+function resourceOf(variable: ModuleVariable): BoundVariable {
+  const { name, space, access, group, binding, layout: contents } = variable;
   if (group === 0 && binding === FENCE_BINDING) {
     throw new InputError(
       `${name} is at @group(0) @binding(${binding}), which timing needs; move it`,
     );
   }
+  if (space === "handle" && contents.name !== "sampler") {
+    if (/depth|multisampled|external|comparison/.test(contents.name)) {
+      throw new InputError(`${name} is a ${contents.name}, which try cannot bind`);
+    }
+    const texture = handleOf(variable);
+    const isWritten = texture.storage?.endsWith("write");
+    return { name, type: isWritten ? "storage" : "read-only-storage", contents, texture };
+  }
   const storage = access === "read_write" ? "storage" : "read-only-storage";
-  const type = space === "uniform" ? space : storage;
-  return { name, group: group!, binding: binding!, type, contents: layout };
+  return { name, type: space === "storage" ? storage : "uniform", contents };
 }
 
 /** Reflects the entry point called `name`, or else the only one. */

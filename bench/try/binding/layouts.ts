@@ -1,3 +1,4 @@
+import { type LayoutInit, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
 import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
@@ -48,4 +49,9 @@ export function memberNames(type: TypeLayout): string[] {
   if (type.kind === "array") return memberNames(type.element);
   if (type.kind !== "struct") return [];
   return type.members.flatMap((member) => [member.name, ...memberNames(member.type)]);
+}
+
+/** The bytes in a dense tensor. */
+export function bytesIn({ shape, dtype }: LayoutInit): number {
+  return numel(shape) * sizeOf(dtype);
 }

@@ -2,6 +2,7 @@ import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { Setup } from "../experiment.ts";
 import type { BoundVariable } from "./entry.ts";
 import { tailOf } from "./layouts.ts";
+import { samplerOf } from "./textures.ts";
 
 /** The name that `--bind VAR=zeros,y` starts an output from. */
 export const ZEROS = "zeros";
@@ -17,7 +18,7 @@ export interface TensorOffer {
   outputs: readonly string[];
 }
 
-/** What stands behind one variable. With none of the three, it holds parameters. */
+/** What stands behind one variable. With none of the fields, it holds parameters. */
 export interface Wire {
   /** The variable. */
   resource: BoundVariable;
@@ -27,6 +28,8 @@ export interface Wire {
   output?: string;
   /** The name of the working memory that it is. */
   scratch?: string;
+  /** Its settings, if it is a sampler. */
+  sampler?: GPUSamplerDescriptor;
 }
 
 type WiringFlags = Readonly<Record<"bind" | "scratch" | "set", ReadonlyMap<string, string>>>;
@@ -68,7 +71,7 @@ function holdsParameters(
   set: WiringFlags["set"],
 ): boolean {
   if (type === "uniform") return true;
-  if (tailOf(contents)) return false;
+  if (tailOf(contents) || contents.kind === "opaque") return false;
   const members = contents.kind === "struct" ? contents.members : [{ name, type: contents }];
   return members.some((it) => set.has(it.name) || set.has(`${name}.${it.name}`)) ||
     type !== "storage" && members.every((it) => it.type.kind !== "array");
@@ -77,9 +80,12 @@ function holdsParameters(
 function wireOf(resource: BoundVariable, offer: TensorOffer, flags: WiringFlags): Wire | undefined {
   const { name, type, contents } = resource;
   const bound = flags.bind.get(name);
+  if (contents.name === "sampler") return { resource, sampler: samplerOf(name, bound) };
   if (flags.scratch.has(bound ?? name)) return { resource, scratch: bound ?? name };
   if (bound) return explicitWire(resource, bound, offer);
-  if (flags.set.has(name) && (contents.kind === "array" || !tailOf(contents))) return { resource };
+  if (
+    flags.set.has(name) && !resource.texture && (contents.kind === "array" || !tailOf(contents))
+  ) return { resource };
   const input = findInput(offer, name);
   const output = type === "storage" || !input ? findOutput(offer, name) : undefined;
   if (input || output) return { resource, input, output };

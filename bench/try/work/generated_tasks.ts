@@ -1,16 +1,12 @@
 import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
 import type { AnyCase, Input, Output } from "../../cases/case.ts";
 import { parseOptions } from "../../cases/options.ts";
+import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
 import { formatLaunch } from "../../results/ids.ts";
 import type { Assignments, TryWork } from "../experiment.ts";
 import { functionReference, type LoadedReference } from "./function_reference.ts";
 import { automaticValues, type TryTask } from "./task.ts";
-import {
-  formatsOf,
-  type TensorNotation,
-  tensorTypeOf,
-  withQuantisedInputs,
-} from "./tensor_types.ts";
+import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
 import { toleranceOf } from "../../cases/default_tolerances.ts";
 
 type NamedSizes = Readonly<Record<string, number>>;

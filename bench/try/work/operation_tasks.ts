@@ -1,20 +1,21 @@
-import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
+import { type DType, InputError, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
 import { sameList } from "../../../kernels/runtime/tensor/layout.ts";
 import { BLOCK_VALUES } from "../../../references/quantised.ts";
 import type { AnyCase, Input } from "../../cases/case.ts";
-import { operationTolerance, withTolerance } from "../../cases/default_tolerances.ts";
-import { caseOf, type Operation, type Options } from "../../cases/operation.ts";
+import {
+  operationTolerance,
+  withTolerance,
+  withTruncatedSums,
+} from "../../cases/default_tolerances.ts";
+import { hardCasesOf } from "../../cases/hard_inputs.ts";
+import { caseOf, type Operation, type Options, type StoredTypes } from "../../cases/operation.ts";
 import { flagOf, parseOptions, refusalOf } from "../../cases/options.ts";
+import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
 import { scalarOf } from "../binding/layouts.ts";
 import type { Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
 import { automaticValues, type TryCase, type TryTask } from "./task.ts";
-import {
-  formatsOf,
-  type TensorNotation,
-  tensorTypeOf,
-  withQuantisedInputs,
-} from "./tensor_types.ts";
+import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
 
 /** An operation at one size. */
 interface Sized {
@@ -62,7 +63,11 @@ function typesOf(
   ]);
 }
 
-function retyped(declared: AnyCase, types: Readonly<Record<string, TensorNotation>>): AnyCase {
+function retyped(
+  { operation, options, shape: size }: Sized,
+  declared: AnyCase,
+  types: Readonly<Record<string, TensorNotation>>,
+): AnyCase {
   const [inputs, outputs] = [{ ...declared.inputs }, { ...declared.outputs }];
   const changes: string[] = [];
   for (const [name, { dtype, format, shape, range }] of Object.entries(types)) {
@@ -73,7 +78,11 @@ function retyped(declared: AnyCase, types: Readonly<Record<string, TensorNotatio
       );
     }
     if (name in inputs) inputs[name] = withRange({ ...inputs[name], dtype }, range);
-    else if (dtype !== own.dtype) outputs[name] = { dtype, shape: own.shape };
+    else if (dtype !== own.dtype) {
+      const like = operation.dtypes.includes(dtype) &&
+        operation.problem(size, dtype, options).outputs[name];
+      outputs[name] = like && like.dtype === dtype ? like : { dtype, shape: own.shape };
+    }
     if (format || dtype !== own.dtype) changes.push(`${name}=${format ?? dtype}`);
   }
   return { ...declared, inputs, outputs, name: [declared.name, ...changes].join(",") };
@@ -90,15 +99,29 @@ function caseAt(sized: Sized, dtype: DType, work: TryWork): TryCase {
   ]);
   const name = [own.name, ...Object.entries(further).map((size) => size.join("="))].join(",");
   const types = typesOf(sized, work);
-  const declared = withQuantisedInputs(
-    retyped({ ...own, name, inputs: Object.fromEntries(inputs) }, types),
-    formatsOf(types),
-  );
+  const typed = retyped(sized, { ...own, name, inputs: Object.fromEntries(inputs) }, types);
+  // Products of 16-bit inputs are what tensor cores compute.
+  const halves = Object.values(typed.inputs).filter(({ dtype }) => sizeOf(dtype) === 2).length;
+  const plain = withTolerance(typed, (output) =>
+    withTruncatedSums(
+      { ...output, tolerance: operationTolerance(output) },
+      halves > 1 ? (typed.flops ?? 0) / 2 / numel(output.shape) : 0,
+    ));
+  const domains = Object.fromEntries(operation.inputs.map((tensor, position) => [
+    tensor,
+    types[tensor]?.range ?? (!operation.axes || position === 0 ? work.range : undefined),
+  ]));
+  const stored = <C extends AnyCase>(each: C): C =>
+    withQuantisedInputs({ ...each, isOperation: true }, formatsOf(types));
+  const declared = stored(plain);
   const layouts = { ...declared.inputs, ...declared.outputs };
   const hasUsualInputs = !work.range && !work.in && !work.out;
   const switches = Object.entries(options).filter(([, value]) => typeof value === "boolean");
   return {
-    ...withTolerance(declared, operationTolerance),
+    ...declared,
+    hardCases: hardCasesOf(operation, plain, { rtol: work.rtol, atol: work.atol, domains }).map(
+      stored,
+    ),
     variants: operation.plan ? { tuned: (gpu) => operation.plan!(gpu, layouts, options) } : {},
     hasUsualInputs,
     madeAt: hasUsualInputs ? shape : undefined,
@@ -171,4 +194,11 @@ export function operationTasks(operation: Operation, work: TryWork): TryTask[] {
     });
   }
   return [...tasks.values()];
+}
+
+/** The types that `--in` and `--out` give an operation's tensors, for its starter. */
+export function storedTypesOf(operation: Operation, work: TryWork): StoredTypes {
+  const [shape] = operation.defaultShapes.everywhere;
+  const types = Object.entries(typesOf({ operation, options: {}, shape, further: {} }, work));
+  return Object.fromEntries(types.map(([name, { dtype, format }]) => [name, format ?? dtype]));
 }

@@ -3,6 +3,7 @@ import type { Input, Output } from "../../cases/case.ts";
 import type { Operation, Options } from "../../cases/operation.ts";
 import { parseOptions } from "../../cases/options.ts";
 import { scalarOf } from "../binding/layouts.ts";
+import { mixesTypes } from "../binding/structs.ts";
 import { WANT, type Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
 import type { Files, SavedTensor } from "../files.ts";
@@ -14,7 +15,9 @@ import { DEFAULT_TOLERANCES, toleranceOf, withGiven } from "../../cases/default_
 /** Answers are often saved wider than the output, so its variable decides where it can. */
 function outputDType(wire: Wire | undefined, want: DType, inputs: Record<string, Input>): DType {
   if (!wire) return want;
-  const scalar = scalarOf(wire.resource.contents);
+  const { contents, texture } = wire.resource;
+  if (texture || mixesTypes(contents)) return sizeOf(want) <= 4 ? want : "f32";
+  const scalar = scalarOf(contents);
   if (!scalar.startsWith("u")) return scalar as DType;
   if (wire.input && inputs[wire.input]) return inputs[wire.input].dtype;
   if (sizeOf(want) <= 4) return want;
@@ -105,6 +108,7 @@ function savedTask(
       outputs,
       reference: () => answers,
       adapts: true,
+      isOperation: operation !== undefined,
       variants: operation?.plan ? { tuned: (gpu) => operation.plan!(gpu, layouts, options) } : {},
     };
   };

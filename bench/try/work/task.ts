@@ -8,6 +8,10 @@ import type { TensorOffer, Wire } from "../binding/wiring.ts";
 export interface TryCase extends AnyCase {
   /** The shape of each quantised input's values. `inputs` knows only its bytes. */
   valueShapes?: Readonly<Record<string, readonly number[]>>;
+  /** Whether a built-in operation says what its tensors are. */
+  isOperation?: boolean;
+  /** Whether its answers are the bytes that a shader wrote. */
+  answersAreBits?: boolean;
   /** Whether its inputs are those that its operation draws by default. */
   hasUsualInputs?: boolean;
   /** Cases that an author may have meant instead, by the words that say how to ask for them. */

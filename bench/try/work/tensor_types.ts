@@ -1,17 +1,6 @@
-// The types that `--in` and `--out` give tensors, GGML's block formats among them.
-
-import { type DType, DTYPES, InputError, MAX_RANK, numel } from "../../../kernels/runtime/mod.ts";
-import {
-  BLOCK_BYTES,
-  BLOCK_VALUES,
-  dequantise,
-  type Quantisation,
-  quantise,
-} from "../../../references/quantised.ts";
+import { type DType, DTYPES, InputError, MAX_RANK } from "../../../kernels/runtime/mod.ts";
+import { BLOCK_BYTES, type Quantisation } from "../../../references/quantised.ts";
 import { evaluate, explaining } from "../../../wgsl/read/template/expression.ts";
-import type { HostTensors, Input } from "../../cases/case.ts";
-import { hostTensor, InputMaker } from "../../cases/host_inputs.ts";
-import type { TryCase } from "./task.ts";
 
 const FORMATS = Object.keys(BLOCK_BYTES) as Quantisation[];
 
@@ -66,42 +55,4 @@ export function formatsOf(
   return Object.fromEntries(
     Object.entries(types).flatMap(([name, { format }]) => format ? [[name, format]] : []),
   );
-}
-
-function blocksOf(name: string, { shape, fill }: Input, format: Quantisation): Input {
-  const length = shape.at(-1) ?? 1;
-  if (length % BLOCK_VALUES !== 0) {
-    throw new InputError(
-      `${name} is ${format}, so its last size must be a multiple of ${BLOCK_VALUES}, not ${length}`,
-    );
-  }
-  const inputs = { [name]: { dtype: "f32", shape, fill } as const };
-  return {
-    dtype: "u8",
-    shape: [numel(shape) / BLOCK_VALUES * BLOCK_BYTES[format]],
-    fill: (seed) =>
-      quantise(new InputMaker(seed).buffersOf({ inputs })[name] as Float32Array, format),
-  };
-}
-
-/** A case in which some inputs are stored as blocks. Its reference still sees their values. */
-export function withQuantisedInputs(
-  declared: TryCase,
-  formats: Readonly<Record<string, Quantisation>>,
-): TryCase {
-  const { inputs, reference } = declared;
-  const each = <T>(make: (name: string, format: Quantisation) => T): Record<string, T> =>
-    Object.fromEntries(Object.entries(formats).map(([name, it]) => [name, make(name, it)]));
-  const unpacked = (given: HostTensors): HostTensors => ({
-    ...given,
-    ...each((name, format) =>
-      hostTensor("f32", inputs[name].shape, dequantise(given[name].data as Uint8Array, format))
-    ),
-  });
-  return {
-    ...declared,
-    valueShapes: each((name) => inputs[name].shape),
-    inputs: { ...inputs, ...each((name, format) => blocksOf(name, inputs[name], format)) },
-    reference: reference && ((given, rows) => reference(unpacked(given), rows)),
-  };
 }

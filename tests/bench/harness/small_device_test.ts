@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
-import {
-  measureArithmeticRoof,
-  scalarArithmetic,
-} from "../../../bench/harness/time/arithmetic_roof.ts";
+import { measureArithmeticRoof } from "../../../bench/harness/time/arithmetic_roof.ts";
 import { openControl } from "../../../bench/harness/time/control.ts";
 import { measureSweepBytes } from "../../../bench/harness/time/copy_roof.ts";
 import { caseOf } from "../../../bench/cases/operation.ts";
@@ -86,9 +83,8 @@ gpuTest("on a slow GPU, the instruments shrink until no pass takes 200 ms", asyn
   const control = await openControl(gpu, clock, owner);
   assert.equal(control.scale, 256);
   assert.ok(await measureSweepBytes(gpu, clock) < 256 * MIB);
-  const arithmetic = scalarArithmetic({ info: { software: true }, limits: gpu.limits } as Gpu);
   const sampler = new Sampler(clock, control);
   // This clock runs nothing, so the sums are wrong, and must give no roof.
-  assert.equal(await measureArithmeticRoof(gpu, { clock, sampler }, arithmetic), undefined);
+  assert.equal(await measureArithmeticRoof(gpu, { clock, sampler }), undefined);
   assert.ok(Math.max(...passesNs) < 200e6, `${Math.max(...passesNs)}`);
 }, SERIAL);

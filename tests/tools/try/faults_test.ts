@@ -34,22 +34,28 @@ gpuTest("variation within the tolerance fails unless it is allowed", async (gpu)
   assert.equal((await tried(gpu, varying("0.1"), `${args} --allow-variation`))[0].status, "fail");
 });
 
-gpuTest("tails and non-finite inputs are set apart, and fail only when strict", async (gpu) => {
+gpuTest("extreme finite inputs must be right, and written", async (gpu) => {
   const capped = elementwise("y[i] = clamp(x[i], 0.0, 10.0);");
-  const [lenient] = await tried(gpu, capped, ARGS);
-  assert.equal(lenient.status, "pass");
-  assert.deepEqual(lenient.excused!.map((line) => line.split(":")[0]), [
-    "non-finite inputs",
-    "tails",
-  ]);
-  assert.match(
-    (await tried(gpu, capped, `${ARGS} --strict`))[0].reason!,
-    /tails: .*x = 12, got 10/,
-  );
+  const [{ status, findings }] = await tried(gpu, capped, ARGS);
+  assert.equal(status, "fail");
+  assert.match(findings![0].message, /x = 12, got 10/);
+  assert.equal((await tried(gpu, capped, `${ARGS} --range -9,9`))[0].status, "pass");
   assert.equal((await tried(gpu, capped, `${ARGS} --range -20,20`))[0].status, "fail");
   assert.equal((await tried(gpu, elementwise(RELU), `${ARGS} --strict`))[0].status, "pass");
-  const skipsLarge = elementwise(`if abs(x[i]) < 1e20 { ${RELU} }`);
-  assert.match((await tried(gpu, skipsLarge, ARGS))[0].reason!, /never written/);
+  const skipsLarge = elementwise(`if abs(x[i]) < 1e3 { ${RELU} }`);
+  assert.match((await tried(gpu, skipsLarge, ARGS))[0].findings![0].message, /never written/);
+});
+
+gpuTest("--strict fails a shader that has no reference", async (gpu) => {
+  const args = "--in x=f32[9] --out y=f32[9] --strict";
+  const [{ status, reason }] = await tried(gpu, elementwise(RELU), args);
+  assert.deepEqual([status, reason], ["fail", "--strict needs a reference, and it has none"]);
+});
+
+gpuTest("no tolerance is offered for a shader with a race", async (gpu) => {
+  const [{ reason }] = await tried(gpu, elementwise(`${RELU} y[i / 2u] = x[i];`), ARGS);
+  assert.match(reason!, /^race; y: \d+ of 1000 elements are wrong/);
+  assert.doesNotMatch(reason!, /would pass|atol/);
 });
 
 gpuTest("the tolerance flags tighten and loosen", async (gpu) => {
@@ -102,7 +108,7 @@ gpuTest("what cannot run is refused with its cause and remedy", async (gpu) => {
     ["", "", /no @compute entry point/],
     [`${plain} @compute @workgroup_size(1) fn other() {}`, "", /--entry: main, other/],
     [plain.replace(/\bx\b(?!;)/g, "src"), "", /bound to src.*inputs x; outputs y/],
-    [plain, " --bind z=x", /no buffer variable z; it uses x, y/],
+    [plain, " --bind z=x", /no variable z; it uses x, y/],
     [plain, " --bind x=w", /names on offer/],
     [plain, " --bind y=x", /x and y are both x/],
     [withUniform, "", /nothing sets p.n, p.v\./],
@@ -121,9 +127,9 @@ gpuTest("what cannot run is refused with its cause and remedy", async (gpu) => {
     [plain, " --workgroups rows", /rows is unknown; the names on offer are numel, x, y/],
     [plain.replace("binding(1)", "binding(999)"), "", /which timing needs/],
     [
-      elementwise(`${RELU} _ = t;`, "@group(1) @binding(0) var t: texture_2d<f32>;"),
+      elementwise(`${RELU} _ = t;`, "@group(1) @binding(0) var t: texture_depth_2d;"),
       "",
-      /buffers alone/,
+      /try cannot bind/,
     ],
   ];
   for (const [code, args, message] of refusals) {

@@ -82,12 +82,12 @@ gpuTest("a failure's hint leads to a pass", async (gpu) => {
   assert.match(reason!, /const C is 3, but the work has 6/);
 });
 
-gpuTest("rows that overflow a plain formula, or show its eps, are warned of", async (gpu) => {
+gpuTest("rows that overflow a plain formula, or show its eps, fail it", async (gpu) => {
   const faults: [operation: string, from: string | RegExp, to: string, kind: RegExp][] = [
-    ["softmax", / - highest/g, "", /^rows near 100/],
-    ["softmax", "highest = x[start]", "highest = 0.0", /^rows near -200/],
-    ["rms-norm", " + params.eps", "", /^rows so small that eps counts/],
-    ["layer-norm", "params.eps", "1e-6", /^rows so small that eps counts/],
+    ["softmax", / - highest/g, "", /rows of large values/],
+    ["softmax", "highest = x[start]", "highest = 0.0", /all very negative/],
+    ["rms-norm", " + params.eps", "", /rows so small that eps counts/],
+    ["layer-norm", "params.eps", "1e-6", /rows so small that eps counts/],
     [
       "attention",
       "let next = score(query, key);",
@@ -99,10 +99,9 @@ gpuTest("rows that overflow a plain formula, or show its eps, are warned of", as
     const args = `--op ${name} --shape ${name === "attention" ? "2x16x16x32" : "6x50"}`;
     const plain = changed(starter(name), from, to).replace("max(highest, next)", "0.0")
       .replace("exp(min(highest - next, 0.0))", "1.0");
-    const [{ status, excused }] = await tried(gpu, plain, args);
-    assert.equal(status, "pass", name);
-    assert.match(excused![0], kind);
-    assert.equal((await tried(gpu, plain, `${args} --strict`))[0].status, "fail");
+    const [{ status, findings }] = await tried(gpu, plain, args);
+    assert.equal(status, "fail", name);
+    assert.match(findings!.find(({ kind }) => kind === "hard-input")!.message, kind);
     for (const dtype of ["f32", "f16"] as const) {
       const [right] = await tried(gpu, starter(name, dtype), `${args} --strict`);
       assert.equal(right.status, "pass", right.reason!);

@@ -15,7 +15,12 @@ import { addTryFlags, type TryFlags } from "../../../tools/try/flags.ts";
  * Does what `kgauge try` does but for timing, and gives the shaders' results. `code` is `k.wgsl`, or
  * several files in memory, of which the arguments name the shaders.
  */
-export async function tried(gpu: Gpu, code: string | Record<string, unknown>, args: string) {
+export async function tried(
+  gpu: Gpu,
+  code: string | Record<string, unknown>,
+  args: string,
+  operations = OPERATIONS,
+) {
   const command = addTryFlags(new Command().argument("[file...]").exitOverride())
     .parse(args.split(" "), { from: "user" });
   const flags = command.opts<TryFlags>();
@@ -38,7 +43,7 @@ export async function tried(gpu: Gpu, code: string | Record<string, unknown>, ar
         id: (it as Kernel).id,
       }),
     );
-  const loaded = await loadExperiment(experiment, files, OPERATIONS);
+  const loaded = await loadExperiment(experiment, files, operations);
   const filters = experiment.shaders.length === 1 ? ["/yours"] : [];
   const jobs = await experimentJobs(gpu, [loaded], { filters });
   return (await Array.fromAsync(runJobs(jobs, runner))).flat();

@@ -9,7 +9,8 @@ const RAGGED = "--op relu --shape 27x37";
 
 async function verdict(gpu: Gpu, code: string | Record<string, unknown>, args: string) {
   const [{ status, findings = [] }] = await tried(gpu, code, args);
-  return [status, ...new Set(findings.map(({ severity, kind }) => `${severity} ${kind}`))];
+  const graver = findings.filter(({ severity }) => severity !== "note");
+  return [status, ...new Set(graver.map(({ severity, kind }) => `${severity} ${kind}`))];
 }
 
 const FAULTS: [name: string, flags: string, ...expected: string[]][] = [

@@ -10,8 +10,9 @@ import { type Launches, type Place, sanitizeAsync, type Sanitized } from "../../
 import type { Finding, Result } from "../../../results/results.ts";
 import { compilerOf, faultsMetBy } from "../known_faults.ts";
 import type { Expectation } from "../expectation.ts";
+import { judgeOutputs } from "../faults.ts";
 import { answersOf, firstMiss } from "./cpu_answers.ts";
-import { type CpuOptions, launchesOf, runQuickly, type Specimen } from "./cpu_run.ts";
+import { type CpuOptions, launchesOf, outputsOf, runQuickly, type Specimen } from "./cpu_run.ts";
 import { limitFindings } from "./limits.ts";
 import { subgroupFindings } from "./subgroup_widths.ts";
 import { weakCaseFindings } from "./weak_case.ts";
@@ -113,7 +114,9 @@ async function runWatched(examination: Examination, launches: Launches): Promise
     isRight: () =>
       run.coverage.whole && known !== undefined && Object.values(known.answers).every(areFinite) &&
       Object.values(expectation!.inputs).every(({ values }) => areFinite(values)) &&
-      !firstMiss(declared, run, known),
+      (expectation!.sampled
+        ? !firstMiss(declared, run, known)
+        : judgeOutputs(declared, outputsOf(declared, run), expectation!).faults.length === 0),
   };
 }
 

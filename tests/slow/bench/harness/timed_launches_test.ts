@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { type HostTensors, Runner } from "../../../bench/harness/mod.ts";
-import { gpuTest } from "../../support/gpu.ts";
-import { doubling, RANDOM_INPUTS, RIGHT } from "../support.ts";
+import { type HostTensors, Runner } from "../../../../bench/harness/mod.ts";
+import { gpuTest } from "../../../support/gpu.ts";
+import { doubling, RANDOM_INPUTS, RIGHT } from "../../../bench/support.ts";
 
 const SERIAL = { serial: true };
 const QUICK = { repeats: 2, endToEnd: false, sanitize: "off" } as const;

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { OPERATIONS } from "../../../bench/families.ts";
-import { findOperation } from "../../../bench/cases/options.ts";
-import { ROOT, temporaryFolder } from "../../support/cli.ts";
-import { gpuTest } from "../../support/gpu.ts";
-import { tried } from "./support.ts";
+import { OPERATIONS } from "../../../../bench/families.ts";
+import { findOperation } from "../../../../bench/cases/options.ts";
+import { ROOT, temporaryFolder } from "../../../support/cli.ts";
+import { gpuTest } from "../../../support/gpu.ts";
+import { tried } from "../../../tools/try/support.ts";
 
-gpuTest("every operation's starter passes at a ragged size", async (gpu) => {
+gpuTest("every operation's starter passes --strict at a ragged size", async (gpu) => {
   for (const operation of OPERATIONS) {
     const { name, axes } = operation;
     const dtypes = axes || name === "gelu"
@@ -19,9 +19,21 @@ gpuTest("every operation's starter passes at a ragged size", async (gpu) => {
       const args = `--op ${name} --dtype ${dtype} --shape ${
         axes ? [5, 3, 3, 7].slice(-axes.length).join("x") : "27x37"
       }`;
-      const [{ status, reason }] = await tried(gpu, operation.starter(dtype), args);
-      assert.equal(status, "pass", `${args}: ${reason}`);
+      const [{ reason }] = await tried(gpu, operation.starter(dtype), `${args} --strict`);
+      const tensors = operation.inputs.length + operation.outputs.length;
+      assert.equal(reason, tensors > 8 ? "limits" : undefined!, args);
     }
+  }
+});
+
+gpuTest("a starter reads and writes the types that --in and --out give", async (gpu) => {
+  const matmul = findOperation(OPERATIONS, "matmul");
+  for (const b of ["q4_0", "q8_0", "f16"] as const) {
+    const code = matmul.starter("bf16", { b, y: "f32" });
+    const flags = /--op .*/.exec(code)![0];
+    assert.equal(flags, `--op matmul --dtype bf16 --in b=${b} --out y=f32`);
+    const [{ status, reason }] = await tried(gpu, code, `${flags} --shape 3x5x96 --strict`);
+    assert.equal(status, "pass", reason!);
   }
 });
 
@@ -54,7 +66,7 @@ gpuTest("starters pass golden files, whose metadata gives options and dtypes", a
 
 Deno.test("a checkout with CRLF line ends gives the same starters", async () => {
   using folder = temporaryFolder();
-  for (const name of ["bench", "kernels", "references"]) {
+  for (const name of ["bench", "kernels", "references", "wgsl"]) {
     cpSync(ROOT + name, `${folder.path}/${name}`, { recursive: true });
   }
   for (const name of readdirSync(folder.path, { recursive: true, encoding: "utf8" })) {
