@@ -1,25 +1,24 @@
 /**
- * WGSL, read and run on the CPU: the reference for any compute shader.
+ * The sanitizer: runs WGSL compute shaders on the CPU, and gives their faults and their outputs. It
+ * needs no GPU, so a unit test can call it on any machine.
  *
  * @module
  */
 
-export { type Place, placeOf, type Span, WgslError } from "./read/syntax/error.ts";
-export { type Token, tokenize, withoutComments } from "./read/syntax/tokens.ts";
-export type { Overrides } from "./read/values/module_scope.ts";
-export type { ScalarName, TypeLayout } from "./read/values/types.ts";
-export {
-  type Constant,
-  type ConstantValue,
-  type EntryPoint,
-  type ModuleVariable,
-  type Override,
-  reflect,
-  type Reflection,
-} from "./read/reflect.ts";
-export { sanitize, sanitizeAsync } from "./sanitize.ts";
-export { STEP_BUDGET } from "./run/run.ts";
-export type { CpuFinding, TraceEntry } from "./run/findings.ts";
-export type * from "./run/launches.ts";
+export type { SanitizerFinding } from "./check/findings.ts";
+export type { Binding, Dispatch, Grid, Sampler, Shader, Texture, Window } from "./read/dispatch.ts";
+export type { InitialBuffer } from "./run/bindings.ts";
+export type { WorkgroupCount } from "./run/execution.ts";
 export type { ByteRange } from "./run/memory.ts";
 export type { LaneOrder } from "./run/subgroups.ts";
+export type { TraceEntry } from "./run/tracer.ts";
+export {
+  type FinalBuffer,
+  sanitize,
+  sanitizeAsync,
+  SanitizerError,
+  type SanitizerInput,
+  type SanitizerOptions,
+  type SanitizerResult,
+  type TraceRequest,
+} from "./sanitize.ts";

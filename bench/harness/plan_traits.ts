@@ -1,13 +1,14 @@
+import { multipliedMatrices } from "../../wgsl/read/matrix_types.ts";
 import { interfaceOf } from "../../wgsl/read/shader_interface.ts";
 import type { MatrixTypes, Plan } from "../../kernels/runtime/mod.ts";
 
 /** The kind of subgroup matrices that a plan's shaders multiply, if they do. */
 export function matrixTypesOf({ program }: Plan): MatrixTypes | undefined {
-  const code = program.dispatches.map(({ shader }) => shader.code).join("\n")
-    .replace(/\/\/.*|\/\*[^]*?\*\//g, "");
-  if (!/\bsubgroupMatrixMultiply/.test(code)) return undefined;
-  if (/\b[iu]8\b/.test(code)) return "i8-i32";
-  return /subgroup_matrix_result<\s*f16/.test(code) ? "f16-f16" : "f16-f32";
+  const types = program.dispatches.map(({ shader }) => multipliedMatrices(shader.code)).find(
+    Boolean,
+  );
+  if (!types) return undefined;
+  return types.left.endsWith("8") ? "i8-i32" : types.result === "f16" ? "f16-f16" : "f16-f32";
 }
 
 /** Whether a plan binds any of its inputs for writing, as many users' shaders do. */

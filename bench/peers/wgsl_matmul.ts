@@ -32,7 +32,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   }
   y[id.y * ${size}u + id.x] = sum;
 }`;
-const grid = [size / TILE, size / TILE, 1];
+const grid: [number, number, number] = [size / TILE, size / TILE, 1];
 
 // Small integers have exact sums, so the answers must match to the bit.
 const [a, b] = [7, 11].map((period) =>
@@ -46,16 +46,9 @@ const expected = a.map((_, i) => {
 });
 
 function inSanitizer(): Float32Array {
-  const bindings = { a: { buffer: "a" }, b: { buffer: "b" }, y: { buffer: "y" } };
-  const result = sanitize({
-    dispatches: [{ code, grid, bindings }],
-    buffers: {
-      a: { role: "input", bytes: new Uint8Array(a.buffer) },
-      b: { role: "input", bytes: new Uint8Array(b.buffer) },
-      y: { role: "output", size: a.byteLength },
-    },
-  });
-  assert.ok(result.ran && result.coverage.whole && result.findings.length === 0);
+  const bindings = { a, b, y: new Float32Array(a.length) };
+  const result = sanitize({ dispatches: [{ shader: { label: "matmul", code }, grid, bindings }] });
+  assert.ok(result.coverage.whole && result.findings.length === 0);
   return new Float32Array(result.buffers.y.read().buffer);
 }
 

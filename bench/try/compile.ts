@@ -1,4 +1,7 @@
 import type { Gpu } from "../../kernels/runtime/mod.ts";
+import { bitcastsHalves } from "../../wgsl/check/known_faults.ts";
+import { parseWithinLimits } from "../../wgsl/read/limits.ts";
+import { LimitError, WgslError } from "../../wgsl/read/syntax/error.ts";
 import { CompileError, excerptOf, type ExpandedSource } from "../../wgsl/read/template/source.ts";
 
 /** Valid WGSL that Chrome accepts, by the sign of it in the compiler's message. */
@@ -18,14 +21,13 @@ const KNOWN_GAPS: readonly [sign: RegExp, gap: string][] = [
 const QUOTED = /^\s*(\d+) │/;
 
 /** The compiler gives such a bitcast a wrong type, and complains only where that is used. */
-const BITCAST_TO_HALVES = /\bbitcast\s*<\s*vec[24]\s*(h|<\s*f16)/;
 const BITCAST_GAP =
   "it cannot bitcast between f16 vectors and words; use pack2x16float and unpack2x16float";
 
 function knownGap(message: string, code: string): string[] {
   const gap = KNOWN_GAPS.find(([sign]) => sign.test(message));
-  const isBitcast = BITCAST_TO_HALVES.test(code) ||
-    /Unable to cast/.test(message) && /\bbitcast\b/.test(code) && /\bf16\b/.test(code);
+  const bitcasts = bitcastsHalves(code);
+  const isBitcast = bitcasts === "surely" || bitcasts && /Unable to cast/.test(message);
   const where = "a known gap in Deno's and Firefox's compiler (naga), not in WGSL";
   if (gap) return [`This is ${where}: ${gap[1]}.`];
   return isBitcast ? [`The cause may be ${where}: ${BITCAST_GAP}.`] : [];
@@ -49,9 +51,22 @@ function markedExpression(drawing: string[], code: string): [number, number] | u
   return [line, Math.max((code.split("\n")[line - 1] ?? "").trimEnd().length - fromEnd, 0) + 1];
 }
 
+function assertWithinLimits(source: ExpandedSource): void {
+  try {
+    parseWithinLimits(source.code);
+  } catch (error) {
+    if (!(error instanceof WgslError)) throw error;
+    // For any other fault, the device's compiler has the message that users know.
+    if (!(error instanceof LimitError)) return;
+    const { line, column = 1, message } = error;
+    throw new CompileError(line ? source.locate(line, column) : source.name, message);
+  }
+}
+
 /** Throws a `CompileError` unless the device's compiler takes the shader. */
 export async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<void> {
   const { name, code } = source;
+  assertWithinLimits(source);
   const { errors, pipelines } = gpu.context;
   const [module, outcome] = errors.capture(
     `compiling ${name}`,

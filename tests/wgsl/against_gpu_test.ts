@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { reflect } from "../../wgsl/mod.ts";
+import { reflect } from "../../wgsl/read/reflect.ts";
 import { seededRandom } from "../../wgsl/run/sampling.ts";
 import { gpuTest } from "../support/gpu.ts";
 import { onBoth } from "./on_gpu.ts";

@@ -43,8 +43,8 @@ Deno.test("a read out of bounds is an error if an output depends on it", () => {
   ], HELPERS);
 });
 
-Deno.test("a read out of bounds is a warning if it is discarded", () => {
-  assertVerdicts("warning out-of-bounds", [
+Deno.test("a read out of bounds is a note if it is discarded", () => {
+  assertVerdicts("note out-of-bounds", [
     "_ = x[l + 1];",
     "y[l] = select(0, x[l + 1], l < 3);",
     "y[l] = select(0, relu(x[l + 1]), l < 3);",
@@ -70,25 +70,25 @@ Deno.test("accesses that nothing orders are races, in either order", () => {
     "y[0] = x[l];",
     "y[0] += 1;",
     "t[l] = x[l]; storageBarrier(); y[l] = t[3 - l];",
-    "y[l] = x[l]; workgroupBarrier(); s[l] = y[3 - l];",
+    "y[l] = x[l]; workgroupBarrier(); let v = y[3 - l]; storageBarrier(); y[l] = v;",
     "t[l] = x[l]; _ = subgroupAdd(1); y[l] = t[3 - l];",
-    "let v = t[0]; let u = subgroupAdd(v); if l == 0 { t[0] = u + 1; }",
-    "for (var i = 0; i < 2; i++) { t[l] = x[l]; workgroupBarrier(); y[l] = t[3 - l]; }",
+    "let v = t[0]; let u = subgroupAdd(v); if l == 0 { t[0] = u + 1; } y[l] = v;",
+    "for (var i = 0; i < 2; i++) { t[l] = x[l]; workgroupBarrier(); y[l] += t[3 - l]; }",
   ], TILE);
   assertVerdicts("error race", [
     "y[l] = x[l] + f32(w);",
-    "if w == 1 { y[l] = 1; } storageBarrier(); if w == 0 { _ = y[l]; }",
-    "_ = y[l]; storageBarrier(); if w == 1 { y[l] = 1; }",
+    "if w == 1 { y[l] = 1; } storageBarrier(); if w == 0 && l == 0 { y[0] = y[1]; }",
+    "let v = y[1]; storageBarrier(); if g == 0 { y[0] = v; } if g == 4 { y[1] = 1; }",
   ], { grid: [2] });
   assert.equal(
     run("t[l] = x[l];\nif l == 3 { y[l] = t[1]; }", TILE).findings[0].message,
     "invocation 3 of workgroup 0 reads t[1], and invocation 1 of workgroup 0 writes it at line 2; " +
-      "no workgroupBarrier is between them",
+      "no workgroupBarrier is between them; the value reaches an output",
   );
 });
 
 Deno.test("writing the same bits is a warning", () => {
-  assertVerdicts("error race, warning race", ["if l > 1 { y[0] = 1; if l == 3 { y[0] = 2; } }"]);
+  assertVerdicts("error race, warning race", ["if l > 1 { y[0] = 1;\nif l == 3 { y[0] = 2; } }"]);
   assertVerdicts("warning race", ["y[0] = 1;", "t[0] = 1; y[g] = t[0];"], {
     ...TILE,
     grid: [2],
@@ -126,7 +126,7 @@ Deno.test("a barrier that some invocations miss is an error", () => {
     "for (var i = l; i < 6; i += 4) { sync(); }",
   ], { before: "fn sync() { workgroupBarrier(); }" });
   assertVerdicts("", [
-    "if w == 1 { return; } for (var i = l; i < 8; i += 4) { workgroupBarrier(); }",
+    "if w == 1 { return; } for (var i = w; i < 8; i += 4) { workgroupBarrier(); }",
   ], { grid: [2] });
 });
 
@@ -146,7 +146,7 @@ Deno.test("a loop that repeats its state is an error, and one past the budget a 
     "while atomicLoad(&n) == 0 {}",
   ], TILE);
   assertVerdicts("warning endless-loop", ["for (var i = 0; i != -1; i += 2) {}"], {
-    stepBudget: 5000,
+    loopLimit: 5000,
   });
   assertVerdicts("", [
     "for (var i = 0; i < 5000; i++) {}",
@@ -154,5 +154,5 @@ Deno.test("a loop that repeats its state is an error, and one past the budget a 
     "while y[l] < 5000 { y[l] += 1; }",
     "if l == 3 { atomicStore(&n, 1); } while atomicLoad(&n) == 0 {}",
     "var i = 0; loop { if l == 0 { i++; t[0] = f32(i / 2000); } if workgroupUniformLoad(&t[0]) > 0 { break; } }",
-  ], { ...TILE, stepBudget: 5000 });
+  ], { ...TILE, loopLimit: 5000 });
 });

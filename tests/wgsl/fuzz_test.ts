@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
-import { reflect, sanitize, tokenize, WgslError } from "../../wgsl/mod.ts";
+import { sanitize } from "../../wgsl/mod.ts";
+import { reflect } from "../../wgsl/read/reflect.ts";
+import { WgslError } from "../../wgsl/read/syntax/error.ts";
+import { tokenize } from "../../wgsl/read/syntax/tokens.ts";
 import { seededRandom } from "../../wgsl/run/sampling.ts";
 import { randomProgram } from "./random_program.ts";
-import { BINDINGS, shaderOf } from "./support.ts";
+import { launchesOf, shaderOf } from "./support.ts";
 
 const SMALL = shaderOf(
   `var m = mat2x2(1, 2.5, 3, N); let p = &t[l % 2]; const k = array(vec2(1), vec2(2, 3));
@@ -15,6 +18,24 @@ const SMALL = shaderOf(
     fn get(p: ptr<function, mat2x2f>) -> f32 { return (*p)[1][0]; }`,
   },
 );
+const NEWER = shaderOf(
+  `let a = subgroupMatrixLoad<subgroup_matrix_left<f16, 8, 8>, row_major>(&x, 0, 8);
+  let c = subgroupMatrixMultiply<subgroup_matrix_result<f32, 8, 8>>(a, subgroup_matrix_right<f16, 8, 8>(1));
+  subgroupMatrixStore<col_major>(&y, 0, subgroupMatrixScalarAdd(c, 2), 8);
+  var v = textureSampleLevel(image, near, vec2(0.5), 0) + textureLoad(image, vec2(l), 0);
+  v.zx[l % 2] = sqrt(textureGather(1, image, near, v.xy).x - 1);
+  y[99 + l] = v.x + bufferArrayView<array<f32>>(&raw, 4 * l, 16)[1];`,
+  {
+    before:
+      `@group(1) @binding(0) var image: texture_2d<f32>; @group(1) @binding(1) var near: sampler;
+    @group(1) @binding(2) var<storage> raw: buffer;`,
+  },
+);
+const NEWER_BINDINGS = {
+  image: { tensor: "x", format: "rgba8unorm", extent: [4, 4, 1] },
+  near: { sampler: {} },
+  raw: new Uint8Array(64),
+} as const;
 const STRANGERS = [
   "`",
   "${",
@@ -53,23 +74,24 @@ function mutated(code: string, random: () => number) {
 
 Deno.test("a damaged shader is run or refused, and never crashes", () => {
   const random = seededRandom(1);
-  const buffers = {
-    x: { role: "input", size: 2048 },
-    y: { role: "output", size: 2048 },
-    s: { role: "scratch", size: 16 },
-  } as const;
+  const { dispatches: [dispatch], buffers } = launchesOf("", { length: 512 });
   const outcomes = new Set<boolean>();
   for (let i = 0; i < 600; i++) {
-    const code = mutated(i % 30 ? SMALL : randomProgram(i), random);
-    try {
-      outcomes.add(
-        sanitize({ dispatches: [{ code, grid: [1], bindings: BINDINGS }], buffers }, {
-          stepBudget: 2000,
-        }).ran,
-      );
-      for (const entry of reflect(code).entryPoints) entry.workgroupBytes();
-    } catch (error) {
-      assert.ok(error instanceof WgslError, `${(error as Error).stack}\n${code}`);
+    const code = mutated(i % 30 ? [SMALL, NEWER][i % 2] : randomProgram(i), random);
+    const bindings = { ...dispatch.bindings, ...NEWER_BINDINGS };
+    const dispatches = [{ ...dispatch, shader: { label: "damaged", code }, bindings }];
+    const attempts = [
+      () => sanitize({ dispatches, buffers }, { loopLimit: 2000 }),
+      () => reflect(code).entryPoints.map((it) => it.workgroupBytes()),
+    ];
+    for (const attempt of attempts) {
+      try {
+        attempt();
+        outcomes.add(true);
+      } catch (error) {
+        assert.ok(error instanceof WgslError, `${(error as Error).stack}\n${code}`);
+        outcomes.add(false);
+      }
     }
   }
   assert.equal(outcomes.size, 2);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ran } from "./support.ts";
+import { sanitize } from "../../wgsl/mod.ts";
 
 /** Runs a shader on the CPU and on the GPU. It reads x at binding 0, and writes y at binding 1. */
 export async function onBoth(
@@ -9,13 +9,9 @@ export async function onBoth(
   size: number,
   workgroups = 1,
 ) {
-  const { buffers, findings } = ran({
-    dispatches: [{
-      code,
-      grid: [workgroups],
-      bindings: { x: { buffer: "x" }, y: { buffer: "y" } },
-    }],
-    buffers: { x: { role: "input", bytes: x }, y: { role: "output", size } },
+  const bindings = { x, y: new Uint8Array(size) };
+  const { buffers, findings } = sanitize({
+    dispatches: [{ shader: { label: "test", code }, grid: [workgroups, 1, 1], bindings }],
   });
   assert.deepEqual(findings, [], code);
 

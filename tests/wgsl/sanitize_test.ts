@@ -1,40 +1,39 @@
 import assert from "node:assert/strict";
 import { sanitize, sanitizeAsync } from "../../wgsl/mod.ts";
-import { launchesOf, ran, run } from "./support.ts";
+import { launchesOf, run } from "./support.ts";
 
-/** With no time, the first and the last workgroup run. */
-const SAMPLED = { grid: [8], length: 32, budgetMs: 0 };
+/** With no steps, the first and the last workgroup run. */
+const SAMPLED = { grid: [8], length: 32, stepBudget: 0 };
 /** Takes so many steps that any workgroup is cut short. */
 const SLOW = "for (var i = 0u; i < 4000000000u; i++) {}";
 
 Deno.test("a sample holds the first and the last workgroup", () => {
   const grid = [65535, 65535];
-  const { coverage, findings } = run("if in.w.y == 65534 && w == 65534 { y[l + 1] = 1; }", {
+  const { coverage, findings } = run("if group.y == 65534 && w == 65534 { y[l + 1] = 1; }", {
     grid,
-    budgetMs: 0,
+    stepBudget: 0,
   });
   assert.ok(coverage.run >= 2 && !coverage.whole);
   assert.equal(coverage.total, 65535 ** 2);
   assert.match(findings[0].message, /of workgroup \(65534, 65534\) writes y\[4\]/);
 });
 
-Deno.test("with time enough, a sample is every workgroup once", () => {
+Deno.test("with steps enough, a sample is every workgroup once", () => {
   for (const grid of [[0], [1], [2], [7], [3, 5], [4, 3, 2], [64]]) {
     const length = grid.reduce((a, b) => a * b);
-    const body = `y[w + ${grid[0]} * (in.w.y + ${grid[1] ?? 1} * in.w.z)] += 1;`;
-    const { y, coverage } = run(body, { grid, size: 1, length: length || 1, budgetMs: 1e6 });
+    const body = `y[w + ${grid[0]} * (group.y + ${grid[1] ?? 1} * group.z)] += 1;`;
+    const { y, coverage } = run(body, { grid, size: 1, length: length || 1, stepBudget: 1e12 });
     assert.deepEqual([y.slice(0, length), coverage.whole], [Array(length).fill(1), true]);
   }
 });
 
 Deno.test("what a skipped workgroup might have written raises nothing, and is not trusted", () => {
   const first = `if w > 0 && w < 7 { ${SLOW} } s[g] = x[g];`;
-  const options = { ...SAMPLED, stepBudget: Infinity, grid: [8] };
+  const options = { ...SAMPLED, loopLimit: Infinity, grid: [8] };
   const seconds = [
     "y[g] = s[g] + s[16];",
     "y[u32(s[4 + g % 24]) - 5 + 24 * (g / 24)] = 1;",
     "if s[16] == 0 { y[99] = 1; }",
-    "if s[16] == 0 && l == 0 { return; } workgroupBarrier();",
     "while s[16] == 0 {}",
     "var v = 1.0; if s[16] > 0 { if l < 9 { v = 2; } } y[g] = v;",
     "y[g] = positive(s[16]);",
@@ -51,22 +50,22 @@ Deno.test("what a skipped workgroup might have written raises nothing, and is no
 
 Deno.test("a sum of atomics, and the writes of a workgroup cut short, are not trusted", () => {
   const before = "@group(0) @binding(1) var<storage, read_write> y: array<atomic<u32>>;";
-  const sampled = run("atomicAdd(&y[0], 1);", { before, grid: [65535, 65535], budgetMs: 0 });
-  const cut = run(`y[0] = 1; ${SLOW}`, { size: 1, budgetMs: 0, stepBudget: Infinity });
+  const sampled = run("atomicAdd(&y[0], 1);", { before, grid: [65535, 65535], stepBudget: 0 });
+  const cut = run(`y[0] = 1; ${SLOW}`, { size: 1, stepBudget: 0, loopLimit: Infinity });
   for (const { buffers: { y }, verdicts } of [sampled, cut]) {
     assert.deepEqual([y.written(), y.trusted(), verdicts], [[[0, 4]], [], ""]);
   }
   assert.deepEqual(run("atomicAdd(&y[0], 1);", { before }).buffers.y.trusted(), [[0, 4]]);
 });
 
-Deno.test("a workgroup may wait for an earlier one", () => {
+Deno.test("a workgroup that waits for another runs, and is warned of", () => {
   const before = "@group(0) @binding(1) var<storage, read_write> y: array<atomic<u32>>;";
   const chain = (wait: string) =>
     `while ${wait} && atomicLoad(&y[(w + 7) % 8]) == 0 {} atomicStore(&y[w], 1);`;
-  const setup = { before, size: 1, grid: [8], length: 8, budgetMs: 1e6 };
+  const setup = { before, size: 1, grid: [8], length: 8, stepBudget: 1e12 };
   const { verdicts, coverage } = run(chain("w > 0"), setup);
-  assert.deepEqual([verdicts, coverage.whole], ["", true]);
-  assert.equal(run(chain("true"), setup).verdicts, "warning endless-loop");
+  assert.deepEqual([verdicts, coverage.whole], ["warning forward-progress", true]);
+  assert.equal(run(chain("true"), setup).verdicts, "warning forward-progress");
 });
 
 Deno.test("a window onto a huge buffer is run without a copy, and inputs stay as they were", () => {
@@ -77,17 +76,17 @@ Deno.test("a window onto a huge buffer is run without a copy, and inputs stay as
     y: object,
   ) => [{
     ...launches.dispatches[0],
-    bindings: { "0:0": { buffer: "x" }, y: { buffer: "y", ...y } },
+    bindings: { ...launches.dispatches[0].bindings, y: { tensor: "y", offset: 0, size: 16, ...y } },
   }];
-  const far = ran({
+  const far = sanitize({
     dispatches: bind({ offset, size: 16 }),
-    buffers: { ...launches.buffers, y: { role: "output", size: 2 ** 32 } },
+    buffers: { ...launches.buffers, y: { size: 2 ** 32 } },
   });
   assert.deepEqual(far.buffers.y.trusted(), [[offset, offset + 16]]);
   assert.deepEqual([...new Float32Array(far.buffers.y.read(offset, 16).buffer)], [1, 2, 3, 4]);
-  const near = ran({
+  const near = sanitize({
     dispatches: bind({}),
-    buffers: { ...launches.buffers, y: { role: "output", bytes } },
+    buffers: { ...launches.buffers, y: bytes },
   });
   assert.deepEqual([...new Float32Array(near.buffers.y.read().buffer)], [6, 7, 8, 9]);
   assert.deepEqual([...new Float32Array(bytes.buffer)], [5, 5, 5, 5]);
@@ -125,8 +124,8 @@ Deno.test("a trace shows one invocation's values", () => {
 Deno.test("a trace marks the values that the GPU would not have", () => {
   const trace = { workgroup: 0, invocation: 0 };
   const last = (bodies: string[]) =>
-    run(bodies, { ...SAMPLED, stepBudget: Infinity, trace }).trace.at(-1)!.value;
-  assert.equal(last(["let v = x[99] + 1;"]), "1 (from a read out of bounds)");
+    run(bodies, { ...SAMPLED, loopLimit: Infinity, trace }).trace.at(-1)!.value;
+  assert.equal(last(["let v = x[99] + 1;"]), "1 (a GPU may have another value)");
   assert.match(last([`if w > 0 { ${SLOW} } s[g] = 1;`, "let v = s[16];"]), /^unknown/);
 });
 
@@ -134,10 +133,15 @@ Deno.test("a shader that cannot be run says why", () => {
   const reasons: [body: string, before: string, reason: RegExp][] = [
     [
       "_ = textureDimensions(image);",
-      "@group(1) @binding(0) var image: texture_2d<f32>;",
-      /image is a texture_2d/,
+      "@group(1) @binding(0) var image: texture_external;",
+      /texture_external is not supported/,
     ],
-    ["var m: subgroup_matrix_left<f16, 8, 8>;", "", /subgroup_matrix_left is not supported/],
+    ["var m: subgroup_matrix_left<bool, 8, 8>;", "", /no subgroup matrix holds bool/],
+    [
+      "var a: array<f32, 60000>; var b: array<f32, 60000>; var c: array<f32, 60000>;",
+      "",
+      /hold over 131072 numbers/,
+    ],
     ["constructor(1);", "", /function constructor is not supported/],
     ["y[0] = n;", "override n: f32;", /n has no default/],
     ["y[0] = u;", "@group(1) @binding(0) var<uniform> u: f32;", /u is not bound/],
@@ -147,25 +151,13 @@ Deno.test("a shader that cannot be run says why", () => {
       /needs 36 bytes, but is bound to 16/,
     ],
     ["f();", "fn f() { f(); }", /f calls itself/],
-    ["var a: array<array<f32, 1000000>, 1000000>;", "", /hold over 131072 numbers/],
-    ["a[0] = 1;", "var<private> a: array<f32, 100000000>;", /hold over 131072 numbers/],
     ["a[0] = 1;", "var<workgroup> a: array<f32, 100000000>;", /a has over 1048576 bytes/],
-    ["let a = array<f32, 100000000>();", "", /the limit is 16384 numbers/],
-    [`y[0] = ${"(".repeat(1e5)}1${")".repeat(1e5)};`, "", /nested/],
-    [`y[0] = 1${" + 1".repeat(1e5)};`, "", /nested/],
-    ["{".repeat(1e5), "", /nested/],
-    [
-      "y[0] = c0;",
-      Array.from({ length: 2e4 }, (_, i) => `const c${i} = c${i + 1};`).join(""),
-      /nested/,
-    ],
-    [" ".repeat(3e6), "", /over 2097152 characters/],
   ];
   for (const [body, before, reason] of reasons) {
-    const result = sanitize(launchesOf(["", body], { before }));
-    assert.ok(!result.ran, body.slice(0, 60));
-    assert.match(result.reason, reason);
-    assert.equal(result.dispatch, 1);
+    const expected = { name: "SanitizerError", message: reason, dispatch: 1 };
+    const [first, second] = [launchesOf(""), launchesOf(body, { before })];
+    const dispatches = [...first.dispatches, ...second.dispatches];
+    assert.throws(() => sanitize({ ...first, dispatches }), expected, body);
   }
 });
 
@@ -185,5 +177,5 @@ Deno.test("an asynchronous run can be aborted", async () => {
   await assert.rejects(sanitizeAsync(launches, { signal: AbortSignal.timeout(1) }), {
     name: "TimeoutError",
   });
-  assert.ok((await sanitizeAsync(launchesOf("y[l] = 1;"))).ran);
+  assert.ok((await sanitizeAsync(launchesOf("y[l] = 1;"))).coverage.whole);
 });

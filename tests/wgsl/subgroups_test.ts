@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { launchesOf, ran, run, type Setup } from "./support.ts";
+import { sanitize } from "../../wgsl/mod.ts";
+import { launchesOf, run, type Setup } from "./support.ts";
 
 const yOf = (body: string, setup: Setup = {}) =>
   run(body, { size: 8, length: 8, subgroupSize: 4, ...setup }).y;
@@ -82,7 +83,10 @@ Deno.test("a shader that fixes its width keeps it", () => {
     size: 16,
     length: 16,
   });
-  const code = dispatch.code.replace("@compute", "@compute @subgroup_size(8)");
-  const { y } = ran({ dispatches: [{ ...dispatch, code }], buffers }, { subgroupSize: 4 }).buffers;
+  const code = dispatch.shader.code.replace("@compute", "@compute @subgroup_size(8)");
+  const { y } =
+    sanitize({ dispatches: [{ ...dispatch, shader: { label: "fixed", code } }], buffers }, {
+      subgroupSize: 4,
+    }).buffers;
   assert.equal(new Float32Array(y.read().buffer)[0], 8);
 });

@@ -1,33 +1,31 @@
 import assert from "node:assert/strict";
-import { type Launches, sanitize, type SanitizeOptions } from "../../wgsl/mod.ts";
+import {
+  type Dispatch,
+  sanitize,
+  type SanitizerInput,
+  type SanitizerOptions,
+} from "../../wgsl/mod.ts";
 
-/** Sanitizes launches that must be able to run. */
-export function ran(launches: Launches, options?: SanitizeOptions) {
-  const result = sanitize(launches, options);
-  assert.ok(result.ran, JSON.stringify(result));
-  return result;
-}
-
-export interface Setup extends SanitizeOptions {
+export interface Setup extends SanitizerOptions {
   /** Declarations. */
   before?: string;
   size?: number;
   grid?: number[];
   /** The length of x, y and s. */
   length?: number;
+  /** Further bindings, and the buffers that they name. */
+  bindings?: Dispatch["bindings"];
+  buffers?: SanitizerInput["buffers"];
 }
-
-export const BINDINGS = { x: { buffer: "x" }, y: { buffer: "y" }, s: { buffer: "s" } };
 
 /** A shader whose body starts on line 2. It has the indices l, w and g. */
 export function shaderOf(body: string, { before = "", size = 4 }: Setup = {}) {
-  return `enable f16; @compute @workgroup_size(${size}) fn main(in: Inputs) { let l = in.l; let w = in.w.x; let g = in.g.x;
+  return `enable f16; @compute @workgroup_size(${size}) fn main(in: Inputs, @builtin(workgroup_id) group: vec3u) { let l = in.l; let w = group.x; let g = in.g.x;
 ${body}
 }
 ${before}
 struct Inputs {
   @builtin(local_invocation_index) l: u32,
-  @builtin(workgroup_id) w: vec3u,
   @builtin(global_invocation_id) g: vec3u,
 }
 @group(0) @binding(0) var<storage> x: array<f32>;
@@ -36,25 +34,23 @@ ${/\bs:/.test(before) ? "" : "@group(0) @binding(2) var<storage, read_write> s: 
 }
 
 /** One dispatch for each body, over an input x = 1, 2, 3…, an output y and scratch s. */
-export function launchesOf(bodies: string | string[], setup: Setup = {}): Launches {
-  const { grid = [1], length = 4 } = setup;
-  const bytes = new Uint8Array(Float32Array.from({ length }, (_, i) => i + 1).buffer);
+export function launchesOf(bodies: string | string[], setup: Setup = {}): SanitizerInput {
+  const { grid: [width, height = 1, depth = 1] = [1], length = 4 } = setup;
+  const x = Float32Array.from({ length }, (_, i) => i + 1);
+  const size = x.byteLength;
+  const windows = [..."xys"].map((tensor) => [tensor, { tensor, offset: 0, size }]);
   return {
     dispatches: [bodies].flat().map((it) => ({
-      code: shaderOf(it, setup),
-      grid,
-      bindings: BINDINGS,
+      shader: { label: "test", code: shaderOf(it, setup) },
+      grid: [width, height, depth],
+      bindings: { ...Object.fromEntries(windows), ...setup.bindings },
     })),
-    buffers: {
-      x: { role: "input", bytes },
-      y: { role: "output", size: bytes.length },
-      s: { role: "scratch", size: bytes.length },
-    },
+    buffers: { x, y: { size }, s: { size, isScratch: true }, ...setup.buffers },
   };
 }
 
 export function run(bodies: string | string[], setup: Setup = {}) {
-  const result = ran(launchesOf(bodies, setup), setup);
+  const result = sanitize(launchesOf(bodies, setup), setup);
   const verdicts = [...new Set(result.findings.map((it) => `${it.severity} ${it.kind}`))].join(
     ", ",
   );

@@ -1,5 +1,5 @@
+import { parseWithinLimits } from "./limits.ts";
 import { fail, type Place, type Span } from "./syntax/error.ts";
-import { parse } from "./syntax/parse.ts";
 import type { Declaration, Field, Module } from "./syntax/tree.ts";
 import { ModuleScope, type Overrides } from "./values/module_scope.ts";
 import {
@@ -91,7 +91,7 @@ const SUBGROUP_WORD = /^(subgroup[A-Z_]|quad(Broadcast|Swap)|num_subgroups$)/;
  * ```
  */
 export function reflect(code: string): Reflection {
-  const module = parse(code);
+  const module = parseWithinLimits(code);
   const scope = new ModuleScope(module);
   const all = [...module.declarations.values()];
   const variables = all

@@ -1,6 +1,6 @@
 import type { Shader, Variable } from "./dispatch.ts";
 import { type ModuleVariable, reflect } from "./reflect.ts";
-import { WgslError } from "./syntax/error.ts";
+import { LimitError, WgslError } from "./syntax/error.ts";
 
 const MOST_CACHED = 256;
 
@@ -39,7 +39,7 @@ export function handleOf({ name, group = 0, binding = 0, layout }: ModuleVariabl
   return { name, group, binding, dimension, storage } as Handle;
 }
 
-function read({ code, entryPoint, overrides }: Shader): ShaderInterface {
+function read({ label, code, entryPoint, overrides }: Shader): ShaderInterface {
   try {
     const entry = reflect(code).entryPoint(entryPoint);
     const [x, y, z] = entry.workgroupSize(overrides);
@@ -52,6 +52,10 @@ function read({ code, entryPoint, overrides }: Shader): ShaderInterface {
       workgroupBytes: entry.workgroupBytes(overrides),
     };
   } catch (error) {
+    if (error instanceof LimitError) {
+      const place = [label, error.line, error.column].filter(Boolean).join(":");
+      throw new LimitError(`${place}: ${error.message}`);
+    }
     // The device's compiler has the last word, and its message is the one that users know.
     if (!(error instanceof WgslError)) throw error;
     return { variables: [], handles: [], workgroupSize: 0, workgroupBytes: 0, error };

@@ -21,13 +21,14 @@ export function pathTo(type: Type, offset: number): string {
     return `.${member.name}${pathTo(member.type, offset - member.offset)}`;
   }
   if (!isSequence(type)) return "";
+  if (type.name.startsWith("buffer")) return ` at byte ${offset}`;
   const index = Math.floor(offset / type.stride);
   if (type.kind === "vector") return `.${"xyzw"[index]}`;
   return `[${index}]${pathTo(type.element, offset % type.stride)}`;
 }
 
 /** A float has the fewest digits that still name it. */
-function describeScalar(leaf: Leaf, value: Numeric): string {
+export function describeScalar(leaf: Leaf, value: Numeric): string {
   if (leaf === "bool") return String(value === 1);
   if (Object.is(value, -0)) return "-0";
   const round = leaf === "f32" ? Math.fround : leaf === "f16" ? Math.f16round : undefined;
@@ -40,6 +41,7 @@ function describeScalar(leaf: Leaf, value: Numeric): string {
 
 /** A value, much as WGSL would spell it. */
 export function describeValue(type: Type, scalars: readonly Numeric[], first = 0): string {
+  if ("shape" in type) return type.name;
   if (type.kind === "scalar") return describeScalar(type.scalar, scalars[first]);
   const parts = type.kind === "struct"
     ? type.members.map((it) => it.type)

@@ -1,3 +1,5 @@
+import { INPUTS } from "./compile/program.ts";
+
 /** The state of one invocation. Compiled code uses these fields by name. */
 export class Invocation {
   /** The `DispatchRun` that it is part of. */
@@ -6,6 +8,8 @@ export class Invocation {
   readonly values: Float64Array;
   /** The same memory, for 64-bit integers. */
   readonly longs: BigInt64Array;
+  /** The same slots, for subgroup matrices. */
+  readonly matrices: unknown[] = [];
   readonly taints: Int32Array;
   /**
    * Where it waits: for each loop around it a site and a count, for each call a site, and last
@@ -16,9 +20,13 @@ export class Invocation {
   /** Its `local_invocation_index`. */
   index = 0;
   isTraced = false;
-  /** The steps that it may take before it next reports, and those granted so far. */
-  fuel = 0;
-  steps = 0;
+  /** The iterations and calls that are left until its next checkpoint, and those granted so far. */
+  countdown = 0;
+  iterations = 0;
+  /** What it passes to a function of subgroup matrices, their taint, and what it gets back. */
+  operands: readonly unknown[] = [];
+  operandTaint = 0;
+  result: unknown = 0;
   state: "ready" | "exchanging" | "at barrier" | "done" = "ready";
   /** The site at which it waits. */
   site = 0;
@@ -31,6 +39,15 @@ export class Invocation {
     this.values = new Float64Array(slots);
     this.longs = new BigInt64Array(this.values.buffer);
     this.taints = new Int32Array(slots);
+  }
+
+  get subgroup(): number {
+    return this.values[INPUTS.subgroup_id];
+  }
+
+  /** Its place in its subgroup. */
+  get lane(): number {
+    return this.values[INPUTS.subgroup_invocation_id];
   }
 }
 

@@ -1,73 +1,60 @@
-import { UNKNOWN } from "./compile/program.ts";
+import { Cells, PAGE_BYTES } from "./cells.ts";
+import { LOOSE, UNKNOWN } from "./compile/program.ts";
 
 /** A range of bytes. `end` is excluded. */
 export type ByteRange = [start: number, end: number];
 
-// A cell is eight integers that shadow two or four bytes. Times count barriers and workgroups, and
-// an accessor is a site and an invocation.
+// The integers of a cell.
 export const BITS = 0;
 export const TAINT = 1;
-/** When it was last stored to, atomically or not. 0 is never. */
+/** The time of the last store, negated if that was atomic. 0 is never. */
 export const STORED = 2;
-export const WRITE_TIME = 3;
-export const WRITER = 4;
-export const READ_TIME = 5;
-export const READER = 6;
-/** Another invocation that read it at the same time, or 0. */
-export const OTHER_READER = 7;
-const CELL = 8;
+/** What the bits were before that store. */
+export const EARLIER_BITS = 3;
+const WIDTH = 4;
 
-const PAGE_SHIFT = 10;
-const PAGE_BYTES = 1 << PAGE_SHIFT;
-
-/** A buffer or a workgroup variable. Its pages are made when first touched. */
+/** The contents of a buffer or a workgroup variable, with their taints. */
 export class Memory {
   readonly size: number;
   readonly initial: Uint8Array;
-  /** Whether reading it before writing it is a mistake. */
+  /** Whether it starts unwritten, and what is left in it is no output. */
   readonly isScratch: boolean;
-  /** A cell is 1 << `shift` bytes: two where f16s may be written one at a time, or else four. */
-  readonly shift: 1 | 2;
+  readonly cells: Cells;
   /** Whether any cell may have a taint. */
   isTainted = false;
   /** The taints of conditions that decided whether it was written. */
-  swayedBy = 0;
-  /** The bytes that its pages take. */
-  footprint = 0;
-  readonly #pages: (Int32Array | undefined)[];
-  readonly #touched: number[] = [];
+  controlTaint = 0;
+  /** The taints that it held where a skipped workgroup might have written since. */
+  lostTaint = 0;
   readonly #doubted: ByteRange[] = [];
+  readonly #original?: Memory;
 
   constructor(
     size: number,
-    shift: 1 | 2,
+    grain: number,
     initial: Uint8Array = new Uint8Array(),
     isScratch = false,
+    original?: Memory,
   ) {
     this.size = size;
-    this.shift = shift;
     this.initial = initial.subarray(0, size);
     this.isScratch = isScratch;
-    this.#pages = new Array(Math.ceil(size / PAGE_BYTES));
+    this.#original = original;
+    this.cells = new Cells(size, grain, WIDTH, (page, start) => this.#fill(page, start));
   }
 
   /** Whether `initial` still says all that there is to know of it. */
   get isPristine(): boolean {
-    return this.#touched.length === 0 && !this.isTainted && !this.isScratch;
+    return this.cells.touched.length === 0 && !this.isTainted && !this.isScratch &&
+      this.#original?.isPristine !== false;
   }
 
-  pageAt(offset: number): Int32Array {
-    return this.#pages[offset >>> PAGE_SHIFT] ?? this.#makePage(offset >>> PAGE_SHIFT);
-  }
-
-  /** Where in its page the cell for `offset` starts. */
-  cellAt(offset: number): number {
-    return ((offset & PAGE_BYTES - 1) >> this.shift) * CELL;
-  }
-
-  /** Makes it all zeros that nobody has touched, as a new workgroup finds it. */
-  clear(): void {
-    for (const index of this.#touched) this.#pages[index]!.fill(0);
+  /** A copy that can be changed, for as long as this one is not. */
+  fork(): Memory {
+    const copy = new Memory(this.size, this.cells.grain, this.initial, this.isScratch, this);
+    copy.isTainted = this.isTainted;
+    copy.#doubted.push(...this.#doubted);
+    return copy;
   }
 
   /**
@@ -77,27 +64,34 @@ export class Memory {
   doubt([start, end]: ByteRange, since: number, isFinished: (time: number) => boolean): void {
     this.isTainted = true;
     this.#doubted.push([start, end]);
-    this.#eachCell((page, cell, offset) => {
+    this.cells.forEach((page, cell, offset) => {
       if (offset < start || offset >= end) return;
       const stored = page[cell + STORED];
-      if (stored < since || !isFinished(stored)) page[cell + TAINT] = UNKNOWN;
-      else if (page[cell + WRITE_TIME] < since) page[cell + TAINT] |= UNKNOWN;
+      if (Math.abs(stored) < since || !isFinished(Math.abs(stored))) {
+        this.lostTaint |= page[cell + TAINT];
+        page[cell + TAINT] = UNKNOWN;
+      } else if (stored < 0) page[cell + TAINT] |= UNKNOWN;
     });
   }
 
   /** The union of all its taints. */
   taints(): number {
-    let taints = this.swayedBy;
-    if (this.isTainted) this.#eachCell((page, cell) => taints |= page[cell + TAINT]);
+    let taints = this.controlTaint;
+    if (this.isTainted) this.cells.forEach((page, cell) => taints |= page[cell + TAINT]);
     return taints;
   }
 
-  /** The ranges that have been written; with `isClean`, only those that have no taint. */
-  written(isClean: boolean): ByteRange[] {
+  /** The taint of one byte, and of the conditions that decided where anything was written. */
+  taintAt(offset: number): number {
+    return this.controlTaint | (this.cells.peek(offset)?.[this.cells.cellAt(offset) + TAINT] ?? 0);
+  }
+
+  /** The ranges that have been written; with `isSound`, only those that owe nothing to a doubt. */
+  written(isSound: boolean): ByteRange[] {
     const ranges: ByteRange[] = [];
-    this.#eachCell((page, cell, offset) => {
-      if (page[cell + STORED] === 0 || isClean && page[cell + TAINT] !== 0) return;
-      const [last, end] = [ranges.at(-1), offset + (1 << this.shift)];
+    this.cells.forEach((page, cell, offset) => {
+      if (page[cell + STORED] === 0 || isSound && page[cell + TAINT] & ~LOOSE) return;
+      const [last, end] = [ranges.at(-1), offset + this.cells.grain];
       if (last?.[1] === offset) last[1] = end;
       else ranges.push([offset, end]);
     });
@@ -105,44 +99,33 @@ export class Memory {
   }
 
   /** A copy of its contents. */
-  read(start = 0, size: number = this.size - start): Uint8Array {
-    const end = start + size;
+  read(start = 0, size: number = this.size - start): Uint8Array<ArrayBuffer> {
+    const [end, { cells }] = [start + size, this];
     if (!(start >= 0 && size >= 0 && end <= this.size)) {
       throw new RangeError(`bytes ${start} to ${end} are not within ${this.size}`);
     }
     const bytes = new Uint8Array(size);
     bytes.set(this.initial.subarray(start, end));
     for (let from = start - start % PAGE_BYTES; from < end; from += PAGE_BYTES) {
-      const page = this.#pages[from / PAGE_BYTES];
+      const page = cells.peek(from);
       for (let at = Math.max(from, start); page && at < Math.min(from + PAGE_BYTES, end); at++) {
-        bytes[at - start] = page[this.cellAt(at) + BITS] >> 8 * (at & (1 << this.shift) - 1);
+        bytes[at - start] = page[cells.cellAt(at) + BITS] >> 8 * (at & cells.grain - 1);
       }
     }
     return bytes;
   }
 
-  #makePage(index: number): Int32Array {
-    const { initial, shift } = this;
-    const page = new Int32Array((PAGE_BYTES >> shift) * CELL);
-    const [from, to] = [index * PAGE_BYTES, (index + 1) * PAGE_BYTES];
-    for (let at = from; at < Math.min(to, initial.length); at++) {
-      page[this.cellAt(at) + BITS] |= initial[at] << 8 * (at & (1 << shift) - 1);
+  #fill(page: Int32Array, from: number): void {
+    const original = this.#original?.cells.peek(from);
+    if (original) return page.set(original);
+    const { initial, cells } = this;
+    const [to, mask] = [from + PAGE_BYTES, cells.grain - 1];
+    for (let at = from, end = Math.min(to, initial.length); at < end; at++) {
+      page[cells.cellAt(at) + BITS] |= initial[at] << 8 * (at & mask);
     }
     for (const [start, end] of this.#doubted) {
-      for (let at = Math.max(from, start); at < Math.min(to, end); at += 1 << shift) {
-        page[this.cellAt(at) + TAINT] = UNKNOWN;
-      }
-    }
-    this.footprint += page.byteLength;
-    this.#touched.push(index);
-    return this.#pages[index] = page;
-  }
-
-  #eachCell(visit: (page: Int32Array, cell: number, offset: number) => void): void {
-    for (const index of this.#touched.sort((a, b) => a - b)) {
-      const page = this.#pages[index]!;
-      for (let cell = 0; cell < page.length; cell += CELL) {
-        visit(page, cell, index * PAGE_BYTES + (cell / CELL << this.shift));
+      for (let at = Math.max(from, start); at < Math.min(to, end); at += cells.grain) {
+        page[cells.cellAt(at) + TAINT] = UNKNOWN;
       }
     }
   }

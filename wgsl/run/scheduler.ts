@@ -1,16 +1,17 @@
-import { INPUTS, PAUSE } from "./compile/program.ts";
+import { INPUTS, PAUSE, type Site } from "./compile/program.ts";
 import { coordinatesOf } from "./describe.ts";
-import type { DispatchRun } from "./dispatch.ts";
+import type { DispatchRun } from "./dispatch_run.ts";
 import { hindmost, type Invocation } from "./invocation.ts";
+import { applyToMatrices } from "./matrices.ts";
 import { exchange } from "./subgroups.ts";
 
 /** Work that stops now and then, so that its caller may do something else. */
-export type Progress<T> = Generator<void, T, void>;
+export type Pausing<T> = Generator<void, T, void>;
 
-/** How many times invocations are run between two looks at the clock. */
-const PATIENCE = 256;
-/** About what it costs to run an invocation once, in steps of a loop. */
-const STEPS_PER_TURN = 8;
+/** The steps between two chances for the caller to do something else. */
+const PAUSE_EVERY = 2 ** 20;
+/** About what it costs to start an invocation. */
+const STEPS_TO_START = 64;
 
 /** Runs workgroups. Each invocation goes as far as it can alone, and then waits for the others. */
 export class Scheduler {
@@ -19,12 +20,12 @@ export class Scheduler {
   readonly #lanes: readonly (readonly number[])[];
   /** The built-in values of each invocation that are the same in every workgroup. */
   readonly #inputs: Float64Array[] = [];
-  #turns = 0;
+  #nextPause = PAUSE_EVERY;
 
   constructor(dispatch: DispatchRun, lanes: readonly (readonly number[])[], subgroupSize: number) {
     this.#dispatch = dispatch;
     this.#lanes = lanes;
-    const { grid, program: { workgroupSize } } = dispatch.subject;
+    const { grid, program: { workgroupSize } } = dispatch;
     lanes.forEach((indices, subgroup) =>
       indices.forEach((index, lane) => {
         const inputs = this.#inputs[index] = new Float64Array(INPUTS.num_subgroups + 1);
@@ -39,25 +40,22 @@ export class Scheduler {
     );
   }
 
-  /** Runs one workgroup, and traces its invocation `traced`. It may throw a `Stop`. */
-  *run(workgroup: number, traced?: number): Progress<void> {
+  /**
+   * Runs one workgroup, and traces its invocation `traced`. It throws a `Stop` if the workgroup does
+   * not end, or not before the dispatch has taken `cutoff` steps.
+   */
+  *run(workgroup: number, cutoff: number, traced?: number): Pausing<void> {
     const dispatch = this.#dispatch;
-    const { session, clocks, invocations, subject: { program, grid } } = dispatch;
-    const time = ++session.time;
-    const record = { workgroup, time, isFinished: false };
-    dispatch.begun.push(record);
-    dispatch.workgroupSteps = dispatch.effort = 0;
-    for (const clock of [clocks.storage, clocks.workgroup]) clock.workgroupStart = clock.now = time;
-    for (const { variable, memory } of dispatch.views) {
-      if (variable.space === "workgroup") memory.clear();
-    }
+    const { invocations, program, grid } = dispatch;
+    dispatch.cutoff = cutoff;
+    dispatch.begin(workgroup);
     const id = coordinatesOf(workgroup, grid);
     for (let index = 0; index < this.#inputs.length; index++) {
       const invocation = invocations[program.isResumable ? index : 0];
       this.#prepare(invocation, index, workgroup, id);
       invocation.isTraced = index === traced;
       dispatch.current = invocation;
-      dispatch.running = index;
+      dispatch.steps += STEPS_TO_START;
       invocation.resumption = program.entry(invocation, 0, 0);
       if (this.#isDue()) yield;
     }
@@ -67,13 +65,13 @@ export class Scheduler {
         this.#resume(invocation);
         if (this.#isDue()) yield;
       }
-      if (!this.#release(workgroup)) break;
+      if (!this.#release()) break;
     }
-    record.isFinished = true;
+    dispatch.workgroup.isFinished = true;
   }
 
   #prepare(invocation: Invocation, index: number, workgroup: number, id: readonly number[]): void {
-    const { grid, program: { workgroupSize } } = this.#dispatch.subject;
+    const { grid, program: { workgroupSize } } = this.#dispatch;
     const { values } = invocation;
     values.set(this.#inputs[index]);
     let flat = 0;
@@ -86,7 +84,7 @@ export class Scheduler {
     values[INPUTS.global_invocation_index] = flat;
     values[INPUTS.workgroup_index] = workgroup;
     invocation.index = index;
-    invocation.fuel = invocation.steps = 0;
+    invocation.countdown = invocation.iterations = 0;
     invocation.state = "ready";
     invocation.repeated = undefined;
   }
@@ -94,45 +92,54 @@ export class Scheduler {
   #resume(invocation: Invocation): void {
     const dispatch = this.#dispatch;
     dispatch.current = invocation;
-    dispatch.running = invocation.index;
     const { done, value: site } = invocation.resumption!.next();
     if (done) invocation.state = "done";
     else if (site !== PAUSE) {
       invocation.site = site;
-      invocation.state = dispatch.sites[site].orders ? "at barrier" : "exchanging";
+      invocation.state = dispatch.program.sites[site].orders ? "at barrier" : "exchanging";
     }
   }
 
   /** Lets waiting invocations go on. Returns whether any has more to do. */
-  #release(workgroup: number): boolean {
-    const { invocations, sites, clocks, session, reporter } = this.#dispatch;
+  #release(): boolean {
+    const dispatch = this.#dispatch;
+    const { invocations } = dispatch;
     if (invocations.some(({ state }) => state === "exchanging")) {
-      for (const indices of this.#lanes) {
-        const lanes = indices.map((index) => invocations[index]);
-        if (lanes.some(({ state }) => state === "ready")) continue;
-        const active = hindmost(lanes.filter(({ state }) => state === "exchanging"));
-        if (active.length > 0) exchange(sites[active[0].site], active);
-        for (const lane of active) lane.state = "ready";
-      }
+      for (const indices of this.#lanes) this.#exchange(indices.map((index) => invocations[index]));
     }
     if (invocations.some(({ state }) => state === "ready")) return true;
 
     const arrived = hindmost(invocations.filter(({ state }) => state === "at barrier"));
     if (arrived.length === 0) return false;
-    for (const invocation of arrived) invocation.state = "ready";
-    const absent = invocations.find(({ state }) => state !== "ready");
-    if (absent) reporter.nonUniform(arrived, absent, workgroup);
-    const { orders } = sites[arrived[0].site];
-    if (orders === "storage" || orders === "workgroup") clocks[orders].now = ++session.time;
+    const barrier = dispatch.lastBarrier = this.#meet(arrived, invocations);
+    dispatch.orderedAt[barrier.orders!].time = ++dispatch.now;
     return true;
   }
 
-  /** Whether it is time to let the caller in. Past the deadline, it stops the workgroup. */
-  #isDue(): boolean {
+  /** Carries out the subgroup function at which a subgroup's hindmost lanes wait. */
+  #exchange(lanes: readonly Invocation[]): void {
     const dispatch = this.#dispatch;
-    if (++this.#turns % PATIENCE === 0) dispatch.spend(PATIENCE * STEPS_PER_TURN);
-    else if (!dispatch.isLate) return false;
-    dispatch.isLate = false;
+    if (lanes.some(({ state }) => state === "ready")) return;
+    const active = hindmost(lanes.filter(({ state }) => state === "exchanging"));
+    if (active.length === 0) return;
+    const site = this.#meet(active, lanes);
+    if (site.matrices) applyToMatrices(dispatch, site, active);
+    else exchange(site, active, (reader, lane) => dispatch.inactiveLane(site, reader, lane));
+  }
+
+  #meet(arrived: readonly Invocation[], group: readonly Invocation[]): Site {
+    const site = this.#dispatch.program.sites[arrived[0].site];
+    for (const invocation of arrived) invocation.state = "ready";
+    for (const watcher of this.#dispatch.watchers) watcher.meet?.(site, arrived, group);
+    return site;
+  }
+
+  /** Whether it is time to let the caller in. Past the cutoff, it stops the workgroup. */
+  #isDue(): boolean {
+    const { steps, cutoff } = this.#dispatch;
+    if (steps > cutoff) this.#dispatch.abandon();
+    if (steps < this.#nextPause) return false;
+    this.#nextPause = steps + PAUSE_EVERY;
     return true;
   }
 }

@@ -1,4 +1,4 @@
-import { EXCHANGE_SLOT, INPUTS, LANE_SLOT, type Site } from "./compile/program.ts";
+import { EXCHANGE_SLOT, LANE_SLOT, LOOSE, type Site } from "./compile/program.ts";
 import type { Numeric } from "../read/values/operation.ts";
 import { operationOn } from "../read/values/scalars.ts";
 import { isBig, isFloat, type Leaf } from "../read/values/types.ts";
@@ -49,7 +49,8 @@ const SOURCES: Readonly<Record<string, (lane: number, argument: number, first: n
     quadSwapDiagonal: (lane) => lane ^ 3,
   };
 
-const laneOf = ({ values }: Invocation): number => values[INPUTS.subgroup_invocation_id];
+/** Gives the taint of what `reader` gets from a lane that is not active. */
+type InactiveRead = (reader: Invocation, lane: number) => number;
 
 /** What an inactive lane gives is indeterminate. This value spoils any answer that uses it. */
 function poison(leaf: Leaf): Numeric {
@@ -71,6 +72,7 @@ function put(invocation: Invocation, slot: number, value: Numeric, taint: number
 export function exchange(
   { text: name, exchange: data }: Site,
   active: readonly Invocation[],
+  readInactive: InactiveRead,
 ): void {
   const { leaf, width } = data!;
   if (name === "subgroupBallot") return ballot(active);
@@ -78,7 +80,7 @@ export function exchange(
     return active.forEach((it, i) => put(it, EXCHANGE_SLOT, Number(i === 0), 0));
   }
   for (let slot = EXCHANGE_SLOT; slot < EXCHANGE_SLOT + width; slot++) {
-    if (name in SOURCES) shuffle(name, active, slot, leaf);
+    if (name in SOURCES) shuffle(name, active, slot, leaf, readInactive);
     else combine(name, active, slot, leaf);
   }
 }
@@ -87,23 +89,31 @@ function ballot(active: readonly Invocation[]): void {
   const words = new Uint32Array(4);
   let taint = 0;
   for (const it of active) {
-    words[laneOf(it) >> 5] |= it.values[EXCHANGE_SLOT] << laneOf(it);
+    words[it.lane >> 5] |= it.values[EXCHANGE_SLOT] << it.lane;
     taint |= it.taints[EXCHANGE_SLOT];
   }
   for (const it of active) words.forEach((word, i) => put(it, EXCHANGE_SLOT + i, word, taint));
 }
 
-function shuffle(name: string, active: readonly Invocation[], slot: number, leaf: Leaf): void {
+function shuffle(
+  name: string,
+  active: readonly Invocation[],
+  slot: number,
+  leaf: Leaf,
+  readInactive: InactiveRead,
+): void {
   const values: Numeric[] = [];
   const taints: number[] = [];
   for (const it of active) {
-    values[laneOf(it)] = get(it, slot, leaf);
-    taints[laneOf(it)] = it.taints[slot];
+    values[it.lane] = get(it, slot, leaf);
+    taints[it.lane] = it.taints[slot];
   }
   const sourceOf = SOURCES[name];
   for (const it of active) {
-    const source = sourceOf(laneOf(it), it.values[LANE_SLOT], laneOf(active[0]));
-    const taint = (taints[source] ?? 0) | (sourceOf.length === 2 ? it.taints[LANE_SLOT] : 0);
+    const source = sourceOf(it.lane, it.values[LANE_SLOT], active[0].lane);
+    const chooser = sourceOf.length === 2 ? it.taints[LANE_SLOT] : 0;
+    // A lane that was chosen by a doubtful number is not to blame.
+    const taint = chooser | (taints[source] ?? (chooser & ~LOOSE ? 0 : readInactive(it, source)));
     put(it, slot, values[source] ?? poison(leaf), taint);
   }
 }

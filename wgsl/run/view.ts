@@ -1,68 +1,32 @@
-import { type SharedVariable, type Site, UNKNOWN } from "./compile/program.ts";
-import type { Type } from "../read/values/types.ts";
-import {
-  BITS,
-  type Memory,
-  OTHER_READER,
-  READ_TIME,
-  READER,
-  STORED,
-  TAINT,
-  WRITE_TIME,
-  WRITER,
-} from "./memory.ts";
-
-/** An accessor has its invocation's index in these low bits, and its site above them. */
-export const INVOCATION_BITS = 10;
-export const INVOCATION_MASK: number = (1 << INVOCATION_BITS) - 1;
-
-/** The time in one address space. It moves on with each workgroup, and each barrier for it. */
-export interface AccessClock {
-  dispatchStart: number;
-  workgroupStart: number;
-  now: number;
-}
-
-/** An access that nothing orders with the one under way. */
-export interface Conflict {
-  view: MemoryView;
-  /** Within the variable. */
-  offset: number;
-  site: number;
-  /** The earlier access. */
-  time: number;
-  accessor: number;
-  /** Whether both write the same bits. */
-  isBenign: boolean;
-}
+import { trailingArray } from "../read/values/types.ts";
+import type { Cells } from "./cells.ts";
+import { type SharedVariable, UNKNOWN } from "./compile/program.ts";
+import { BITS, EARLIER_BITS, type Memory, STORED, TAINT } from "./memory.ts";
 
 /** What a view needs of its dispatch. */
-export interface Observer {
-  readonly sites: readonly Site[];
-  /** The index of the invocation that is running. */
-  readonly running: number;
+export interface StoreLog {
+  readonly now: number;
   /** Counts the stores that changed shared memory. */
   changes: number;
-  race(conflict: Conflict): void;
-  unwritten(view: MemoryView, offset: number, site: number): void;
 }
 
-/**
- * A shared variable as one dispatch sees it. It finds races whatever the schedule: two accesses
- * are ordered only within an invocation, by a barrier of their workgroup, or between dispatches.
- * Atomics pass a negative site. They never race, as nothing else can reach an atomic variable.
- */
+/** A shared variable as one dispatch sees it. Offsets count bytes from the variable's start. */
 export class MemoryView {
   readonly variable: SharedVariable;
   readonly memory: Memory;
+  /** Where it lies in `memory`. */
   readonly start: number;
   readonly size: number;
   /** The length of its array of no fixed length. */
   readonly length: number;
-  readonly #observer: Observer;
-  readonly #clock: AccessClock;
-  /** The bytes themselves, where there is nothing to track. */
+  /** For a texture or a sampler, what compiled code uses in its place. */
+  resource: unknown = undefined;
+  readonly #log: StoreLog;
+  readonly #cells: Cells;
+  /** The bytes themselves, where nothing has changed or tainted them. */
   readonly #direct: DataView | undefined;
+  readonly #pending = new Map<number, number>();
+  #hasPending = false;
   #taint = 0;
 
   constructor(
@@ -70,31 +34,29 @@ export class MemoryView {
     memory: Memory,
     start: number,
     size: number,
-    observer: Observer,
-    clock: AccessClock,
+    log: StoreLog,
   ) {
+    const array = trailingArray(variable.type);
     this.variable = variable;
     this.memory = memory;
     this.start = start;
     this.size = size;
-    this.length = lengthOf(variable.type, size);
-    this.#observer = observer;
-    this.#clock = clock;
+    this.length = array ? Math.floor((size - array.offset) / array.stride) : 0;
+    this.#log = log;
+    this.#cells = memory.cells;
     const { buffer, byteOffset, length } = memory.initial;
     const isDirect = !variable.isWritten && memory.isPristine && start + size <= length;
     this.#direct = isDirect ? new DataView(buffer, byteOffset + start, size) : undefined;
   }
 
-  load(offset: number, site: number): number {
-    if (this.#direct !== undefined) return this.#direct.getInt32(offset, true);
-    const low = this.#read(offset, site);
-    return this.memory.shift === 2 ? low : low | this.#read(offset + 2, site) << 16;
-  }
-
-  loadHalf(offset: number, site: number): number {
-    return this.#direct !== undefined
-      ? this.#direct.getUint16(offset, true)
-      : this.#read(offset, site);
+  /** The bits of one, two or four bytes. Four give a signed integer. */
+  load(offset: number, bytes: number): number {
+    const direct = this.#direct;
+    if (direct === undefined) {
+      return bytes === this.#cells.grain ? this.#loadCell(offset) : this.#loadCells(offset, bytes);
+    }
+    if (bytes === 4) return direct.getInt32(offset, true);
+    return bytes === 2 ? direct.getUint16(offset, true) : direct.getUint8(offset);
   }
 
   /** The taint of all that was loaded since the last call. */
@@ -104,106 +66,74 @@ export class MemoryView {
     return taint;
   }
 
-  store(offset: number, bits: number, taint: number, site: number): void {
-    if (this.memory.shift === 2) return this.storeHalf(offset, bits, taint, site);
-    this.storeHalf(offset, bits & 0xffff, taint, site);
-    this.storeHalf(offset + 2, bits >>> 16, taint, site);
-  }
-
-  /** Stores one cell, which for an f16 is half a word. */
-  storeHalf(offset: number, bits: number, taint: number, site: number): void {
-    const { memory } = this;
-    const page = memory.pageAt(this.start + offset);
-    const cell = memory.cellAt(this.start + offset);
-    const isSame = page[cell + BITS] === bits;
-    const mayBeSame = isSame || ((taint | page[cell + TAINT]) & UNKNOWN) !== 0;
-    if (site > 0) this.#write(page, cell, offset, site, mayBeSame);
-    if (!isSame) this.#observer.changes++;
-    if (taint !== 0) memory.isTainted = true;
-    page[cell + BITS] = bits;
-    page[cell + TAINT] = taint;
-    page[cell + STORED] = this.#clock.now;
-  }
-
-  /** WGSL lets a write to one component of a vector touch all of them. */
-  claim(start: number, size: number, isSame: boolean, site: number): void {
-    const { memory } = this;
-    for (let offset = start; offset < start + size; offset += 1 << memory.shift) {
-      const at = this.start + offset;
-      this.#write(memory.pageAt(at), memory.cellAt(at), offset, site, isSame);
+  /** Stores the low bytes of `bits`, which fill whole cells. */
+  store(offset: number, bytes: number, bits: number, taint: number, isAtomic = false): void {
+    const { grain } = this.#cells;
+    if (grain === 4) return this.#storeCell(offset, bits, taint, isAtomic);
+    for (let at = 0; at < bytes; at += grain) {
+      this.#storeCell(offset + at, bits >> 8 * at & (1 << 8 * grain) - 1, taint, isAtomic);
     }
+  }
+
+  /** Adds a taint to the value of a cell that is about to be loaded or stored. */
+  taintNext(offset: number, taint: number): void {
+    this.#pending.set(offset, taint | (this.#pending.get(offset) ?? 0));
+    this.#hasPending = true;
   }
 
   /** Notes that a tainted condition decided whether to write it. */
-  sway(taint: number): void {
-    this.memory.swayedBy |= taint;
+  addControlTaint(taint: number): void {
+    this.memory.controlTaint |= taint;
   }
 
-  #read(offset: number, site: number): number {
-    const { memory } = this;
-    const page = memory.pageAt(this.start + offset);
-    const cell = memory.cellAt(this.start + offset);
-    if (site > 0 && this.variable.isWritten) {
-      const { running } = this.#observer;
-      const time = page[cell + WRITE_TIME];
-      const accessor = page[cell + WRITER];
-      if (this.#isUnordered(time, accessor)) {
-        this.#observer.race({ view: this, offset, site, time, accessor, isBenign: false });
-      }
-      this.#keepReader(page, cell, this.#clock.now, site << INVOCATION_BITS | running);
-    }
-    const taint = page[cell + TAINT];
-    if (memory.isScratch && page[cell + STORED] === 0 && taint === 0) {
-      this.#observer.unwritten(this, offset, Math.abs(site));
-    }
-    this.#taint |= taint;
+  /** Whether the last store to a cell is known to have changed it. */
+  wasChanged(offset: number): boolean {
+    const page = this.#cells.pageAt(this.start + offset);
+    const cell = this.#cells.cellAt(this.start + offset);
+    return page[cell + BITS] !== page[cell + EARLIER_BITS];
+  }
+
+  /** Whether it is certain that nothing has written a cell. */
+  isUnwritten(offset: number): boolean {
+    const page = this.#cells.pageAt(this.start + offset);
+    const cell = this.#cells.cellAt(this.start + offset);
+    return page[cell + STORED] === 0 && page[cell + TAINT] === 0;
+  }
+
+  #loadCells(offset: number, bytes: number): number {
+    const { grain } = this.#cells;
+    const within = offset & grain - 1;
+    if (bytes < grain) return this.#loadCell(offset - within) >> 8 * within & (1 << 8 * bytes) - 1;
+    let bits = 0;
+    for (let at = 0; at < bytes; at += grain) bits |= this.#loadCell(offset + at) << 8 * at;
+    return bits;
+  }
+
+  #loadCell(offset: number): number {
+    const page = this.#cells.pageAt(this.start + offset);
+    const cell = this.#cells.cellAt(this.start + offset);
+    this.#taint |= page[cell + TAINT] | (this.#hasPending ? this.#takePending(offset) : 0);
     return page[cell + BITS];
   }
 
-  /** Keeps a reader from an earlier workgroup if there is one, and else two of the latest. */
-  #keepReader(page: Int32Array, cell: number, time: number, accessor: number): void {
-    const kept = page[cell + READ_TIME];
-    if (kept === time) {
-      if ((page[cell + READER] ^ accessor) & INVOCATION_MASK) page[cell + OTHER_READER] = accessor;
-    } else if (kept < this.#clock.dispatchStart || kept >= this.#clock.workgroupStart) {
-      page[cell + READ_TIME] = time;
-      page[cell + READER] = accessor;
-      page[cell + OTHER_READER] = 0;
-    }
+  #storeCell(offset: number, bits: number, taint: number, isAtomic: boolean): void {
+    const log = this.#log;
+    const page = this.#cells.pageAt(this.start + offset);
+    const cell = this.#cells.cellAt(this.start + offset);
+    if (this.#hasPending) taint |= this.#takePending(offset);
+    if (taint !== 0) this.memory.isTainted = true;
+    if (page[cell + BITS] !== bits) log.changes++;
+    // An unknown value might have been the same.
+    page[cell + EARLIER_BITS] = (taint | page[cell + TAINT]) & UNKNOWN ? bits : page[cell + BITS];
+    page[cell + BITS] = bits;
+    page[cell + TAINT] = taint;
+    page[cell + STORED] = isAtomic ? -log.now : log.now;
   }
 
-  #write(page: Int32Array, cell: number, offset: number, site: number, isSame: boolean): void {
-    const observer = this.#observer;
-    const time = page[cell + WRITE_TIME];
-    const accessor = page[cell + WRITER];
-    if (this.#isUnordered(time, accessor)) {
-      observer.race({ view: this, offset, site, time, accessor, isBenign: isSame });
-      // The displaced writer is kept as a reader, so that a later, different write meets it.
-      this.#keepReader(page, cell, time, accessor);
-    } else if (page[cell + READ_TIME] >= this.#clock.dispatchStart) {
-      const time = page[cell + READ_TIME];
-      for (let slot = READER; slot <= OTHER_READER; slot++) {
-        const accessor = page[cell + slot];
-        if (accessor === 0 || !this.#isUnordered(time, accessor)) continue;
-        const isBenign = isSame && observer.sites[accessor >> INVOCATION_BITS].access !== "read";
-        observer.race({ view: this, offset, site, time, accessor, isBenign });
-      }
-    }
-    page[cell + WRITE_TIME] = this.#clock.now;
-    page[cell + WRITER] = site << INVOCATION_BITS | observer.running;
+  #takePending(offset: number): number {
+    const taint = this.#pending.get(offset) ?? 0;
+    this.#pending.delete(offset);
+    this.#hasPending = this.#pending.size > 0;
+    return taint;
   }
-
-  #isUnordered(time: number, accessor: number): boolean {
-    const clock = this.#clock;
-    return time === clock.now
-      ? (accessor & INVOCATION_MASK) !== this.#observer.running
-      : time < clock.workgroupStart && time >= clock.dispatchStart;
-  }
-}
-
-function lengthOf(type: Type, size: number): number {
-  const { type: last, offset } = type.kind === "struct"
-    ? type.members.at(-1)!
-    : { type, offset: 0 };
-  return last.kind === "array" ? last.count ?? Math.floor((size - offset) / last.stride) : 0;
 }

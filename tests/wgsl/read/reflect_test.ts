@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { reflect, tokenize, withoutComments } from "../../../wgsl/mod.ts";
+import { reflect } from "../../../wgsl/read/reflect.ts";
+import { tokenize, withoutComments } from "../../../wgsl/read/syntax/tokens.ts";
 
 const valueOf = (expression: string, before = "") =>
   reflect(`${before} const it = ${expression};`).valueOf("it");

@@ -5,7 +5,7 @@ import { withConstants } from "../../../wgsl/read/template/constants.ts";
 import { expand } from "../../../wgsl/read/template/expand.ts";
 import { loadTemplate, roleOf } from "../../../wgsl/read/template/template.ts";
 import { InputError } from "../../../kernels/mod.ts";
-import { reflect } from "../../../wgsl/mod.ts";
+import { reflect } from "../../../wgsl/read/reflect.ts";
 
 const templateOf = (text: string, others = {}) =>
   loadTemplate("dir/k.wgsl", filesOf({ "dir/k.wgsl": text, ...others }));

@@ -1,12 +1,13 @@
-import { fail, placeOf, type Span } from "./error.ts";
+import { fail, LimitError, placeOf, type Span } from "./error.ts";
 import { type Token, tokenize } from "./tokens.ts";
 import type { Local } from "./tree.ts";
 
 /** The brackets of a template list, which no token of the source can be mistaken for. */
 export const [TEMPLATE_START, TEMPLATE_END] = ["<template", "template>"];
 
-/** How deep statements and expressions may go. Each link of `a + b + …` or `else if` counts. */
+/** How deep brackets and blocks may go. Each link of `- - a`, `a.b.c` or `else if` counts too. */
 const MOST_DEPTH = 600;
+const TOO_DEEP = `this is nested more than ${MOST_DEPTH} deep`;
 
 const KEYWORDS = new Set(
   ("alias break case const const_assert continue continuing default diagnostic discard else " +
@@ -46,6 +47,8 @@ function markTemplates(tokens: readonly Token[]): Token[] {
 export class Cursor {
   /** The names met since this was last replaced that no local hides. */
   uses: Set<string> = new Set();
+  /** The rules that any `diagnostic` has named so far. */
+  readonly filteredRules: Set<string> = new Set();
   readonly #code: string;
   readonly #tokens: Token[];
   readonly #scopes: Map<string, Local>[] = [];
@@ -55,6 +58,14 @@ export class Cursor {
   constructor(code: string) {
     this.#code = code;
     this.#tokens = markTemplates(tokenize(code));
+    // A compiler may get past syntax that stops this parser, and on to the brackets after it.
+    let depth = 0;
+    for (const { text, start } of this.#tokens) {
+      if (text === "(" && ++depth > MOST_DEPTH) {
+        throw new LimitError(TOO_DEEP, placeOf(code, start));
+      }
+      if (text === ")" && depth > 0) depth--;
+    }
     this.#tokens.push({ kind: "other", text: "", start: code.length, end: code.length });
   }
 
@@ -102,7 +113,8 @@ export class Cursor {
 
   /** Counts one more level, until the `nested` that is under way ends. */
   deepen(): void {
-    if (++this.#depth > MOST_DEPTH) this.fail(`this is nested more than ${MOST_DEPTH} deep`);
+    if (++this.#depth <= MOST_DEPTH) return;
+    throw new LimitError(TOO_DEEP, placeOf(this.#code, this.token.start));
   }
 
   nested<T>(read: () => T): T {

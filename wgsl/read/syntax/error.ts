@@ -1,3 +1,5 @@
+import { InputError } from "../errors.ts";
+
 /** A position in a shader, counted from 1. Columns count UTF-16 units. */
 export interface Place {
   line: number;
@@ -11,11 +13,11 @@ export interface Span {
 }
 
 /** WGSL that is invalid or not supported, or a request that a shader cannot meet. */
-export class WgslError extends Error {
-  override readonly name = "WgslError";
+export class WgslError extends InputError {
+  override name = "WgslError";
   /** Where the fault is, if it is in the source. The message does not repeat this. */
-  readonly line?: number;
-  readonly column?: number;
+  line?: number;
+  column?: number;
 
   constructor(message: string, place?: Place) {
     super(message);
@@ -23,6 +25,9 @@ export class WgslError extends Error {
     this.column = place?.column;
   }
 }
+
+/** A shader that is too large or too deep to be given to any compiler. */
+export class LimitError extends WgslError {}
 
 /** Finds places in one text, each in logarithmic time. */
 export function placesIn(code: string): (offset: number) => Place {
@@ -55,7 +60,7 @@ export function locating<T>(place: () => Place | undefined, work: () => T): T {
     return work();
   } catch (error) {
     const fault = asWgslError(error);
-    throw fault.line === undefined ? new WgslError(fault.message, place()) : fault;
+    throw fault.line === undefined ? Object.assign(fault, place()) : fault;
   }
 }
 

@@ -3,8 +3,14 @@
 // run with no packages, and it has no types or values, which are most of a front end.
 
 import { Cursor, TEMPLATE_END, TEMPLATE_START } from "./cursor.ts";
-import { fail, locating } from "./error.ts";
-import { parseAttributes, parseExpression, parseName, parseWords } from "./parse_expression.ts";
+import { LimitError, locating } from "./error.ts";
+import {
+  parseAttributes,
+  parseDiagnostic,
+  parseExpression,
+  parseName,
+  parseWords,
+} from "./parse_expression.ts";
 import { parseBlock } from "./parse_statement.ts";
 import type { Declaration, Field, Module } from "./tree.ts";
 
@@ -13,19 +19,22 @@ const KINDS = ["var", "const", "override", "alias", "struct", "fn"] as const;
 
 /** Reads a shader's syntax. Names and types are checked later, and only where they are needed. */
 export function parse(code: string): Module {
-  if (code.length > MOST_CHARACTERS) fail(`the shader has over ${MOST_CHARACTERS} characters`);
+  if (code.length > MOST_CHARACTERS) {
+    throw new LimitError(`the shader has over ${MOST_CHARACTERS} characters`);
+  }
   return locating(() => undefined, () => {
     const cursor = new Cursor(code);
     const declarations = new Map<string, Declaration>();
-    const module: Module = { code, enables: [], requires: [], declarations };
-    const words = (closer: string): string[] => parseWords(cursor, closer).map(({ name }) => name);
+    const { filteredRules } = cursor;
+    const module: Module = { code, enables: [], requires: [], filteredRules, declarations };
+    const words = (): string[] => parseWords(cursor, ";").map(({ name }) => name);
     while (cursor.token.text) {
       cursor.uses = new Set();
-      if (cursor.accept("enable")) module.enables = module.enables.concat(words(";"));
-      else if (cursor.accept("requires")) module.requires = module.requires.concat(words(";"));
+      if (cursor.accept("enable")) module.enables = module.enables.concat(words());
+      else if (cursor.accept("requires")) module.requires = module.requires.concat(words());
       else if (cursor.accept("diagnostic")) {
         cursor.expect("(");
-        words(")");
+        parseDiagnostic(cursor);
       } else if (cursor.accept("const_assert")) parseExpression(cursor);
       else if (!cursor.accept(";")) {
         const declaration = parseDeclaration(cursor);

@@ -9,7 +9,7 @@ const PRECEDENCE = new Map(
 const UNARY = new Set(["-", "!", "~", "*", "&"]);
 
 /** The attributes whose arguments are words of their own, and name no declaration. */
-const WORDED = new Set(["builtin", "interpolate", "diagnostic", "early_depth_test"]);
+const WORDED = new Set(["builtin", "interpolate", "early_depth_test"]);
 
 /** Reads an expression whose operators bind at least as tightly as `least`. */
 export function parseExpression(cursor: Cursor, least = 0): Expression {
@@ -17,7 +17,6 @@ export function parseExpression(cursor: Cursor, least = 0): Expression {
     const { start } = cursor.token;
     let left = parseUnary(cursor);
     for (let level; (level = PRECEDENCE.get(cursor.token.text) ?? -1) >= least;) {
-      cursor.deepen();
       const operator = cursor.next().text;
       const right = parseExpression(cursor, level + 1);
       left = { kind: "binary", operator, left, right, ...cursor.since(start) };
@@ -86,11 +85,18 @@ export function parseWords(cursor: Cursor, closer: string): Name[] {
   });
 }
 
+/** Reads what follows `diagnostic(`. */
+export function parseDiagnostic(cursor: Cursor): void {
+  const [severity, rule] = parseWords(cursor, ")");
+  if (rule && severity.name !== "error") cursor.filteredRules.add(rule.name);
+}
+
 export function parseAttributes(cursor: Cursor): Attributes {
   const attributes = new Map<string, Expression[]>();
   while (cursor.accept("@")) {
     const { text } = cursor.token.kind === "name" ? cursor.next() : cursor.name();
     if (!cursor.accept("(")) attributes.set(text, []);
+    else if (text === "diagnostic") parseDiagnostic(cursor);
     else if (WORDED.has(text)) attributes.set(text, parseWords(cursor, ")"));
     else attributes.set(text, cursor.list(")", () => parseExpression(cursor)));
   }

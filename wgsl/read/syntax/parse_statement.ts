@@ -6,7 +6,7 @@ import {
   parseUnary,
   parseWords,
 } from "./parse_expression.ts";
-import type { Expression, Statement, Switch } from "./tree.ts";
+import type { Expression, Local, Statement, Switch } from "./tree.ts";
 
 const COMPOUND = /^([-+*\/%&|^]|<<|>>)=$/;
 
@@ -82,10 +82,11 @@ function parseSimple(cursor: Cursor): Statement {
   if (kind === "let" || kind === "var" || kind === "const") {
     cursor.next();
     if (cursor.accept(TEMPLATE_START)) parseWords(cursor, TEMPLATE_END);
-    const local = { name: cursor.name().text, isAddressed: false };
+    const local: Local = { name: cursor.name().text, isAddressed: false };
     const type = cursor.accept(":") ? parseName(cursor) : undefined;
     const value = cursor.accept("=") ? parseExpression(cursor) : undefined;
     if (!value && (kind !== "var" || !type)) cursor.unexpected('"="');
+    if (kind === "const") local.constant = value;
     // Only now is the name in scope: `let x = x[i];` reads an outer `x`.
     cursor.declare(local);
     return { kind, local, type, value, ...cursor.since(start) };

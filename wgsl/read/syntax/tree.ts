@@ -5,6 +5,8 @@ export interface Local {
   name: string;
   /** Whether it is ever indexed, or has its address taken. */
   isAddressed: boolean;
+  /** For a `const`, its value. */
+  constant?: Expression;
 }
 
 /** A name, with its template list if it has one. Types are spelled this way too. */
@@ -122,6 +124,8 @@ export interface Module {
   code: string;
   enables: string[];
   requires: string[];
+  /** The rules, such as `subgroup_uniformity`, that a `diagnostic` anywhere makes no error. */
+  filteredRules: ReadonlySet<string>;
   /** By name, in the order of the source. */
   declarations: ReadonlyMap<string, Declaration>;
 }

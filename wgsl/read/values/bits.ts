@@ -4,9 +4,11 @@
 const buffer = new ArrayBuffer(8);
 const doubles = new Float64Array(buffer);
 const singles = new Float32Array(buffer);
-const halves = new Float16Array(buffer);
 const words = new Int32Array(buffer);
 const shorts = new Uint16Array(buffer);
+
+/** Made on first use, so that shaders can be read where there is no such class. */
+let halves: Float16Array | undefined;
 
 const QUIET_NAN = 0x7ff80000;
 
@@ -41,7 +43,7 @@ export function bitsOfF32(value: number): number {
 export function f16FromBits(bits: number): number {
   if ((bits & 0x7fff) > 0x7c00) return f64FromWords(bits & 0xffff, QUIET_NAN);
   shorts[0] = bits;
-  return halves[0];
+  return (halves ??= new Float16Array(buffer))[0];
 }
 
 export function bitsOfF16(value: number): number {
@@ -49,6 +51,6 @@ export function bitsOfF16(value: number): number {
     const kept = wordOfF64(value, 0);
     return kept >>> 16 === 0 && (kept & 0x7fff) > 0x7c00 ? kept : 0x7e00;
   }
-  halves[0] = value;
+  (halves ??= new Float16Array(buffer))[0] = value;
   return shorts[0];
 }

@@ -4,11 +4,13 @@ import { type Calculator, on, type Scalar } from "./operation.ts";
 import {
   arrayType,
   cellsOf,
+  componentLeaf,
   isMatrix,
   isSequence,
   leafOf,
   matrixType,
   type ScalarName,
+  scalarType,
   type Type,
   vectorType,
 } from "./types.ts";
@@ -17,6 +19,10 @@ import { cast, coerce, coerceLeaves, commonLeaf, concretize, type Value, zeroOf 
 /** `type(args)`. */
 export function construct(calculator: Calculator, type: Type, args: readonly Value[]): Value {
   if (args.length === 0) return zeroOf(type);
+  if (type.kind === "scalar" && type.shape) {
+    // A number stands for the subgroup matrix that is filled with it.
+    return { type, scalars: coerce(args[0], scalarType(componentLeaf(type.shape))).scalars };
+  }
   const width = cellsOf(type).length;
   let parts: Value[];
   if (type.kind === "struct" || type.kind === "array" && !isMatrix(type)) {

@@ -1,5 +1,5 @@
 import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits, f64FromWords, wordOfF64 } from "./bits.ts";
-import { type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
+import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import { isBig, isFloat, type Leaf, type ScalarName, sizeOf } from "./types.ts";
 
 const SIGNED = on((a) => a | 0, "$0|0");
@@ -22,7 +22,7 @@ function truncation(from: Leaf, to: Leaf): ScalarOperation {
   const most = from === "f16" ? 65504 : 2 ** bits - step;
   const least = to[0] === "u" ? 0 : from === "f16" ? -most : -(2 ** bits);
   const clamp = (a: number): number => Math.trunc(Math.min(Math.max(a, least), most)) || 0;
-  return isBig(to) ? on((a) => BigInt(clamp(a))) : on(clamp);
+  return abrupt(isBig(to) ? on((a) => BigInt(clamp(a))) : on(clamp));
 }
 
 /** Folds the bits that a double would lose into one, so that rounding twice does no harm. */
@@ -71,8 +71,8 @@ export const ENCODINGS: Readonly<Record<ScalarName, Encoding>> = {
   bool: { split: [SIGNED], join: SIGNED },
   i32: { split: [SIGNED], join: SIGNED },
   u32: { split: [SIGNED], join: UNSIGNED },
-  f32: { split: [on(bitsOfF32)], join: on(f32FromBits) },
-  f16: { split: [on(bitsOfF16)], join: on(f16FromBits) },
+  f32: { split: [abrupt(on(bitsOfF32))], join: on(f32FromBits) },
+  f16: { split: [abrupt(on(bitsOfF16))], join: on(f16FromBits) },
   f64: { split: [0, 1].map((word) => on((a) => wordOfF64(a, word))), join: on(f64FromWords) },
   i64: longEncoding("i64"),
   u64: longEncoding("u64"),

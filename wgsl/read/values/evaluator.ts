@@ -6,22 +6,25 @@ import type { Calculator } from "./operation.ts";
 import { binary, unary } from "./operators.ts";
 import {
   arrayType,
+  bufferType,
   isScalarName,
   isSequence,
   leafOf,
   matrixType,
   memberOf,
+  MOST_SCALARS,
   opaqueType,
   scalarType,
+  subgroupMatrixType,
   swizzleOf,
   type Type,
   vectorType,
 } from "./types.ts";
 import { coerce, integerOf, leafOfSuffix, literalValue, partOf, type Value } from "./value.ts";
 
-const OPAQUE_FAMILY = /^(sampler|subgroup_matrix_|coop_mat)/;
+const OPAQUE_FAMILY = /^(sampler|coop_mat)/;
 const OPAQUE = [
-  ...["ptr", "binding_array", "buffer", "texel_buffer", "input_attachment"],
+  ...["ptr", "i8", "u8", "binding_array", "texel_buffer", "input_attachment"],
   ...["acceleration_structure", "ray_query"],
 ];
 
@@ -66,13 +69,26 @@ export abstract class Evaluator {
     });
   }
 
+  /** The name of a subgroup matrix's component type, which may be one that has no values. */
+  component(expression: Expression | undefined): string {
+    const { name } = this.type(expression);
+    return /^([iu](8|32)|f16|f32)$/.test(name) ? name : fail(`no subgroup matrix holds ${name}`);
+  }
+
   #typeNamed(expression: Name): Type | undefined {
     const declared = this.declaredType(expression);
     if (declared) return declared;
-    const { name, template: [first, second] } = expression;
+    const { name, template: [first, second, third] } = expression;
     if (isScalarName(name)) return scalarType(name);
     if (name === "atomic") return this.type(first);
     if (name === "array") return arrayType(this.type(first), second && this.integer(second, 1));
+    if (name === "buffer") return bufferType(first && this.integer(first, 1));
+    if (/^subgroup_matrix_(left|right|result)$/.test(name)) {
+      const [columns, rows] = [second, third].map((it) => this.integer(it, 1));
+      if (columns * rows > MOST_SCALARS) fail(`${name} has over ${MOST_SCALARS} components`);
+      const shape = { component: this.component(first), columns, rows };
+      return subgroupMatrixType(name.slice("subgroup_matrix_".length), shape);
+    }
     const [, columns, rows, suffix] = /^(?:vec|mat([234])x)([234])([fhiu])?$/.exec(name) ?? [];
     if (name.startsWith("texture_")) {
       // A storage texture takes a format and an access mode, which are words and not types.
@@ -97,13 +113,8 @@ export abstract class Evaluator {
         return this.named(expression);
       case "unary":
         return unary(this.calculator, expression.operator, this.value(expression.operand));
-      case "binary": {
-        const { operator, left, right } = expression;
-        if (operator === "&&" || operator === "||") {
-          return this.shortCircuit(expression, this.valueAs(left, scalarType("bool")));
-        }
-        return binary(this.calculator, operator, this.value(left), this.value(right));
-      }
+      case "binary":
+        return this.#chain(expression);
       case "member":
         return this.member(this.value(expression.base), expression.member);
       case "index":
@@ -111,6 +122,29 @@ export abstract class Evaluator {
       case "call":
         return this.call(expression);
     }
+  }
+
+  /** Works along `a + b + …` in a loop, since a generated sum is deeper than the stack. */
+  #chain(last: Binary): Value {
+    const links = [last];
+    for (let { left } = last; left.kind === "binary"; left = left.left) links.push(left);
+    return links.reduceRight((left, link) =>
+      this.at(link, () => {
+        const { operator, right } = link;
+        return operator === "&&" || operator === "||"
+          ? this.shortCircuit(link, coerce(left, scalarType("bool")))
+          : this.binary(link, operator, left, this.value(right));
+      }), this.value(links.at(-1)!.left));
+  }
+
+  /** Any binary operator but `&&` and `||`. */
+  binary(_span: Span, operator: string, left: Value, right: Value): Value {
+    return binary(this.calculator, operator, left, right);
+  }
+
+  /** A built-in function that touches no memory. */
+  protected builtin(_span: Span, name: string, args: readonly Value[]): Value {
+    return callBuiltin(this.calculator, name, args);
   }
 
   protected shortCircuit({ operator, right }: Binary, left: Value): Value {
@@ -139,7 +173,7 @@ export abstract class Evaluator {
     const isBare = template.length === 0 && !this.declaredType(callee);
     const type = (isBare ? inferredType(name, args) : undefined) ?? this.#typeNamed(callee);
     if (type) return construct(this.calculator, type, args);
-    if (name !== "bitcast") return callBuiltin(this.calculator, name, args);
+    if (name !== "bitcast") return this.builtin(callee, name, args);
     if (args.length !== 1) fail("bitcast takes one argument");
     return bitcast(this.calculator, this.type(template[0]), args[0]);
   }

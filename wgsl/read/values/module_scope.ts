@@ -1,5 +1,5 @@
 import { fail, type Place, placesIn, type Span } from "../syntax/error.ts";
-import type { Declaration, Module, Name } from "../syntax/tree.ts";
+import type { Declaration, Local, Module, Name } from "../syntax/tree.ts";
 import { conversion } from "./conversions.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Calculator } from "./operation.ts";
@@ -16,6 +16,7 @@ export class ModuleScope extends Evaluator {
   readonly #overrides: Overrides;
   readonly #types = new Map<Declaration, Type>();
   readonly #values = new Map<Declaration, Value>();
+  readonly #locals = new Map<Local, Value>();
   readonly #underWay = new Set<Declaration>();
   #places?: (offset: number) => Place;
   #typing?: ModuleScope;
@@ -110,7 +111,13 @@ export class ModuleScope extends Evaluator {
     });
   }
 
-  protected named({ name }: Name): Value {
+  protected named({ name, local }: Name): Value {
+    if (local) {
+      const value = this.#locals.get(local) ??
+        this.value(local.constant ?? fail(`${name} is no constant`));
+      this.#locals.set(local, value);
+      return value;
+    }
     return this.valueOfDeclared(
       this.module.declarations.get(name) ?? fail(`${name} is not declared`),
     );

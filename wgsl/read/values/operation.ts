@@ -9,6 +9,8 @@ export interface ScalarOperation {
   inline?: string;
   /** An operand that settles the result whatever the other is, as 0 does for `&`. */
   absorbs?: Numeric;
+  /** Whether it turns a float into bits or a choice, so that a rounding error can change it whole. */
+  isAbrupt?: boolean;
 }
 
 /** A scalar that is only known when the shader runs. */
@@ -35,6 +37,10 @@ export interface Calculator {
 /** An operation on numbers. */
 export function on(run: (...operands: number[]) => Numeric, inline?: string): ScalarOperation {
   return { run, inline };
+}
+
+export function abrupt(operation: ScalarOperation): ScalarOperation {
+  return { ...operation, isAbrupt: true };
 }
 
 /** An operation on bigints. */

@@ -1,5 +1,5 @@
 import { bitsOfF16, f16FromBits } from "./bits.ts";
-import { on, type ScalarOperation } from "./operation.ts";
+import { abrupt, on, type ScalarOperation } from "./operation.ts";
 import type { ScalarName } from "./types.ts";
 
 /** A way to keep a vector in one u32. */
@@ -32,7 +32,7 @@ function packing(
     return on((word) => decode(isSigned ? word << up >> down : word << up >>> down));
   });
   const pack = on((...values) => values.reduce((word, it, i) => word | field(it, i), 0) >>> 0);
-  return { leaf, count, pack, unpack };
+  return { leaf, count, pack: leaf === "f32" ? abrupt(pack) : pack, unpack };
 }
 
 function normalized(count: number, isSigned: boolean): Packing {

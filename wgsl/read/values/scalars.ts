@@ -1,6 +1,6 @@
 import { fail } from "../syntax/error.ts";
 import { wordOfF64 } from "./bits.ts";
-import { type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
+import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import type { Leaf } from "./types.ts";
 
 type Table = Record<string, ScalarOperation>;
@@ -49,12 +49,17 @@ const ELEMENTARY = [
   ...["sin", "sinh", "sqrt", "tan", "tanh", "ceil", "floor", "trunc", "abs", "sign"],
 ] as const;
 
+const ABRUPT = [
+  ...Object.keys(COMPARISONS),
+  ...["ceil", "floor", "trunc", "round", "fract", "sign", "step", "%", "exponent", "fraction"],
+];
+
 function floats(round: Round, rounding: string): Table {
   const elementary = ELEMENTARY.map((name) => {
     const compute = Math[name as "exp"];
     return [name, on((a) => round(compute(a)), `${rounding}(Math.${name}($0))`)];
   });
-  return {
+  const table: Table = {
     ...ORDERED,
     ...Object.fromEntries(elementary),
     "+": on((a, b) => round(a + b), `${rounding}($0+$1)`),
@@ -64,9 +69,9 @@ function floats(round: Round, rounding: string): Table {
     "%": on((a, b) => round(a % b)),
     negate: on((a) => -a, "-$0"),
     fma: on((a, b, c) => round(a * b + c), `${rounding}($0*$1+$2)`),
-    atan2: on((y, x) => round(Math.atan2(y, x))),
-    // WGSL defines it as exp2(b * log2(a)), so a negative base has no power.
-    pow: on((a, b) => a < 0 ? NaN : round(a ** b)),
+    atan2: on((y, x) => y === 0 && x === 0 ? NaN : round(Math.atan2(y, x))),
+    // WGSL defines it as exp2(b * log2(a)), so a negative base has no power, and nor has 0 ** 0.
+    pow: on((a, b) => a < 0 || a === 0 && b === 0 ? NaN : round(a ** b)),
     exp2: on((a) => round(2 ** a)),
     inverseSqrt: on((a) => round(1 / Math.sqrt(a))),
     degrees: on((a) => round(a * 180 / Math.PI)),
@@ -79,6 +84,8 @@ function floats(round: Round, rounding: string): Table {
     exponent: on(exponentOf),
     fraction: on((a) => scale(a, -exponentOf(a))),
   };
+  for (const name of ABRUPT) table[name] = abrupt(table[name]);
+  return table;
 }
 
 /** Bit counts and fields, written once for every width. */
@@ -192,6 +199,7 @@ const TABLES: Readonly<Record<Leaf, Table>> = {
   f32: floats(Math.fround, "Math.fround"),
   f64: floats(exact, ""),
   "abstract-float": floats(exact, ""),
+  "subgroup-matrix": {},
 };
 
 export const isComparison = (operator: string): boolean => Object.hasOwn(COMPARISONS, operator);

@@ -3,8 +3,16 @@ import { fail } from "../syntax/error.ts";
 /** The scalar types. The 64-bit ones are naga's. */
 export type ScalarName = "bool" | "i32" | "u32" | "f32" | "f16" | "i64" | "u64" | "f64";
 
-/** A scalar type, or the type of a literal that has not met one yet. */
-export type Leaf = ScalarName | "abstract-int" | "abstract-float";
+/** What has no parts: a scalar, a literal that has not met a type yet, or a subgroup matrix. */
+export type Leaf = ScalarName | "abstract-int" | "abstract-float" | "subgroup-matrix";
+
+/** What a subgroup matrix holds. */
+export interface MatrixShape {
+  /** A scalar type, or `i8` or `u8`. */
+  component: string;
+  columns: number;
+  rows: number;
+}
 
 /** A type as it lies in memory. An atomic is its scalar, and a matrix an array of columns. */
 export type TypeLayout<Scalar = ScalarName> =
@@ -18,7 +26,7 @@ export type TypeLayout<Scalar = ScalarName> =
     width: number;
   }
   & (
-    | { kind: "scalar"; scalar: Scalar }
+    | { kind: "scalar"; scalar: Scalar; shape?: MatrixShape }
     | {
       kind: "vector" | "array";
       element: TypeLayout<Scalar>;
@@ -41,16 +49,17 @@ export interface Member {
   size?: number;
 }
 
-/** The most scalars in one value. A variable may hold more, if it is used a part at a time. */
-const MOST_SCALARS = 16384;
+/** The most scalars in one value. Shared memory may hold more, if it is used a part at a time. */
+export const MOST_SCALARS = 65536;
 
 const SIZES: Readonly<Record<Leaf, number>> = {
   ...{ bool: 4, i32: 4, u32: 4, f32: 4, f16: 2, i64: 8, u64: 8, f64: 8 },
-  ...{ "abstract-int": 8, "abstract-float": 8 },
+  ...{ "abstract-int": 8, "abstract-float": 8, "subgroup-matrix": 4 },
 };
 
 export const isFloat = (leaf: Leaf): boolean => leaf[0] === "f" || leaf === "abstract-float";
-export const isInteger = (leaf: Leaf): boolean => leaf !== "bool" && !isFloat(leaf);
+export const isInteger = (leaf: Leaf): boolean =>
+  leaf[0] === "i" || leaf[0] === "u" || leaf === "abstract-int";
 export const isAbstract = (leaf: Leaf): boolean => leaf[0] === "a";
 /** Whether its values are bigints. */
 export const isBig = (leaf: Leaf): boolean => isInteger(leaf) && SIZES[leaf] === 8;
@@ -98,6 +107,23 @@ export function structType(name: string, fields: readonly Member[]): Type {
   return { kind: "struct", name, members, size: roundUp(end, align), align, width };
 }
 
+/** `role` is `left`, `right` or `result`. */
+export function subgroupMatrixType(role: string, shape: MatrixShape): Type {
+  const name = `subgroup_matrix_${role}<${shape.component}, ${shape.columns}, ${shape.rows}>`;
+  return { kind: "scalar", scalar: "subgroup-matrix", shape, name, size: 4, align: 4, width: 1 };
+}
+
+/** The type in which a shader computes with a subgroup matrix's components. */
+export function componentLeaf({ component }: MatrixShape): Leaf {
+  return component.replace(/8$/, "32") as Leaf;
+}
+
+/** `buffer` or `buffer<size>`, which is laid out as words. */
+export function bufferType(size?: number): Type {
+  const words = arrayType(scalarType("u32"), size && Math.ceil(size / 4));
+  return { ...words, name: size ? `buffer<${size}>` : "buffer", size: size ?? 4 };
+}
+
 /** A pointer, a texture or the like, which has no bytes to lay out. */
 export function opaqueType(family: string, template: readonly string[] = []): Type {
   const name = template.length > 0 ? `${family}<${template.join(", ")}>` : family;
@@ -112,6 +138,14 @@ export function isMatrix(type: Type): type is Sequence & { isMatrix: true; count
   return type.kind === "array" && type.isMatrix === true;
 }
 
+/** The array of no fixed length that a type is or ends with, if any. */
+export function trailingArray(type: Type): { offset: number; stride: number } | undefined {
+  const { type: last, offset } = type.kind === "struct"
+    ? type.members.at(-1)!
+    : { type, offset: 0 };
+  return last.kind === "array" && !last.count ? { offset, stride: last.stride } : undefined;
+}
+
 /** The scalar type of a scalar, a vector, a matrix or an array of those. */
 export function leafOf(type: Type): Leaf {
   if (type.kind === "scalar") return type.scalar;
@@ -120,7 +154,7 @@ export function leafOf(type: Type): Leaf {
 
 /** The same shape with other scalars. A user's struct, which is never abstract, stays as it is. */
 export function mapLeaves(type: Type, change: (leaf: Leaf) => Leaf): Type {
-  if (type.kind === "scalar") return scalarType(change(type.scalar));
+  if (type.kind === "scalar") return type.shape ? type : scalarType(change(type.scalar));
   if (type.kind === "vector") return vectorType(change(leafOf(type)), type.width);
   if (isMatrix(type)) return matrixType(change(leafOf(type)), type.count, type.element.width);
   if (type.kind === "array") return arrayType(mapLeaves(type.element, change), type.count);

@@ -85,7 +85,7 @@ export function cast(calculator: Calculator, value: Value, to: Leaf): Value {
 }
 
 function becomes(from: Leaf, to: Leaf): boolean {
-  return from === to || from === "abstract-int" && to !== "bool" ||
+  return from === to || from === "abstract-int" && (isInteger(to) || isFloat(to)) ||
     from === "abstract-float" && isFloat(to);
 }
 

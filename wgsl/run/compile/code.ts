@@ -6,6 +6,7 @@ import {
   type ScalarOperation,
   type Slot,
 } from "../../read/values/operation.ts";
+import { FLOAT_BITS, LOOSE, UNKNOWN } from "./program.ts";
 import type { Unit } from "./unit.ts";
 
 /** The taint of a value that depends on nothing doubtful. */
@@ -42,13 +43,16 @@ class Pool {
 
 /**
  * The body of one JavaScript function, written one operation to a line. In it `I` is the
- * invocation and `R` the dispatch; `L`, `B` and `T` are the invocation's own memory as numbers,
- * bigints and taints; and `m0`, `m1`… are the shared variables.
+ * invocation and `R` the dispatch; `L`, `B`, `M` and `T` are the invocation's own memory as
+ * numbers, bigints, subgroup matrices and taints; `P` is its path; `m0`, `m1`… are the shared
+ * variables; and `W` has the listener of each site.
  */
 export class Code implements Calculator {
   readonly unit: Unit;
   /** The shared variables that it uses. */
   readonly shared: Set<number> = new Set();
+  /** The steps of the block under way: about one for each operation on a scalar. */
+  steps = 0;
   readonly #lines: string[] = [];
   // Reusing names keeps frames small, which matters since every barrier saves one.
   readonly #variables = new Pool("v");
@@ -90,6 +94,15 @@ export class Code implements Calculator {
     this.#variables.used = used;
   }
 
+  /** Writes code that adds its steps to the run's count whenever it begins. */
+  counted(write: () => void): void {
+    const [outer, atTop] = [this.steps, this.reserve()];
+    this.steps = 0;
+    write();
+    if (this.steps > 0) atTop(`R.steps+=${this.steps};`);
+    this.steps = outer;
+  }
+
   statement(write: () => void): void {
     const { used } = this.#temporaries;
     write();
@@ -114,6 +127,17 @@ export class Code implements Calculator {
     return { code: slot.code, taint };
   }
 
+  /** Gives up the workgroup if an address, whose taint this is, is unknown. */
+  requireKnown(taint: string): void {
+    if (taint !== CLEAN) this.emit(`if((${taint})&${UNKNOWN})R.abandon();`);
+  }
+
+  /** The same value, with more taint. */
+  tainted(scalar: Scalar, taint: string): Scalar {
+    if (!this.unit.instruments.taints) return scalar;
+    return this.set(this.temporary(), this.text(scalar), union(taintOf(scalar), taint));
+  }
+
   text(scalar: Scalar): string {
     if (!isKnown(scalar)) return scalar.code;
     if (typeof scalar === "bigint") return `(${scalar}n)`;
@@ -136,10 +160,12 @@ export class Code implements Calculator {
     let taint = union(...operands.map(taintOf));
     if (absorbs !== undefined && taint !== CLEAN && !operands.some(isKnown)) {
       const settles = operands.map((it) =>
-        `${this.text(it)}===${this.text(absorbs)}&&!${taintOf(it)}`
+        `${this.text(it)}===${this.text(absorbs)}&&!(${taintOf(it)}&${~LOOSE})`
       );
       taint = `(${taint})&&(${settles.join("||")}?0:${taint})`;
     }
+    if (operation.isAbrupt && this.unit.instruments.taints) taint = union(taint, `${FLOAT_BITS}`);
+    this.steps += operation.inline ? 1 : 4;
     return this.compute(this.expression(operation, operands.map((it) => this.text(it))), taint);
   }
 
@@ -157,7 +183,7 @@ export class Code implements Calculator {
     const taints = this.unit.instruments.taints ? names.map((name) => `${name}_`) : [];
     const views = [...this.shared].map((i) => `,m${i}=R.views[${i}]`).join("");
     return [
-      `const R=I.dispatch,L=I.values,B=I.longs,T=I.taints,P=I.path${views};`,
+      `const R=I.dispatch,L=I.values,B=I.longs,M=I.matrices,T=I.taints,P=I.path,W=R.listeners${views};`,
       `var ${["_", ...names, ...taints].join(",")};`,
       ...this.#lines,
     ].join("\n");

@@ -6,11 +6,17 @@ import type { Scalar, Slot } from "../../read/values/operation.ts";
 import { cellsOf, type Type } from "../../read/values/types.ts";
 import { coerce, type Value } from "../../read/values/value.ts";
 import { CLEAN, taintOf } from "./code.ts";
-import { Expressions, pointerTo } from "./expressions.ts";
+import { Expressions } from "./expressions.ts";
 import type { Trait } from "./flow.ts";
-import { NOTHING, pointeeOf, type ValueOrPointer, type Writers } from "./memory_builtins.ts";
+import { NOTHING, type Writers } from "./memory_builtins.ts";
 import { type CpuProgram, INPUTS, type Instrumentation } from "./program.ts";
-import { type MemoryReference, ownReference } from "./references.ts";
+import {
+  type MemoryReference,
+  ownReference,
+  pointeeOf,
+  pointerTo,
+  type ValueOrPointer,
+} from "./references.ts";
 import { Statements } from "./statements.ts";
 import { Unit } from "./unit.ts";
 
@@ -19,23 +25,25 @@ const MOST_INVOCATIONS = 1024;
 const MOST_SLOTS_TOGETHER = 2 ** 24;
 const MOST_ARGUMENTS = 4096;
 
-interface Compiled {
+interface CompiledFunction {
   name: string;
   traits: Trait[];
   result?: MemoryReference;
+  /** The sites of its atomic loads. */
+  loads: number[];
 }
 
 /** Compiles each function once for each set of variables that its pointers lead to. */
 class Functions {
   readonly #unit: Unit;
-  readonly #compiled = new Map<string, Compiled>();
+  readonly #compiled = new Map<string, CompiledFunction>();
   readonly #underWay = new Set<Declaration>();
 
   constructor(unit: Unit) {
     this.#unit = unit;
   }
 
-  entry(entry: Declaration): Compiled {
+  entry(entry: Declaration): CompiledFunction {
     const { scope, privates } = this.#unit;
     return this.#define(entry, [], (expressions, statements) => {
       const { code, flow, references } = expressions;
@@ -82,20 +90,18 @@ class Functions {
     }
     const args = given.map((it, i): ValueOrPointer => {
       const type = this.#unit.scope.type(fields[i].type);
-      return type.name === "ptr" ? pointerTo(pointeeOf(it)) : coerce(it, type);
+      return type.kind === "opaque" ? pointerTo(pointeeOf(it)) : coerce(it, type);
     });
     const key = JSON.stringify([
       callee.name,
-      args.map(({ pointee: it }) => [it?.root, it?.type.name]),
+      args.map(({ pointee: it }) => [it?.root, it?.type.name, !it?.length]),
     ]);
     if (!this.#compiled.has(key)) this.#compiled.set(key, this.#helper(callee, args));
-    const { name, traits, result } = this.#compiled.get(key)!;
+    const { name, traits, result, loads } = this.#compiled.get(key)!;
 
     const scalars = args.flatMap(({ pointee, scalars }): readonly Scalar[] => {
       if (!pointee) return scalars;
-      const { base, offset } = pointee;
-      if (!base) return [offset];
-      return [code.compute(`${base.code}<0?${base.code}:${base.code}+${offset}`, base.taint)];
+      return [references.start(pointee), ...pointee.length ? [pointee.length] : []];
     });
     const taints = this.#unit.instruments.taints ? scalars.map(taintOf) : [];
     const list = [
@@ -106,15 +112,17 @@ class Functions {
     ];
     const site = this.#unit.site(call);
     // With no loop at all, functions that each call the next twice can run for years.
-    code.emit(`if(--I.fuel<0)R.refuel(${site});`);
-    code.emit(
-      `${traits.includes("yield") ? `P[${flow.pathEnd}]=${site};yield*` : ""}${name}(I,${list});`,
-    );
+    code.emit(`if(--I.countdown<0)R.checkpoint(${site});`);
+    code.steps += 4 + scalars.length;
+    const waits = traits.includes("yield");
+    if (waits || this.#unit.instruments.paths) code.emit(`P[${flow.pathEnd}]=${site};`);
+    code.emit(`${waits ? "yield*" : ""}${name}(I,${list});`);
+    for (const site of loads) flow.record({ loads: site });
     flow.note(...traits);
     return result ? references.load(result, call) : NOTHING;
   }
 
-  #helper(callee: Declaration, args: readonly ValueOrPointer[]): Compiled {
+  #helper(callee: Declaration, args: readonly ValueOrPointer[]): CompiledFunction {
     const parameters: Slot[] = [];
     const parameter = (): Slot => {
       const code = `a${parameters.length}`;
@@ -128,7 +136,8 @@ class Functions {
         if (pointee) {
           const { type, root } = pointee;
           if (typeof root === "object") fail("this pointer cannot be passed");
-          locals.set(field.local, pointerTo({ type, root, base: parameter(), offset: 0 }));
+          const [base, length] = [parameter(), pointee.length && parameter()];
+          locals.set(field.local, pointerTo({ type, root, base, length, offset: 0 }));
         } else {
           const value = { type, scalars: scalars.map(parameter) };
           locals.set(field.local, value);
@@ -142,7 +151,7 @@ class Functions {
     declaration: Declaration,
     parameters: readonly Slot[],
     begin: (expressions: Expressions, statements: Statements) => void,
-  ): Compiled {
+  ): CompiledFunction {
     const unit = this.#unit;
     if (this.#underWay.has(declaration)) fail(`${declaration.name} calls itself`);
     this.#underWay.add(declaration);
@@ -160,7 +169,7 @@ class Functions {
       .filter((it) => it !== CLEAN);
     const head = `function${traits.includes("yield") ? "*" : ""}(I,depth,control,${list})`;
     unit.functions.push(`const ${name}=${head}{\n${expressions.code.body()}\n};`);
-    return { name, traits, result };
+    return { name, traits, result, loads: expressions.flow.atomicLoads };
   }
 }
 
@@ -187,8 +196,6 @@ export function compile(
       entry: unit.link(name) as CpuProgram["entry"],
       ...{ isResumable, workgroupSize, slots, sites, variables },
       subgroupSize: scope.attribute(entry, "subgroup_size", 4),
-      // A loop around a compare-and-exchange retries, and waits for nobody.
-      waitsForWorkgroups: unit.loadsAtomicsInLoop && !unit.exchangesAtomics,
     };
   });
 }

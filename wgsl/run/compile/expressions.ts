@@ -11,7 +11,7 @@ import type {
 import { Evaluator } from "../../read/values/evaluator.ts";
 import { type Calculator, isKnown, type Scalar } from "../../read/values/operation.ts";
 import { operationOn } from "../../read/values/scalars.ts";
-import { cellsOf, isSequence, opaqueType, type Type } from "../../read/values/types.ts";
+import { cellsOf, isFloat, isSequence, type Type } from "../../read/values/types.ts";
 import {
   concretize,
   isConstant,
@@ -21,8 +21,18 @@ import {
 } from "../../read/values/value.ts";
 import { CLEAN, Code, taintOf, union } from "./code.ts";
 import { Flow } from "./flow.ts";
-import { callWithMemory, pointeeOf, type ValueOrPointer, type Writers } from "./memory_builtins.ts";
-import { type MemoryReference, ownReference, References } from "./references.ts";
+import { callMatrixFunction } from "./matrix_builtins.ts";
+import { callWithMemory, type Writers } from "./memory_builtins.ts";
+import { LOOSE, PARTIAL_FUNCTIONS } from "./program.ts";
+import {
+  type MemoryReference,
+  ownReference,
+  pointeeOf,
+  pointerTo,
+  References,
+  type ValueOrPointer,
+} from "./references.ts";
+import { callTextureFunction } from "./texture_builtins.ts";
 import type { Unit } from "./unit.ts";
 
 /** Writes a call of a function of the shader's. */
@@ -33,9 +43,8 @@ export type Caller = (
   call: Call,
 ) => Value;
 
-export function pointerTo(pointee: MemoryReference): ValueOrPointer {
-  return { type: opaqueType("ptr"), scalars: [], pointee };
-}
+/** The built-in functions whose every result depends on every argument. */
+const MIXING = /^(normalize|cross|reflect|refract|faceForward)$/;
 
 /** Compiles the expressions of one function. */
 export class Expressions extends Evaluator implements Writers {
@@ -87,7 +96,49 @@ export class Expressions extends Evaluator implements Writers {
     const declaration = this.#unit.scope.module.declarations.get(call.callee.name);
     const args = (): ValueOrPointer[] => call.args.map((it) => this.value(it));
     if (declaration?.kind === "fn") return this.#caller(this, declaration, args(), call);
-    return (declaration ? undefined : callWithMemory(this, call, args)) ?? super.call(call);
+    if (declaration) return super.call(call);
+    const { name } = call.callee;
+    if (name.startsWith("texture")) return callTextureFunction(this, call, args());
+    if (name.startsWith("subgroupMatrix")) return callMatrixFunction(this, call, args());
+    return callWithMemory(this, call, args) ?? super.call(call);
+  }
+
+  override binary(span: Span, operator: string, left: Value, right: Value): Value {
+    return this.#withNanTest(
+      span,
+      operator,
+      [left, right],
+      super.binary(span, operator, left, right),
+    );
+  }
+
+  protected override builtin(span: Span, name: string, args: readonly Value[]): Value {
+    return this.#withNanTest(span, name, args, super.builtin(span, name, args));
+  }
+
+  /** Tells the checks when an operation gives a NaN, and lets them taint it. */
+  #withNanTest(span: Span, text: string, operands: readonly Value[], result: Value): Value {
+    const { code, code: { unit: { instruments: { taints } } } } = this;
+    const { type, scalars } = result;
+    if (!taints && !PARTIAL_FUNCTIONS.has(text) || text === "select" || isConstant(result)) {
+      return result;
+    }
+    if (!isFloat(cellsOf(type)[0].leaf)) return result;
+    const site = this.#unit.site(span, { text });
+    const isComponentwise = !MIXING.test(text) && type.kind !== "array" &&
+      operands.every((it) => it.type.width === 1 || it.type.width === type.width) &&
+      operands.every((it) => it.type.kind !== "array");
+    const tested = scalars.map((scalar, i) => {
+      if (isKnown(scalar)) return scalar;
+      const own = operands.flatMap((it) =>
+        isComponentwise ? it.scalars[i % it.scalars.length] : it.scalars
+      );
+      const tell = `R.nan(${site},[${own.map((it) => code.text(it))}],${scalar.taint})`;
+      if (taints) return code.tainted(scalar, `(${scalar.code}!==${scalar.code}?${tell}:0)`);
+      code.emit(`if(${scalar.code}!==${scalar.code})${tell};`);
+      return scalar;
+    });
+    return { type, scalars: tested };
   }
 
   protected override shortCircuit(expression: Binary, left: Value): Value {
@@ -101,7 +152,7 @@ export class Expressions extends Evaluator implements Writers {
       code.copy(result, code.apply(operationOn("bool", expression.operator[0]), first, second));
       code.emit("}");
       // A tainted operand could have been either, and the other one may settle the result.
-      const anyway = first.taint === CLEAN || has("change") ? "" : `||${first.taint}`;
+      const anyway = first.taint === CLEAN || has("change") ? "" : `||${first.taint}&${~LOOSE}`;
       opening(`if(${expression.operator === "||" ? "!" : ""}${first.code}${anyway}){`);
     });
     return scalarValue("bool", result);
@@ -145,9 +196,10 @@ export class Expressions extends Evaluator implements Writers {
     if (declaration.kind !== "var") return unit.scope.valueOfDeclared(declaration);
     const type = unit.scope.typeOf(declaration);
     const slot = unit.privates.get(declaration);
-    return slot === undefined
-      ? { type, root: unit.share(declaration), offset: 0 }
-      : ownReference(type, slot);
+    if (slot !== undefined) return ownReference(type, slot);
+    const reference = { type, root: unit.share(declaration), offset: 0 };
+    // A texture or a sampler is passed around as a pointer to its variable.
+    return type.kind === "opaque" ? pointerTo(reference) : reference;
   }
 
   /** Follows an expression as far as it names memory, and reads nothing that it need not. */
@@ -163,7 +215,7 @@ export class Expressions extends Evaluator implements Writers {
       const { member } = expression;
       return "root" in base ? this.references.member(base, member) : this.member(base, member);
     }
-    if ("root" in base && !base.picks && typeof base.root !== "object") {
+    if ("root" in base && typeof base.root !== "object") {
       return this.references.element(base, this.value(expression.index), expression);
     }
     return this.element(

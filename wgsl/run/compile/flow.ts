@@ -13,11 +13,11 @@ export type Trait =
   | "collective"
   | "atomic"
   | "storage atomic"
-  | "storage atomic load"
+  | "compare-and-swap"
   | "yield";
 
 /** A construct that is under way. */
-interface Frame {
+interface Construct {
   kind: "function" | "loop" | "iteration" | "switch" | "branch";
   label: string;
   /** The taint of the conditions that lead here. */
@@ -25,22 +25,33 @@ interface Frame {
 }
 
 /** Something that a statement does, with the count of the frames around it. */
-type Event = { depth: number; assigns?: Slot; stores?: number; jumpsTo?: number };
+interface Effect {
+  depth: number;
+  assigns?: Slot;
+  /** A shared variable. */
+  stores?: number;
+  /** The site of an atomic load. */
+  loads?: number;
+  /** The frame that it leaves. */
+  jumpsTo?: number;
+}
 
 /** How often a loop is checked for a repeated state, as a mask of its count. */
-const WATCH_MASK = 255;
+const COMPARE_MASK = 255;
+/** About what it costs to stop an invocation and resume it. */
+const MEETING_STEPS = 48;
 
 /**
  * Writes control flow, and carries the taint of a condition to what it decides.
  *
- * A read out of bounds is followed only where it surely has a say, so that no false error comes
+ * A suspect value is followed only where it surely has a say, so that no false error comes
  * of it. An unknown value is followed wherever it may have one; where that is too far to follow,
  * the workgroup is abandoned.
  */
 export class Flow {
   readonly #code: Code;
-  readonly #frames: Frame[];
-  readonly #events: Event[] = [];
+  readonly #frames: Construct[];
+  readonly #effects: Effect[] = [];
   /** When each trait was last noted. */
   readonly #noted = new Map<Trait, number>();
   readonly #atEnd: (() => void)[] = [];
@@ -71,8 +82,13 @@ export class Flow {
     return (trait) => (this.#noted.get(trait) ?? 0) > start;
   }
 
-  record(event: Omit<Event, "depth">): void {
-    this.#events.push({ ...event, depth: this.#frames.length });
+  record(effect: Omit<Effect, "depth">): void {
+    this.#effects.push({ ...effect, depth: this.#frames.length });
+  }
+
+  /** The sites of the atomic loads so far. */
+  get atomicLoads(): number[] {
+    return [...new Set(this.#effects.flatMap(({ loads }) => loads ?? []))];
   }
 
   /** Ends the function, and returns its traits. */
@@ -84,6 +100,7 @@ export class Flow {
   /** Waits at a barrier or a subgroup function. */
   meet(site: number): void {
     this.note("effect", "change", "collective", "yield");
+    this.#code.steps += MEETING_STEPS;
     this.#code.emit(`P[${this.pathEnd}]=${site};I.depth=${this.pathEnd}+1;yield ${site};`);
   }
 
@@ -98,7 +115,7 @@ export class Flow {
   /** Writes an `if` or a `switch` whose condition has the taint `taint`. */
   branch(kind: "branch" | "switch", taint: string, write: () => void): void {
     const code = this.#code;
-    const [first, has, level] = [this.#events.length, this.watch(), this.#frames.length];
+    const [first, has, level] = [this.#effects.length, this.watch(), this.#frames.length];
     code.block(() => {
       const own = taint === CLEAN ? CLEAN : code.variable().code;
       if (own !== CLEAN) code.emit(`${own}=${taint};`);
@@ -106,30 +123,30 @@ export class Flow {
       this.#within(kind, own, write);
       if (own === CLEAN) return;
 
-      const events = this.#events.slice(first);
-      const doubt = events.findIndex((it) => it.jumpsTo !== undefined && it.depth > level + 1);
-      const sure = (doubt < 0 ? events : events.slice(0, doubt)).filter((it) =>
+      const effects = this.#effects.slice(first);
+      const doubt = effects.findIndex((it) => it.jumpsTo !== undefined && it.depth > level + 1);
+      const sure = (doubt < 0 ? effects : effects.slice(0, doubt)).filter((it) =>
         it.depth === level + 1
       );
-      const leaves = ({ jumpsTo = level }: Event): boolean => jumpsTo < level;
-      for (const event of events.filter(leaves)) {
-        const carried = sure.includes(event) ? own : `${own}&${UNKNOWN}`;
-        for (const it of this.#frames.slice(event.jumpsTo)) before(`${it.control}|=${carried};`);
+      const leaves = ({ jumpsTo = level }: Effect): boolean => jumpsTo < level;
+      for (const effect of effects.filter(leaves)) {
+        const carried = sure.includes(effect) ? own : `${own}&${UNKNOWN}`;
+        for (const it of this.#frames.slice(effect.jumpsTo)) before(`${it.control}|=${carried};`);
       }
       const abandon = (): void => before(`if(${own}&${UNKNOWN})R.abandon();`);
       if (has("effect")) abandon();
-      else if (events.some(leaves)) {
+      else if (effects.some(leaves)) {
         if (this.#frames.some((it) => it.kind === "loop" || it.kind === "switch")) abandon();
         else this.#atEnd.push(() => has("effect") && abandon());
       }
-      this.#spread(`${own}&${UNKNOWN}`, events.filter(({ assigns }) => assigns));
+      this.#spread(`${own}&${UNKNOWN}`, effects.filter(({ assigns }) => assigns));
       this.#spread(own, sure);
     });
   }
 
   loop(site: number, writeBody: () => void, writeContinuing: () => void): void {
     const code = this.#code;
-    const [first, has, { pathEnd }] = [this.#events.length, this.watch(), this];
+    const [first, has, { pathEnd }] = [this.#effects.length, this.watch(), this];
     code.block(() => {
       const [{ code: count }, { code: snapshot }] = [code.variable(), code.variable()];
       code.emit(`${count}=0;${snapshot}=undefined;`);
@@ -142,20 +159,27 @@ export class Flow {
           this.#within("iteration", CLEAN, writeBody);
           writeContinuing();
         });
-        const state = this.#assigned(this.#events.slice(first)).map((it) => it.code);
+        const state = this.#assigned(this.#effects.slice(first)).map((it) => it.code);
         // An invocation that spins on an atomic must let the others go on.
         const pause = has("atomic") ? `yield ${PAUSE};` : "";
-        code.emit(`if(--I.fuel<0)R.refuel(${site});`);
-        code.emit(`if((++${count}&${WATCH_MASK})===0){`);
-        code.emit(`${snapshot}=R.watch(${site},${snapshot},${count},[${state}]);${pause}}}`);
+        code.emit(`R.steps+=2;if(--I.countdown<0)R.checkpoint(${site});`);
+        code.emit(`if((++${count}&${COMPARE_MASK})===0){`);
+        code.emit(`${snapshot}=R.compareState(${site},${snapshot},${count},[${state}]);${pause}}}`);
         this.note("effect", ...pause ? ["yield" as const] : []);
-        if (has("yield")) atTop(`P[${pathEnd}]=${site};P[${pathEnd}+1]=${count};`);
+        if (has("yield") || code.unit.instruments.paths) {
+          atTop(`P[${pathEnd}]=${site};P[${pathEnd}+1]=${count};`);
+        }
       });
       const depth = this.#frames.length + 2;
-      const sure = this.#events.slice(first).filter((it) => it.assigns && it.depth <= depth);
+      const sure = this.#effects.slice(first).filter((it) => it.assigns && it.depth <= depth);
       this.#spread(control, sure);
     });
-    code.unit.loadsAtomicsInLoop ||= has("storage atomic load");
+    // A loop around a compare-and-swap retries, and waits for nobody.
+    const effects = has("compare-and-swap") ? [] : this.#effects.slice(first);
+    const lastExit = effects.findLastIndex(({ jumpsTo }) => jumpsTo! <= this.#frames.length);
+    for (const { loads } of effects.slice(0, lastExit + 1)) {
+      if (loads) code.unit.sites[loads].polls = true;
+    }
     code.unit.sites[site].awaits = {
       collectives: has("collective"),
       atomics: has("atomic"),
@@ -163,7 +187,7 @@ export class Flow {
     };
   }
 
-  #within(kind: Frame["kind"], taint: string, write: () => void): void {
+  #within(kind: Construct["kind"], taint: string, write: () => void): void {
     const code = this.#code;
     const control = this.control === CLEAN ? CLEAN : code.variable().code;
     if (control !== CLEAN) code.emit(`${control}=${union(this.control, taint)};`);
@@ -177,18 +201,20 @@ export class Flow {
     this.#frames.pop();
   }
 
-  #assigned(events: readonly Event[]): Slot[] {
-    return [...new Set(events.flatMap(({ assigns }) => assigns ?? []))]
+  #assigned(effects: readonly Effect[]): Slot[] {
+    return [...new Set(effects.flatMap(({ assigns }) => assigns ?? []))]
       .filter((slot) => this.#code.isLive(slot));
   }
 
-  /** Taints what `events` would have changed, whether or not they happened. */
-  #spread(taint: string, events: readonly Event[]): void {
+  /** Taints what `effects` would have changed, whether or not they happened. */
+  #spread(taint: string, effects: readonly Effect[]): void {
     if (taint === CLEAN) return;
     const lines = [
-      ...this.#assigned(events).map((slot) => `${slot.taint}|=${taint};`),
+      ...this.#assigned(effects).map((slot) => `${slot.taint}|=${taint};`),
       ...new Set(
-        events.flatMap(({ stores }) => stores === undefined ? [] : `m${stores}.sway(${taint});`),
+        effects.flatMap(({ stores }) =>
+          stores === undefined ? [] : `m${stores}.addControlTaint(${taint});`
+        ),
       ),
     ];
     if (lines.length > 0) this.#code.emit(`if(${taint}){${lines.join("")}}`);

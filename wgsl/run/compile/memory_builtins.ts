@@ -1,27 +1,38 @@
 // The built-in functions that touch memory, or other invocations.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { Call } from "../../read/syntax/tree.ts";
+import type { Call, Expression } from "../../read/syntax/tree.ts";
 import { record } from "../../read/values/builtins.ts";
+import type { Scalar } from "../../read/values/operation.ts";
 import { binary } from "../../read/values/operators.ts";
 import { operationOn } from "../../read/values/scalars.ts";
-import { leafOf, opaqueType, scalarType, type Type, vectorType } from "../../read/values/types.ts";
+import {
+  leafOf,
+  opaqueType,
+  scalarType,
+  trailingArray,
+  type Type,
+  vectorType,
+} from "../../read/values/types.ts";
 import { cast, coerce, concretize, scalarValue, type Value } from "../../read/values/value.ts";
-import { CLEAN, type Code } from "./code.ts";
+import { CLEAN, type Code, taintOf, union } from "./code.ts";
 import type { Flow } from "./flow.ts";
-import { EXCHANGE_SLOT, LANE_SLOT, type Site } from "./program.ts";
-import { type MemoryReference, ownReference, type References } from "./references.ts";
-
-/** A value that may be a pointer. */
-export interface ValueOrPointer extends Value {
-  pointee?: MemoryReference;
-}
+import { ATOMIC_ORDER, EXCHANGE_SLOT, LANE_SLOT, type Site } from "./program.ts";
+import {
+  type MemoryReference,
+  ownReference,
+  pointeeOf,
+  pointerTo,
+  type References,
+  type ValueOrPointer,
+} from "./references.ts";
 
 /** What writes one function. */
 export interface Writers {
   code: Code;
   flow: Flow;
   references: References;
+  type(expression: Expression | undefined): Type;
 }
 
 /** The result of a function that returns nothing. */
@@ -41,14 +52,11 @@ const UPDATES: Readonly<Record<string, string>> = {
   Or: "|",
   Xor: "^",
 };
-const ATOMIC = /^atomic(Load|Store|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$/;
+const ATOMIC =
+  /^atomic(Load|Store(Max|Min)?|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$/;
 const WITH_LANE = /^(subgroup(Broadcast|Shuffle(Xor|Up|Down)?)|quadBroadcast)$/;
 const WITHOUT_LANE =
   /^(subgroup((In|Ex)clusive)?(Add|Mul)|subgroup(And|Or|Xor|Min|Max|All|Any|Ballot|Elect|BroadcastFirst)|quadSwap(X|Y|Diagonal))$/;
-
-export function pointeeOf(operand: ValueOrPointer | undefined): MemoryReference {
-  return operand?.pointee ?? fail("a pointer is needed");
-}
 
 /** Writes a call of such a function, or returns nothing if `call` is of another. */
 export function callWithMemory(
@@ -74,9 +82,42 @@ export function callWithMemory(
   if (name === "arrayLength") {
     return scalarValue("u32", code.compute(references.length(pointeeOf(evaluate()[0])), CLEAN));
   }
+  if (name === "bufferLength") {
+    return scalarValue("u32", code.compute(bytesIn(writers, pointeeOf(evaluate()[0])), CLEAN));
+  }
+  if (/^buffer(Array)?View$/.test(name)) return bufferView(writers, call, evaluate());
   if (ATOMIC.test(name)) return atomic(writers, call, evaluate());
   if (WITH_LANE.test(name) || WITHOUT_LANE.test(name)) return exchange(writers, call, evaluate());
   return undefined;
+}
+
+function bytesIn({ references }: Writers, { type, root }: MemoryReference): string {
+  return type.name === "buffer" ? `${references.view(root)}.size` : `${type.size}`;
+}
+
+function bufferView(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPointer[]): Value {
+  const { code, flow, references } = writers;
+  const [buffer, type] = [pointeeOf(pointer), writers.type(call.callee.template[0])];
+  const numbers = rest.map((it) => references.position(it));
+  const [offset = fail("a view needs an offset"), stated] = numbers.map((it) => code.text(it));
+  const [bytes, taint] = [bytesIn(writers, buffer), union(...numbers.map(taintOf))];
+  const array = trailingArray(type);
+  const least = array ? array.offset + array.stride : type.size;
+  const text = code.unit.variables[buffer.root as number]?.name;
+  const site = code.unit.site(call, { text, unit: "byte" });
+  flow.note("effect");
+  code.requireKnown(taint);
+  const start = code.compute(`${offset}-(${offset}&${type.align - 1})`, CLEAN).code;
+  const size = code.compute(stated ?? `${bytes}-${start}`, CLEAN).code;
+  const last = `${start}<0?${start}:${start}+Math.max(${size},${least})-1`;
+  const base = code.compute(
+    `${start}>=0&&${size}>=${least}&&${start}+${size}<=${bytes}?${start}:` +
+      `R.outside(${site},${last},${stated ? `Math.min(${bytes},${start}+${size})` : bytes},0)`,
+    taint,
+  );
+  const length = array &&
+    code.compute(`Math.max(Math.floor((${size}-${array.offset})/${array.stride}),1)`, taint);
+  return pointerTo({ type, root: buffer.root, base, offset: 0, length });
 }
 
 function atomic(
@@ -84,40 +125,55 @@ function atomic(
   call: Call,
   [pointer, ...rest]: ValueOrPointer[],
 ): Value {
-  const action = call.callee.name.slice("atomic".length);
+  const { name: text } = call.callee;
+  const action = text.slice("atomic".length);
   const pointee = pointeeOf(pointer);
   const { type, root } = pointee;
-  if (typeof root !== "number" || type.kind !== "scalar") fail("an atomic variable is needed");
+  const isPair = action === "StoreMax" || action === "StoreMin";
+  if (typeof root !== "number" || (isPair ? type.name !== "vec2<u32>" : type.kind !== "scalar")) {
+    fail("an atomic variable is needed");
+  }
   const count = action === "Load" ? 0 : action === "CompareExchangeWeak" ? 2 : 1;
-  if (rest.length !== count) fail(`${call.callee.name} takes ${count + 1} arguments`);
+  if (rest.length !== count) fail(`${text} takes ${count + 1} arguments`);
   const [first, second] = rest.map((it) => coerce(it, type));
+  const taint = union(...rest.flatMap(({ scalars }) => scalars.map(taintOf)));
+  const store = (...scalars: Scalar[]): void => references.store(pointee, { type, scalars });
   if (action === "Store") {
-    references.store(pointee, first, call, { isAtomic: true });
+    references.announce(pointee, call, { text, access: "atomic store" }, taint);
+    store(...first.scalars);
     return NOTHING;
   }
   const isStorage = code.unit.variables[root].space === "storage";
   flow.note("atomic", ...isStorage ? ["storage atomic" as const] : []);
-  if (action === "Load") {
-    if (isStorage) flow.note("storage atomic load");
-    return references.load(pointee, call, { isAtomic: true });
+  const [operand] = first?.scalars ?? [];
+  // Adding 0 is a common way to load.
+  if (action === "Load" || operand === 0 && /^(Add|Sub|Or|Xor)$/.test(action)) {
+    flow.record({ loads: references.announce(pointee, call, { text, access: "atomic load" }) });
+    return references.load(pointee);
   }
-  const old = references.load(pointee, call, { isAtomic: true, isUpdate: true });
+  references.announce(pointee, call, { text, access: "update" }, taint);
+  const old = references.load(pointee, undefined, true);
+  if (isPair) {
+    const [low, high] = action === "StoreMax" ? [old, first] : [first, old];
+    const [isLess, isEqual] = ["<", "=="].map((it) => binary(code, it, low, high).scalars);
+    const isBetter = code.choose(isEqual[1], isLess[0], isLess[1]);
+    store(...old.scalars.map((it, i) => code.choose(isBetter, first.scalars[i], it)));
+    return NOTHING;
+  }
   const [before] = old.scalars;
-  const store = (scalar: typeof before): void =>
-    references.store(pointee, { type, scalars: [scalar] }, call, { isAtomic: true });
+  const result = { type, scalars: [code.tainted(before, `${ATOMIC_ORDER}`)] };
   if (second) {
-    code.unit.exchangesAtomics = true;
-    const exchanged = binary(code, "==", old, first);
+    flow.note("compare-and-swap");
+    const exchanged = binary(code, "==", result, first);
     store(code.choose(exchanged.scalars[0], second.scalars[0], before));
-    return record("__atomic_compare_exchange_result", { old_value: old, exchanged });
+    return record("__atomic_compare_exchange_result", { old_value: result, exchanged });
   }
-  const [operand] = first.scalars;
   store(
     action === "Exchange"
-      ? operand
-      : code.apply(operationOn(type.scalar, UPDATES[action]), before, operand),
+      ? code.tainted(operand, `${ATOMIC_ORDER}`)
+      : code.apply(operationOn(leafOf(type), UPDATES[action]), before, operand),
   );
-  return old;
+  return result;
 }
 
 function exchange({ code, flow, references }: Writers, call: Call, args: ValueOrPointer[]): Value {

@@ -1,13 +1,26 @@
-// What the compiler hands to the machine that runs its code.
+// What the compiler hands to the scheduler and the checks.
 
 import type { Place } from "../../read/syntax/error.ts";
-import type { Leaf, Type } from "../../read/values/types.ts";
+import type { Leaf, MatrixShape, Type } from "../../read/values/types.ts";
 
-/**
- * A taint says what a value depends on. This bit stands for memory that a skipped workgroup might
- * have written; each higher one for a read out of bounds.
- */
+// A taint is a set of bits that goes with a value, and says what the value depends on. Checks hand
+// out the bits above these four.
+
+/** Memory that a skipped workgroup might have written. */
 export const UNKNOWN = 1;
+/** The order in which atomics happened to run. */
+export const ATOMIC_ORDER = 2;
+/** How a texture was filtered. */
+export const FILTERING = 4;
+/** A float that was turned into bits or a choice. */
+export const FLOAT_BITS = 8;
+/** The taints of values that are sound, but that a GPU may rightly compute otherwise. */
+export const LOOSE: number = ATOMIC_ORDER | FILTERING | FLOAT_BITS;
+
+/** The built-in functions that have no value for some finite arguments. They give a NaN here. */
+export const PARTIAL_FUNCTIONS: ReadonlySet<string> = new Set(
+  "acos acosh asin atan2 atanh inverseSqrt log log2 normalize pow smoothstep sqrt".split(" "),
+);
 
 /** What a function yields to let the other invocations run. Any other number is a site. */
 export const PAUSE = 0;
@@ -30,29 +43,44 @@ export const INPUTS = {
 /** Where a subgroup function finds its data and leaves its result, and its second argument. */
 export const [EXCHANGE_SLOT, LANE_SLOT, FIRST_FREE_SLOT] = [19, 23, 24];
 
-/** A place in the shader that the machine may have to name. Code knows it by its number alone. */
+/** An `update` is an atomic read-modify-write. */
+export type AccessKind = "read" | "write" | "atomic load" | "atomic store" | "update";
+
+/** A place in the shader that a check may have to name. Compiled code knows it by its number. */
 export interface Site extends Place {
-  /** What is indexed, what is traced, or the function that is called. */
+  id: number;
+  /** What is indexed, what is traced, or the function or operator that is applied. */
   text: string;
-  /** For an access to shared memory. */
-  access?: "read" | "write" | "component write";
+  /** For an index: what it counts, if not elements. */
+  unit?: string;
+  /** For an access to shared memory: what it does, and the index of its variable. */
+  access?: AccessKind;
+  variable?: number;
+  /** For a write to part of a vector: the vector. */
+  vector?: Type;
+  /** For an atomic load: whether the loop around it may be waiting for another value. */
+  polls?: boolean;
   /** For a traced value. */
   type?: Type;
   /** For a barrier: the memory that it orders. */
-  orders?: "workgroup" | "storage" | "handle";
+  orders?: SharedVariable["space"];
   /** For a subgroup function. */
   exchange?: { leaf: Leaf; width: number };
+  /** For a function of subgroup matrices: the shapes of its result and operands, in that order. */
+  matrices?: { shapes: readonly MatrixShape[]; isColumnMajor?: boolean; stride?: number };
   /** For a loop: what in it depends on other invocations. */
   awaits?: { collectives: boolean; atomics: boolean; otherWorkgroups: boolean };
 }
 
-/** A variable that invocations share. */
+/** A variable that invocations share. A `handle` is a texture or a sampler. */
 export interface SharedVariable {
   name: string;
   type: Type;
-  space: "storage" | "workgroup" | "uniform";
-  /** `GROUP:BINDING`, if it has those. */
-  key?: string;
+  space: "storage" | "workgroup" | "uniform" | "handle";
+  /** The fewest bytes that any compiled statement accesses alone. */
+  grain: number;
+  /** Whether it is declared so that it may be written. */
+  isWritable: boolean;
   /** Whether any compiled statement writes it. */
   isWritten: boolean;
 }
@@ -70,12 +98,14 @@ export interface CpuProgram {
   /** Site 0 is unused. */
   sites: readonly Site[];
   variables: readonly SharedVariable[];
-  /** Whether a loop may wait on an earlier workgroup, which must then have run. */
-  waitsForWorkgroups: boolean;
 }
 
 /** What a program does besides computing. Each costs time, so each is compiled only if needed. */
 export interface Instrumentation {
-  taints: boolean;
-  traces: boolean;
+  /** Carries a taint with each value, and tells of the NaNs that operators make. */
+  taints?: boolean;
+  /** Records the values of one invocation. */
+  traces?: boolean;
+  /** Keeps each invocation's `path` up to date at every access, and not only where it waits. */
+  paths?: boolean;
 }

@@ -9,7 +9,9 @@ import {
   type Leaf,
   leafOf,
   memberOf,
+  opaqueType,
   type ScalarName,
+  sizeOf,
   swizzleOf,
   type Type,
   vectorType,
@@ -17,7 +19,7 @@ import {
 import { coerce, numberOf, type Value } from "../../read/values/value.ts";
 import { CLEAN, type Code, taintOf, union } from "./code.ts";
 import type { Flow } from "./flow.ts";
-import { UNKNOWN } from "./program.ts";
+import type { Site } from "./program.ts";
 
 /** Where a variable lives: in JavaScript variables, the invocation's own memory, or shared memory. */
 export type Root = readonly Slot[] | "own" | number;
@@ -33,13 +35,25 @@ export interface MemoryReference {
   vector?: MemoryReference;
   /** The components that a swizzle picks from `vector`. */
   picks?: readonly number[];
+  /** In a view of a `buffer`: the length of the array that has no fixed one. */
+  length?: Slot;
 }
 
-/** How memory is accessed. Out of bounds, the read of a `+=` is reported as its write alone. */
-export interface Manner {
-  isAtomic?: boolean;
-  isUpdate?: boolean;
+/** A value that may be a pointer. */
+export interface ValueOrPointer extends Value {
+  pointee?: MemoryReference;
 }
+
+export function pointerTo(pointee: MemoryReference): ValueOrPointer {
+  return { type: opaqueType("ptr"), scalars: [], pointee };
+}
+
+export function pointeeOf(operand: ValueOrPointer | undefined): MemoryReference {
+  return operand?.pointee ?? fail("a pointer is needed");
+}
+
+/** About what it costs to read or write a scalar of shared memory, and to watch that. */
+const ACCESS_STEPS = 16;
 
 const OWN_LOADS: Partial<Record<Leaf, (at: string) => string>> = {
   bool: (at) => `L[${at}]|0`,
@@ -47,6 +61,12 @@ const OWN_LOADS: Partial<Record<Leaf, (at: string) => string>> = {
   u32: (at) => `L[${at}]>>>0`,
   i64: (at) => `B[${at}]`,
   u64: (at) => `BigInt.asUintN(64,B[${at}])`,
+  "subgroup-matrix": (at) => `M[${at}]`,
+};
+const OWN_ARRAYS: Partial<Record<Leaf, string>> = {
+  i64: "B",
+  u64: "B",
+  "subgroup-matrix": "M",
 };
 
 /** Writes the code that finds, reads and writes variables. */
@@ -78,18 +98,31 @@ export class References {
     if (!isSequence(sequence)) fail(`${sequence.name} cannot be indexed`);
     const { element: type, count } = sequence;
     const stride = typeof root === "number" ? sequence.stride : type.width;
-    const vector = sequence.kind === "vector" ? of : undefined;
+    const vector = sequence.kind === "vector" ? of.vector ?? of : undefined;
     const at = this.position(index);
+    if (of.picks) {
+      const { code: pick, taint } = this.checked(at, `${count}`, 1, expression);
+      const [from, offsets] = [of.base?.code ?? "0", of.picks.map((it) => it * stride)];
+      const start = `${from}<0?${from}:${pick}<0?${pick}:${from}+[${offsets}][${pick}]`;
+      const base = this.#code.compute(start, union(taint, taintOf(of.base)));
+      return { type, root, vector, base, offset: of.offset };
+    }
     if (isKnown(at) && at >= 0 && at < (count ?? 0)) {
       return { ...of, type, vector, offset: of.offset + Number(at) * stride };
     }
-    const length = count === undefined ? this.length(of) : `${count}`;
-    return { ...of, type, vector, base: this.checked(at, length, stride, expression, of.base) };
+    const base = this.checked(at, this.length(of), stride, expression, of.base);
+    return { ...of, type, vector, base };
   }
 
-  /** An expression for the length of an array that has no fixed one. */
-  length({ root }: MemoryReference): string {
-    return `${this.#view(root)}.length`;
+  /** An expression for the length of an array. */
+  length({ type, root, length }: MemoryReference): string {
+    return `${(isSequence(type) && type.count) || (length?.code ?? `${this.view(root)}.length`)}`;
+  }
+
+  /** Where it starts. Out of bounds, that is minus the site of the index. */
+  start({ base, offset }: MemoryReference): Scalar {
+    if (!base) return offset;
+    return this.#code.compute(`${base.code}<0?${base.code}:${base.code}+${offset}`, base.taint);
   }
 
   /** An index as a number. */
@@ -106,7 +139,8 @@ export class References {
     const site = code.unit.site(expression, { text: code.unit.textOf(expression.base) });
     const [at, from] = [code.text(index), base?.code ?? "0"];
     this.#flow.note("effect");
-    if (taintOf(index) !== CLEAN) code.emit(`if(${taintOf(index)}&${UNKNOWN})R.abandon();`);
+    code.steps += 2;
+    code.requireKnown(taintOf(index));
     const inside = `${base ? `${from}>=0&&` : ""}${at}>=0&&${at}<${length}`;
     return code.compute(
       `${inside}?${
@@ -116,41 +150,44 @@ export class References {
     );
   }
 
-  load(from: MemoryReference, span: Span, manner: Manner = {}): Value {
+  /**
+   * Reads a value, and tells the checks of a read at `span` if there is one. Out of bounds, the read
+   * of a `+=` is reported as its write alone.
+   */
+  load(from: MemoryReference, span?: Span, isUpdate = false): Value {
     const code = this.#code;
     const { type, root, base } = from;
     const cells = this.#cells(from);
     if (typeof root === "object") return { type, scalars: cells.map(({ offset }) => root[offset]) };
-    const site = typeof root === "number" ? this.#site(span, "read", manner) : 0;
-    if (typeof root === "number" && code.unit.variables[root].space !== "uniform") {
-      this.#flow.note("effect");
-    }
+    const isShared = root !== "own";
+    if (isShared && code.unit.variables[root].space !== "uniform") this.#flow.note("effect");
+    if (isShared && span) this.announce(from, span, { access: "read" });
     if (base) code.emit(`if(${base.code}>=0){`);
     const scalars = cells.map(({ leaf, offset }) => {
       const at = address(base, offset);
-      if (root === "own") {
+      code.steps += isShared && code.unit.variables[root].isWritable ? ACCESS_STEPS : 2;
+      if (!isShared) {
         const value = OWN_LOADS[leaf]?.(at) ?? `L[${at}]`;
         return code.set(code.temporary(), value, union(`T[${at}]`, taintOf(base)));
       }
-      const view = this.#view(root);
+      const view = this.view(root, sizeOf(leaf));
       const { split, join } = ENCODINGS[leaf as ScalarName];
-      const load = leaf === "f16" ? "loadHalf" : "load";
       const words = split.map((_, i) =>
-        `${view}.${load}(${address(base, offset + 4 * i)},${site})`
+        `${view}.load(${address(base, offset + 4 * i)},${Math.min(sizeOf(leaf), 4)})`
       );
       const taint = union(`${view}.takeTaint()`, taintOf(base));
       return code.set(code.temporary(), code.expression(join, words), taint);
     });
     if (base) {
-      code.emit(`}else{_=${manner.isUpdate ? 0 : `R.readOutside(-${base.code})`};`);
+      code.emit(`}else{_=${isUpdate ? 0 : `R.readOutside(-${base.code})`};`);
       scalars.forEach((slot, i) => code.set(slot, code.text(numberOf(cells[i].leaf, 0)), "_"));
       code.emit("}");
     }
     return { type, scalars };
   }
 
-  /** Writes a value that the shader assigns. */
-  store(to: MemoryReference, given: Value, span: Span, manner: Manner = {}): void {
+  /** Writes a value, and tells the checks of a write at `span`. An atomic has none. */
+  store(to: MemoryReference, given: Value, span?: Span): void {
     const [code, flow] = [this.#code, this.#flow];
     const { root, base, vector } = to;
     const value = coerce(given, to.type);
@@ -168,25 +205,52 @@ export class References {
     if (base) code.emit(`if(${base.code}>=0){`);
     if (root === "own") this.storeOwn(to, value, flow.control);
     else {
-      const view = this.#view(root);
-      const site = this.#site(span, vector ? "component write" : "write", manner);
-      code.unit.variables[root].isWritten = true;
-      flow.record({ stores: root });
-      if (vector) code.emit("_=R.changes;");
+      this.willWrite(root);
       this.#cells(to).forEach(({ leaf, offset }, i) => {
+        const view = this.view(root, sizeOf(leaf));
         const taint = union(taintOf(value.scalars[i]), taintOf(base), flow.control);
         ENCODINGS[leaf as ScalarName].split.forEach((word, j) => {
+          const [at, size] = [address(base, offset + 4 * j), Math.min(sizeOf(leaf), 4)];
           const bits = code.expression(word, [code.text(value.scalars[i])]);
-          const store = leaf === "f16" ? "storeHalf" : "store";
-          code.emit(`${view}.${store}(${address(base, offset + 4 * j)},${bits},${taint},${site});`);
+          code.emit(`${view}.store(${at},${size},${bits},${taint},${!span});`);
+          code.steps += 2 * ACCESS_STEPS;
         });
       });
-      if (vector) {
-        const start = address(vector.base, vector.offset);
-        code.emit(`${view}.claim(${start},${vector.type.size},_===R.changes,${site});`);
-      }
     }
     if (base) code.emit(`}else R.writeOutside(-${base.code});`);
+    if (root !== "own" && span) this.announce(to, span, { access: "write", vector: vector?.type });
+  }
+
+  /** Notes that the code under way writes a shared variable. */
+  willWrite(variable: number): void {
+    this.#code.unit.variables[variable].isWritten = true;
+    this.#flow.record({ stores: variable });
+  }
+
+  /** Makes the site of an access, and calls its listener for each run of bytes. */
+  announce(reference: MemoryReference, span: Span, details: Partial<Site>, taint = CLEAN): number {
+    const { root, base } = reference;
+    const site = this.accessSite(root, span, details);
+    const runs: { start: number; end: number }[] = [];
+    for (const { leaf, offset } of this.#cells(reference).sort((a, b) => a.offset - b.offset)) {
+      const [last, end] = [runs.at(-1), offset + sizeOf(leaf)];
+      if (last && last.end >= offset) last.end = end;
+      else runs.push({ start: offset, end });
+    }
+    const taints = `${union(taint, taintOf(base))},${this.#flow.control}`;
+    const calls = runs.map(({ start, end }) =>
+      `W[${site}](${address(base, start)},${end - start},${taints});`
+    );
+    const isInside = base ? `&&${base.code}>=0` : "";
+    this.#code.emit(`if(W[${site}]!==undefined${isInside}){${calls.join("")}}`);
+    return site;
+  }
+
+  /** The site of an access to a shared variable that is about to be written as code. */
+  accessSite(root: Root, span: Span, details: Partial<Site>): number {
+    const { unit } = this.#code;
+    if (unit.instruments.paths) this.#code.emit(`I.depth=${this.#flow.pathEnd};`);
+    return unit.site(span, { ...details, variable: root as number });
   }
 
   /** Writes to the invocation's own memory, within bounds. */
@@ -195,15 +259,18 @@ export class References {
     this.#cells(to).forEach(({ leaf, offset }, i) => {
       const at = address(to.base, offset);
       const taint = union(taintOf(scalars[i]), taintOf(to.base), control);
-      code.emit(`${leaf === "i64" || leaf === "u64" ? "B" : "L"}[${at}]=${code.text(scalars[i])};`);
+      code.steps++;
+      code.emit(`${OWN_ARRAYS[leaf] ?? "L"}[${at}]=${code.text(scalars[i])};`);
       if (code.unit.instruments.taints) code.emit(`T[${at}]=${taint};`);
     });
   }
 
   /** Zeroes a variable in the invocation's own memory. */
-  clear({ offset, type: { width } }: MemoryReference): void {
+  clear({ offset, type }: MemoryReference): void {
     const taint = this.#code.unit.instruments.taints ? "T[_]=" : "";
-    this.#code.emit(`for(_=${offset};_<${offset + width};_++)L[_]=${taint}0;`);
+    const matrices = holdsMatrices(type) ? "M[_]=" : "";
+    this.#code.steps += type.width;
+    this.#code.emit(`for(_=${offset};_<${offset + type.width};_++)L[_]=${matrices}${taint}0;`);
   }
 
   #cells({ type, root, offset, picks }: MemoryReference): { leaf: Leaf; offset: number }[] {
@@ -214,16 +281,19 @@ export class References {
     });
   }
 
-  /** An atomic access has its site negated. */
-  #site(span: Span, access: "read" | "write" | "component write", manner: Manner): number {
-    return this.#code.unit.site(span, { access }) * (manner.isAtomic ? -1 : 1);
-  }
-
-  #view(root: Root): string {
-    if (typeof root !== "number") fail("only a buffer can hold an array of no fixed length");
+  /** The name of a shared variable, of which `grain` bytes will be accessed alone. */
+  view(root: Root, grain = 4): string {
+    if (typeof root !== "number") fail("a variable in shared memory is needed");
+    const variable = this.#code.unit.variables[root];
+    variable.grain = Math.min(variable.grain, grain);
     this.#code.shared.add(root);
     return `m${root}`;
   }
+}
+
+function holdsMatrices(type: Type): boolean {
+  if (type.kind === "struct") return type.members.some((it) => holdsMatrices(it.type));
+  return isSequence(type) ? holdsMatrices(type.element) : "shape" in type;
 }
 
 /** A place in the invocation's own memory. */

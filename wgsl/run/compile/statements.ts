@@ -8,13 +8,16 @@ import type {
   Switch,
 } from "../../read/syntax/tree.ts";
 import { isKnown } from "../../read/values/operation.ts";
-import { binary } from "../../read/values/operators.ts";
 import { scalarType, type Type } from "../../read/values/types.ts";
 import { concretize, integerOf, isConstant, type Value, zeroOf } from "../../read/values/value.ts";
 import { taintOf, union } from "./code.ts";
-import { type Expressions, pointerTo } from "./expressions.ts";
-import type { ValueOrPointer } from "./memory_builtins.ts";
-import { type MemoryReference, ownReference } from "./references.ts";
+import type { Expressions } from "./expressions.ts";
+import {
+  type MemoryReference,
+  ownReference,
+  pointerTo,
+  type ValueOrPointer,
+} from "./references.ts";
 
 /** A larger variable goes in the invocation's own memory, as does one that is indexed. */
 const MOST_IN_REGISTERS = 32;
@@ -39,8 +42,9 @@ export class Statements {
     const { code, locals } = this.#expressions;
     const { pointee } = value;
     if (pointee) {
-      const base = pointee.base && code.copy(code.variable(), pointee.base);
-      locals.set(local, pointerTo({ ...pointee, base }));
+      const [base, length] = [pointee.base, pointee.length]
+        .map((it) => it && code.copy(code.variable(), it));
+      locals.set(local, pointerTo({ ...pointee, base, length }));
     } else {
       // A copy of a constant table would be built anew at each index.
       const isTable = value.type.kind === "array" && isConstant(value);
@@ -62,9 +66,11 @@ export class Statements {
 
   #all(statements: readonly Statement[]): void {
     const expressions = this.#expressions;
-    for (const it of statements) {
-      expressions.at(it, () => expressions.code.statement(() => this.#one(it)));
-    }
+    expressions.code.counted(() => {
+      for (const it of statements) {
+        expressions.at(it, () => expressions.code.statement(() => this.#one(it)));
+      }
+    });
   }
 
   #one(statement: Statement): void {
@@ -141,10 +147,10 @@ export class Statements {
     if (!target) return void expressions.value(source);
     const reference = expressions.reference(target);
     const value = operator
-      ? binary(
-        code,
+      ? expressions.binary(
+        target,
         operator,
-        references.load(reference, target, { isUpdate: true }),
+        references.load(reference, target, true),
         expressions.value(source),
       )
       : expressions.valueAs(source, reference.type);

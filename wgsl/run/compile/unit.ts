@@ -17,15 +17,13 @@ const MOST_TEXT = 60;
 export class Unit {
   readonly scope: ModuleScope;
   readonly instruments: Instrumentation;
-  readonly sites: Site[] = [{ text: "", line: 0, column: 0 }];
+  readonly sites: Site[] = [{ id: 0, text: "", line: 0, column: 0 }];
   readonly variables: SharedVariable[] = [];
   /** The first slot of each `var<private>`. */
   readonly privates: Map<Declaration, number> = new Map();
   /** The JavaScript of each function. */
   readonly functions: string[] = [];
   slots: number = FIRST_FREE_SLOT;
-  loadsAtomicsInLoop = false;
-  exchangesAtomics = false;
   readonly #imports = new Map<unknown, string>();
   #lines = 0;
 
@@ -42,7 +40,9 @@ export class Unit {
 
   /** Sites are numbered in the order of execution, which is how lanes find each other again. */
   site(span: Span, details: Partial<Site> = {}): number {
-    return this.sites.push({ text: "", ...this.scope.placeOf(span), ...details }) - 1;
+    const id = this.sites.length;
+    this.sites.push({ id, text: "", ...this.scope.placeOf(span), ...details });
+    return id;
   }
 
   /** The source of `span`, on one short line. */
@@ -61,17 +61,14 @@ export class Unit {
 
   /** The index of a shared variable, which is added on first use. */
   share(declaration: Declaration): number {
-    const { name, space: [stated] } = declaration;
+    const { name, space: [stated, access] } = declaration;
     const known = this.variables.findIndex((it) => it.name === name);
     if (known >= 0) return known;
     const type = this.scope.typeOf(declaration);
-    if (type.kind === "opaque") fail(`${name} is a ${type.name}, which is not supported`);
-    const [group, binding] = ["group", "binding"].map((it) =>
-      this.scope.attribute(declaration, it)
-    );
-    const space = stated === "storage" || stated === "workgroup" ? stated : "uniform";
-    const key = group === undefined ? undefined : `${group}:${binding}`;
-    return this.variables.push({ name, type, space, key, isWritten: false }) - 1;
+    const isShared = stated === "storage" || stated === "workgroup";
+    const space = isShared ? stated : type.kind === "opaque" ? "handle" : "uniform";
+    const isWritable = space === "workgroup" || access === "read_write";
+    return this.variables.push({ name, type, space, grain: 4, isWritable, isWritten: false }) - 1;
   }
 
   countLine(): void {

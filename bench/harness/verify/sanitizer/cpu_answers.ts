@@ -1,20 +1,20 @@
 import { numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
 import { hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
 import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
-import type { Sanitized } from "../../../../wgsl/mod.ts";
+import type { SanitizerResult } from "../../../../wgsl/mod.ts";
 import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
 import { judge } from "../judge.ts";
 import { resolveTolerance } from "../../../cases/tolerance.ts";
 import { outputsOf } from "./cpu_run.ts";
 
 /** Answers, which cover only `rows` of each output's first dimension if that is given. */
-export interface Known {
+export interface KnownAnswers {
   answers: Answers;
   rows?: readonly number[];
 }
 
 /** The row-major indices of an output that a run's values say something about. */
-function* judgeable(name: string, output: Output, run: Sanitized): Generator<number> {
+function* judgeable(name: string, output: Output, run: SanitizerResult): Generator<number> {
   const layout = toLayout(output);
   const [count, width] = [numel(layout.shape), sizeOf(layout.dtype)];
   if (!run.coverage.whole && !isContiguous(layout)) return;
@@ -25,7 +25,11 @@ function* judgeable(name: string, output: Output, run: Sanitized): Generator<num
 }
 
 /** The first element that a run on the CPU got wrong, in words; nothing if it got none wrong. */
-export function firstMiss(declared: AnyCase, run: Sanitized, known: Known): string | undefined {
+export function firstMiss(
+  declared: AnyCase,
+  run: SanitizerResult,
+  known: KnownAnswers,
+): string | undefined {
   const { answers, rows } = known;
   const positions = rows && new Map(rows.map((row, position) => [row, position]));
   const results = outputsOf(declared, run);
@@ -47,7 +51,7 @@ export function firstMiss(declared: AnyCase, run: Sanitized, known: Known): stri
 }
 
 /** A whole run's outputs as answers, for a case that has none. */
-export function answersOf(declared: AnyCase, run: Sanitized): Known | undefined {
+export function answersOf(declared: AnyCase, run: SanitizerResult): KnownAnswers | undefined {
   if (!run.coverage.whole) return undefined;
   const results = outputsOf(declared, run);
   const answers = Object.entries(declared.outputs)

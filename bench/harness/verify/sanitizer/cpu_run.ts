@@ -1,101 +1,89 @@
-import { type HostArray, type Plan, sizeOf, type Window } from "../../../../kernels/runtime/mod.ts";
+import { type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
 import { bytesOf, hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
 import { gather } from "../../../../kernels/runtime/tensor/gather.ts";
 import { byteSpan, roundUp, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
 import {
-  type BufferRange,
-  type Launches,
+  type InitialBuffer,
   sanitizeAsync,
-  type Sanitized,
-  type SanitizedBuffer,
-  type SanitizeOptions,
-  type Unsanitized,
+  SanitizerError,
+  type SanitizerInput,
+  type SanitizerOptions,
+  type SanitizerResult,
 } from "../../../../wgsl/mod.ts";
 import type { AnyCase } from "../../../cases/case.ts";
 import type { HostBuffers } from "../../../cases/host_inputs.ts";
 import { POISON } from "../judge.ts";
 
-/** A first look, which is all that a large launch gets: its first, last and some seeded workgroups. */
-const GLANCE_MS = 200;
+/** The steps of a sample: a launch's first, last and some seeded workgroups. */
+export const SAMPLE_STEPS = 64e6;
 
-/** A launch that a glance shows to fit in this is run whole. */
-const WHOLE_MS = 1800;
+/** A launch that needs no more steps than this is run whole. */
+const WHOLE_STEPS = 800e6;
 
-/** A kernel on its inputs. */
-export interface Specimen {
+/** A plan, and the case whose inputs it is given. */
+export interface PlanOnInputs {
   declared: AnyCase;
   plan: Plan;
   buffers: HostBuffers;
 }
 
 /** How one run on the CPU is made. */
-export type CpuOptions = SanitizeOptions & { signal?: AbortSignal };
+export type CpuOptions = SanitizerOptions & { signal?: AbortSignal };
 
 /** A plan's dispatches, over the bytes that the GPU's first launch finds. */
-export function launchesOf({ declared, plan, buffers: host }: Specimen): Launches {
+export function launchesOf({ declared, plan, buffers: host }: PlanOnInputs): SanitizerInput {
   const { dispatches, scratch = {} } = plan.program;
-  const buffers: Record<string, SanitizedBuffer> = {};
+  const buffers: Record<string, InitialBuffer> = {};
   // The library's kernels may load whole vectors from the padding that its tensors have.
-  const padded = (bytes: Uint8Array): Omit<SanitizedBuffer, "role"> => ({
-    bytes,
-    size: roundUp(bytes.length, 32),
-  });
-  for (const name of Object.keys(plan.inputs)) {
-    buffers[name] = { role: "input", ...padded(bytesOf(host[name])) };
-  }
+  const padded = (bytes: Uint8Array): InitialBuffer => ({ bytes, size: roundUp(bytes.length, 32) });
+  for (const name of Object.keys(plan.inputs)) buffers[name] = padded(bytesOf(host[name]));
   for (const [name, layout] of Object.entries(plan.outputs)) {
     const under = declared.overwrites?.[name];
-    const bytes = under
-      ? bytesOf(host[under])
-      : new Uint8Array(roundUp(byteSpan(layout).end, 4)).fill(POISON);
-    buffers[name] = { role: "output", ...padded(bytes) };
+    buffers[name] = padded(
+      under ? bytesOf(host[under]) : new Uint8Array(roundUp(byteSpan(layout).end, 4)).fill(POISON),
+    );
   }
   for (const [name, size] of Object.entries(scratch)) {
-    buffers[name] = { role: "scratch", size: roundUp(size, 32) };
+    buffers[name] = { size: roundUp(size, 32), isScratch: true };
   }
-  return {
-    buffers,
-    dispatches: dispatches.map(
-      ({ shader: { code, entryPoint, overrides }, grid, bindings }, index) => {
-        const ranges = Object.entries(bindings).map(([name, bound]): [string, BufferRange] => {
-          if (!ArrayBuffer.isView(bound)) {
-            return [name, { ...bound as Window, buffer: (bound as Window).tensor }];
-          }
-          const buffer = `(uniform ${index} ${name})`;
-          buffers[buffer] = {
-            role: "uniform",
-            bytes: bytesOf(bound),
-            size: roundUp(bound.byteLength, 16),
-          };
-          return [name, { buffer }];
-        });
-        return { code, entryPoint, overrides, grid, bindings: Object.fromEntries(ranges) };
-      },
-    ),
-  };
+  return { dispatches, buffers };
 }
 
-/** Runs a launch whole if that takes about 2 s or less, and otherwise a sample of it. */
+/** A run, with the options that give it again; or why there is none. */
+export type CpuRun = SanitizerResult & { ran: true; options: CpuOptions } | {
+  ran: false;
+  reason: string;
+};
+
+/** Runs dispatches on the CPU, if they can be. */
+export async function attemptRun(input: SanitizerInput, options: CpuOptions): Promise<CpuRun> {
+  try {
+    return { ...await sanitizeAsync(input, options), ran: true, options };
+  } catch (error) {
+    if (!(error instanceof SanitizerError)) throw error;
+    return { ran: false, reason: error.message };
+  }
+}
+
+/** Runs a launch whole if it is small enough, and otherwise, or with `sampleOnly`, a sample of it. */
 export async function runQuickly(
-  launches: Launches,
-  options: CpuOptions & { glanceOnly?: boolean },
-): Promise<Sanitized | Unsanitized> {
-  const start = performance.now();
-  const glance = await sanitizeAsync(launches, { ...options, budgetMs: GLANCE_MS });
-  if (!glance.ran || glance.coverage.whole) return glance;
-  const { run, total, dispatches } = glance.coverage;
-  // A cold compiler makes the glance the slowest part, so the projection is halved.
-  const projectedMs = (performance.now() - start) * total / run / 2;
-  const sawEnds = dispatches.every((it) => it.run >= Math.min(it.total, 2));
-  if (sawEnds && (options.glanceOnly || projectedMs > WHOLE_MS)) return glance;
-  return await sanitizeAsync(launches, { ...options, budgetMs: WHOLE_MS });
+  input: SanitizerInput,
+  options: CpuOptions,
+  sampleOnly = false,
+): Promise<CpuRun> {
+  const budget = { stepBudget: WHOLE_STEPS, sampleSteps: SAMPLE_STEPS };
+  if (!sampleOnly) return await attemptRun(input, { ...options, ...budget });
+  const run = await attemptRun(input, { ...options, stepBudget: SAMPLE_STEPS });
+  const sawEnds = !run.ran ||
+    run.coverage.dispatches.every((it) => it.run >= Math.min(it.total, 2));
+  return sawEnds ? run : await attemptRun(input, { ...options, ...budget });
 }
 
 /** Each output as a run left it, in row-major order. */
-export function outputsOf({ outputs }: AnyCase, { buffers }: Sanitized): HostArray[] {
+export function outputsOf({ outputs }: AnyCase, { buffers }: SanitizerResult): HostArray[] {
   return Object.entries(outputs).map(([name, output]) => {
     const layout = toLayout(output);
     const bytes = buffers[name].read(0, roundUp(byteSpan(layout).end, sizeOf(layout.dtype)));
-    return gather(hostArray(layout.dtype, bytes.buffer as ArrayBuffer), layout);
+    return gather(hostArray(layout.dtype, bytes.buffer), layout);
   });
 }

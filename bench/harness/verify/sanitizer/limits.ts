@@ -1,6 +1,7 @@
 import type { Dispatch } from "../../../../kernels/runtime/mod.ts";
 import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
-import { reflect, WgslError } from "../../../../wgsl/mod.ts";
+import { reflect } from "../../../../wgsl/read/reflect.ts";
+import { WgslError } from "../../../../wgsl/read/syntax/error.ts";
 import type { Finding } from "../../../results/results.ts";
 
 /** The largest z of the workgroup. Its x and y have the limit that their product has. */

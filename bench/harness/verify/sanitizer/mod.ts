@@ -4,15 +4,16 @@
  * @module
  */
 
+import { type Gpu, type HostArray, numel } from "../../../../kernels/runtime/mod.ts";
+import { mismatchWith } from "../../../../wgsl/compare.ts";
+import type { TraceRequest } from "../../../../wgsl/mod.ts";
 import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
-import { type Dispatch, type Gpu, type HostArray, numel } from "../../../../kernels/runtime/mod.ts";
-import { type Launches, type Place, sanitizeAsync, type Sanitized } from "../../../../wgsl/mod.ts";
 import type { Finding, Result } from "../../../results/results.ts";
-import { compilerOf, faultsMetBy } from "../known_faults.ts";
 import type { Expectation } from "../expectation.ts";
 import { judgeOutputs } from "../faults.ts";
+import { compilerFindings, gpuContents, placed } from "./against_gpu.ts";
 import { answersOf, firstMiss } from "./cpu_answers.ts";
-import { type CpuOptions, launchesOf, outputsOf, runQuickly, type Specimen } from "./cpu_run.ts";
+import { attemptRun, launchesOf, outputsOf, type PlanOnInputs, runQuickly } from "./cpu_run.ts";
 import { limitFindings } from "./limits.ts";
 import { subgroupFindings } from "./subgroup_widths.ts";
 import { weakCaseFindings } from "./weak_case.ts";
@@ -20,10 +21,8 @@ import { weakCaseFindings } from "./weak_case.ts";
 /** The values that `print` shows. */
 export const MOST_TRACED = 1000;
 
-const RIGHT_ON_CPU = "the same shader is right on the CPU, and nothing was found in it";
-
-/** A kernel to examine, and how closely. */
-export interface Examination extends Specimen {
+/** A kernel to run on the CPU, and how much of it. */
+export interface CpuRequest extends PlanOnInputs {
   gpu: Gpu;
   expectation?: Expectation;
   options: {
@@ -43,58 +42,38 @@ export interface CpuReport extends Pick<Result, "sanitized" | "trace"> {
   hangs: boolean;
 }
 
-interface Seen extends Pick<Result, "sanitized" | "trace"> {
-  findings: Finding[];
-  /** Whether the CPU ran all of it, and got every answer. */
-  isRight?(): boolean;
-}
-
-function placed(
-  { shader }: Dispatch,
-  { line, column }: Place,
-): Required<Pick<Finding, "file" | "line" | "column" | "source">> {
-  return {
-    file: shader.label,
-    line,
-    column,
-    source: shader.code.split("\n", line)[line - 1] ?? "",
-  };
-}
+const NOT_RUN: CpuReport = { findings: [], compare: () => Promise.resolve([]), hangs: false };
 
 /** `print` follows every dispatch; or if some lack that invocation, the last that has it. */
-function traceOf({ plan, options: { print } }: Examination): CpuOptions["trace"] {
+function traceOf({ plan, options: { print } }: CpuRequest): TraceRequest | undefined {
   if (!print) return undefined;
   const has = plan.program.dispatches.map(({ grid, shader }) =>
     print.workgroup < numel(grid) && print.invocation < interfaceOf(shader).workgroupSize
   );
   if (!has.includes(true)) return undefined;
-  return {
-    ...print,
-    limit: MOST_TRACED,
-    dispatch: has.includes(false) ? has.lastIndexOf(true) : undefined,
-  };
+  const dispatch = has.includes(false) ? has.lastIndexOf(true) : undefined;
+  return { ...print, limit: MOST_TRACED, dispatch };
 }
 
 /** WGSL lets a GPU do as it likes with infinities and NaNs. */
-function areFinite(values: ArrayLike<number>): boolean {
-  return Array.prototype.every.call(values, Number.isFinite);
+function areFinite({ inputs, answers = {} }: Expectation): boolean {
+  return [...Object.values(inputs).map(({ values }) => values), ...Object.values(answers)]
+    .every((values) => Array.prototype.every.call(values, Number.isFinite));
 }
 
-async function runWatched(examination: Examination, launches: Launches): Promise<Seen> {
-  const { gpu, declared, plan, expectation, options: { sanitize, seed, signal } } = examination;
-  const { dispatches } = plan.program;
-  const { minSubgroupSize, maxSubgroupSize } = gpu.limits;
-  const subgroupSize = minSubgroupSize === maxSubgroupSize && minSubgroupSize >= 4
-    ? minSubgroupSize
-    : 32;
-  const options = { seed, signal, subgroupSize, trace: traceOf(examination) };
-  const isFull = sanitize === "full";
-  const run = isFull
-    ? await sanitizeAsync(launches, options)
-    : await runQuickly(launches, { ...options, glanceOnly: declared.sanitize === "glance" });
+async function runWatched(request: CpuRequest): Promise<CpuReport> {
+  const { gpu, declared, plan, expectation, options: { sanitize, seed, signal } } = request;
+  const input = launchesOf(request);
+  const { dispatches } = input;
+  const { minSubgroupSize: least, maxSubgroupSize: most } = gpu.limits;
+  const subgroupSize = least >= 4 ? Math.min(Math.max(32, least), most) : 32;
+  const options = { seed, signal, subgroupSize, trace: traceOf(request) };
+  const run = sanitize === "full"
+    ? await attemptRun(input, options)
+    : await runQuickly(input, options, declared.sanitize === "glance");
   if (!run.ran) {
     const of = dispatches.reduce((sum, { grid }) => sum + numel(grid), 0);
-    return { findings: [], sanitized: { workgroups: 0, of, reason: run.reason } };
+    return { ...NOT_RUN, sanitized: { workgroups: 0, of, reason: run.reason } };
   }
   const known = expectation?.answers && { answers: expectation.answers, rows: expectation.rows };
   const findings: Finding[] = run.findings.map((
@@ -103,68 +82,54 @@ async function runWatched(examination: Examination, launches: Launches): Promise
     { kind, severity, message, ...placed(dispatches[dispatch], place) }
   ));
   if (run.usesSubgroups) {
-    const wanted = known ?? answersOf(declared, run);
-    const found = await subgroupFindings(declared, launches, run, wanted, { ...options, isFull });
+    const found = await subgroupFindings(
+      gpu,
+      declared,
+      input,
+      run,
+      known ?? answersOf(declared, run),
+    );
     findings.push(...found.map((finding) => ({ ...finding, file: plan.label })));
   }
   return {
     findings,
     sanitized: { workgroups: run.coverage.run, of: run.coverage.total },
-    trace: options.trace && stepsOf(run, dispatches),
-    isRight: () =>
-      run.coverage.whole && known !== undefined && Object.values(known.answers).every(areFinite) &&
-      Object.values(expectation!.inputs).every(({ values }) => areFinite(values)) &&
-      (expectation!.sampled
-        ? !firstMiss(declared, run, known)
-        : judgeOutputs(declared, outputsOf(declared, run), expectation!).faults.length === 0),
-  };
-}
-
-function stepsOf({ trace }: Sanitized, dispatches: readonly Dispatch[]): Result["trace"] {
-  return trace.map(({ dispatch, target, value, ...place }) => {
-    const { file, line, source } = placed(dispatches[dispatch], place);
-    return { file, line, source, target, value };
-  });
-}
-
-/** The known faults that the kernel's text meets; failing those, what is left to say. */
-function compilerFindings({ gpu, plan }: Examination): Finding[] {
-  const compiler = compilerOf(gpu);
-  const found = { kind: "compiler-fault", severity: "error" } as const;
-  const known = plan.program.dispatches.flatMap((dispatch) =>
-    faultsMetBy(dispatch.shader.code, compiler).map(({ fault, ...place }) => ({
-      ...found,
-      message: `${RIGHT_ON_CPU}. The likely cause is a known fault of the compiler, ${compiler}: ` +
-        `${fault.symptom} (${fault.upstream[compiler!]}). To avoid it, ${fault.wayRound}`,
-      ...placed(dispatch, place),
-    }))
-  );
-  const message = `${RIGHT_ON_CPU}. Either the ` +
-    "compiler or the driver is at fault, or it needs more accuracy than WGSL promises" +
-    (gpu.info.software ? ". lavapipe ends an invocation's loops after 65,535 turns in all" : "");
-  return known.length > 0 ? known : [{ ...found, message, file: plan.label }];
-}
-
-/** Examines a kernel on the CPU. With `sanitize: "off"`, it looks only at the case and the limits. */
-export async function runOnCpu(examination: Examination): Promise<CpuReport> {
-  const { declared, plan, expectation, options: { sanitize } } = examination;
-  const { dispatches } = plan.program;
-  const { findings, isRight, ...seen }: Seen = sanitize === "off" || dispatches.length === 0
-    ? { findings: [] }
-    : await runWatched(examination, launchesOf(examination));
-  const doubts = [
-    ...declared.adapts ? [] : dispatches.flatMap(limitFindings),
-    ...expectation ? weakCaseFindings(declared, expectation) : [],
-  ];
-  return {
-    ...seen,
-    findings: [...findings, ...doubts],
-    compare: ({ isWrong }) =>
-      Promise.resolve(
-        isWrong && findings.length === 0 && isRight?.() ? compilerFindings(examination) : [],
-      ),
+    trace: options.trace && run.trace.map(({ dispatch, target, value, ...place }) => {
+      const { file, line, source } = placed(dispatches[dispatch], place);
+      return { file, line, source, target, value };
+    }),
     hangs: findings.some(({ kind, severity }) =>
       severity === "error" && (kind === "endless-loop" || kind === "non-uniform")
     ),
+    async compare({ isWrong, read }): Promise<Finding[]> {
+      // Whatever was found explains a difference already.
+      if (findings.some(({ severity }) => severity !== "note")) return [];
+      const isFair = (): boolean => !expectation || areFinite(expectation);
+      if (isWrong) {
+        if (!run.coverage.whole || !known || !isFair()) return [];
+        const isRight = expectation.sampled
+          ? !firstMiss(declared, run, known)
+          : judgeOutputs(declared, outputsOf(declared, run), expectation).faults.length === 0;
+        return isRight ? compilerFindings(gpu, plan) : [];
+      }
+      const contents = gpuContents(declared, await read(), known?.answers);
+      const mismatch = await mismatchWith(contents, run, input, run.options);
+      return mismatch && isFair() ? [{ ...mismatch, file: plan.label }] : [];
+    },
   };
+}
+
+/** Runs a kernel on the CPU. With `sanitize: "off"`, it looks only at the case and the limits. */
+export async function runOnCpu(request: CpuRequest): Promise<CpuReport> {
+  const { declared, plan, expectation, options: { sanitize } } = request;
+  const { dispatches } = plan.program;
+  const report = sanitize === "off" || dispatches.length === 0
+    ? NOT_RUN
+    : await runWatched(request);
+  const findings = [
+    ...report.findings,
+    ...declared.adapts ? [] : dispatches.flatMap(limitFindings),
+    ...expectation ? weakCaseFindings(declared, expectation) : [],
+  ];
+  return { ...report, findings };
 }

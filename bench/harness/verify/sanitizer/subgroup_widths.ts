@@ -1,54 +1,64 @@
-import { type Launches, sanitizeAsync, type Sanitized } from "../../../../wgsl/mod.ts";
-import type { Finding } from "../../../results/results.ts";
+import type { Gpu } from "../../../../kernels/runtime/mod.ts";
+import { multipliedMatrices } from "../../../../wgsl/read/matrix_types.ts";
+import {
+  sanitizeAsync,
+  type SanitizerInput,
+  type SanitizerResult,
+  SUBGROUP_SIZES,
+} from "../../../../wgsl/sanitize.ts";
 import type { AnyCase } from "../../../cases/case.ts";
-import { firstMiss, type Known } from "./cpu_answers.ts";
-import type { CpuOptions } from "./cpu_run.ts";
+import type { Finding } from "../../../results/results.ts";
+import { firstMiss, type KnownAnswers } from "./cpu_answers.ts";
+import { type CpuOptions, SAMPLE_STEPS } from "./cpu_run.ts";
 
-/** Every width that WGSL allows. */
-const WIDTHS = [4, 8, 16, 32, 64, 128];
-
-/** For each further width and order of lanes, unless every workgroup is to run. */
-const BUDGET_MS = 100;
-
-function faultOf(declared: AnyCase, run: Sanitized, known?: Known): string | undefined {
+function faultOf(
+  declared: AnyCase,
+  run: SanitizerResult,
+  known?: KnownAnswers,
+): string | undefined {
   const error = run.findings.find(({ severity }) => severity === "error");
   if (error) return `${error.kind} at line ${error.line}: ${error.message}`;
   return known && firstMiss(declared, run, known);
 }
 
-/**
- * Runs a kernel at the other widths, and with its lanes in another order. `own` is the run at the
- * device's width, which `options` gives.
- */
+/** Runs a kernel at the other widths than that of its `own` run, and with its lanes in another order. */
 export async function subgroupFindings(
+  { limits }: Gpu,
   declared: AnyCase,
-  launches: Launches,
-  own: Sanitized,
-  known: Known | undefined,
-  options: CpuOptions & { subgroupSize: number; isFull: boolean },
+  input: SanitizerInput,
+  own: SanitizerResult & { options: CpuOptions },
+  known: KnownAnswers | undefined,
 ): Promise<Omit<Finding, "file">[]> {
+  const { options } = own;
+  const stepBudget = options.stepBudget && SAMPLE_STEPS / 2;
   const faultWith = async (changes: CpuOptions): Promise<string | undefined> => {
-    const budgetMs = options.isFull ? undefined : BUDGET_MS;
-    const run = await sanitizeAsync(launches, {
+    const run = await sanitizeAsync(input, {
       ...options,
       trace: undefined,
-      budgetMs,
+      stepBudget,
       ...changes,
     });
-    return run.ran ? faultOf(declared, run, known) : undefined;
+    return faultOf(declared, run, known);
   };
+  // Subgroup matrices tie a shader to one device, and so to that device's widths and order of lanes.
+  const isPortable = !input.dispatches.some(({ shader }) => multipliedMatrices(shader.code));
+  // The library's planners choose their kernels for the device's widths too.
+  const widths = SUBGROUP_SIZES.filter((width) =>
+    isPortable && !declared.adapts ||
+    width >= limits.minSubgroupSize && width <= limits.maxSubgroupSize
+  );
   const faults = new Map<number, string>();
-  for (const width of WIDTHS) {
+  for (const width of widths) {
     const fault = width === options.subgroupSize
       ? faultOf(declared, own, known)
       : await faultWith({ subgroupSize: width });
     if (fault) faults.set(width, fault);
   }
-  const right = WIDTHS.filter((width) => !faults.has(width));
+  const right = widths.filter((width) => !faults.has(width));
   // A kernel that is wrong at every width has some other fault.
   if (right.length === 0) return [];
-  const subgroupSize = right.includes(options.subgroupSize) ? options.subgroupSize : right[0];
-  const shuffled = await faultWith({ subgroupSize, laneOrder: "shuffled" });
+  const subgroupSize = right.find((it) => it === options.subgroupSize) ?? right[0];
+  const shuffled = isPortable && await faultWith({ subgroupSize, laneOrder: "shuffled" });
   const [[width, fault] = []] = faults;
   return [
     fault && `it is wrong with subgroups of ${[...faults.keys()].join(", ")}, and right with ` +

@@ -1,9 +1,5 @@
 import assert from "node:assert/strict";
-import {
-  type Compiler,
-  faultsMetBy,
-  KNOWN_FAULTS,
-} from "../../../bench/harness/verify/known_faults.ts";
+import { type Compiler, faultsMetBy, KNOWN_FAULTS } from "../../../wgsl/check/known_faults.ts";
 
 function met(body: string, compiler: Compiler = "naga") {
   return faultsMetBy(`fn f() {\n${body}\n}`, compiler).map(({ fault, line, column }) =>

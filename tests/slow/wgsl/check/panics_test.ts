@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { findPanic } from "../../../bench/try/panics.ts";
+import { findPanic } from "../../../../wgsl/check/panics.ts";
 
 const UNIFORM = "@group(0) @binding(0) var<uniform> u";
 const MIXED = "struct S { m: mat2x2f, v: f32 }";

@@ -1,0 +1,59 @@
+// What it means when a GPU and the CPU's run of the same kernel disagree.
+
+import { type Gpu, type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
+import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import { faultsMetBy } from "../../../../wgsl/check/known_faults.ts";
+import type { GpuContents } from "../../../../wgsl/check/mismatch.ts";
+import type { Dispatch } from "../../../../wgsl/read/dispatch.ts";
+import type { Place } from "../../../../wgsl/read/syntax/error.ts";
+import type { Answers, AnyCase } from "../../../cases/case.ts";
+import { resolveTolerance } from "../../../cases/tolerance.ts";
+import type { Finding } from "../../../results/results.ts";
+import { compilerOf } from "../known_faults.ts";
+
+const RIGHT_ON_CPU = "the same shader is right on the CPU, and nothing was found in it";
+
+/** A place in a dispatch's shader, as a finding gives it. */
+export function placed(
+  { shader }: Dispatch,
+  { line, column }: Place,
+): Required<Pick<Finding, "file" | "line" | "column" | "source">> {
+  const source = shader.code.split("\n", line)[line - 1] ?? "";
+  return { file: shader.label, line, column, source };
+}
+
+/** For a kernel that only the GPU gets wrong: the known faults that it meets, or what is left to say. */
+export function compilerFindings(gpu: Gpu, plan: Plan): Finding[] {
+  const compiler = compilerOf(gpu);
+  const found = { kind: "compiler-fault", severity: "error" } as const;
+  const known = plan.program.dispatches.flatMap((dispatch) =>
+    faultsMetBy(dispatch.shader.code, compiler).map(({ fault, ...place }) => ({
+      ...found,
+      message: `${RIGHT_ON_CPU}. The likely cause is a known fault of the compiler, ${compiler}: ` +
+        `${fault.symptom} (${fault.upstream[compiler!]}). To avoid it, ${fault.wayRound}`,
+      ...placed(dispatch, place),
+    }))
+  );
+  const message = `${RIGHT_ON_CPU}. Either the ` +
+    "compiler or the driver is at fault, or it needs more accuracy than WGSL promises" +
+    (gpu.info.software ? ". lavapipe ends an invocation's loops after 65,535 turns in all" : "");
+  return known.length > 0 ? known : [{ ...found, message, file: plan.label }];
+}
+
+/** The GPU's contiguous outputs, to compare with the CPU's. Two right ones may be two tolerances apart. */
+export function gpuContents(
+  { outputs }: AnyCase,
+  results: readonly HostArray[],
+  answers?: Answers,
+): Record<string, GpuContents> {
+  return Object.fromEntries(
+    Object.entries(outputs).flatMap(([name, output], position) => {
+      const layout = toLayout(output);
+      if (!isContiguous(layout)) return [];
+      const { atol, rtol } = resolveTolerance(output.tolerance, answers?.[name] ?? []);
+      const offset = layout.offset * sizeOf(layout.dtype);
+      const packed = output.struct ? undefined : output.dtype;
+      return [[name, { bytes: results[position], offset, packed, atol: 2 * atol, rtol: 2 * rtol }]];
+    }),
+  );
+}

@@ -1,0 +1,139 @@
+// Shaders that no compiler should be given. naga and the drivers recurse over a shader, inline its
+// calls and spell out its values, so a few kilobytes can overflow their stack or fill the memory,
+// and either ends the process. The parser has the limits on length and nesting.
+
+import { LimitError, type Span, WgslError } from "./syntax/error.ts";
+import { parse } from "./syntax/parse.ts";
+import type { Declaration, Expression, Local, Module, Name } from "./syntax/tree.ts";
+import { expressionsOf, statementsIn, visitParts } from "./syntax/walk.ts";
+import { ModuleScope } from "./values/module_scope.ts";
+import { MOST_SCALARS, type Type } from "./values/types.ts";
+
+/** naga survives 6,000 operators in a row on a stack of 8 MiB, and other threads have less. */
+const MOST_OPERATORS = 2048;
+/** The longest chain of declarations, each of which uses the next. */
+const MOST_LINKS = 256;
+const MOST_INLINED = 2 ** 20;
+const MOST_ENTRY_POINTS = 1024;
+
+/** How large a declaration is, with all that it uses. */
+interface Extent {
+  links: number;
+  /** Its expressions, once every call is inlined. */
+  inlined: number;
+}
+
+class LimitCheck {
+  readonly #scope: ModuleScope;
+  readonly #extents = new Map<Declaration, Extent>();
+  /** The numbers in each named value that `array(…)` made, which has no type to measure. */
+  readonly #widths = new Map<Local | string, number>();
+
+  constructor(module: Module) {
+    this.#scope = new ModuleScope(module);
+  }
+
+  /** Checks a declaration, after those that it uses. `above` are waiting for it. */
+  declaration(declaration: Declaration, above = 0): Extent {
+    const known = this.#extents.get(declaration);
+    if (known) return known;
+    const { name, kind, space: [space], uses, type, value, fields, body } = declaration;
+    const extent = { links: 1, inlined: 0 };
+    this.#extents.set(declaration, extent);
+    for (const used of above > MOST_LINKS ? [] : uses) {
+      const other = this.#scope.module.declarations.get(used);
+      if (!other) continue;
+      extent.links = Math.max(extent.links, this.declaration(other, above + 1).links + 1);
+    }
+    if (Math.max(above, extent.links) > MOST_LINKS) {
+      this.#refuse(declaration, `${name} is in a chain of over ${MOST_LINKS} declarations`);
+    }
+
+    const holdsValues = kind === "var" ? space === "private" : !["alias", "struct"].includes(kind);
+    const stated = [type, value, ...fields.map((it) => it.type)];
+    for (const it of [...stated, ...[...declaration.attributes.values()].flat()]) {
+      if (it) this.#expression(it, holdsValues);
+    }
+    if (value) this.#measure(name, value);
+    for (const statement of statementsIn(body)) {
+      for (const it of expressionsOf(statement)) extent.inlined += this.#expression(it, true);
+      if ("local" in statement && statement.value) this.#measure(statement.local, statement.value);
+    }
+    if (extent.inlined > MOST_INLINED) {
+      this.#refuse(
+        declaration,
+        `with its calls inlined, ${name} has over ${MOST_INLINED} expressions`,
+      );
+    }
+    return extent;
+  }
+
+  /** Returns its size with its calls inlined. */
+  #expression(whole: Expression, holdsValues: boolean): number {
+    let inlined = 0;
+    visitParts(whole, (part, parent, depth) => {
+      if (depth > MOST_OPERATORS) {
+        this.#refuse(whole, `this expression chains over ${MOST_OPERATORS} operators; split it`);
+      }
+      inlined++;
+      if (part.kind !== "name" || part.local) return;
+      const declaration = this.#scope.module.declarations.get(part.name);
+      if (declaration?.kind === "fn") inlined += this.#extents.get(declaration)!.inlined;
+      // Within a template list, as in a pointer's, a type makes no value.
+      if (!holdsValues || parent?.kind === "name") return;
+      const isWhole = !parent || parent.kind === "call" || parent.kind === "binary";
+      const { width = 0 } = isWhole && this.#typeOf(part, declaration) || {};
+      if (width < Infinity) this.#assertNarrow(part, width);
+    });
+    return inlined;
+  }
+
+  /** The type that a name stands for, or that its variable has, if that may be large. */
+  #typeOf(name: Name, declaration?: Declaration): Type | undefined {
+    try {
+      if (!declaration) {
+        const isSized = name.name === "array" && name.template.length === 2;
+        return isSized ? this.#scope.type(name) : undefined;
+      }
+      const hasType = ["var", "alias", "struct"].includes(declaration.kind);
+      return hasType ? this.#scope.typeOf(declaration) : undefined;
+    } catch (error) {
+      // Any other fault is for the compiler to report.
+      if (!(error instanceof WgslError)) throw error;
+    }
+  }
+
+  #measure(owner: Local | string, value: Expression): void {
+    const widthOf = (it: Expression): number => {
+      if (it.kind === "name") return this.#widths.get(it.local ?? it.name) ?? 1;
+      const isArray = it.kind === "call" && it.callee.name === "array";
+      return isArray ? it.args.reduce((sum, part) => sum + widthOf(part), 0) : 1;
+    };
+    this.#widths.set(owner, widthOf(value));
+    this.#assertNarrow(value, this.#widths.get(owner)!);
+  }
+
+  #assertNarrow(span: Span, width: number): void {
+    if (width <= MOST_SCALARS) return;
+    this.#refuse(
+      span,
+      `this holds ${width} numbers, and the limit for a value or an invocation's own variable is ` +
+        `${MOST_SCALARS}; keep it in a buffer, and use a part at a time`,
+    );
+  }
+
+  #refuse(span: Span, message: string): never {
+    throw new LimitError(message, this.#scope.placeOf(span));
+  }
+}
+
+/** Parses a shader, and throws a `LimitError` if it is past a limit. */
+export function parseWithinLimits(code: string): Module {
+  const module = parse(code);
+  const check = new LimitCheck(module);
+  for (const declaration of module.declarations.values()) check.declaration(declaration);
+  if (new ModuleScope(module).entryPoints().length > MOST_ENTRY_POINTS) {
+    throw new LimitError(`the shader has over ${MOST_ENTRY_POINTS} entry points`);
+  }
+  return module;
+}

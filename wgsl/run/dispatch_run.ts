@@ -1,0 +1,233 @@
+import type { Numeric } from "../read/values/operation.ts";
+import type { PreparedDispatch } from "./bindings.ts";
+import { Cells } from "./cells.ts";
+import { type CpuProgram, LOOSE, type SharedVariable, type Site } from "./compile/program.ts";
+import { describeIndex } from "./describe.ts";
+import { Invocation } from "./invocation.ts";
+import type { Memory } from "./memory.ts";
+import type { CachedShader } from "./shader_cache.ts";
+import { BoundTexture } from "./textures.ts";
+import type { Tracer } from "./tracer.ts";
+import { MemoryView } from "./view.ts";
+import {
+  type AccessListener,
+  type BegunWorkgroup,
+  type RunningDispatch,
+  Stop,
+  type StuckCause,
+  type Watcher,
+} from "./watcher.ts";
+
+/** A loop's state at some iteration. */
+interface LoopState {
+  changes: number;
+  variables: readonly Numeric[];
+  memory: Int32Array;
+}
+
+/** The iterations and calls between two checkpoints of an invocation. */
+const CHECKPOINT_EVERY = 1024;
+/** A whole workgroup may make this many times the iterations of one invocation. */
+const WORKGROUP_FACTOR = 16;
+
+/** The state of one dispatch. Compiled code calls it, and it tells the watchers. */
+export class DispatchRun implements RunningDispatch {
+  readonly index: number;
+  readonly shader: CachedShader;
+  readonly program: CpuProgram;
+  readonly grid: readonly number[];
+  readonly views: readonly MemoryView[];
+  /** One for each invocation, or one for all if none ever waits. */
+  readonly invocations: readonly Invocation[];
+  readonly begun: BegunWorkgroup[] = [];
+  readonly startTime: number;
+  readonly orderedAt: Record<SharedVariable["space"], { time: number }> = {
+    storage: { time: 0 },
+    workgroup: { time: 0 },
+    uniform: { time: 0 },
+    handle: { time: 0 },
+  };
+  readonly shadows: Cells[] = [];
+  /** By site. */
+  listeners: readonly (AccessListener | undefined)[] = [];
+  watchers: readonly Watcher[] = [];
+  tracer?: Tracer;
+  workgroup: BegunWorkgroup = { index: 0, time: 0, isFinished: false };
+  current: Invocation;
+  now: number;
+  lastBarrier?: Site = undefined;
+  changes = 0;
+  /** The steps taken so far, and the count at which the workgroup under way is cut short. */
+  steps = 0;
+  cutoff = Infinity;
+  readonly #loopLimit: number;
+  #workgroupIterations = 0;
+  /** For each site, the index and the length with which it was last out of bounds. */
+  readonly #lastOutside = new Map<number, [index: number, length: number]>();
+
+  /** `memories` has one for each of the program's variables. */
+  constructor(
+    { index, shader, grid, variables }: PreparedDispatch,
+    program: CpuProgram,
+    memories: readonly Memory[],
+    startTime: number,
+    loopLimit: number,
+  ) {
+    const { slots, isResumable, workgroupSize: [x, y, z] } = program;
+    this.index = index;
+    this.shader = shader;
+    this.program = program;
+    this.grid = grid;
+    this.now = this.startTime = startTime;
+    this.#loopLimit = loopLimit;
+    this.views = variables.map(({ variable, offset, size, resource }, i) => {
+      const view = new MemoryView(variable, memories[i], offset, size, this);
+      const isTexture = resource && "format" in resource;
+      view.resource = isTexture ? new BoundTexture(resource, view, this) : resource?.sampler;
+      return view;
+    });
+    const length = isResumable ? x * y * z : 1;
+    this.invocations = Array.from({ length }, () => new Invocation(this, slots));
+    this.current = this.invocations[0];
+  }
+
+  attach(watchers: readonly Watcher[]): void {
+    this.watchers = watchers;
+    this.listeners = this.program.sites.map((site) => {
+      if (!site.access) return undefined;
+      const all = watchers.flatMap((it) => it.access?.(site, this.views[site.variable!]) ?? []);
+      return all.length < 2 ? all[0] : (offset, size, taint, control) => {
+        for (const listener of all) listener(offset, size, taint, control);
+      };
+    });
+  }
+
+  /** Starts a workgroup, whose memory is all zeros. */
+  begin(index: number): void {
+    const time = ++this.now;
+    for (const clock of Object.values(this.orderedAt)) clock.time = time;
+    this.begun.push(this.workgroup = { index, time, isFinished: false });
+    this.#workgroupIterations = 0;
+    for (const { variable, memory } of this.views) {
+      if (variable.space === "workgroup") memory.cells.clear();
+    }
+  }
+
+  workgroupAt(time: number): BegunWorkgroup {
+    let [low, high] = [0, this.begun.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.begun[middle].time <= time) low = middle;
+      else high = middle - 1;
+    }
+    return this.begun[low];
+  }
+
+  nameOf(
+    invocation: number = this.current.index,
+    workgroup: number = this.workgroup.index,
+  ): string {
+    return `invocation ${describeIndex(invocation, this.program.workgroupSize)} of workgroup ` +
+      describeIndex(workgroup, this.grid);
+  }
+
+  shadowOf({ memory }: MemoryView, width: number): Cells {
+    this.shadows.push(new Cells(memory.size, memory.cells.grain, width));
+    return this.shadows.at(-1)!;
+  }
+
+  /** Gives the offset for an index out of bounds. That is no fault until it is used. */
+  outside(site: number, index: number, length: number, base: number): number {
+    if (base < 0) return base;
+    this.#lastOutside.set(site, [index, length]);
+    return -site;
+  }
+
+  readOutside(site: number): number {
+    const [index, length] = this.#lastOutside.get(site)!;
+    return this.tellOutside(site, false, [index], [length]);
+  }
+
+  writeOutside(site: number): void {
+    const [index, length] = this.#lastOutside.get(site)!;
+    this.tellOutside(site, true, [index], [length]);
+  }
+
+  tellOutside(site: number, isWrite: boolean, index: number[], length: readonly number[]): number {
+    return this.#tell((it) => it.outside?.(this.program.sites[site], isWrite, index, length));
+  }
+
+  nan(site: number, operands: Numeric[], taint: number): number {
+    if (taint & ~LOOSE || operands.some(Number.isNaN)) return 0;
+    return this.#tell((it) => it.nan?.(this.program.sites[site], operands));
+  }
+
+  inactiveLane(site: Site, reader: Invocation, lane: number): number {
+    this.current = reader;
+    return this.#tell((it) => it.inactiveLane?.(site, lane));
+  }
+
+  trace(site: number, scalars: Numeric[], taint: number): void {
+    this.current.isTraced = this.tracer!.add(this.index, this.program.sites[site], scalars, taint);
+  }
+
+  /** Gives up on a workgroup whose course depends on an unknown value. */
+  abandon(): never {
+    throw new Stop("workgroup");
+  }
+
+  /** Grants the running invocation more iterations, the first of which it has just made. */
+  checkpoint(site: number): void {
+    const [{ current }, limit] = [this, this.#loopLimit];
+    const workgroupLimit = WORKGROUP_FACTOR * limit + CHECKPOINT_EVERY ** 2;
+    if (current.iterations >= limit || this.#workgroupIterations >= workgroupLimit) {
+      this.#giveUp(site, "overruns");
+    }
+    const granted = Math.min(CHECKPOINT_EVERY, limit - current.iterations);
+    current.countdown = granted - 1;
+    current.iterations += granted;
+    this.#workgroupIterations += granted;
+    if (this.steps > this.cutoff) this.abandon();
+  }
+
+  /** Looks for a cycle in a loop's states, as Brent's method does. Returns the state to keep. */
+  compareState(
+    site: number,
+    kept: LoopState | undefined,
+    count: number,
+    variables: Numeric[],
+  ): LoopState | undefined {
+    const { changes, current } = this;
+    const memory = (): Int32Array => new Int32Array(current.values.buffer);
+    const isRepeated = kept?.changes === changes &&
+      variables.every((it, i) => Object.is(it, kept.variables[i])) &&
+      memory().every((word, i) => word === kept.memory[i]);
+    if (isRepeated) {
+      current.repeated = { changes, count };
+      this.#judgeRepeat(site, count);
+    }
+    return (count & count - 1) === 0 ? { changes, variables, memory: memory().slice() } : kept;
+  }
+
+  /** A loop that repeats itself is endless unless another invocation can still change its course. */
+  #judgeRepeat(site: number, count: number): void {
+    const { collectives, atomics, otherWorkgroups } = this.program.sites[site].awaits!;
+    const isStuck = ({ state, repeated }: Invocation): boolean => {
+      if (state === "done" || state === "at barrier" && !collectives) return true;
+      return repeated?.changes === this.changes && (!collectives || repeated.count === count);
+    };
+    if ((collectives || atomics) && !this.invocations.every(isStuck)) return;
+    this.#giveUp(site, otherWorkgroups && this.grid.some((size) => size > 1) ? "waits" : "repeats");
+  }
+
+  #giveUp(site: number, cause: StuckCause): never {
+    this.#tell((it) => it.stuck?.(this.program.sites[site], cause));
+    throw new Stop("dispatch");
+  }
+
+  #tell(tell: (watcher: Watcher) => number | void): number {
+    let taint = 0;
+    for (const watcher of this.watchers) taint |= tell(watcher) ?? 0;
+    return taint;
+  }
+}

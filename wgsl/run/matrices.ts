@@ -1,0 +1,133 @@
+// Subgroup matrices. Which lane holds which component is left open, so all lanes share one object,
+// and the accesses count as those of the subgroup's first lane.
+
+import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits } from "../read/values/bits.ts";
+import type { MatrixShape } from "../read/values/types.ts";
+import { componentSize } from "./compile/matrix_builtins.ts";
+import type { Site } from "./compile/program.ts";
+import type { DispatchRun } from "./dispatch_run.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** Row by row. Each component has a taint, so that rows which are thrown away harm no other. */
+interface Components {
+  values: Float64Array;
+  taints: Int32Array;
+}
+
+/** How a component is rounded, and how it lies in memory. */
+interface ComponentFormat {
+  round(value: number): number;
+  decode(bits: number): number;
+  encode(value: number): number;
+}
+
+function integers(round: (value: number) => number): ComponentFormat {
+  return { round, decode: round, encode: (value) => value | 0 };
+}
+
+const FORMATS: Readonly<Record<string, ComponentFormat>> = {
+  f32: { round: Math.fround, decode: f32FromBits, encode: bitsOfF32 },
+  f16: { round: Math.f16round, decode: f16FromBits, encode: bitsOfF16 },
+  i32: integers((it) => it | 0),
+  u32: integers((it) => it >>> 0),
+  i8: integers((it) => it << 24 >> 24),
+  u8: integers((it) => it & 255),
+};
+
+/** A number stands for the matrix that is filled with it. */
+function componentsOf(operand: unknown, { rows, columns }: MatrixShape): Components {
+  if (typeof operand === "object") return operand as Components;
+  const values = new Float64Array(rows * columns).fill(operand as number);
+  return { values, taints: new Int32Array(rows * columns) };
+}
+
+function transfer(dispatch: DispatchRun, site: Site, caller: Invocation): Components | undefined {
+  const { shapes: [shape], isColumnMajor, stride: elementSize = 0 } = site.matrices!;
+  const [indexSite, start, length, offset, stride] = caller.operands as number[];
+  const isStore = site.access === "write";
+  const matrix = componentsOf(isStore ? caller.operands[5] : 0, shape);
+  const { values, taints } = matrix;
+  const [lines, along] = isColumnMajor ? [shape.columns, shape.rows] : [shape.rows, shape.columns];
+  const [size, { decode, encode }] = [componentSize(shape), FORMATS[shape.component]];
+  const last = offset + (lines - 1) * stride + Math.ceil(along * size / elementSize) - 1;
+  const isInside = offset >= 0 && stride >= 0 && last < length;
+  if (start < 0 || !isInside) {
+    // Implementations move or drop the whole access, so no component is sound.
+    const culprit = -dispatch.outside(indexSite, offset < 0 ? offset : last, length, start);
+    if (isStore) dispatch.writeOutside(culprit);
+    else taints.fill(dispatch.readOutside(culprit));
+    return matrix;
+  }
+  const [view, listener] = [dispatch.views[site.variable!], dispatch.listeners[site.id]];
+  const [lineStep, step] = isColumnMajor ? [1, shape.columns] : [shape.columns, 1];
+  for (let line = 0; line < lines; line++) {
+    const from = start + (offset + line * stride) * elementSize;
+    if (!isStore) listener?.(from, along * size, 0, 0);
+    for (let i = 0, index = line * lineStep; i < along; i++, index += step) {
+      if (isStore) {
+        view.store(
+          from + i * size,
+          size,
+          encode(values[index]),
+          taints[index] | caller.operandTaint,
+        );
+      } else {
+        values[index] = decode(view.load(from + i * size, size));
+        taints[index] = view.takeTaint();
+      }
+    }
+    if (isStore) listener?.(from, along * size, 0, 0);
+  }
+  dispatch.steps += 24 * values.length;
+  return matrix;
+}
+
+function multiply(
+  [shape, ...sides]: readonly MatrixShape[],
+  operands: readonly unknown[],
+): Components {
+  const [left, right] = sides.map((side, i) => componentsOf(operands[i], side));
+  const [added, result] = [componentsOf(operands[2] ?? 0, shape), componentsOf(0, shape)];
+  const [{ rows, columns }, inner, { round }] = [shape, sides[0].columns, FORMATS[shape.component]];
+  for (let row = 0, index = 0; row < rows; row++) {
+    for (let column = 0; column < columns; column++, index++) {
+      let sum = added.values[index];
+      let taint = added.taints[index];
+      for (let k = 0; k < inner; k++) {
+        sum += left.values[row * inner + k] * right.values[k * columns + column];
+        taint |= left.taints[row * inner + k] | right.taints[k * columns + column];
+      }
+      result.values[index] = round(sum);
+      result.taints[index] = taint;
+    }
+  }
+  return result;
+}
+
+function withScalar(
+  name: string,
+  shape: MatrixShape,
+  [matrix, given]: readonly unknown[],
+): Components {
+  const [{ values, taints }, { round }] = [componentsOf(matrix, shape), FORMATS[shape.component]];
+  const scalar = name.endsWith("Subtract") ? -(given as number) : given as number;
+  const isProduct = name.endsWith("Multiply");
+  return { values: values.map((it) => round(isProduct ? it * scalar : it + scalar)), taints };
+}
+
+/** Carries out a function of subgroup matrices, with the operands of the first active lane. */
+export function applyToMatrices(
+  dispatch: DispatchRun,
+  site: Site,
+  active: readonly Invocation[],
+): void {
+  const caller = dispatch.current = active[0];
+  const { shapes } = site.matrices!;
+  const result = site.access
+    ? transfer(dispatch, site, caller)
+    : shapes.length === 3
+    ? multiply(shapes, caller.operands)
+    : withScalar(site.text, shapes[0], caller.operands);
+  dispatch.steps += 2 * shapes[0].rows * shapes[0].columns * (shapes[1]?.columns ?? 1);
+  for (const lane of active) lane.result = result;
+}
