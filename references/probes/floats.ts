@@ -1,6 +1,6 @@
 /** The results that WGSL's accuracy rules allow. It fixes no rounding mode, and may flush. */
 
-import { ANYTHING, type Interval, type Want } from "./want.ts";
+import { ANYTHING, type Bounds, type Want } from "./want.ts";
 
 /** An IEEE 754 format. */
 export interface Format {
@@ -87,7 +87,7 @@ function quotient(format: Format, a: number, b: number): Want {
 /** What the five basic operations may give. `fma` may round its product, or not. */
 export function arithmetic(format: Format, a: number, b: number, c: number): Record<string, Want> {
   const product = rounded(format, a * b);
-  const { low, high } = product as Interval;
+  const { low, high } = product as Bounds;
   return {
     sum: sum(format, a, b),
     difference: sum(format, a, -b),
@@ -105,9 +105,9 @@ function withinAbsolute(exact: number, error: number): Want {
 
 /** WGSL bounds `sqrt(x)` as it does `1.0 / inverseSqrt(x)`. */
 function squareRoot(x: number): Want {
-  const inverse = withinUlps(F32, 1 / Math.sqrt(x), 2) as Interval;
-  const { low } = quotient(F32, 1, inverse.high) as Interval;
-  const { high } = quotient(F32, 1, inverse.low) as Interval;
+  const inverse = withinUlps(F32, 1 / Math.sqrt(x), 2) as Bounds;
+  const { low } = quotient(F32, 1, inverse.high) as Bounds;
+  const { high } = quotient(F32, 1, inverse.low) as Bounds;
   return { low, high, exact: Math.sqrt(x) };
 }
 

@@ -1,6 +1,6 @@
 /** WGSL's integer operations, in unbounded arithmetic and on strings of bits. */
 
-import type { ResultValue } from "./want.ts";
+import type { ResultValue, Wants } from "./want.ts";
 
 export interface IntegerOperands<T extends ResultValue> {
   a: T;
@@ -12,12 +12,7 @@ export interface IntegerOperands<T extends ResultValue> {
 }
 
 /** WGSL defines a / 0 as a and a % 0 as 0, and takes a shift's distance modulo the width. */
-function arithmetic(
-  bits: number,
-  a: bigint,
-  b: bigint,
-  shift: number,
-): Record<string, ResultValue> {
+function arithmetic(bits: number, a: bigint, b: bigint, shift: number): Wants {
   const signed = (value: bigint): bigint => BigInt.asIntN(bits, value);
   const [x, y] = [BigInt.asUintN(bits, a), BigInt.asUintN(bits, b)];
   const distance = BigInt(shift % bits);
@@ -53,9 +48,7 @@ function binary(word: number): string {
 }
 
 /** The answers of the 32-bit check. A bit field is cut off at the end of its word. */
-export function integers32(
-  { a, b, shift, count }: IntegerOperands<number>,
-): Record<string, ResultValue> {
+export function integers32({ a, b, shift, count }: IntegerOperands<number>): Wants {
   const answers = arithmetic(32, BigInt(a), BigInt(b), shift);
   for (const name in answers) answers[name] = Number(answers[name]);
   const digits = binary(a);
@@ -75,7 +68,7 @@ export function integers32(
 }
 
 /** The answers of the 64-bit check. */
-export function integers64({ a, b, shift }: IntegerOperands<bigint>): Record<string, ResultValue> {
+export function integers64({ a, b, shift }: IntegerOperands<bigint>): Wants {
   return Object.assign(arithmetic(64, a, b, shift), {
     low_word: Number(BigInt.asUintN(32, a)),
     widened: BigInt.asIntN(32, b),
@@ -93,7 +86,7 @@ export function unpackIntegers(word: number, bits: number, signed: boolean): num
 }
 
 /** The dot products of the integers packed in two words, read with and without a sign. */
-export function packedDots(a: number, b: number, bits: number): Record<string, ResultValue> {
+export function packedDots(a: number, b: number, bits: number): Wants {
   const dot = (signed: boolean): number => {
     const right = unpackIntegers(b, bits, signed);
     return unpackIntegers(a, bits, signed).reduce((sum, left, i) => sum + left * right[i], 0);

@@ -1,11 +1,11 @@
 import { F32, rounded } from "./floats.ts";
-import type { Interval } from "./want.ts";
+import type { Bounds } from "./want.ts";
 
 const SLOTS = 64;
 
 /** 2i + 1 to within 0.001. From 2²³ up f32 cannot hold it, and either neighbour is right. */
-export function twiceAndOne(index: number): Interval {
-  const { low, high } = rounded(F32, 2 * index + 1) as Interval;
+export function twiceAndOne(index: number): Bounds {
+  const { low, high } = rounded(F32, 2 * index + 1) as Bounds;
   return { low: low - 0.001, high: high + 0.001 };
 }
 

@@ -2,7 +2,7 @@
 export type ResultValue = number | bigint;
 
 /** Any number from `low` to `high`. */
-export interface Interval {
+export interface Bounds {
   low: number;
   high: number;
   /** The true answer, where the error is worth reporting. */
@@ -17,7 +17,7 @@ export interface Rule {
 }
 
 /** What a result may be. */
-export type Want = ResultValue | Interval | Rule;
+export type Want = ResultValue | Bounds | Rule;
 
 /** What each of a lane's results may be, by name. */
 export type Wants = Record<string, Want | readonly Want[]>;

@@ -20,7 +20,7 @@ interface Profile {
 
 function roomy(workgroupBytes: number, subgroupSize: number) {
   const subgroups = { minSubgroupSize: subgroupSize, maxSubgroupSize: subgroupSize };
-  return { workgroupSize: 1024, workgroupBytes, ...subgroups };
+  return { workgroupSize: 1024, workgroupBytes, storageBuffers: 15, ...subgroups };
 }
 
 /** The devices that the library is told it is on. The null back end has WebGPU's least limits. */
@@ -41,6 +41,7 @@ type Planner = (gpu: Gpu, launch?: Launch) => Plan;
 
 /** Dawn checks these last, once Tint has accepted the shader. */
 const PAST_SIZE = /workgroup_size.*exceeds the maximum|workgroup invocations.*exceeds/s;
+const PAST_BUFFERS = /number of storage buffers \((\d+)\)/;
 const PAST_MEMORY = /total use of workgroup storage \((\d+) bytes\)/;
 
 /** Collects what Dawn says of each distinct shader that the library compiles. */
@@ -144,6 +145,8 @@ export class Validator {
 
   /** A shader may pass the null back end's limits if it keeps to those of the posed device. */
   #fault(shader: Shader, { message }: Error, limits: Limits) {
+    // The fence is one buffer more.
+    if (Number(PAST_BUFFERS.exec(message)?.[1]) <= limits.storageBuffers + 1) return undefined;
     const { workgroupSize, workgroupBytes } = interfaceOf(shader);
     const bytes = Number(PAST_MEMORY.exec(message)?.[1]);
     if (bytes <= Math.min(limits.workgroupBytes, workgroupBytes)) return undefined;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { Check } from "../../bench/probes/selftest/mod.ts";
+import type { CheckInfo } from "../../bench/probes/selftest/mod.ts";
 import type { SelfTest } from "../../bench/probes/selftest/self_test.ts";
 import { checkLayoutOf } from "../../kernels/probes/checks/records.ts";
 import { leafOf } from "../../wgsl/read/values/types.ts";
@@ -13,7 +13,7 @@ function breakOneLane(code: string) {
 }
 
 /** A wrong lane must fail the check with an example, and be put down to no known fault. */
-export async function assertCatchesOneLane(test: SelfTest, check: Check) {
+export async function assertCatchesOneLane(test: SelfTest, check: CheckInfo) {
   const { status, reason, findings } = await test.run(check, breakOneLane);
   assert.deepEqual([status, findings], ["fail", undefined], check.id);
   assert.match(reason!, /with \w+ = .* in lane \d+ of iteration \d, got .*, wanted /, check.id);

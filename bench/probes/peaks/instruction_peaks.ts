@@ -6,7 +6,7 @@ import * as reference from "../../../references/probes/peaks.ts";
 import type { Variant } from "../../cases/case.ts";
 import { type Peak, type Scale, scrambledWords, sizedFor, wordsOf, WORKGROUPS } from "./peak.ts";
 
-interface InstructionWork {
+interface ChainWork {
   title: string;
   dtype: DType;
   unit: string;
@@ -35,7 +35,7 @@ function oddOperands(seed: number): Int32Array {
   return scrambledWords(4 * LANES, seed).map((word) => word | 1);
 }
 
-function floats(dtype: DType, steps: number, width = 1): InstructionWork {
+function floats(dtype: DType, steps: number, width = 1): ChainWork {
   return {
     title: `${dtype} multiply-add`,
     dtype,
@@ -52,12 +52,12 @@ function integers(
   dtype: DType,
   operations: number,
   step: reference.ChainStep,
-): InstructionWork {
-  const answers: InstructionWork["answers"] = (x, steps) => reference.chainSums(x, steps, step);
+): ChainWork {
+  const answers: ChainWork["answers"] = (x, steps) => reference.chainSums(x, steps, step);
   return { title, dtype, unit: "GOP/s", operations, steps: 512, fill: oddOperands, answers };
 }
 
-const KINDS: Readonly<Record<Instruction, InstructionWork>> = {
+const KINDS: Readonly<Record<Instruction, ChainWork>> = {
   f32: floats("f32", 1024),
   f16: floats("f16", 1024, 2),
   f64: floats("f64", 256),

@@ -2,9 +2,7 @@ import type { FieldValue, LaneFields } from "../../../kernels/probes/mod.ts";
 import type { Limits } from "../../../kernels/runtime/mod.ts";
 import type { Want, Wants } from "../../../references/probes/want.ts";
 import type { KnownFault } from "../../harness/verify/known_faults.ts";
-
-/** A seeded source of numbers from 0 up to 1. */
-export type Random = () => number;
+import type { Random } from "./draws.ts";
 
 /** One dispatch of a check. */
 export interface CheckBatch<Operands = LaneFields> {
@@ -48,16 +46,16 @@ export function spec<Operands>(typed: CheckSpec<Operands>): CheckSpec {
   return typed as unknown as CheckSpec;
 }
 
-/** A spec in which each lane's results follow from its own operands. */
+/** A spec without cells, in which each lane's results follow from the operands. */
 export function laneByLane<Operands>(
   draw: CheckSpec<Operands>["draw"],
-  answers: (own: Operands) => Wants,
+  answers: (own: Operands, lane: number, batch: CheckBatch<Operands>) => Wants,
   edges?: CheckSpec<Operands>["edges"],
 ): CheckSpec {
   return spec({
     draw,
     edges,
-    expect: ({ operands }) => ({ lane: (it) => answers(operands[it]) }),
+    expect: (batch) => ({ lane: (lane) => answers(batch.operands[lane], lane, batch) }),
   });
 }
 
@@ -67,9 +65,7 @@ export function withKnownFault<Operands>(
   fault: KnownFault,
   answers: (own: Operands) => Wants,
 ): CheckSpec {
-  const expect = ({ operands }: CheckBatch): Expected => ({
-    lane: (index) => answers(operands[index] as Operands),
-  });
+  const { expect } = laneByLane(right.draw as CheckSpec<Operands>["draw"], answers);
   return { ...right, knownFault: { fault, expect } };
 }
 

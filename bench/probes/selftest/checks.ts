@@ -3,7 +3,7 @@ import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { Result } from "../../results/results.ts";
 
 /** One row of the self-test. */
-export interface Check {
+export interface CheckInfo {
   /** `probes/group/dtype/check/route`. */
   id: string;
   /** Its group's title, such as "Cross-lane". */
@@ -19,7 +19,7 @@ export interface Check {
 }
 
 /** For a bypassed check, the last part is the reason; otherwise it is the shader. */
-type CheckRow = [title: string, dtype: string, route: Check["route"], shaderOrReason: string];
+type CheckRow = [title: string, dtype: string, route: CheckInfo["route"], shaderOrReason: string];
 
 /** The group that `--mfma-mode` governs. */
 export const MFMA_GROUP = "Matrix (MFMA)";
@@ -175,7 +175,7 @@ function slug(title: string): string {
 }
 
 /** Every check, in the order of the report. */
-export const CHECKS: readonly Check[] = Object.entries(GROUPS).flatMap(([group, rows]) =>
+export const CHECKS: readonly CheckInfo[] = Object.entries(GROUPS).flatMap(([group, rows]) =>
   rows.map(([title, dtype, route, last]) => ({
     id: `probes/${slug(group)}/${dtype}/${slug(title)}/${route}`,
     group,
@@ -186,7 +186,7 @@ export const CHECKS: readonly Check[] = Object.entries(GROUPS).flatMap(([group, 
 );
 
 /** A check's WGSL for a bug report, under comments that give its id and the features it needs. */
-export function sourceOf({ id, shader, reason }: Check, blockSize?: number): string {
+export function sourceOf({ id, shader, reason }: CheckInfo, blockSize?: number): string {
   if (!shader) throw new InputError(`${id} has no shader: ${reason}`);
   const [{ code }, needs] = [checkShader(shader, blockSize), needsOf(shader)];
   const notes = [

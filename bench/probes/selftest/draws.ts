@@ -1,5 +1,7 @@
 import { type Format, power } from "../../../references/probes/floats.ts";
-import type { Random } from "./check_spec.ts";
+
+/** A seeded source of numbers from 0 up to 1. */
+export type Random = () => number;
 
 /** A whole number from `low` to `high`. */
 export function between(next: Random, low: number, high: number): number {

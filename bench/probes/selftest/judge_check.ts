@@ -4,8 +4,8 @@ import type { Limits, Shader } from "../../../kernels/runtime/mod.ts";
 import { leafOf } from "../../../wgsl/read/values/types.ts";
 import type { KnownFault } from "../../harness/verify/known_faults.ts";
 import { randomSource } from "../../cases/random.ts";
-import { several } from "./draws.ts";
-import type { CheckSpec, Random } from "./check_spec.ts";
+import { type Random, several } from "./draws.ts";
+import type { CheckSpec } from "./check_spec.ts";
 import { type CheckSize, dispatchGroups } from "./dispatch_groups.ts";
 import { Tally } from "./tally.ts";
 

@@ -5,6 +5,6 @@
  * @module
  */
 
-export { type Check, CHECKS } from "./checks.ts";
+export { type CheckInfo, CHECKS } from "./checks.ts";
 export { runSelfTest, type SelfTestOptions } from "./run_self_test.ts";
 export type { SelfTestSettings } from "./settings.ts";

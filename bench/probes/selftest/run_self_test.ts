@@ -1,13 +1,13 @@
 import { Gpu } from "../../../kernels/runtime/mod.ts";
 import type { Result, Results } from "../../results/results.ts";
-import { type Check, CHECKS } from "./checks.ts";
+import { type CheckInfo, CHECKS } from "./checks.ts";
 import { SelfTest } from "./self_test.ts";
 import { type SelfTestSettings, settingsFrom } from "./settings.ts";
 
 /** What `runSelfTest` runs, and where. The settings' defaults are the command's. */
 export interface SelfTestOptions extends Partial<SelfTestSettings> {
   /** Some of `CHECKS`; by default, all. */
-  checks?: readonly Check[];
+  checks?: readonly CheckInfo[];
   /** Gives the device, and another after a check loses it. Each is closed. Default `Gpu.open`. */
   open?(): Promise<Gpu>;
   /** Gets each result as it finishes, with the number finished so far and the total. */
@@ -19,15 +19,6 @@ export interface SelfTestOptions extends Partial<SelfTestSettings> {
 /**
  * Runs the self-test, and gives the document that `kgauge selftest --json` prints. A wrong answer
  * or a lost device is a result, not a rejection.
- *
- * ```ts
- * import assert from "node:assert/strict";
- * import { CHECKS, runSelfTest } from "./mod.ts";
- *
- * const checks = CHECKS.filter(({ id }) => id.includes("dot-products"));
- * const { results } = await runSelfTest({ checks, iterations: 1 });
- * assert.deepEqual(results.map(({ status }) => status), ["pass", "pass"]);
- * ```
  */
 export async function runSelfTest(options: SelfTestOptions = {}): Promise<Results> {
   const { checks = CHECKS, open = () => Gpu.open(), onResult, signal } = options;

@@ -12,7 +12,7 @@ import { compilerOf, findingOf } from "../../harness/verify/known_faults.ts";
 import { randomSource } from "../../cases/random.ts";
 import { type Result, type Results, SCHEMA } from "../../results/results.ts";
 import { type Behaviour, observeBehaviour } from "./behaviour.ts";
-import { type Check, MATHS_GROUP, MFMA_GROUP } from "./checks.ts";
+import { type CheckInfo, MATHS_GROUP, MFMA_GROUP } from "./checks.ts";
 import { judgeCheck } from "./judge_check.ts";
 import { SPECS } from "./specs/mod.ts";
 import type { SelfTestSettings } from "./settings.ts";
@@ -66,7 +66,7 @@ export class SelfTest implements Disposable {
   }
 
   /** A GPU's error is a failed result. `edit` lets a test plant a fault in the shader. */
-  async run(check: Check, edit?: (code: string) => string): Promise<Result> {
+  async run(check: CheckInfo, edit?: (code: string) => string): Promise<Result> {
     const { id, group, title, route } = check;
     this.#signal?.throwIfAborted();
     const start = performance.now();
@@ -95,7 +95,7 @@ export class SelfTest implements Disposable {
     this.#gpu.dispose();
   }
 
-  async #resultOf(check: Check, edit?: (code: string) => string): Promise<CheckResult> {
+  async #resultOf(check: CheckInfo, edit?: (code: string) => string): Promise<CheckResult> {
     const { blockSize, mfmaMode } = this.#settings;
     if (!check.shader) return { status: "bypassed", reason: check.reason };
     if (check.group === MFMA_GROUP && mfmaMode === "asm") {
@@ -114,7 +114,7 @@ export class SelfTest implements Disposable {
     }
   }
 
-  async #judge(gpu: Gpu, { id, group }: Check, shader: Shader): Promise<CheckResult> {
+  async #judge(gpu: Gpu, { id, group }: CheckInfo, shader: Shader): Promise<CheckResult> {
     const run = await compileCheck(gpu, shader);
     const compiled = { shader, run, spec: SPECS[shader.label], limits: gpu.limits };
     const next = randomSource(this.#settings.seed, id);

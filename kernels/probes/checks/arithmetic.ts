@@ -1,8 +1,7 @@
 import { BF16, type CheckSource, type CheckSources } from "./check_source.ts";
 import behaviourF16 from "./wgsl/arithmetic/behaviour_f16.wgsl" with { type: "text" };
 import behaviourF32 from "./wgsl/arithmetic/behaviour_f32.wgsl" with { type: "text" };
-import dotBytes from "./wgsl/arithmetic/dot_bytes.wgsl" with { type: "text" };
-import dotNibbles from "./wgsl/arithmetic/dot_nibbles.wgsl" with { type: "text" };
+import dots from "./wgsl/arithmetic/dots.wgsl" with { type: "text" };
 import dualIssue from "./wgsl/arithmetic/dual_issue.wgsl" with { type: "text" };
 import floats from "./wgsl/arithmetic/floats.wgsl" with { type: "text" };
 import integers from "./wgsl/arithmetic/integers.wgsl" with { type: "text" };
@@ -46,8 +45,8 @@ export const ARITHMETIC: CheckSources = {
   "sqrt": mathsFunction("sqrt(x)"),
   "reciprocal": mathsFunction("1.0 / x"),
   "inverse-sqrt": mathsFunction("inverseSqrt(x)"),
-  "dot-bytes": { code: dotBytes },
-  "dot-nibbles": { code: dotNibbles },
+  "dot-bytes": { code: dots },
+  "dot-nibbles": { code: dots, defines: { NIBBLES: true } },
   "dual-issue": { code: dualIssue },
   "f32-behaviour": { code: behaviourF32 },
   "f16-behaviour": { code: behaviourF16, needs: ["f16"] },

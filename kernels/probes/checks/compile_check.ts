@@ -99,17 +99,6 @@ function planOf(gpu: Gpu, dispatch: Dispatch, buffers: CheckBuffers): Plan {
 /**
  * Compiles one of the self-test's shaders. Rejects with `UnsupportedError` if the device lacks a
  * feature that it needs, and with `ShaderError` if it does not compile.
- *
- * ```ts
- * import assert from "node:assert/strict";
- * import { Gpu } from "@kgauge/kgauge";
- * import { checkShader, compileCheck } from "@kgauge/kgauge/probes";
- *
- * using gpu = await Gpu.open();
- * const run = await compileCheck(gpu, checkShader("i32", 64));
- * const { results } = await run(Array(64).fill({ a: -77, b: 5, shift: 0, count: 0 }));
- * assert.equal(results[0].quotient, -15);
- * ```
  */
 export async function compileCheck(gpu: Gpu, shader: Shader): Promise<RunCheck> {
   gpu.require("this check", ...needsOf(shader.label));

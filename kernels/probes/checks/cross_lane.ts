@@ -1,10 +1,8 @@
 import type { CheckSources } from "./check_source.ts";
-import laneIndex from "./wgsl/cross_lane/lane_index.wgsl" with { type: "text" };
 import permute from "./wgsl/cross_lane/permute.wgsl" with { type: "text" };
-import reduction from "./wgsl/cross_lane/reduction.wgsl" with { type: "text" };
 import shuffle from "./wgsl/cross_lane/shuffle.wgsl" with { type: "text" };
+import sums from "./wgsl/cross_lane/sums.wgsl" with { type: "text" };
 import vote from "./wgsl/cross_lane/vote.wgsl" with { type: "text" };
-import waveWidth from "./wgsl/cross_lane/wave_width.wgsl" with { type: "text" };
 
 /**
  * The checks of subgroup operations. WGSL does not say which lanes share a subgroup, so each lane
@@ -14,7 +12,7 @@ export const CROSS_LANE: CheckSources = {
   "shuffle": { code: shuffle, needs: ["subgroups"] },
   "vote": { code: vote, needs: ["subgroups"] },
   "permute": { code: permute, needs: ["subgroups"] },
-  "reduction": { code: reduction, needs: ["subgroups"] },
-  "lane-index": { code: laneIndex, needs: ["subgroups"] },
-  "wave-width": { code: waveWidth, needs: ["subgroups"] },
+  "reduction": { code: sums, defines: { TOTAL: true }, needs: ["subgroups"] },
+  "lane-index": { code: sums, defines: { INDEX: true }, needs: ["subgroups"] },
+  "wave-width": { code: sums, needs: ["subgroups"] },
 };

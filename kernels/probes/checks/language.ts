@@ -11,23 +11,20 @@ import division from "./wgsl/language/division.wgsl" with { type: "text" };
 import dynamicIndexing from "./wgsl/language/dynamic_indexing.wgsl" with { type: "text" };
 import earlyReturns from "./wgsl/language/early_returns.wgsl" with { type: "text" };
 import integerBuiltins from "./wgsl/language/integer_builtins.wgsl" with { type: "text" };
+import layout from "./wgsl/language/layout.wgsl" with { type: "text" };
 import loopVariables from "./wgsl/language/loop_variables.wgsl" with { type: "text" };
 import matrixOrder from "./wgsl/language/matrix_order.wgsl" with { type: "text" };
 import nestedLoops from "./wgsl/language/nested_loops.wgsl" with { type: "text" };
 import operandOrder from "./wgsl/language/operand_order.wgsl" with { type: "text" };
-import padding from "./wgsl/language/padding.wgsl" with { type: "text" };
 import pointers from "./wgsl/language/pointers.wgsl" with { type: "text" };
 import precedence from "./wgsl/language/precedence.wgsl" with { type: "text" };
-import record from "./wgsl/language/record.wgsl" with { type: "text" };
 import rounding from "./wgsl/language/rounding.wgsl" with { type: "text" };
 import shadowing from "./wgsl/language/shadowing.wgsl" with { type: "text" };
 import shifts from "./wgsl/language/shifts.wgsl" with { type: "text" };
 import shortCircuits from "./wgsl/language/short_circuits.wgsl" with { type: "text" };
-import storageLayout from "./wgsl/language/storage_layout.wgsl" with { type: "text" };
 import switchCases from "./wgsl/language/switch_cases.wgsl" with { type: "text" };
 import switchInLoop from "./wgsl/language/switch_in_loop.wgsl" with { type: "text" };
 import trace from "./wgsl/language/trace.wgsl" with { type: "text" };
-import uniformLayout from "./wgsl/language/uniform_layout.wgsl" with { type: "text" };
 import valueCopies from "./wgsl/language/value_copies.wgsl" with { type: "text" };
 import wrapping from "./wgsl/language/wrapping.wgsl" with { type: "text" };
 import zeroedWorkgroup from "./wgsl/language/zeroed_workgroup.wgsl" with { type: "text" };
@@ -59,9 +56,9 @@ export const LANGUAGE: CheckSources = {
   "constant-folding": { code: constantFolding },
   "dynamic-indexing": { code: dynamicIndexing },
   "matrix-order": { code: matrixOrder },
-  "storage-layout": { code: storageLayout, helpers: [record] },
-  "uniform-layout": { code: uniformLayout, helpers: [record] },
-  "padding": { code: padding, helpers: [record] },
+  "storage-layout": { code: layout },
+  "uniform-layout": { code: layout, defines: { UNIFORM: true } },
+  "padding": { code: layout, defines: { STORE: true } },
   "zeroed-workgroup": { code: zeroedWorkgroup },
   "barriers": { code: barriers },
 };

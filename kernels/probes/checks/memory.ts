@@ -1,27 +1,24 @@
 import type { CheckSources } from "./check_source.ts";
 import bufferPath from "./wgsl/memory/buffer_path.wgsl" with { type: "text" };
 import deviceRead from "./wgsl/memory/device_read.wgsl" with { type: "text" };
-import deviceWrite from "./wgsl/memory/device_write.wgsl" with { type: "text" };
-import globalPath from "./wgsl/memory/global_path.wgsl" with { type: "text" };
 import hostComparison from "./wgsl/memory/host_comparison.wgsl" with { type: "text" };
 import scratchPath from "./wgsl/memory/scratch_path.wgsl" with { type: "text" };
+import storageWrite from "./wgsl/memory/storage_write.wgsl" with { type: "text" };
 import textureRead from "./wgsl/memory/texture_read.wgsl" with { type: "text" };
 import textureWrite from "./wgsl/memory/texture_write.wgsl" with { type: "text" };
-import workgroupPath from "./wgsl/memory/workgroup_path.wgsl" with { type: "text" };
-import workgroupRead from "./wgsl/memory/workgroup_read.wgsl" with { type: "text" };
-import workgroupWrite from "./wgsl/memory/workgroup_write.wgsl" with { type: "text" };
+import workgroup from "./wgsl/memory/workgroup.wgsl" with { type: "text" };
 
 /** The checks of loads and stores. */
 export const MEMORY: CheckSources = {
   "device-read": { code: deviceRead },
-  "device-write": { code: deviceWrite },
-  "workgroup-read": { code: workgroupRead },
-  "workgroup-write": { code: workgroupWrite },
+  "device-write": { code: storageWrite },
+  "workgroup-read": { code: workgroup, defines: { READ: true } },
+  "workgroup-write": { code: workgroup, defines: { WRITE: true } },
   "host-comparison": { code: hostComparison },
-  "global-path": { code: globalPath },
+  "global-path": { code: storageWrite, defines: { READ_BACK: true } },
   "buffer-path": { code: bufferPath },
   "scratch-path": { code: scratchPath },
-  "workgroup-path": { code: workgroupPath },
+  "workgroup-path": { code: workgroup },
   "texture-read": { code: textureRead },
   "texture-write": { code: textureWrite },
 };

@@ -3,7 +3,7 @@ import type { Operand } from "../plan/program.ts";
 import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { numel } from "../tensor/layout.ts";
-import type { TileLaunch, Walk } from "./walk.ts";
+import type { QuadWalk, TileLaunch } from "./walk.ts";
 import pairs from "./wgsl/pairs.wgsl" with { type: "text" };
 
 /** Whether two 16-bit inputs, just one transposed, and an 8-bit output lie in aligned eights. */
@@ -27,7 +27,7 @@ export function pairsWalk(
   piece: readonly Operand[],
   transposed: readonly boolean[],
   { workgroupSize, tileWidth }: TileLaunch,
-): Walk | undefined {
+): QuadWalk | undefined {
   const [columns, rows] = [8 * tileWidth, 2 * workgroupSize / tileWidth];
   const workgroupBytes = 2 * columns * rows;
   const [along, across, ...outer] = piece[0].shape;

@@ -5,7 +5,7 @@ import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { numel } from "../tensor/layout.ts";
 import { accessAlong } from "./quads/access.ts";
-import type { Walk, Walker } from "./walk.ts";
+import type { QuadWalk, Walker } from "./walk.ts";
 import basic from "./wgsl/basic.wgsl" with { type: "text" };
 import flat from "./wgsl/flat.wgsl" with { type: "text" };
 import rows from "./wgsl/rows.wgsl" with { type: "text" };
@@ -15,7 +15,7 @@ function isAlignedRun({ shape, strides, offset, padded }: Operand): boolean {
     strides.every((stride, axis) => stride === numel(shape.slice(0, axis)));
 }
 
-function flatWalk(piece: readonly Operand[], workgroupSize: number): Walk {
+function flatWalk(piece: readonly Operand[], workgroupSize: number): QuadWalk {
   const dense = piece.map(isAlignedRun);
   const workItems = numel(piece[0].shape);
   return {
@@ -31,7 +31,7 @@ function flatWalk(piece: readonly Operand[], workgroupSize: number): Walk {
   };
 }
 
-function basicWalk(piece: readonly Operand[], workgroupSize: number, quads: number): Walk {
+function basicWalk(piece: readonly Operand[], workgroupSize: number, quads: number): QuadWalk {
   const workItems = numel(piece[0].shape);
   return {
     name: "basic",
@@ -64,7 +64,7 @@ export function rowsWalker(
   assertInSpace(tunable, ["quads"]);
   const { workgroupSize, quads } = tunable.launch;
 
-  const walk = (piece: readonly Operand[]): Walk => {
+  const walk = (piece: readonly Operand[]): QuadWalk => {
     const y = piece.at(-1)!;
     if (plain && piece.length === 3 && sizeOf(y.dtype) === 1 && isAlignedRun(y)) {
       return basicWalk(piece, workgroupSize, quads);

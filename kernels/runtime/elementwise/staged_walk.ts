@@ -5,7 +5,7 @@ import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { numel, roundUp } from "../tensor/layout.ts";
 import { type Access, accessAlong } from "./quads/access.ts";
-import type { TileLaunch, Walk } from "./walk.ts";
+import type { QuadWalk, TileLaunch } from "./walk.ts";
 import staged from "./wgsl/staged.wgsl" with { type: "text" };
 import stagedInput from "./wgsl/staged_input.wgsl" with { type: "text" };
 
@@ -37,7 +37,7 @@ export function stagedWalk(
   piece: readonly Operand[],
   transposed: readonly boolean[],
   { workgroupSize, tileWidth }: TileLaunch,
-): Walk | undefined {
+): QuadWalk | undefined {
   const y = piece.at(-1)!;
   if (!needsStaging(y) || tileWidth % QUADS !== 0) return undefined;
   const [columns, rows] = [4 * tileWidth, QUADS * workgroupSize / tileWidth];

@@ -9,7 +9,7 @@ import { foldGrid, splitToFit, windowOnto } from "../plan/window.ts";
 import { type ElementFunction, functionSnippet, offers } from "./element_function.ts";
 import { rowsWalker } from "./rows_walker.ts";
 import { adjacentAxis, tilesWalker } from "./tiles_walker.ts";
-import type { Walk, Walker } from "./walk.ts";
+import type { QuadWalk, Walker } from "./walk.ts";
 import strided from "./wgsl/strided.wgsl" with { type: "text" };
 
 function dispatchOf(
@@ -57,7 +57,7 @@ function dispatchOf(
   };
 }
 
-function describe({ name, accesses, transposed }: Walk): string {
+function describe({ name, accesses, transposed }: QuadWalk): string {
   const moves = accesses.map((access, index) =>
     transposed?.[index] ? `transposed ${access}` : access
   );

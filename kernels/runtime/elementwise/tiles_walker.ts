@@ -8,7 +8,7 @@ import { numel } from "../tensor/layout.ts";
 import { pairsWalk } from "./pairs_walk.ts";
 import { accessAlong } from "./quads/access.ts";
 import { needsStaging, stagedWalk } from "./staged_walk.ts";
-import type { TileLaunch, Walk, Walker } from "./walk.ts";
+import type { QuadWalk, TileLaunch, Walker } from "./walk.ts";
 import loadBlock from "./wgsl/load_block.wgsl" with { type: "text" };
 import tiles from "./wgsl/tiles.wgsl" with { type: "text" };
 
@@ -56,7 +56,7 @@ export function tilesWalker(
     throw new InputError(`tileWidth ${tileWidth} must divide workgroupSize ${workgroupSize}`);
   }
 
-  const walk = (piece: readonly Operand[]): Walk => {
+  const walk = (piece: readonly Operand[]): QuadWalk => {
     const special = stagedWalk(gpu, piece, transposed, tunable.launch) ??
       (takesPairs && pairsWalk(gpu, piece, transposed, tunable.launch));
     if (special) return special;

@@ -7,7 +7,7 @@ import type { Access } from "./quads/access.ts";
 export type TileLaunch = Record<"workgroupSize" | "tileWidth", number>;
 
 /** One way to go through some operands: inputs, then the output, innermost dimension first. */
-export interface Walk {
+export interface QuadWalk {
   /** What `plan.kernel` calls it. */
   readonly name: "basic" | "rows" | "flat" | "tiles" | "pairs" | "staged";
   readonly code: string;
@@ -30,5 +30,5 @@ export interface Walker {
   /** They are the same for every piece. */
   readonly tunable: Tunable;
   /** The walk for operands that fit their bindings. */
-  walk(piece: readonly Operand[]): Walk;
+  walk(piece: readonly Operand[]): QuadWalk;
 }

@@ -1,7 +1,7 @@
 /** The `Record` of the layout checks, with offsets worked out from WGSL's rules of alignment. */
 
 import { f32Bits, f32Value } from "../bits.ts";
-import { type LanguageOperands, span } from "./words.ts";
+import { span, type Triple } from "./words.ts";
 
 /** Its size, gaps included. */
 export const RECORD_WORDS = 32;
@@ -20,7 +20,7 @@ export function fieldsOf(buffer: readonly number[], index: number): number[] {
 }
 
 /** The words of a record, once the padding check has stored over `before`. */
-export function storedOver(before: readonly number[], { a, b, c }: LanguageOperands): number[] {
+export function storedOver(before: readonly number[], { a, b, c }: Triple): number[] {
   const fields = [b, c, a, b, ...span(1, 7).map(f32Bits), c, a, b, a, b, c, c, b, a, a];
   return before.map((word, offset) => fields[FIELD_WORDS.indexOf(offset)] ?? word);
 }

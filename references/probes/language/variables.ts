@@ -1,4 +1,4 @@
-import { type LaneAnswer, type LanguageOperands, span, traceOf } from "./words.ts";
+import { type LaneAnswer, span, traceOf, type Triple } from "./words.ts";
 
 /** What `loop-variables` gives if a `var` without an initializer is zeroed only once. */
 export const loopVariablesKept: LaneAnswer = ({ a, b, c }) => {
@@ -6,7 +6,7 @@ export const loopVariablesKept: LaneAnswer = ({ a, b, c }) => {
   return { scalar, vector, element: vector, field, initialized: a };
 };
 
-function turnsOf({ c }: Pick<LanguageOperands, "c">): number {
+function turnsOf({ c }: Pick<Triple, "c">): number {
   return 2 + c % 4;
 }
 

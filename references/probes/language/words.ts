@@ -1,14 +1,14 @@
 import type { Wants } from "../want.ts";
 
 /** The operands of every language check: three unsigned 32-bit words. */
-export interface LanguageOperands {
+export interface Triple {
   a: number;
   b: number;
   c: number;
 }
 
 /** One lane's answers. They are written as closed forms, not as the shader's statements. */
-export type LaneAnswer = (own: LanguageOperands) => Wants;
+export type LaneAnswer = (own: Triple) => Wants;
 
 /** The digest of values that a shader noted in this order. */
 export function traceOf(...notes: number[]): number {

@@ -16,8 +16,8 @@ import {
   withPositiveZeros,
 } from "../../../../references/probes/small_floats.ts";
 import type { ResultValue, Want } from "../../../../references/probes/want.ts";
-import { between, float, several, word } from "../draws.ts";
-import { type CheckBatch, type CheckSpec, type Random, spec } from "../check_spec.ts";
+import { between, float, type Random, several, word } from "../draws.ts";
+import { type CheckBatch, type CheckSpec, spec } from "../check_spec.ts";
 
 /** The lanes that contend for a cell in storage. Retries grow with the square of this. */
 const LANES_PER_CELL = 64;

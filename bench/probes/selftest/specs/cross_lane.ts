@@ -1,7 +1,7 @@
 import * as reference from "../../../../references/probes/cross_lane.ts";
 import { ANYTHING, type Rule, type Wants } from "../../../../references/probes/want.ts";
-import { word } from "../draws.ts";
-import { type CheckBatch, type CheckSpec, type Random, spec } from "../check_spec.ts";
+import { type Random, word } from "../draws.ts";
+import { type CheckBatch, type CheckSpec, spec } from "../check_spec.ts";
 
 const CONSISTENT_PLACE: Rule = {
   text: "a place that agrees with those of the subgroup's other lanes",

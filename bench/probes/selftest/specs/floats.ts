@@ -9,8 +9,8 @@ import {
   MATHS,
   sum,
 } from "../../../../references/probes/floats.ts";
-import { between, float, several, word } from "../draws.ts";
-import { type CheckSpec, everyPair, laneByLane, type Random } from "../check_spec.ts";
+import { between, float, type Random, several, word } from "../draws.ts";
+import { type CheckSpec, everyPair, laneByLane } from "../check_spec.ts";
 
 /** Zero, the ends of the normal range, and values whose sums cancel or round, with both signs. */
 export function edgesOf(format: Format): number[] {

@@ -11,8 +11,8 @@ import {
   withPositiveZeros,
 } from "../../../../references/probes/small_floats.ts";
 import { ANYTHING, type ResultValue, type Want } from "../../../../references/probes/want.ts";
-import { between, float, several } from "../draws.ts";
-import { type CheckSpec, laneByLane, type Random } from "../check_spec.ts";
+import { between, float, type Random, several } from "../draws.ts";
+import { type CheckSpec, laneByLane } from "../check_spec.ts";
 import { edgesOf } from "./floats.ts";
 
 const { f16, bf16 } = SMALL_FLOATS;

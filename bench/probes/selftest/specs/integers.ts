@@ -7,14 +7,8 @@ import {
 } from "../../../../references/probes/integers.ts";
 import type { ResultValue, Wants } from "../../../../references/probes/want.ts";
 import { KNOWN_FAULTS } from "../../../harness/verify/known_faults.ts";
-import { between, word } from "../draws.ts";
-import {
-  type CheckSpec,
-  everyPair,
-  laneByLane,
-  type Random,
-  withKnownFault,
-} from "../check_spec.ts";
+import { between, type Random, word } from "../draws.ts";
+import { type CheckSpec, everyPair, laneByLane, withKnownFault } from "../check_spec.ts";
 
 function integers<T extends ResultValue>(
   bits: number,

@@ -11,17 +11,10 @@ import {
   storedOver,
 } from "../../../../references/probes/language/records.ts";
 import { loopVariablesKept, VARIABLES } from "../../../../references/probes/language/variables.ts";
-import type { LaneAnswer, LanguageOperands } from "../../../../references/probes/language/words.ts";
+import type { LaneAnswer, Triple } from "../../../../references/probes/language/words.ts";
 import { KNOWN_FAULTS } from "../../../harness/verify/known_faults.ts";
-import { between, several, word } from "../draws.ts";
-import {
-  type CheckSpec,
-  everyPair,
-  laneByLane,
-  type Random,
-  spec,
-  withKnownFault,
-} from "../check_spec.ts";
+import { between, type Random, several, word } from "../draws.ts";
+import { type CheckSpec, everyPair, laneByLane, spec, withKnownFault } from "../check_spec.ts";
 
 const EDGE_WORDS = [5, -77, 0, 1, -1, 2, -5, 31, 32, 2 ** 31 - 1, 2 ** 31].map((it) => it >>> 0);
 
@@ -30,11 +23,11 @@ function operand(next: Random): number {
   return word(next) >> (next() < 0.5 ? 0 : between(next, 0, 31)) >>> 0;
 }
 
-function draw(next: Random): LanguageOperands {
+function draw(next: Random): Triple {
   return { a: operand(next), b: operand(next), c: operand(next) };
 }
 
-const edges = everyPair(EDGE_WORDS, (b, a, next): LanguageOperands => ({ a, b, c: operand(next) }));
+const edges = everyPair(EDGE_WORDS, (b, a, next): Triple => ({ a, b, c: operand(next) }));
 
 function byLane(answer: LaneAnswer): CheckSpec {
   return laneByLane(draw, answer, edges);
@@ -90,18 +83,10 @@ const LAYOUTS: Readonly<Record<string, CheckSpec>> = {
   }),
 };
 
-const barriers = spec({
-  draw,
-  expect: ({ operands, blockSize }) => ({
-    lane(lane) {
-      const first = lane - lane % blockSize;
-      const turns = 1 + operands[first + blockSize - 1].c % 4;
-      return {
-        turns,
-        passed_on: operands[first + (lane + 33 * turns) % blockSize].a + turns >>> 0,
-      };
-    },
-  }),
+const barriers = laneByLane(draw, (_, lane, { operands, blockSize }) => {
+  const first = lane - lane % blockSize;
+  const turns = 1 + operands[first + blockSize - 1].c % 4;
+  return { turns, passed_on: operands[first + (lane + 33 * turns) % blockSize].a + turns >>> 0 };
 });
 
 const ANSWERS = { ...VARIABLES, ...CONTROL_FLOW, ...EXPRESSIONS };

@@ -7,8 +7,8 @@ import {
   type SmallFloat,
   unpackWord,
 } from "../../../../references/probes/small_floats.ts";
-import { between, float, several, word } from "../draws.ts";
-import { type CheckSpec, type Random, spec } from "../check_spec.ts";
+import { between, float, type Random, several, word } from "../draws.ts";
+import { type CheckSpec, spec } from "../check_spec.ts";
 
 /** The lanes at the start of a workgroup that supply A and B. */
 const SUPPLIERS = 64;

@@ -3,13 +3,7 @@
 enable subgroups;
 
 struct Operands { vote: u32 }
-struct Results {
-  place: vec2<u32>,
-  size: u32,
-  ballot: array<u32, 4>,
-  any_voted: u32,
-  all_voted: u32,
-}
+struct Results { place: vec2<u32>, size: u32, ballot: vec4u, any_voted: u32, all_voted: u32 }
 
 @group(0) @binding(0) var<storage, read> operands: array<Operands>;
 @group(0) @binding(1) var<storage, read_write> results: array<Results>;
@@ -25,11 +19,5 @@ fn main(
   let place = vec2u(subgroupBroadcastFirst(local), member);
   let voted = own.vote != 0u;
   let ballot = subgroupBallot(voted);
-  results[id.x] = Results(
-    place,
-    size,
-    array(ballot.x, ballot.y, ballot.z, ballot.w),
-    u32(subgroupAny(voted)),
-    u32(subgroupAll(voted)),
-  );
+  results[id.x] = Results(place, size, ballot, u32(subgroupAny(voted)), u32(subgroupAll(voted)));
 }

@@ -1,13 +1,7 @@
 // Indices known only at run time, into values and variables that a compiler keeps in registers.
 
 struct Operands { a: u32, b: u32, c: u32 }
-struct Results {
-  of_private: u32,
-  of_value: u32,
-  of_nested: u32,
-  vector: array<u32, 4>,
-  of_matrix: f32,
-}
+struct Results { of_private: u32, of_value: u32, of_nested: u32, vector: vec4u, of_matrix: f32 }
 
 @group(0) @binding(0) var<storage, read> operands: array<Operands>;
 @group(0) @binding(1) var<storage, read_write> results: array<Results>;
@@ -29,7 +23,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     primes[own.a % 5u],
     value[own.b % 3u],
     nested[own.b % 2u][own.b % 3u][own.a % 2u],
-    array(vector.x, vector.y, vector.z, vector.w),
+    vector,
     grid[own.c % 3u][own.a % 2u],
   );
 }

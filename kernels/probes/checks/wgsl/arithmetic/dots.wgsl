@@ -1,4 +1,4 @@
-// Dot products of eight packed nibbles, each from two of bytes.
+// Dot products with and without a sign: of four packed bytes, or of eight nibbles as two of bytes.
 
 struct Operands { a: u32, b: u32 }
 struct Results { signed_sum: i32, unsigned_sum: u32 }
@@ -14,10 +14,14 @@ fn spread(word: u32) -> vec2u {
 @compute @workgroup_size(BLOCK_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let own = operands[id.x];
+#if NIBBLES
   let a = spread(own.a);
   let b = spread(own.b);
   results[id.x] = Results(
     (dot4I8Packed(a.x, b.x) + dot4I8Packed(a.y, b.y)) >> 8u,
     (dot4U8Packed(a.x, b.x) + dot4U8Packed(a.y, b.y)) >> 8u,
   );
+#else
+  results[id.x] = Results(dot4I8Packed(own.a, own.b), dot4U8Packed(own.a, own.b));
+#endif
 }
