@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import { shapeIn } from "../bench/cases/options.ts";
 import { MAX_RANK } from "../kernels/runtime/mod.ts";
-import { sizesIn } from "./shape_text.ts";
 
 /** A parser for a whole number within bounds. */
 export function integerIn(low: number, high: number): (text: string) => number {
@@ -18,8 +18,8 @@ export function finiteNumber(text: string): number {
 
 /** Parses a shape such as `6144x4096`, `6144×4096` or `6144,4096`. */
 export function shape(text: string): number[] {
-  const sizes = sizesIn(text);
-  if (sizes && sizes.length <= MAX_RANK && sizes.every(Number.isSafeInteger)) return sizes;
+  const sizes = shapeIn(text);
+  if (sizes) return sizes;
   throw new InvalidArgumentError(
     `It must be 1 to ${MAX_RANK} positive sizes joined by x, such as 6144x4096.`,
   );

@@ -25,7 +25,7 @@ const tab = await Tab.open(browser, pathToFileURL(file).href);
 const { page } = tab;
 await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
 await page.locator("#run-workbench[aria-disabled=false]").click();
-await tab.until("#verdict .headline", /✓|✗/);
+await tab.until("#verdict .headline", /✓|✗|⚠/);
 await page.waitForSelector("#progress[hidden]");
 await page.click("#sources button:last-child");
 await page.click("#sample");

@@ -27,24 +27,10 @@ export interface PageData {
   suite?: PackedSuite;
 }
 
-/** The workbench's shader and settings. An empty setting leaves the choice to kgauge. */
-export interface Draft {
-  op: string;
-  dtype: DType;
-  code: string;
-  shape: string;
-  workgroups: string;
-  perThread: string;
-}
-
-/** The workbench's shader, in findings and errors. */
-export const SHADER_FILE = "kernel.wgsl";
-
 /** Work that gives a run. */
 export type Task =
   | { kind: "selftest" | "peaks" | "bench" }
-  | { kind: "suite"; suite: PackedSuite }
-  | { kind: "workbench"; draft: Draft };
+  | { kind: "suite" | "workbench"; suite: PackedSuite };
 
 /** All that a worker is asked in its life. `from` skips the jobs that another worker finished. */
 export type TaskRequest = { kind: "describe" } | { kind: "run"; task: Task; from: number };
@@ -62,6 +48,7 @@ export interface Description {
 export interface Failure {
   name: string;
   message: string;
+  file?: string;
   line?: number;
   column?: number;
 }

@@ -1,6 +1,7 @@
 import type { Files } from "../../bench/try/files.ts";
 import { type DType, InputError } from "../../kernels/runtime/mod.ts";
 import { hostArray } from "../../kernels/runtime/tensor/dtype.ts";
+import { importSandboxed } from "./sandboxed_module.ts";
 
 /** What one `case` of a suite offers. */
 export interface PackedTensors {
@@ -28,7 +29,7 @@ function find<T>(entries: readonly [string, T][], wanted: string): T {
 export function unpackedFiles({ texts, modules, tensors }: PackedSuite): Files {
   return {
     text: (path) => Promise.resolve(find(texts, path)),
-    module: (path) => import(`data:text/javascript,${encodeURIComponent(find(modules, path))}`),
+    module: (path) => importSandboxed(path, find(modules, path)),
     tensors(spec) {
       const { tensors: held, ...file } = find(tensors, spec);
       return Promise.resolve({

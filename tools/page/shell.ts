@@ -40,18 +40,21 @@ function workbench(): Markup {
     field("Shape", "input", "shape"),
     field("Workgroups", "input", "workgroups", "automatic"),
     field("Elements a thread", "input", "perThread", "1"),
+    field("Draft", "select", "drafts"),
   ];
   const buttons = [
     taskButton("run-workbench", "button primary", "Run"),
     button("share", "Copy link"),
-    button("reset", "Reset"),
+    button("suite", "Download suite"),
+    button("reset", "New draft"),
+    button("delete", "Delete draft"),
   ];
-  const link = element("input", { id: "link", readonly: true, hidden: true, "aria-label": "Link" });
   const verdict = box(
     "p",
     "note",
     "Run (Ctrl+Enter) checks this shader against a reference, looks for races and accesses " +
-      "out of bounds, and times it beside kgauge's kernel and the device's roof.",
+      "out of bounds, and times it beside kgauge's kernel and the device's roof. For a shader " +
+      "that is none of the operations, choose “my own shader”.",
   );
   return element(
     "section",
@@ -62,15 +65,21 @@ function workbench(): Markup {
       "card",
       box("div", "settings", settings),
       element("p", { id: "notice", class: "warning", role: "status" }),
+      element("p", { id: "obstacle", class: "warning", role: "status" }),
       box(
         "div",
         "panes",
-        element("div", { id: "editor" }),
+        box(
+          "div",
+          "stack",
+          element("div", { id: "editor" }),
+          element("div", { id: "own", class: "stack", hidden: true }),
+        ),
         box(
           "div",
           "side",
           box("div", "buttons", buttons),
-          link,
+          element("div", { id: "handover", class: "stack", role: "status" }),
           element("div", { id: "verdict", class: "stack", "aria-live": "polite" }, verdict),
         ),
       ),

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { DTYPES, MAX_RANK } from "../../../kernels/runtime/mod.ts";
+import { shapeIn } from "../../cases/options.ts";
 
 /** The version of the format. */
 export const SUITE_FORMAT = 1;
@@ -44,12 +45,8 @@ const assignments = v.optional(
 
 const shape = v.pipe(
   text,
-  v.regex(
-    /^\s*0*[1-9]\d{0,14}\s*([xX×,]\s*0*[1-9]\d{0,14}\s*)*$/,
-    'it must be sizes such as "64x33"',
-  ),
-  v.transform((sizes) => sizes.split(/[xX×,]/).map(Number)),
-  v.maxLength(MAX_RANK, `it may have ${MAX_RANK} sizes at most`),
+  v.check((it) => Boolean(shapeIn(it)), `it must be sizes such as "64x33", ${MAX_RANK} at most`),
+  v.transform(shapeIn),
 );
 
 /** `shape = [64, 33]` is one shape, and not two of one size each. */

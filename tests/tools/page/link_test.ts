@@ -25,5 +25,5 @@ Deno.test("a link that is cut, too large or newer is refused", async () => {
   const fragment = await fragmentOf(DRAFT);
   await assert.rejects(draftIn(fragment.slice(0, -20)), /cut short/);
   await assert.rejects(draftIn(await fragmentOf({ ...DRAFT, code: " ".repeat(2 ** 21) })), /1 MiB/);
-  await assert.rejects(draftIn(fragment.replace("=1.", "=2.")), /newer/);
+  await assert.rejects(draftIn(fragment.replace("=1.", "=3.")), /newer/);
 });

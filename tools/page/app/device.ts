@@ -42,12 +42,12 @@ function adviceFor(message: string): string {
     "Chrome on Linux may need chrome://flags/#enable-unsafe-webgpu and #enable-vulkan.";
 }
 
-/** Names the device, or says why there is none. Gives whether there is one. */
-export async function showDevice(ask: Ask): Promise<boolean> {
+/** Names the device, or says why there is none. Gives its description. */
+export async function showDevice(ask: Ask): Promise<Description | undefined> {
   const reply = await ask({ kind: "describe" });
   if (reply?.kind === "described") {
     fill(byId("device"), deviceView(reply.description));
-    return true;
+    return reply.description;
   }
   const advice = adviceFor(reply?.kind === "failed" ? reply.failure.message : "");
   fill(
@@ -55,5 +55,4 @@ export async function showDevice(ask: Ask): Promise<boolean> {
     box("h1", "", "No WebGPU here"),
     box("p", "warning", `${advice} You can still look at saved results below.`),
   );
-  return false;
 }

@@ -1,4 +1,5 @@
 import { type Content, sourceOf } from "../../report/html/markup.ts";
+import type { Store } from "./draft_store.ts";
 
 export function byId<E extends HTMLElement = HTMLElement>(id: string): E {
   return document.getElementById(id) as E;
@@ -9,14 +10,14 @@ export function fill(target: Element, ...content: Content[]): void {
   target.innerHTML = sourceOf(content);
 }
 
-/**
- * A store that keeps nothing where the browser forbids it or it is full: the page works on, and
- * only a reload loses something.
- */
-export function storage(kind: "localStorage" | "sessionStorage"): {
-  get(key: string): unknown;
-  set(key: string, value: unknown): void;
-} {
+/** Has the browser download a file. */
+export function saveFile(name: string, contents: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { download: name, href }).click();
+}
+
+/** A store that keeps nothing where the browser forbids it or it is full. The page works on. */
+export function storage(kind: "localStorage" | "sessionStorage"): Store {
   const attempt = <T>(use: (store: Storage) => T): T | undefined => {
     try {
       return use(globalThis[kind]);
@@ -28,6 +29,15 @@ export function storage(kind: "localStorage" | "sessionStorage"): {
   const prefix = "kgauge.1.";
   return {
     get: (key) => attempt((store) => JSON.parse(store.getItem(prefix + key)!) ?? undefined),
-    set: (key, value) => attempt((store) => store.setItem(prefix + key, JSON.stringify(value))),
+    keys: () =>
+      (attempt(Object.keys) ?? []).flatMap((key) =>
+        key.startsWith(prefix) ? key.slice(prefix.length) : []
+      ),
+    set: (key, value) =>
+      attempt((store) => {
+        if (value === undefined) store.removeItem(prefix + key);
+        else store.setItem(prefix + key, JSON.stringify(value));
+        return true;
+      }) ?? false,
   };
 }

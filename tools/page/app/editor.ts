@@ -54,12 +54,6 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
-  /** Replaces the text, as an edit that can be undone. */
-  replace(insert: string): void {
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
-    this.mark([]);
-  }
-
   /** Underlines each mark from its column to the end of its line, and shows the first. */
   mark(marks: readonly Mark[]): void {
     const { state } = this.#view;

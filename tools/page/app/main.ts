@@ -5,6 +5,7 @@
  */
 
 import "../polyfills.ts";
+import { verdictsOf } from "../../../bench/try/verdicts.ts";
 import { countsByCause } from "../../report/tables/block.ts";
 import { box, element } from "../../report/html/markup.ts";
 import type { PageData, Task } from "../messages.ts";
@@ -30,6 +31,7 @@ async function measure(task: Task): Promise<void> {
     byId("outcome"),
     failure && box("span", "fail", `It stopped: ${failure.message}. `),
     run?.results.length ? [`${countsByCause(run)}. `, link] : !failure && "Stopped.",
+    run && task.kind === "suite" && verdictsOf(run.results).map((verdict) => `\n${verdict}`),
   );
 }
 
@@ -38,5 +40,27 @@ for (const task of suite ? [...measures, { kind: "suite", suite } as const] : me
   byId(`run-${task.kind}`).onclick = (): void => void measure(task);
 }
 // Each try replaces the last, which was of an earlier text.
-new Workbench(offers, tasks, (...given) => results.keep("workbench", ...given));
-showDevice(ask).then((hasGpu) => tasks.isReady = hasGpu);
+const workbench = new Workbench(offers, tasks, (...given) => results.keep("workbench", ...given));
+showDevice(ask).then((device) => {
+  workbench.device = device;
+  tasks.isReady = device !== undefined;
+});
+
+/** A shader goes to the workbench wherever it is dropped, and any other file to the results. */
+async function takeDrop(event: DragEvent): Promise<void> {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  // The editor would otherwise paste the file's text.
+  event.stopPropagation();
+  if (event.type !== "drop") return;
+  const { shaders = [], others } = Object.groupBy(
+    event.dataTransfer.files,
+    ({ name }) => /\.wgsl$/i.test(name) ? "shaders" : "others",
+  );
+  for (const file of shaders) await workbench.openFile(file);
+  if (others) await results.open(others);
+  byId(others ? "results" : "workbench").scrollIntoView();
+}
+
+document.addEventListener("dragover", takeDrop, true);
+document.addEventListener("drop", takeDrop, true);

@@ -7,7 +7,7 @@ import { box, sourceOf } from "../../report/html/markup.ts";
 import { reportView } from "../../report/html/view.ts";
 import { buildReport, type Source } from "../../report/model.ts";
 import { parseSource } from "../../report/parse_source.ts";
-import { byId, fill, storage } from "./dom.ts";
+import { byId, fill, saveFile, storage } from "./dom.ts";
 
 /** What stands for a file's name on the runs made here. */
 const OWN = "this tab";
@@ -20,14 +20,9 @@ const REST = { leastMs: 1000, timesDrawing: 10 } as const;
 const session = storage("sessionStorage");
 
 function download(runs: readonly Results[]): void {
-  const blob = new Blob([jsonOf(runs.length === 1 ? runs[0] : runs)], {
-    type: "application/json",
-  });
   const parts = ["kgauge", runs.length === 1 && runs[0].command, runs[0].device.name];
   const name = parts.filter(Boolean).join(" ").toLowerCase().match(/[a-z\d]+/g)!.join("-");
-  const link = Object.assign(document.createElement("a"), { download: `${name}.json` });
-  link.href = URL.createObjectURL(blob);
-  link.click();
+  saveFile(`${name}.json`, jsonOf(runs.length === 1 ? runs[0] : runs));
 }
 
 /** `FileReader` honours a byte-order mark, as the command does. */
@@ -60,9 +55,8 @@ export class ResultsPanel {
     const picker = byId<HTMLInputElement>("picker");
     byId("download").onclick = (): void => download([...this.#own.values()]);
     byId("open").onclick = (): void => picker.click();
-    picker.onchange = (): void => void this.#open([...picker.files!]).then(() => picker.value = "");
+    picker.onchange = (): void => void this.open([...picker.files!]).then(() => picker.value = "");
     this.#offerSample({ file: "sample", runs: parseRuns(sample, "the sample") });
-    this.#takeDrops();
     this.#draw();
   }
 
@@ -83,20 +77,8 @@ export class ResultsPanel {
     };
   }
 
-  #takeDrops(): void {
-    const take = (event: DragEvent): void => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      // The editor would otherwise paste the file's text.
-      event.stopPropagation();
-      if (event.type !== "drop") return;
-      this.#open([...event.dataTransfer.files]).then(() => byId("results").scrollIntoView());
-    };
-    document.addEventListener("dragover", take, true);
-    document.addEventListener("drop", take, true);
-  }
-
-  async #open(files: readonly File[]): Promise<void> {
+  /** Shows saved results beside this tab's. */
+  async open(files: readonly File[]): Promise<void> {
     const refusals: string[] = [];
     for (const file of files) {
       await read(file).then(

@@ -2,17 +2,28 @@ import { partsOf } from "../../../bench/results/ids.ts";
 import { isTimed } from "../../../bench/results/rates.ts";
 import type { Result, Results } from "../../../bench/results/results.ts";
 import { formatNumber } from "../../../bench/results/units.ts";
+import { YOURS } from "../../../bench/try/variants.ts";
+import { verdictsOf } from "../../../bench/try/verdicts.ts";
+import { hasWarning } from "../../output/findings.ts";
+import { coverageNote } from "../../output/results_table.ts";
 import type { Block } from "../../output/table.ts";
 import { table } from "../../report/html/blocks.ts";
-import { box, type Content } from "../../report/html/markup.ts";
+import { box, type Content, type Markup } from "../../report/html/markup.ts";
 import { problemCards } from "../../report/html/problems.ts";
 import { problemsIn } from "../../report/problems.ts";
-import { columnsOf, joined, shareFigure, timeFigure } from "../../report/tables/block.ts";
+import { columnsOf, counted, joined, shareFigure, timeFigure } from "../../report/tables/block.ts";
 import { roofShareOf } from "../../report/tables/kernels.ts";
-import type { Failure } from "../messages.ts";
+import type { Description, Failure } from "../messages.ts";
+import { withFieldNames } from "./field_names.ts";
+import { readShader } from "./own_shader.ts";
 
 function isYours({ id }: Result): boolean {
-  return partsOf(id).variant === "yours";
+  return partsOf(id).variant === YOURS;
+}
+
+function isPartlySanitized({ status, sanitized }: Result): boolean {
+  const { workgroups = 0, of = 1, reason } = sanitized ?? {};
+  return status !== "bypassed" && (workgroups < of || reason !== undefined);
 }
 
 function timesBlock(run: Results): Block {
@@ -23,43 +34,86 @@ function timesBlock(run: Results): Block {
     const share = shareFigure(roofShareOf(yours, run));
     return [[partsOf(yours.id).name, timeFigure(yours), ours ? timeFigure(ours) : "", share]];
   });
-  return { title: "Times", columns: columnsOf(["shape"], ["yours", "kgauge", "of roof"]), rows };
+  const columns = columnsOf(["shape"], ["yours", "kgauge's tuned", "of roof"]);
+  return { title: "Times", columns, rows };
 }
 
-function headline(yours: readonly Result[], isWhole: boolean): Content {
+/** It is green only if there is nothing to add. */
+export function headline(run: Results): Markup {
+  const yours = run.results.filter(isYours);
   const count = (status: string): number => yours.filter((it) => it.status === status).length;
-  const of = `of ${yours.length} ${yours.length === 1 ? "shape" : "shapes"}`;
+  const of = `of ${counted(yours.length, "shape")}`;
   if (count("fail") > 0) return box("p", "headline fail", `✗ Failed on ${count("fail")} ${of}`);
-  if (!isWhole || count("pass") === 0) {
-    return box("p", "headline", `${count("pass")} verified so far`);
+  if (run.interrupted) return box("p", "headline", `${count("pass")} right so far`);
+  const doubts = [
+    yours.some(hasWarning) && "with warnings",
+    yours.some(isPartlySanitized) && "only partly sanitized",
+    count("bypassed") > 0 && `${count("bypassed")} not run`,
+  ].filter(Boolean);
+  if (count("pass") === yours.length && doubts.length === 0) {
+    return box("p", "headline pass", `✓ Verified on ${count("pass")} ${of}`);
   }
-  return box("p", "headline pass", `✓ Verified on ${count("pass")} ${of}`);
+  const claim = count("pass") > 0
+    ? `Right answers on ${count("pass")} ${of}`
+    : count("unchecked") > 0
+    ? "Answers not checked, for lack of a reference"
+    : "Nothing was checked";
+  return box("p", "headline unchecked", `⚠ ${[claim, ...doubts].join(", ")}`);
 }
 
-/** What the workbench says of a run: the verdict, the times, then what is wrong. */
+/** A run whose messages name the workbench's fields. */
+export function inWorkbenchTerms(run: Results, isOwn: boolean): Results {
+  const results = run.results.map((result) => ({
+    ...result,
+    reason: result.reason && withFieldNames(result.reason, isOwn),
+    findings: result.findings?.map((it) => ({ ...it, message: withFieldNames(it.message, isOwn) })),
+  }));
+  return { ...run, results };
+}
+
+/** What the workbench says of a run: the verdict, what is wrong, then the times. */
 export function verdictView(run: Results): Content {
   const yours = run.results.filter(isYours);
   const { copyBytesPerSecond: copy, flopsPerSecond: flops } = run.roofs ?? {};
   const notes = [
+    // The last shape is the largest.
+    verdictsOf(run.results).at(-1),
     copy && run.results.some(isTimed) && "Roofs: " + joined(
         `copy ${formatNumber(copy / 1e9)} GB/s`,
         flops !== undefined && `f32 ${formatNumber(flops / 1e9)} GFLOP/s`,
       ),
     ...new Set(yours.map(({ status, reason }) => status === "bypassed" && reason)),
-    ...new Set(
-      yours.map(({ sanitized }) => sanitized?.reason && `Not sanitized: ${sanitized.reason}`),
-    ),
+    ...yours.filter(isPartlySanitized)
+      .map(({ id, sanitized }) => sanitized && `${partsOf(id).name}: ${coverageNote(sanitized)}`),
   ];
   return [
-    headline(yours, !run.interrupted),
+    headline(run),
     problemCards(problemsIn(yours, "")),
     table(timesBlock(run), { plain: true }),
     notes.map((note) => note ? box("p", "note", note) : undefined),
   ];
 }
 
+/** Why a device cannot run a shader, where that shows without compiling it. */
+export function obstacleTo(code: string, { features, limits }: Description): string | undefined {
+  const shader = readShader(code);
+  const lacking = (["f16", "subgroups"] as const)
+    .find((feature) => shader?.enables.includes(feature) && !features.includes(feature));
+  if (lacking) {
+    return `This shader needs ${lacking}, which this browser does not offer on this device.`;
+  }
+  const counts = shader?.entryPoints
+    .map(({ variables }) => variables.filter(({ space }) => space === "storage").length);
+  if (!counts?.length || Math.min(...counts) <= limits.storageBuffers) return undefined;
+  return `This shader binds ${Math.min(...counts)} storage buffers, and this browser allows ` +
+    `${limits.storageBuffers} on this device.`;
+}
+
 /** What the workbench says of a shader that never ran. */
-export function failureView({ line, message }: Failure): Content {
+export function failureView({ line, message }: Failure, obstacle?: string): Content {
+  if (obstacle) {
+    return [box("p", "headline unchecked", "⚠ Cannot run on this device"), box("p", "", obstacle)];
+  }
   return [
     box("p", "headline fail", line ? "✗ Does not compile" : "✗ Cannot run"),
     box("pre", "source", message),

@@ -21,7 +21,8 @@ addEventListener("message", async ({ data: request }: MessageEvent<TaskRequest>)
     await perform(request.task, request.from, send);
     send({ kind: "finished" });
   } catch (error) {
-    const { name = "Error", message = String(error), line, column } = (error ?? {}) as Failure;
-    send({ kind: "failed", failure: { name, message, line, column } });
+    const { name = "Error", message = String(error), file, line, column } =
+      (error ?? {}) as Failure;
+    send({ kind: "failed", failure: { name, message, file, line, column } });
   }
 });

@@ -25,8 +25,10 @@ function refusedJob({ experiment }: LoadedExperiment, index: number, refusal: Er
 export async function suiteJobs(
   gpu: Gpu,
   experiments: readonly LoadedExperiment[],
-  options?: JobOptions,
+  given?: JobOptions,
 ): Promise<Job[]> {
+  // With this, all that is still thrown is the refusal of a reference shader.
+  const options = { ...given, keepRefused: true };
   try {
     return await experimentJobs(gpu, experiments, options);
   } catch (error) {

@@ -6,19 +6,10 @@ import { measureMatrixRoof, peakJobs, scaleOf } from "../../../bench/probes/peak
 import { CHECKS, runSelfTest } from "../../../bench/probes/selftest/mod.ts";
 import { type Result, SCHEMA } from "../../../bench/results/results.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
-import { type Files, filesOf } from "../../../bench/try/files.ts";
 import { loadExperiment } from "../../../bench/try/load.ts";
-import { parseSuite, type Suite } from "../../../bench/try/suite/suite.ts";
-import { type Gpu, InputError, ShaderError } from "../../../kernels/runtime/mod.ts";
-import { sizesIn } from "../../shape_text.ts";
-import {
-  type Description,
-  type Draft,
-  type Header,
-  SHADER_FILE,
-  type Task,
-  type TaskProgress,
-} from "../messages.ts";
+import { parseSuite } from "../../../bench/try/suite/suite.ts";
+import { type Gpu, ShaderError } from "../../../kernels/runtime/mod.ts";
+import type { Description, Header, Task, TaskProgress } from "../messages.ts";
 import { unpackedFiles } from "../packed_suite.ts";
 import { openGpu } from "./open_gpu.ts";
 import { suiteJobs } from "./suite_jobs.ts";
@@ -37,49 +28,16 @@ export async function describe(): Promise<Description> {
   return { device: gpu.info, features: [...gpu.features], limits: gpu.limits };
 }
 
-function shapeOf(text: string): number[] {
-  const sizes = sizesIn(text);
-  if (sizes) return sizes;
-  throw new InputError(`a shape is positive sizes joined by x, such as 1024x1024, not "${text}"`);
-}
-
-function suiteOf({ op, dtype, shape, workgroups, perThread }: Draft): Suite {
-  const experiment = {
-    op,
-    dtype,
-    shape: shape.trim() ? [shapeOf(shape)] : undefined,
-    workgroups: workgroups.trim() || undefined,
-    perThread: perThread.trim() || undefined,
-    shaders: [{ file: SHADER_FILE }],
-  };
-  return { experiments: [experiment], options: {} };
-}
-
-async function trying(
-  gpu: Gpu,
-  suite: Suite,
-  files: Files,
-  jobsOf = experimentJobs,
-): Promise<TaskJobs> {
-  const options = { seed: SEED, thorough: true, endToEnd: false, ...suite.options };
-  const loaded = await Promise.all(
-    suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
-  );
-  return { command: "try", options, jobs: await jobsOf(gpu, loaded, options) };
-}
-
 async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
-  if (task.kind === "workbench") {
-    return await trying(gpu, suiteOf(task.draft), filesOf({ [SHADER_FILE]: task.draft.code }));
-  }
-  if (task.kind === "suite") {
+  if ("suite" in task) {
     const [{ name }, files] = [task.suite, unpackedFiles(task.suite)];
-    return await trying(
-      gpu,
-      parseSuite(await files.text(name), name, OPERATIONS),
-      files,
-      suiteJobs,
+    const suite = parseSuite(await files.text(name), name, OPERATIONS);
+    const options = { seed: SEED, thorough: true, endToEnd: false, ...suite.options };
+    const loaded = await Promise.all(
+      suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
     );
+    const jobsOf = task.kind === "suite" ? suiteJobs : experimentJobs;
+    return { command: "try", options, jobs: await jobsOf(gpu, loaded, options) };
   }
   const jobs = task.kind === "peaks"
     ? [...peakJobs(scaleOf(gpu.info), SEED).values()].flat()

@@ -1,0 +1,110 @@
+import { box, type Content, element, type Markup } from "../../report/html/markup.ts";
+import { byId, fill } from "./dom.ts";
+import type { Draft } from "./draft.ts";
+import { gridGuess, type OwnShader, readShader, referenceOutline, ROLES } from "./own_shader.ts";
+
+const REFERENCES = { none: "none", js: "in JavaScript", wgsl: "a simpler shader" };
+
+const VARIATION = { none: "must be identical", allowed: "may differ within the tolerance" };
+
+const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+
+function labelled(label: string, control: Markup): Markup {
+  return box("label", "field", box("span", "note", label), control);
+}
+
+function textField(label: string, name: string, value = "", placeholder?: string): Markup {
+  return labelled(label, element("input", { name, value, placeholder, ...VERBATIM }));
+}
+
+function choice(label: string, name: string, labels: Record<string, string>, chosen = ""): Markup {
+  const options = Object.entries(labels)
+    .map(([value, text]) => element("option", { value, selected: value === chosen }, text));
+  return labelled(label, element("select", { name }, options));
+}
+
+function group(title: string, about: string, ...fields: Content[]): Markup {
+  const heading = [box("legend", "", title), box("p", "note", about)];
+  return box("fieldset", "", heading, box("div", "settings", fields));
+}
+
+function referenceFields({ shape, fields = {} }: Draft): Content {
+  const { reference, wgsl = "" } = fields;
+  const grid = gridGuess(readShader(wgsl)?.entryPoints[0], shape) ?? "automatic";
+  const placeholder = reference === "wgsl" &&
+    "A shader with the same bindings, and simple enough to trust.";
+  const attributes = { name: reference, rows: 9, placeholder, "aria-label": "Reference" };
+  return [
+    choice("Right answers come from", "reference", REFERENCES, reference),
+    reference === "wgsl" &&
+    textField("Its workgroups", "reference workgroups", fields["reference workgroups"], grid),
+    textField("rtol", "rtol", fields.rtol, "by the type"),
+    textField("atol", "atol", fields.atol, "by the answers' size"),
+    choice("Two launches' outputs", "variation", VARIATION, fields.variation),
+    // HTML drops the first line feed in a text area.
+    (reference === "js" || reference === "wgsl") &&
+    element("textarea", { ...attributes, ...VERBATIM }, "\n", fields[reference]),
+  ];
+}
+
+function formView(draft: Draft, { entryPoints, entry, buffers, values }: OwnShader): Content {
+  const entries = Object.fromEntries(entryPoints.map((name) => [name, name]));
+  return [
+    group(
+      "Buffers",
+      "A type such as f32[M,K] may use the names in Sizes. Inputs are random: floats from −1 to " +
+        "1 and integers within 100 of zero, unless the type has a range, as in u32[N]:0..256.",
+      entryPoints.length > 1 && choice("Entry point", "entry", entries, entry),
+      buffers.map(({ name, role, type, isWritable }) =>
+        box(
+          "div",
+          "buffer",
+          choice(name, `role ${name}`, isWritable ? ROLES : { input: ROLES.input }, role),
+          role === "scratch"
+            ? textField(`${name}'s bytes`, `bytes ${name}`, type)
+            : textField(`${name}'s type`, `type ${name}`, type),
+        )
+      ),
+    ),
+    values.length > 0 && group(
+      "Values",
+      "Each is a number, a list, or an expression such as N/4. These start as guesses.",
+      values.map(([name, value]) => textField(name, `value ${name}`, value, "its default")),
+    ),
+    group(
+      "Reference",
+      "With none, the shader is still checked for races and stray accesses, but not for its answers.",
+      referenceFields(draft),
+    ),
+  ];
+}
+
+/** The form in which an author describes their own shader. */
+export class OwnForm {
+  readonly #root = byId("own");
+
+  /** `onEdit` gets a field's name and its new text. */
+  constructor(onEdit: (name: string, value: string) => void) {
+    this.#root.oninput = ({ target }): void => {
+      const { name, value } = target as HTMLInputElement;
+      onEdit(name, value);
+    };
+  }
+
+  /** The fields of `draft`, with one changed. The first choice of JavaScript brings an outline. */
+  static edited(draft: Draft, shader: OwnShader | undefined, name: string, value: string): Draft {
+    const fields = { ...draft.fields, [name]: value };
+    if (fields.reference === "js" && shader) fields.js ??= referenceOutline(shader, draft.shape);
+    return { ...draft, fields };
+  }
+
+  /** With no `shader`, it says why there is no form. A field that is being typed in is left be. */
+  show(draft: Draft, shader: OwnShader | undefined): void {
+    const focused = this.#root.querySelector<HTMLInputElement>(":focus");
+    if (focused && !focused.matches("select")) return;
+    const unreadable = "The form appears here when the shader's bindings can be read. Run shows " +
+      "what the compiler makes of it.";
+    fill(this.#root, shader ? formView(draft, shader) : box("p", "note", unreadable));
+    [...this.#root.querySelectorAll("select")].find(({ name }) => name === focused?.name)?.focus();
+  }
+}
