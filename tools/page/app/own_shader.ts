@@ -4,6 +4,7 @@ import { scalarOf, tailOf } from "../../../bench/try/binding/layouts.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
 import { type EntryPoint, type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
 import { WgslError } from "../../../wgsl/read/syntax/error.ts";
+import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
 import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Draft } from "./draft.ts";
@@ -67,11 +68,6 @@ function holdsArray(type: TypeLayout): boolean {
   return type.kind === "array" && !type.isMatrix;
 }
 
-function isAtomic(type: TypeLayout): boolean {
-  if (type.kind === "struct") return type.members.some((it) => isAtomic(it.type));
-  return type.kind === "array" ? isAtomic(type.element) : type.name.startsWith("atomic");
-}
-
 function typeGuess(layout: TypeLayout): string {
   const [scalar, tail] = [scalarOf(layout), tailOf(layout)];
   const count = (tail?.stride ?? layout.size) / (Number(scalar.slice(1)) / 8 || 4);
@@ -101,16 +97,18 @@ export function ownShaderOf({ code, shape, fields = {} }: Draft): OwnShader | un
   const isBuffer = ({ space, access, layout }: ModuleVariable): boolean =>
     space === "storage" && (access === "read_write" || holdsArray(layout));
   const bound = variables.filter(isBuffer);
+  // A layout does not say what is atomic, and an atomic output is most often added to.
+  const hasAtomics = tokenize(code).some(({ text }) => text === "atomic");
   const hasInput = bound.some(({ access }) => access === "read");
   const buffers = bound.map(({ name, access, layout }, index): BufferField => {
     const isWritable = access === "read_write";
     // Where all are writable, the last is most often the output.
-    const isInput = !hasInput && index < bound.length - 1;
-    const guess = isAtomic(layout)
+    const seemsInput = !hasInput && index < bound.length - 1;
+    const guess = hasAtomics && /^[iu]/.test(scalarOf(layout))
       ? "zeroed"
       : bound.length === 1
       ? "inPlace"
-      : isInput
+      : seemsInput
       ? "input"
       : "output";
     const chosen = Object.keys(ROLES).find((it) => it === fields[`role ${name}`]) ?? guess;
