@@ -8,8 +8,6 @@ import { writeStdout } from "./output/terminal.ts";
 
 type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
 
-export { withFileErrors };
-
 /** Where an output goes. */
 export interface Destination {
   /** A file, or 1 for stdout. */

@@ -389,7 +389,7 @@ Deno.test("a shader that the device cannot run says why, and one of other names 
   await tab.page.select("#op", "relu");
   await write(
     tab,
-    relu("if id.x < arrayLength(&y) { y[id.x] = x[id.x]; }").replace(/(?<!\.)\bx\b/g, "source"),
+    relu("if id.x < arrayLength(&y) { y[id.x] = 2 * x[id.x]; }").replace(/(?<!\.)\bx\b/g, "source"),
   );
   assert.equal(await verdictOf(tab), "✗ Cannot run");
   assert.doesNotMatch((await tab.texts("#verdict"))[0], /--/);
