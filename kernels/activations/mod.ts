@@ -5,11 +5,11 @@
  * @module
  */
 
-export {
-  type Activation,
-  type ActivationDType,
-  ACTIVATIONS,
-  type Coefficients,
-} from "./element_function.ts";
+export type { Activation, Coefficients } from "./element_function.ts";
 export * from "./functions.ts";
-export * from "./plan_activation.ts";
+export {
+  type ActivationDescriptor,
+  type ActivationSettings,
+  type ActivationVariant,
+  planActivation,
+} from "./plan_activation.ts";

@@ -5,4 +5,10 @@
  */
 
 export * from "./functions.ts";
-export * from "./plan_comparison.ts";
+export {
+  type Comparison,
+  type ComparisonDescriptor,
+  type ComparisonSettings,
+  type ComparisonVariant,
+  planComparison,
+} from "./plan_comparison.ts";

@@ -23,10 +23,8 @@ const LONGEST_NS = { gpu: 20e6, software: 4e6 } as const;
 /** Chains start from 0, with a factor and an addend of 1, so that each counts its steps. */
 const OPERANDS = Int32Array.from({ length: 4 * LANES }, (_, index) => Number(index % 4 > 0));
 
-export type Arithmetic = Launch;
-
 /** The probe's launch. lavapipe takes seconds to compile a long loop. */
-export function scalarArithmetic({ info, limits }: Gpu): Launch {
+function launchFor({ info, limits }: Gpu): Launch {
   const workgroupSize = [LANES, 128].find((it) => it <= limits.workgroupSize) ?? 64;
   return { workgroupSize, unroll: info.software ? 8 : 32 };
 }
@@ -52,8 +50,8 @@ function sizeWithin({ limits }: Gpu, { workgroupSize }: Launch, growth: number):
 export async function measureArithmeticRoof(
   gpu: Gpu,
   { clock, sampler }: { clock: Clock; sampler: Sampler },
-  launch: Launch = scalarArithmetic(gpu),
 ): Promise<number | undefined> {
+  const launch = launchFor(gpu);
   using owner = new DisposableStack();
   const x = owner.use(gpu.tensor(OPERANDS, [LANES, 4]));
   const bind = ({ workgroups, rounds }: RoofSize): { bound: BoundPlan; y: Tensor<"i32"> } => {
