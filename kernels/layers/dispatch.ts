@@ -86,7 +86,10 @@ function declarationOf(params: Params): string {
 
 /** Chrome had subgroups before it had `subgroup_id`. Deno has the built-in, and does not list it. */
 function knowsSubgroupId(): boolean {
-  const listed = globalThis.navigator?.gpu?.wgslLanguageFeatures;
+  const api = globalThis.navigator?.gpu as unknown as
+    | { wgslLanguageFeatures?: Set<string> }
+    | undefined;
+  const listed = api?.wgslLanguageFeatures;
   return !listed || navigator.userAgent.startsWith("Deno") || listed.has("subgroup_id");
 }
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { CASES } from "../../../bench/families.ts";
-import { caseId } from "../../../bench/cases/case.ts";
-import type { Results } from "../../../bench/results/results.ts";
-import { openBench } from "../../../bench/peers/jax_js.ts";
-import { evaluateCase } from "../../../bench/peers/jax_js_case.ts";
-import { type Form, formsOf } from "../../../bench/peers/jax_js_forms.ts";
-import { kgauge, outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
+import { CASES } from "../../../../bench/families.ts";
+import { caseId } from "../../../../bench/cases/case.ts";
+import type { Results } from "../../../../bench/results/results.ts";
+import { openBench } from "../../../../bench/peers/jax_js.ts";
+import { evaluateCase } from "../../../../bench/peers/jax_js_case.ts";
+import { type Form, formsOf } from "../../../../bench/peers/jax_js_forms.ts";
+import { kgauge, outcomeOf, ROOT, temporaryFolder } from "../../../support/cli.ts";
 
 function peer(...args: string[]) {
   const script = ["run", "-q", "-P", "-c", `${ROOT}deno.json`, `${ROOT}bench/peers/jax_js.ts`];
@@ -23,6 +23,7 @@ Deno.test("the peer writes results that report reads, with every form right", as
     "comparisons/eq/f32/48x100,transposed/jax-js",
     "mhc/mhc-post/f32/19x3x50/jax-js",
     "mhc/mhc-gemm/f32/19x3x50,sigmoid/jax-js",
+    "layers/attention/f32/2x19x37x10/jax-js",
   ];
   const bypassed = "activations/relu/bf16/edges/jax-js";
   const { code, stderr } = await peer(bypassed, ...timed, "-o", path);
@@ -54,9 +55,9 @@ Deno.test("a form that is wrong or throws gets no time, and the right one still 
   const wrong: Form = (x) => [x.mul(2)];
   const broken: Form = () => assert.fail("broken");
 
-  const failed = await evaluateCase(bench, declared, () => ({ wrong }));
+  const failed = await evaluateCase(bench, declared, { wrong });
   assert.deepEqual([failed.status, failed.medianNs], ["fail", undefined]);
   assert.match(failed.reason!, /^y: \d+ of 4096 elements are wrong/);
-  const passed = await evaluateCase(bench, declared, (it) => ({ wrong, broken, ...formsOf(it) }));
+  const passed = await evaluateCase(bench, declared, { wrong, broken, ...formsOf(declared) });
   assert.deepEqual([passed.status, passed.kernel], ["pass", "jit"]);
 });
