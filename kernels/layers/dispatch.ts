@@ -98,7 +98,8 @@ function teamSteps(gpu: Gpu, { constants, withoutSubgroups }: LayerShader): Cons
   const hasSubgroups = gpu.features.has("subgroups") && knowsSubgroupId() && !withoutSubgroups;
   const bits = Math.log2(Number(constants.LANES));
   const shuffles = hasSubgroups ? Math.min(bits, Math.log2(gpu.limits.minSubgroupSize)) : 0;
-  return { SHUFFLES: shuffles, ROUNDS: Math.ceil((bits - shuffles) / 4) };
+  const rest = bits - shuffles;
+  return { SHUFFLES: shuffles, ROUNDS: Math.ceil(rest / 4), RADIX: 2 ** Math.min(rest, 4) };
 }
 
 /** Joins a kernel with the access to its tensors, which may have one 16-bit dtype among them. */

@@ -58,15 +58,15 @@ fn main(
     total += sum;
   }
 
-  // The same through workgroup memory, joining up to 16 blocks in a round.
+  // The same through workgroup memory, joining up to RADIX blocks in a round.
   for (var round = 0u; round < ROUNDS; round++) { // unrolled
     const STRIDE = WIDTH << (4u * round);
-    const COUNT = min(16u, LANES / STRIDE);
+    const COUNT = min(RADIX, LANES / STRIDE);
     team_values[thread] = total;
     workgroupBarrier();
     let start = thread & ~((COUNT - 1u) * STRIDE);
     total = 0.0;
-    for (var i = 0u; i < 16u; i++) { // unrolled
+    for (var i = 0u; i < RADIX; i++) { // unrolled
       if i < COUNT {
         let other = team_values[start + i * STRIDE];
         before += select(0.0, other, start + i * STRIDE < thread);

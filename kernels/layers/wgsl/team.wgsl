@@ -1,7 +1,7 @@
 // Sums and maxima over a team: LANES neighbouring invocations, a power of two. Every invocation of
 // the workgroup must call them, and each gets its team's result. The kernel declares the type
 // Reduced. The first SHUFFLES halvings stay within a subgroup; the rest go through workgroup
-// memory, in ROUNDS of up to 16 values.
+// memory, in ROUNDS of up to RADIX values, at most 16.
 
 #if SUBGROUPS
 enable subgroups;
@@ -38,14 +38,14 @@ fn team_reduce(thread: u32, own: Reduced, is_max: bool) -> Reduced {
 #endif
   for (var round = 0u; round < ROUNDS; round++) { // unrolled
     const STRIDE = 1u << (SHUFFLES + 4u * round);
-    const COUNT = min(16u, LANES / STRIDE);
+    const COUNT = min(RADIX, LANES / STRIDE);
     team_values[thread] = value;
     workgroupBarrier();
     let first = thread & ~((COUNT - 1u) * STRIDE);
     value = team_values[first];
-    for (var i = 0u; i < 15u; i++) { // unrolled
-      if i + 1u < COUNT {
-        let other = team_values[first + (i + 1u) * STRIDE];
+    for (var i = 0u; i < RADIX; i++) { // unrolled
+      if i > 0u && i < COUNT {
+        let other = team_values[first + i * STRIDE];
         value = select(value + other, max(value, other), is_max);
       }
     }
