@@ -39,3 +39,18 @@ export async function readText(path: string, limit: SizeLimit): Promise<string> 
   await new Promise((resolve) => reader.onloadend = resolve);
   return reader.result as string;
 }
+
+/** It has room for over 100,000 results, or a million tensors in an index. */
+const MOST_PARSED_BYTES = 400e6;
+
+/** Throws if JSON would fill the memory. Parsed, `[]` or `0` takes many times its length. */
+export function assertParsable(text: string, path: string): void {
+  let bytes = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === ",") bytes += 8;
+    else if (character === "[" || character === "{" || character === ":") bytes += 64;
+  }
+  if (bytes <= MOST_PARSED_BYTES) return;
+  throw new InputError(`${path} has too many values to read at once; split it`);
+}

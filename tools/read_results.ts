@@ -3,28 +3,14 @@ import type { Results } from "../bench/results/results.ts";
 import { parseRuns } from "../bench/results/runs.ts";
 import { parseRun } from "../bench/results/schema.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
-import { readText } from "./read_file.ts";
+import { assertParsable, readText } from "./read_file.ts";
 
 const LIMIT = { mostMiB: 256, what: "results" };
-
-/** Parsed, `[]` or `0` takes many times its length. Real results of 256 MiB stay below this. */
-const MOST_PARSED_BYTES = 400e6;
-
-function parsedBytes(text: string): number {
-  let bytes = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    bytes += character === "[" || character === "{" ? 64 : character === "," ? 8 : 0;
-  }
-  return bytes;
-}
 
 /** The JSON document in a file of results. */
 export async function readJson(path: string): Promise<unknown> {
   const text = await readText(path, LIMIT);
-  if (parsedBytes(text) > MOST_PARSED_BYTES) {
-    throw new InputError(`${path} has too many values to read at once; split it`);
-  }
+  assertParsable(text, path);
   try {
     return JSON.parse(text);
   } catch (error) {

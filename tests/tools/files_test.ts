@@ -156,6 +156,8 @@ Deno.test("run replaces its input or an earlier output, and no other tensors", a
 
 Deno.test("results that would fill the memory are refused", async () => {
   using folder = temporaryFolder();
-  writeFileSync(`${folder.path}/deep.json`, "[".repeat(7e6));
-  await assert.rejects(readJson(`${folder.path}/deep.json`), /too many values/);
+  for (const text of ["[".repeat(7e6), `{${'"":0,'.repeat(6e6)}`]) {
+    writeFileSync(`${folder.path}/many.json`, text);
+    await assert.rejects(readJson(`${folder.path}/many.json`), /too many values/);
+  }
 });

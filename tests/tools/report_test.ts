@@ -297,3 +297,16 @@ Deno.test("a check lists its kernels, runs have their times, and peaks have dist
     "| matrix f16 sums=f32 |",
   );
 });
+
+Deno.test("a program's kernels come by their total time, and a finding names its caller", () => {
+  const findings = [
+    { kind: "race", severity: "warning", message: "m", caller: "app.ts:3", count: 2 } as const,
+  ];
+  const kernel = (name: string, calls: number, more = {}) =>
+    timedResult(`inspect/${name}/main/yours`, 100, { calls, totalNs: 100 * calls, ...more });
+  const text = markdownOf(
+    runOf([kernel("a", 1, { findings }), kernel("b", 50)], { command: "inspect" }),
+  );
+  assert.match(text, /inspect\/b.* \| 50 \| 5.00 µs .*\n.*inspect\/a/);
+  assertHas(text, "dispatched at app.ts:3 (2 recorded calls)");
+});

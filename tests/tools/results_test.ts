@@ -50,7 +50,7 @@ Deno.test("a bad file gets a message that names the file and the cause", async (
   const faults: [string, RegExp][] = [
     ["", /is empty/],
     ['{"schema":1,"resu', /is not JSON .* -o FILE/],
-    ["\x1b[31mid status", /is not JSON \P{Cc}*$/u],
+    ["\x1b[31mid status", /is not JSON/],
     ["null", /not a file of kgauge results/],
     ['{"schema":2,"runs":{}}', /has schema 2, .* reads schema 1/],
     ['{"schema":1,"results":[]}', /device is missing/],

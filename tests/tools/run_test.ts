@@ -77,7 +77,7 @@ Deno.test("run: bf16 goes to .npy as f32, with a note", async () => {
 
 Deno.test("run: bad input is status 2 even with no GPU, and spares the old output", async () => {
   using folder = temporaryFolder();
-  Deno.writeTextFileSync(`${folder.path}/out.npy`, "old");
+  Deno.copyFileSync(VECTOR, `${folder.path}/out.npy`);
   Deno.writeFileSync(`${folder.path}/cut.safetensors`, vectorsBytes({ x: [1] }).subarray(0, -1));
   Deno.writeFileSync(`${folder.path}/other.safetensors`, vectorsBytes({ w: [1] }));
   const failures: [string[], number, RegExp][] = [
@@ -89,6 +89,7 @@ Deno.test("run: bad input is status 2 even with no GPU, and spares the old outpu
     [["relu", VECTOR, "--slope=2"], 2, /relu has no --slope/],
     [["relu", VECTOR, "--kernel=fast"], 2, /no kernel "fast"/],
     [["relu", VECTOR, "-o", "absent/y.npy"], 2, /cannot write absent\/y\.npy/],
+    [["relu", VECTOR, "-o", "other.safetensors"], 2, /would lose its tensors "w"/],
     [["relu", VECTOR], 3, /adapter|driver/],
   ];
   for (const [args, status, message] of failures) {
@@ -98,7 +99,7 @@ Deno.test("run: bad input is status 2 even with no GPU, and spares the old outpu
     assert.doesNotMatch(stderr, /^\s+at /m);
     assert.deepEqual([code, stdout], [status, ""]);
   }
-  assert.equal(Deno.readTextFileSync(`${folder.path}/out.npy`), "old");
+  assert.deepEqual(Deno.readFileSync(`${folder.path}/out.npy`), Deno.readFileSync(VECTOR));
   assert.equal([...Deno.readDirSync(folder.path)].length, 3);
 });
 

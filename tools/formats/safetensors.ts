@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { roundUp } from "../../kernels/runtime/tensor/layout.ts";
 import { DTYPES, InputError, numel, sizeOf } from "../../kernels/runtime/mod.ts";
+import { assertParsable } from "../read_file.ts";
 import { assertReaches, type InputFile, quoted, readBytes } from "./file_bytes.ts";
 import {
   type TensorSource,
@@ -17,12 +18,12 @@ const MAX_HEADER_BYTES = 16 * 2 ** 20;
 const LENGTH_BYTES = 8;
 
 const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
-const Entry = v.object({
+const HeaderEntry = v.object({
   dtype: v.string(),
   shape: v.array(Count),
   data_offsets: v.strictTuple([Count, Count]),
 });
-type Entry = v.InferOutput<typeof Entry>;
+type HeaderEntry = v.InferOutput<typeof HeaderEntry>;
 const Metadata = v.nullish(v.record(v.string(), v.string()), {});
 
 /** What a safetensors file holds. */
@@ -51,6 +52,7 @@ async function readHeader(
     );
   }
   const bytes = await readBytes(file, LENGTH_BYTES, Number(length));
+  assertParsable(new TextDecoder().decode(bytes), file.path);
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
@@ -63,15 +65,15 @@ async function readHeader(
   return { json: json as Record<string, unknown>, end: LENGTH_BYTES + bytes.length };
 }
 
-function parseEntry(file: InputFile, name: string, json: unknown): Entry {
-  const parsed = v.safeParse(Entry, json, { abortEarly: true });
+function parseEntry(file: InputFile, name: string, json: unknown): HeaderEntry {
+  const parsed = v.safeParse(HeaderEntry, json, { abortEarly: true });
   if (parsed.success) return parsed.output;
   const field = parsed.issues[0].path?.[0].key ?? "description";
   throw malformed(file, `tensor ${quoted(name)} has no valid ${field}`);
 }
 
 /** The format has no gaps, overlaps or spare bytes, so any of them means a damaged file. */
-function assertEndToEnd(file: InputFile, start: number, entries: [string, Entry][]): void {
+function assertEndToEnd(file: InputFile, start: number, entries: [string, HeaderEntry][]): void {
   const ordered = entries.toSorted(([, { data_offsets: a }], [, { data_offsets: b }]) =>
     a[0] - b[0] || a[1] - b[1]
   );
@@ -91,7 +93,7 @@ function sourceOf(
   file: InputFile,
   start: number,
   name: string,
-  entry: Entry,
+  entry: HeaderEntry,
 ): TensorSource | Unusable {
   const { shape, data_offsets: [from, to] } = entry;
   const subject = `tensor ${quoted(name)} in ${file.path}`;
@@ -121,11 +123,11 @@ export function startsAsSafetensors(opening: string): boolean {
 /** Reads and validates the header of a safetensors file. */
 export async function openSafetensors(file: InputFile): Promise<Safetensors> {
   const { json, end } = await readHeader(file);
-  const metadata = v.safeParse(Metadata, json.__metadata__);
+  const metadata = v.safeParse(Metadata, json.__metadata__, { abortEarly: true });
   if (!metadata.success) throw malformed(file, "its __metadata__ must hold strings alone");
   const entries = Object.entries(json)
     .filter(([name]) => name !== "__metadata__")
-    .map(([name, entry]): [string, Entry] => [name, parseEntry(file, name, entry)]);
+    .map(([name, entry]): [string, HeaderEntry] => [name, parseEntry(file, name, entry)]);
   assertEndToEnd(file, end, entries);
   return {
     tensors: new Map(entries.map(([name, entry]) => [name, sourceOf(file, end, name, entry)])),

@@ -3,6 +3,7 @@
 import { dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
+import { assertParsable } from "../read_file.ts";
 import { type InputFile, quoted, readBytes } from "./file_bytes.ts";
 
 const MAX_INDEX_BYTES = 64 * 2 ** 20;
@@ -27,6 +28,7 @@ export async function readShardIndex(
     throw new InputError(`${path} is over the ${MAX_INDEX_BYTES} bytes that an index may take`);
   }
   const text = new TextDecoder().decode(await readBytes(file, 0, size));
+  assertParsable(text, path);
   const json = await Promise.try(JSON.parse, text).catch(() => {
     throw new InputError(`${path} is not complete JSON; copy or save it again`);
   });

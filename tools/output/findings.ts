@@ -37,6 +37,11 @@ export function withWarning(figure: Figure, result: Result): Figure {
   return { ...figure, text: `${figure.text} ⚠`, style: "yellow", isWarned: true };
 }
 
+/** Where an inspected program made the dispatch that has a finding. */
+export function callerText({ caller, count = 1 }: Finding): string | undefined {
+  return caller && `dispatched at ${caller}${count > 1 ? ` (${count} recorded calls)` : ""}`;
+}
+
 /** The source line of some findings, with a caret under each. */
 function excerpt(alike: readonly Finding[]): string[] {
   const [{ source, line = 1, column = 1 }] = alike;
@@ -68,6 +73,7 @@ export function describeFindings(results: readonly Result[], { withIds = true } 
       return [
         findingLine(alike[0]),
         ...excerpt(alike),
+        ...alike[0].caller ? [`  ${callerText(alike[0])}`] : [],
         ...withIds ? [`  in ${alike[0].id}${others > 0 ? ` and ${others} more` : ""}`] : [],
       ].join("\n");
     });

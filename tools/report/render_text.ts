@@ -1,4 +1,4 @@
-import { findingLine } from "../output/findings.ts";
+import { callerText, findingLine } from "../output/findings.ts";
 import { type Block, type Cell, escapeMarkdown, toMarkdown } from "../output/table.ts";
 import { toText } from "../output/text_table.ts";
 import { originOf, type Report, runsOf } from "./model.ts";
@@ -46,7 +46,9 @@ function problemText(
 ): string {
   const details = [
     ...reason?.split("\n") ?? [],
-    ...findings.flatMap((finding) => [findingLine(finding), finding.source?.trim() ?? ""]),
+    ...findings.flatMap((
+      finding,
+    ) => [findingLine(finding), finding.source?.trim() ?? "", callerText(finding) ?? ""]),
   ];
   return [
     `- ${plain(`${ids.join(", ")} on ${origin}`)}`,

@@ -4,7 +4,7 @@ import type { TensorSource, TensorSources } from "../formats/tensor_files.ts";
 import { upload } from "./transfer.ts";
 
 /** An operation, and all that it needs but a device. */
-export interface Request {
+export interface OperationCall {
   operation: Operation;
   inputs: Readonly<Record<string, TensorSource>>;
   options: Options;
@@ -12,7 +12,7 @@ export interface Request {
 }
 
 /** Picks an operation's inputs, and checks what can be checked with no device. */
-export function inputsFor(operation: Operation, sources: TensorSources): Request["inputs"] {
+export function inputsFor(operation: Operation, sources: TensorSources): OperationCall["inputs"] {
   const { name, inputs: names, dtypes } = operation;
   const stray = sources.named.values().find((each) => !names.includes(each));
   if (stray) throw new InputError(`${name} has no input "${stray}"; it takes ${names.join(", ")}`);
@@ -28,7 +28,7 @@ export function inputsFor(operation: Operation, sources: TensorSources): Request
 /** Runs an operation to its end. Its outputs are the caller's to dispose of. */
 export async function applyOperation(
   gpu: Gpu,
-  { operation, inputs, options, variant }: Request,
+  { operation, inputs, options, variant }: OperationCall,
 ): Promise<Record<string, Tensor>> {
   const layouts = Object.entries(inputs).map((
     [name, { dtype, shape }],

@@ -18,7 +18,7 @@ export interface Suite {
   options: Pick<RunnerOptions, "seed" | "strict" | "sanitize" | "warm" | "repeats">;
 }
 
-type Table = Record<string, unknown>;
+type TomlTable = Record<string, unknown>;
 
 /** The fields whose keys in a file are not their names in kebab case. */
 const KEYS: Readonly<Record<string, string>> = {
@@ -42,12 +42,12 @@ function converted(
   table: object,
   rename: (key: string) => string,
   move: (path: string) => string,
-): Table {
+): TomlTable {
   const moveSpec = (spec: string): string => {
     const { name, path } = splitName(spec);
     return name ? `${name}=${move(path)}` : move(path);
   };
-  const inner = (held: object): Table => converted(held, rename, move);
+  const inner = (held: object): TomlTable => converted(held, rename, move);
   const entries = Object.entries(table).filter(([, value]) => value !== undefined).map(
     ([key, value]) => {
       if (key === "file") return [key, move(value)];
@@ -85,7 +85,7 @@ function faultOf(issue: v.BaseIssue<unknown>, options: readonly string[]): strin
   return `unknown key ${JSON.stringify(key)}; the nearest is "${nearestWord(key, own)}"`;
 }
 
-function documentOf(text: string, path: string, options: readonly string[]): Table {
+function documentOf(text: string, path: string, options: readonly string[]): TomlTable {
   const refuse = (problem: string, line?: number): never => {
     throw new InputError(`${path}${line ? `:${line}` : ""}: ${problem}`);
   };
@@ -108,9 +108,9 @@ function documentOf(text: string, path: string, options: readonly string[]): Tab
 export function parseSuite(text: string, path: string, operations: readonly Operation[]): Suite {
   const optionNames = [...new Set(operations.flatMap(({ options }) => Object.keys(options)))];
   const { kernel, format: _, ...options } = documentOf(text, path, optionNames.map(keyOf));
-  const fromFile = (table: object): Table =>
+  const fromFile = (table: object): TomlTable =>
     converted(table, fieldOf, (it) => pathBeside(path, it) || ".");
-  const experiments = (kernel as Table[]).map((table) => {
+  const experiments = (kernel as TomlTable[]).map((table) => {
     const { passes, shaders = [{ passes }], ...fields } = fromFile(table);
     const { option = [], other = [] } = Object.groupBy(
       Object.entries(fields),
@@ -132,8 +132,8 @@ export function formatSuite(
 ): string {
   const kernel = experiments.map(({ options, ...experiment }) => {
     const table = converted({ ...experiment, ...options }, keyOf, move);
-    const short = (pass: Table): unknown => Object.keys(pass).length === 1 && pass.file || pass;
-    const shaders = table.shader as Table[];
+    const short = (pass: TomlTable): unknown => Object.keys(pass).length === 1 && pass.file || pass;
+    const shaders = table.shader as TomlTable[];
     const files = shaders.map(short);
     return {
       ...table,
@@ -142,7 +142,7 @@ export function formatSuite(
         : files.length > 1
         ? files
         : files[0],
-      ref: table.ref && short(table.ref as Table),
+      ref: table.ref && short(table.ref as TomlTable),
       shape: experiment.shape?.map((sizes) => sizes.join("x")),
     };
   });

@@ -21,9 +21,9 @@ export const SHADER_FILE = "kernel.wgsl";
 
 const SUITE_FILE = "suite.toml";
 
-type Description = Omit<Experiment, "shaders">;
+type DraftWork = Omit<Experiment, "shaders">;
 
-function operationWork({ op, dtype, shape }: Draft): Description {
+function operationWork({ op, dtype, shape }: Draft): DraftWork {
   const sizes = shapeIn(shape);
   if (sizes || !shape.trim()) return { op, dtype, shape: sizes && [sizes] };
   throw new InputError(
@@ -37,7 +37,7 @@ function tolerance(name: string, text = ""): number | undefined {
   throw new InputError(`${name} must be a number of 0 or more, not "${text}"`);
 }
 
-function ownWork(draft: Draft): Description {
+function ownWork(draft: Draft): DraftWork {
   const { shape, perThread, fields = {} } = draft;
   const shader = ownShaderOf(draft);
   // Any work will do to get the compiler's own message.

@@ -1,4 +1,5 @@
-// Replace this with your shader, or drop a .wgsl file here. The form below follows its bindings.
+// Replace this with your shader, or drop a .wgsl file here.
+// The form below follows its bindings.
 
 struct Params { count: u32 }
 

@@ -3,7 +3,7 @@ import { byId, fill } from "./dom.ts";
 import type { Draft } from "./draft.ts";
 import { gridGuess, type OwnShader, readShader, referenceOutline, ROLES } from "./own_shader.ts";
 
-const REFERENCES = { none: "none", js: "in JavaScript", wgsl: "a simpler shader" };
+const REFERENCES = { none: "nowhere", js: "a JavaScript function", wgsl: "a simpler shader" };
 
 const VARIATION = { none: "must be identical", allowed: "may differ within the tolerance" };
 
@@ -61,8 +61,8 @@ function formView(draft: Draft, { entryPoints, entry, buffers, values }: OwnShad
           "buffer",
           choice(name, `role ${name}`, isWritable ? ROLES : { input: ROLES.input }, role),
           role === "scratch"
-            ? textField(`${name}'s bytes`, `bytes ${name}`, type)
-            : textField(`${name}'s type`, `type ${name}`, type),
+            ? textField(`Bytes of ${name}`, `bytes ${name}`, type)
+            : textField(`Type of ${name}`, `type ${name}`, type),
         )
       ),
     ),

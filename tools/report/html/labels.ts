@@ -1,11 +1,11 @@
 /** A place on a chart, in pixels. */
-export interface Spot {
+export interface Coordinates {
   x: number;
   y: number;
 }
 
 /** A rectangle, by its centre. */
-interface Box extends Spot {
+interface Box extends Coordinates {
   width: number;
   height: number;
 }
@@ -21,11 +21,13 @@ const DIRECTIONS = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, -1], [1, -1],
 const GAPS = [8, 20, 36, 54] as const;
 
 /** Groups items, so that the first members of two groups never cover each other. */
-export function clusters<T>(items: readonly T[], spotOf: (item: T) => Spot): T[][] {
+export function clusters<T>(items: readonly T[], positionOf: (item: T) => Coordinates): T[][] {
   const groups: T[][] = [];
   for (const item of items) {
-    const { x, y } = spotOf(item);
-    const near = groups.find(([it]) => Math.hypot(spotOf(it).x - x, spotOf(it).y - y) < NEAREST);
+    const { x, y } = positionOf(item);
+    const near = groups.find(([it]) =>
+      Math.hypot(positionOf(it).x - x, positionOf(it).y - y) < NEAREST
+    );
     if (near) near.push(item);
     else groups.push([item]);
   }
@@ -43,9 +45,9 @@ function overlap(first: Box, second: Box): boolean {
  * marks along one axis, and knows nothing of text's width.
  */
 export function placeLabels(
-  dots: readonly (Spot & { text: string })[],
+  dots: readonly (Coordinates & { text: string })[],
   frame: { left: number; right: number; top: number; bottom: number },
-): { dot: Spot; text: string; centre: Spot; edge: Spot }[] {
+): { dot: Coordinates; text: string; centre: Coordinates; edge: Coordinates }[] {
   const taken: Box[] = dots.map(({ x, y }) => ({ x, y, width: NEAREST, height: NEAREST }));
   const isFree = (box: Box): boolean =>
     box.x - box.width / 2 >= frame.left && box.x + box.width / 2 <= frame.right &&

@@ -1,5 +1,5 @@
 import type { Finding } from "../../../bench/results/results.ts";
-import { placeText } from "../../output/findings.ts";
+import { callerText, placeText } from "../../output/findings.ts";
 import { byCause, type ReportedProblem } from "../problems.ts";
 import { breakable } from "./blocks.ts";
 import { box, type Content, element, type Markup } from "./markup.ts";
@@ -18,6 +18,7 @@ function findingMarkup(finding: Finding): Content {
       message,
     ),
     source && box("pre", "source", line && box("span", "note", `${line}  `), source.trim()),
+    finding.caller && box("p", "note", callerText(finding)),
   ];
 }
 

@@ -23,7 +23,7 @@ import {
   type Size,
   wideChart,
 } from "./chart.ts";
-import { clusters, placeLabels, type Spot } from "./labels.ts";
+import { clusters, type Coordinates, placeLabels } from "./labels.ts";
 import type { Markup } from "./markup.ts";
 
 /** Just over √10, so that even a single point has a power of ten on each axis. */
@@ -33,7 +33,7 @@ const MARGIN = 3.2;
 const MOST_LISTED = 6;
 
 /** A kernel on the chart: its FLOP per byte, and its GFLOP/s. */
-interface RooflinePoint extends Spot {
+interface RooflinePoint extends Coordinates {
   entry: TimedEntry;
 }
 
@@ -85,7 +85,7 @@ function options(
   const ridgeOf = (level: number): number[] => copy && level < Infinity ? [level / copy] : [];
   const ridges = [arithmetic, matrices].flatMap(ridgeOf);
   const across = paddedExtent([...points.map(({ x }) => x), ...ridges], MARGIN);
-  const roofAt = (level: number): Spot[] =>
+  const roofAt = (level: number): Coordinates[] =>
     (copy ? [across[0], ...ridgeOf(level), across[1]] : [])
       .map((x) => ({ x, y: Math.min(x * copy!, level) }));
   const roof = roofAt(arithmetic);
@@ -100,14 +100,20 @@ function options(
   };
   const x = Plot.scale({ x: { type: "log", domain: across, range: [frame.left, frame.right] } });
   const y = Plot.scale({ y: { type: "log", domain: up, range: [frame.bottom, frame.top] } });
-  const pixelOf = (point: Spot): Spot => ({ x: x.apply(point.x), y: y.apply(point.y) });
+  const pixelOf = (point: Coordinates): Coordinates => ({
+    x: x.apply(point.x),
+    y: y.apply(point.y),
+  });
   // A merged dot stands for its slowest kernel, with a line to each of the others.
   const speedOf = ({ entry, y }: RooflinePoint): number => entry.roofShare ?? y;
   const dots = clusters(points, pixelOf)
     .map((members) => members.toSorted((left, right) => speedOf(left) - speedOf(right)));
   const spokes = dots.flatMap(([slowest, ...others]) => others.map((it) => [slowest, it]));
   const labels = placeLabels(dots.map((it) => ({ ...pixelOf(it[0]), text: labelOf(it) })), frame);
-  const inData = (spot: Spot): Spot => ({ x: x.invert!(spot.x), y: y.invert!(spot.y) });
+  const inData = (pixel: Coordinates): Coordinates => ({
+    x: x.invert!(pixel.x),
+    y: y.invert!(pixel.y),
+  });
   const at = { x: "x", y: "y" };
   return {
     x: { ...logAxis(across, 10, 6), tickFormat: formatTick, label: "FLOP per byte" },

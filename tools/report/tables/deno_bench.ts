@@ -3,9 +3,9 @@ import type { DenoBench } from "../../../bench/results/deno_bench.ts";
 import { columnsOf, counted, joined } from "./block.ts";
 import type { Block, Figure } from "../../output/table.ts";
 
-type Bench = DenoBench["benches"][number];
+type DenoBenchmark = DenoBench["benches"][number];
 
-function groupRows(benches: readonly Bench[]): (string | Figure)[][] {
+function groupRows(benches: readonly DenoBenchmark[]): (string | Figure)[][] {
   const base = (benches.find(({ baseline }) => baseline) ?? benches[0]).results[0]?.ok?.avg;
   const isGroup = benches.length > 1 && Boolean(benches[0].group);
   const least = Math.min(...benches.map(({ results }) => results[0]?.ok?.avg ?? Infinity));

@@ -1,6 +1,6 @@
 import { isTimed, type Rates, ratesOf } from "../../../bench/results/rates.ts";
 import type { Result, Results } from "../../../bench/results/results.ts";
-import { formatNumber } from "../../../bench/results/units.ts";
+import { formatNumber, formatTime } from "../../../bench/results/units.ts";
 import type { Block, Cell, Table } from "../../output/table.ts";
 import { isPeerRun, kindOf, originOf, type Report, type Run, runsOf } from "../model.ts";
 import { columnsOf, counted, joined, shareFigure, statusFigure, timeFigure } from "./block.ts";
@@ -22,6 +22,8 @@ function kernelsTable(results: readonly Result[], run: Results): Table {
     return [
       result.id,
       timeFigure(result),
+      String(result.calls ?? ""),
+      isTimed(result) && result.totalNs ? formatTime(result.totalNs) : "",
       gbPerSecond ? formatNumber(gbPerSecond) : "",
       gflopPerSecond ? formatNumber(gflopPerSecond) : "",
       shareFigure(roofShareOf(result, run)),
@@ -29,7 +31,7 @@ function kernelsTable(results: readonly Result[], run: Results): Table {
     ];
   };
   return {
-    columns: [...columnsOf(["kernel"], ["time", "GB/s", "GFLOP/s", "of roof"]), {
+    columns: [...columnsOf(["kernel"], ["time", "calls", "in all", "GB/s", "GFLOP/s", "of roof"]), {
       title: "which roof",
     }],
     rows: results.map(row),
@@ -48,11 +50,15 @@ function checksTable(results: readonly Result[]): Table {
   };
 }
 
-/** A run's results: failures first, then those furthest from their roof. */
+/** A run's results: failures first, then a program's costliest, or those furthest from their roof. */
 function kernelsBlock(run: Run): Block {
   const { saved } = run;
   const rank = (result: Result): number =>
-    result.status === "fail" ? -1 : roofShareOf(result, saved) ?? Number.MAX_VALUE;
+    result.status === "fail"
+      ? -Number.MAX_VALUE
+      : result.totalNs
+      ? -result.totalNs
+      : roofShareOf(result, saved) ?? Number.MAX_VALUE;
   const results = saved.results.toSorted((left, right) => rank(left) - rank(right));
   const isCheck = kindOf(run) === "check";
   const lack = isCheck ? "checked, and not timed" : !saved.roofs && "no roofs were measured";

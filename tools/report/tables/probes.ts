@@ -90,7 +90,7 @@ function probeName({ id, workingSetBytes }: Result, all: readonly Result[]): str
 }
 
 function probeBlock(title: string, results: readonly Result[], origin: string): Block {
-  const most = Math.max(...results.map((result) => rateOf(result)?.value ?? 0));
+  const most = results.reduce((most, result) => Math.max(most, rateOf(result)?.value ?? 0), 0);
   const rows = results.map((result): (string | Figure)[] => {
     const probe = probeName(result, results);
     const rate = rateOf(result);

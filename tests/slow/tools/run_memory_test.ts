@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { outcomeOf, ROOT, temporaryFolder } from "../support/cli.ts";
-import { npyBytes } from "./formats/support.ts";
+import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
+import { npyBytes } from "../../tools/formats/support.ts";
 
 const REPORT_PEAK =
   `addEventListener("unload", () => console.log(process.resourceUsage().maxRSS));`;

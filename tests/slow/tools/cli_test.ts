@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Gpu } from "../../kernels/mod.ts";
-import { kgauge, ROOT, temporaryFolder } from "../support/cli.ts";
+import { Gpu } from "../../../kernels/mod.ts";
+import { kgauge, ROOT, temporaryFolder } from "../../support/cli.ts";
 
 /** No loader finds a driver in a file that does not exist. */
 const NO_GPU = {
