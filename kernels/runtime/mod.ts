@@ -47,7 +47,7 @@ export { assertInSpace, chooseLaunch } from "./device/launch.ts";
 export { scratchOperand, withDenseOperands } from "./elementwise/dense_operands.ts";
 export type { ElementFunction } from "./elementwise/element_function.ts";
 export { elementwiseProgram, EMPTY_PROGRAM } from "./elementwise/elementwise_program.ts";
-export type { KernelOptions } from "./elementwise/strided.ts";
+export type { ElementwiseOptions } from "./elementwise/strided.ts";
 export { type Call, call } from "./plan/call.ts";
 export { halfFloatSnippet } from "./plan/half_floats.ts";
 export { assertDType } from "./tensor/dtype.ts";

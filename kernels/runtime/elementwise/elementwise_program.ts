@@ -4,7 +4,7 @@ import { broadcast } from "../tensor/views.ts";
 import { alignsInUnits, CHUNK_BYTES, chunksProgram } from "./dense.ts";
 import { type ElementFunction, offers } from "./element_function.ts";
 import { mergeDimensions } from "./merge_dimensions.ts";
-import { type KernelOptions, stridedProgram } from "./strided.ts";
+import { type ElementwiseOptions, stridedProgram } from "./strided.ts";
 
 export const EMPTY_PROGRAM: Program = { kernel: "empty", dispatches: [] };
 
@@ -14,7 +14,7 @@ export function elementwiseProgram(
   apply: ElementFunction,
   inputs: readonly Operand[],
   y: Operand,
-  options: KernelOptions = {},
+  options: ElementwiseOptions = {},
 ): Program {
   if (y.shape.includes(0)) return EMPTY_PROGRAM;
   const merged = mergeDimensions([

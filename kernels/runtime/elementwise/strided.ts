@@ -64,7 +64,7 @@ function describe({ name, accesses, transposed }: QuadWalk): string {
   return `${name} (${moves.slice(0, -1).join(", ")} → ${moves.at(-1)})`;
 }
 
-export interface KernelOptions {
+export interface ElementwiseOptions {
   /** Launch parameters that replace the kernel's own. */
   launch?: Launch;
   /** Walks rows and loads single elements whatever the layout: the baseline for the other paths. */
@@ -76,7 +76,7 @@ export function stridedProgram(
   gpu: Gpu,
   apply: ElementFunction,
   merged: readonly Operand[],
-  { launch, plain = false }: KernelOptions,
+  { launch, plain = false }: ElementwiseOptions,
 ): Program {
   const reorder = (operands: readonly Operand[], axes: number[]): Operand[] =>
     operands.map((operand) => ({ ...operand, ...permuted(operand, axes) }));

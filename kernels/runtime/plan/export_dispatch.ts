@@ -34,9 +34,6 @@ export interface ExportedDispatch {
   readonly overrides: Readonly<Record<string, number>>;
 }
 
-/** What a fragment needs and provides is moot once the fragments are joined. */
-const CONTRACT = /^\/\/ (?:Needs|Provides)\b.*(?:\r?\n\/\/.*)*/gm;
-
 const LINE = /\S.{0,96}(?= |$)|\S+/g;
 
 function commentOn(
@@ -64,7 +61,7 @@ export function exportDispatch(
   { shader, grid, bindings }: Dispatch,
   scratch: readonly string[],
 ): ExportedDispatch {
-  const code = pruned(shader.code.replace(CONTRACT, ""), shader.entryPoint);
+  const code = pruned(shader.code, shader.entryPoint);
   const kept = reflect(code);
   const buffers: (Variable & Window)[] = [];
   const uniforms: ExportedUniform[] = [];

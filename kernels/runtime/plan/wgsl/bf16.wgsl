@@ -1,5 +1,4 @@
-// Needs F32_INPUTS: whether the kernel reads any f32.
-// Provides widen_pair and narrow_pair, for bf16.
+// Converts between a word of two bf16 values and f32. F32_INPUTS says whether the kernel reads f32.
 
 fn widen_pair(word: u32) -> vec2f {
   return bitcast<vec2f>(vec2u(word << 16u, word & 0xffff0000u));

@@ -1,5 +1,4 @@
-// Needs WORKGROUP_SIZE, and the WORDS that an invocation copies.
-// Provides the entry point that copies all of x to y.
+// Copies all of x to y. Each invocation copies WORDS words.
 
 @group(0) @binding(0) var<storage, read> x: array<u32>;
 @group(0) @binding(1) var<storage, read_write> y: array<u32>;

@@ -1,5 +1,5 @@
-// Needs a device whose own conversion rounds to nearest even and keeps subnormals.
-// Provides widen_pair and narrow_pair, for f16.
+// Converts between a word of two f16 values and f32, on a device whose own conversion rounds to
+// nearest even and keeps subnormals.
 
 fn widen_pair(word: u32) -> vec2f {
   return unpack2x16float(word);

@@ -1,5 +1,4 @@
-// Needs nothing.
-// Provides widen_pair and narrow_pair, for f16.
+// Converts between a word of two f16 values and f32, with the same rounding on every device.
 
 const F16_REBIAS = (127u - 15u) << 23u;
 
