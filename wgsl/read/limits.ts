@@ -9,8 +9,9 @@ import { expressionsOf, statementsIn, visitParts } from "./syntax/walk.ts";
 import { ModuleScope } from "./values/module_scope.ts";
 import { MOST_SCALARS, type Type } from "./values/types.ts";
 
-/** naga survives 6,000 operators in a row on a stack of 8 MiB, and other threads have less. */
-const MOST_OPERATORS = 2048;
+/** A worker's stack of 2 MiB lasts naga for about 1,600 operators in a row, or 400 calls in calls. */
+const MOST_OPERATORS = 1280;
+const OPERATORS_TO_A_CALL = 4;
 /** The longest chain of declarations, each of which uses the next. */
 const MOST_LINKS = 256;
 const MOST_INLINED = 2 ** 20;
@@ -71,19 +72,23 @@ class LimitCheck {
   /** Returns its size with its calls inlined. */
   #expression(whole: Expression, holdsValues: boolean): number {
     let inlined = 0;
-    visitParts(whole, (part, parent, depth) => {
+    visitParts(whole, 0, (part, parent, depth) => {
       if (depth > MOST_OPERATORS) {
-        this.#refuse(whole, `this expression chains over ${MOST_OPERATORS} operators; split it`);
+        const most = `${MOST_OPERATORS} operators, or ${
+          MOST_OPERATORS / OPERATORS_TO_A_CALL
+        } calls`;
+        this.#refuse(whole, `this expression is over ${most}, deep; split it with let`);
       }
       inlined++;
-      if (part.kind !== "name" || part.local) return;
-      const declaration = this.#scope.module.declarations.get(part.name);
-      if (declaration?.kind === "fn") inlined += this.#extents.get(declaration)!.inlined;
-      // Within a template list, as in a pointer's, a type makes no value.
-      if (!holdsValues || parent?.kind === "name") return;
-      const isWhole = !parent || parent.kind === "call" || parent.kind === "binary";
-      const { width = 0 } = isWhole && this.#typeOf(part, declaration) || {};
-      if (width < Infinity) this.#assertNarrow(part, width);
+      if (part.kind === "name" && !part.local) {
+        const declaration = this.#scope.module.declarations.get(part.name);
+        if (declaration?.kind === "fn") inlined += this.#extents.get(declaration)!.inlined;
+        // A name makes no whole value where a part of it is taken, or within a template list.
+        const isWhole = !parent || parent.kind === "call" || parent.kind === "binary";
+        const width = holdsValues && isWhole && this.#typeOf(part, declaration)?.width || 0;
+        if (width < Infinity) this.#assertNarrow(part, width);
+      }
+      return depth + (part.kind === "binary" ? 1 : OPERATORS_TO_A_CALL);
     });
     return inlined;
   }

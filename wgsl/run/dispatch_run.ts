@@ -159,7 +159,7 @@ export class DispatchRun implements RunningDispatch {
 
   nan(site: number, operands: Numeric[], taint: number): number {
     if (taint & ~LOOSE || operands.some(Number.isNaN)) return 0;
-    return this.#tell((it) => it.nan?.(this.program.sites[site], operands));
+    return this.#tell((it) => it.nan?.(this.program.sites[site], operands.map(Number)));
   }
 
   inactiveLane(site: Site, reader: Invocation, lane: number): number {

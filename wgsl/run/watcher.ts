@@ -1,6 +1,5 @@
 // The one interface between the executor and the checks. docs/executor.md explains it.
 
-import type { Numeric } from "../read/values/operation.ts";
 import type { Cells } from "./cells.ts";
 import type { CpuProgram, SharedVariable, Site } from "./compile/program.ts";
 import type { Invocation } from "./invocation.ts";
@@ -60,7 +59,7 @@ export interface Watcher {
   /** An index is out of bounds. `index` and `length` have a number for each axis. */
   outside?(site: Site, isWrite: boolean, index: number[], length: readonly number[]): number | void;
   /** An operation gave a NaN, and none of its operands was one or had a doubtful taint. */
-  nan?(site: Site, operands: Numeric[]): number | void;
+  nan?(site: Site, operands: number[]): number | void;
   /** A subgroup function read a lane that is not active. */
   inactiveLane?(site: Site, lane: number): number | void;
   /** `arrived` carry out a barrier or a subgroup function, of all that are in `group`. */

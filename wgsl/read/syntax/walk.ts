@@ -51,15 +51,15 @@ export function* statementsIn(block: readonly Statement[]): Generator<Statement>
   }
 }
 
-/** Visits an expression and all that it holds, each with what it stands in and how deep. */
-export function visitParts(
+/** Visits an expression and all that it holds. What `visit` returns is passed to the part's own. */
+export function visitParts<T>(
   whole: Expression,
-  visit: (part: Expression, parent: Expression | undefined, depth: number) => void,
+  first: T,
+  visit: (part: Expression, parent: Expression | undefined, passed: T) => T,
 ): void {
-  const waiting: Parameters<typeof visit>[] = [[whole, undefined, 0]];
+  const waiting: Parameters<typeof visit>[] = [[whole, undefined, first]];
   for (let next; (next = waiting.pop());) {
-    const [part, parent, depth] = next;
-    visit(part, parent, depth);
-    for (const operand of operandsOf(part)) waiting.push([operand, part, depth + 1]);
+    const passed = visit(...next);
+    for (const operand of operandsOf(next[0])) waiting.push([operand, next[0], passed]);
   }
 }

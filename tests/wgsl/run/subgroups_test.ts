@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { sanitize } from "../../wgsl/mod.ts";
-import { launchesOf, run, type Setup } from "./support.ts";
+import { sanitize } from "../../../wgsl/mod.ts";
+import { launchesOf, run, type Setup } from "../support.ts";
 
 const yOf = (body: string, setup: Setup = {}) =>
   run(body, { size: 8, length: 8, subgroupSize: 4, ...setup }).y;

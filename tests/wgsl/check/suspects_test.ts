@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { sanitize } from "../../../wgsl/mod.ts";
+import { assertVerdicts, launchesOf, run } from "../support.ts";
+
+const TILE = {
+  before:
+    "struct P { a: f32, b: f32 } var<workgroup> t: array<f32, 4>; var<workgroup> p: array<P, 4>;",
+};
+
+Deno.test("a racy read is a note if it is discarded, whichever access comes first", () => {
+  assertVerdicts("note race", [
+    "t[l] = x[l]; y[l] = select(t[3 - l], 0, l < 9);",
+    "let v = t[min(l + 1, 3)]; t[l] = 1; y[l] = select(0, v, l == 3);",
+    "let other = p[3 - l]; p[l].b = 1; y[l] = other.a;",
+  ], TILE);
+  assertVerdicts(
+    "error race",
+    ["let v = t[min(l + 1, 3)]; t[l] = 1; y[l] = select(0, v, l == 2);"],
+    TILE,
+  );
+});
+
+Deno.test("a race is an error where too little ran to follow it", () => {
+  const body =
+    "t[l] = x[l]; var v = t[3 - l]; workgroupBarrier(); for (var i = 0u; i < 4000000000u; i++) {} y[l] = v;";
+  const [{ severity, message }] =
+    run(body, { ...TILE, stepBudget: 0, loopLimit: Infinity }).findings;
+  assert.equal(severity, "error");
+  assert.match(message, /too little of the launch ran/);
+});
+
+Deno.test("a race says when its barrier is for the other address space", () => {
+  const [{ message }] = run("t[l] = x[l];\nstorageBarrier();\ny[l] = t[3 - l];", TILE).findings;
+  assert.match(
+    message,
+    /the storageBarrier at line 3 is between them, .* t needs a workgroupBarrier/,
+  );
+  const [late] = run("let v = y[3 - l];\nworkgroupBarrier();\ny[l] = v + 1;").findings;
+  assert.match(
+    late.message,
+    /the workgroupBarrier at line 3 is between them, .* y needs a storageBarrier/,
+  );
+  assert.equal(late.line, 2);
+});
+
+Deno.test("of many stray reads, the one that reaches an output is blamed", () => {
+  for (const guilty of [0, 23, 24, 25, 47]) {
+    const reads = Array.from(
+      { length: 48 },
+      (_, i) => `sum += select(0, x[l + 4], ${i == guilty ? "l < 9" : "l > 9"});`,
+    );
+    const { findings } = run(`var sum = 0.0;\n${reads.join("\n")}\ny[l] = sum;`);
+    const errors = findings.filter(({ severity }) => severity === "error");
+    assert.deepEqual([errors.map(({ line }) => line), findings.length], [[guilty + 3], 48]);
+  }
+});
+
+Deno.test("the blame names the value, and the dispatch, that reach an output", () => {
+  const body =
+    "for (var i = 0u; i < 900; i++) { y[l] += select(0, x[i + 4], i == 700 && l == 2); }";
+  assert.match(run(body).findings[0].message, /^invocation 2 of workgroup 0 reads x\[704\]/);
+
+  const { dispatches: [dispatch], buffers } = launchesOf("y[l] = x[l + 1];");
+  const toScratch = { ...dispatch, bindings: { ...dispatch.bindings, y: dispatch.bindings.s } };
+  const blamed = (second: typeof dispatch) =>
+    sanitize({ dispatches: [toScratch, second], buffers }).findings.map((it) =>
+      `${it.severity} ${it.dispatch}`
+    );
+  assert.deepEqual(blamed(dispatch), ["error 1"]);
+  assert.deepEqual(blamed({ ...dispatch, shader: { ...dispatch.shader, label: "other" } }), [
+    "error 1",
+    "note 0",
+  ]);
+});
+
+Deno.test("an output may not depend on a built-in outside its domain, or on an inactive lane", () => {
+  assertVerdicts("error undefined-value", [
+    ...[
+      "pow(-x[l], 2)",
+      "pow(0 * x[l], 0)",
+      "sqrt(-x[l])",
+      "log(-x[l])",
+      "inverseSqrt(-x[l])",
+      "acos(x[l])",
+      "atanh(x[l] + 1)",
+      "acosh(x[l] - 1)",
+      "atan2(0 * x[l], 0)",
+    ]
+      .map((it) => `y[l] = ${it};`),
+    "y[l] = max(sqrt(-x[l]), 0);",
+    "y[l] = normalize(vec2(x[l] - 1)).x;",
+    "y[l] = log2(vec2(1, -x[l])).y;",
+    "if sqrt(-x[l]) > 0 { y[l] = 1; }",
+    "y[l] = subgroupShuffleDown(x[l], 1);",
+  ]);
+  assertVerdicts("", [
+    "y[l] = select(0, sqrt(x[l] - 3), x[l] >= 3);",
+    "y[l] = log2(vec2(1, -x[l])).x;",
+    "y[l] = pow(x[l] - 1, 2) + exp(1000 * x[l]) + log(x[l] - 1);",
+    "y[l] = sqrt(-exp(1000 * x[l]));",
+    "y[l] = refract(vec2(x[l], 0), vec2(0, 1), 2).x;",
+    "var v = x[l]; for (var d = 2u; d > 0; d /= 2) { v += subgroupShuffleDown(v, d); } if l == 0 { y[0] = v; }",
+  ]);
+  assert.equal(
+    run("y[l] = pow(2 - x[l], 2);").findings[0].message,
+    "invocation 2 of workgroup 0 computes pow(-1, 2), which WGSL leaves undefined; the value reaches an output",
+  );
+});
+
+Deno.test("when asked, the place that makes a NaN is blamed, and not those that pass it on", () => {
+  const body = "let e = exp(99 * x[l]);\n_ = e - e;\nlet v = e / e;\ny[l] = v + 1;";
+  assertVerdicts("", [body]);
+  const { findings } = run(body, { nonFinite: true });
+  assert.deepEqual(findings.map(({ kind, severity, line }) => [kind, severity, line]), [[
+    "non-finite",
+    "warning",
+    4,
+  ]]);
+  assert.match(findings[0].message, /computes Infinity \/ Infinity, which is NaN/);
+});
