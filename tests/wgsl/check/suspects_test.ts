@@ -47,7 +47,7 @@ Deno.test("of many stray reads, the one that reaches an output is blamed", () =>
   for (const guilty of [0, 23, 24, 25, 47]) {
     const reads = Array.from(
       { length: 48 },
-      (_, i) => `sum += select(0, x[l + 4], ${i == guilty ? "l < 9" : "l > 9"});`,
+      (_, i) => `sum += select(0, x[l + 4], ${i === guilty ? "l < 9" : "l > 9"});`,
     );
     const { findings } = run(`var sum = 0.0;\n${reads.join("\n")}\ny[l] = sum;`);
     const errors = findings.filter(({ severity }) => severity === "error");

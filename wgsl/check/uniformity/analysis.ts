@@ -343,7 +343,13 @@ class FunctionAnalysis {
         for (let { left } = expression; left.kind === "binary"; left = left.left) links.push(left);
         const node = links.reduceRight((left, { operator, right }) => {
           const isShort = operator === "&&" || operator === "||";
-          return isShort ? this.#value(right, left) : nodeOn(left, this.#value(right, flow));
+          if (!isShort) return nodeOn(left, this.#value(right, flow));
+          // The right side may not run, so a call in it may leave a variable as it was.
+          const before = this.#bindings;
+          this.#bindings = new Map(before);
+          const value = this.#value(right, left);
+          this.#bindings = joined([before, this.#bindings])!;
+          return value;
         }, this.#value(links.at(-1)!.left, flow));
         return { node };
       }
@@ -381,8 +387,8 @@ class FunctionAnalysis {
       const hasUniformArgument = /^(workgroupUniformLoad|subgroupShuffle(Up|Down|Xor))$/.test(name);
       this.#demands.push({ call, node: hasUniformArgument ? args.at(-1)?.node ?? flow : flow });
     }
-    if (isSubgroups && SAME_IN_SUBGROUP.test(name)) return { node: flow };
-    const varies = isCollective || name.startsWith("atomic") ||
+    const varies = isCollective && !(isSubgroups && SAME_IN_SUBGROUP.test(name)) ||
+      name.startsWith("atomic") ||
       name === "textureLoad" && args[0]?.isMutableTexture;
     const source = varies ? { start, text: `the result of ${name}` } : undefined;
     const node = { dependsOn: [flow, ...args.map(({ node }) => node)], source };
