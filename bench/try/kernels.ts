@@ -120,7 +120,7 @@ function libraryKernel(gpu: Gpu, usual: AnyCase, variant: string, given: Experim
 
 /** The kernels of one case: the user's, then the library's. */
 async function kernelsOfCase(
-  { experiment, reference }: LoadedExperiment,
+  { experiment, reference, tasks }: LoadedExperiment,
   task: TryTask,
   builds: readonly Build[],
   builder: Builder,
@@ -170,7 +170,12 @@ async function kernelsOfCase(
       });
     }
   }
-  if (!(LIBRARY in usual.variants) || !kernels.some(({ built }) => built)) return kernels;
+  // A software renderer takes long to time a kernel, and at small sizes the time says nothing.
+  const isCompared = requested || !gpu.info.software ||
+    task === tasks.findLast((it) => !it.needsGpu);
+  if (!isCompared || !(LIBRARY in usual.variants) || !kernels.some(({ built }) => built)) {
+    return kernels;
+  }
   const name = kernels.some(({ variant }) => variant === LIBRARY) ? DISPLACED_LIBRARY : LIBRARY;
   const library = libraryKernel(gpu, usual, name, experiment);
   return [...kernels, ...library.map((kernel) => ({ ...kernel, tried, requested }))];
