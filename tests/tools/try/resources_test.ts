@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { ReferenceInput } from "../../../bench/try/mod.ts";
+import { filesOf, type ReferenceInput, tryShaders } from "../../../bench/try/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { elementwise, RELU, tried } from "./support.ts";
 
@@ -112,3 +112,27 @@ gpuTest("immediates are filled as uniforms are", async (gpu) => {
   const results = await tried(gpu, code, "--op relu --shape 99 --sweep skipped=0,1");
   assert.deepEqual(results.map(({ status }) => status), ["pass", "fail"]);
 });
+
+gpuTest("passes may share a texture as working memory", async (gpu) => {
+  const files = filesOf({
+    "first.wgsl": `@group(0) @binding(0) var x: texture_2d<f32>;
+      @group(0) @binding(1) var between: texture_storage_2d<r32float, write>;
+      ${MAIN} { textureStore(between, id.xy, textureLoad(x, id.xy, 0)); }`,
+    "second.wgsl": `@group(0) @binding(0) var between: texture_2d<f32>;
+      @group(0) @binding(1) var<storage, read_write> y: array<f32>;
+      ${MAIN} { y[id.y * 7 + id.x] = max(textureLoad(between, id.xy, 0).r, 0.0); }`,
+  });
+  const { results: [{ status, reason, medianNs }] } = await tryShaders(
+    gpu,
+    {
+      op: "relu",
+      shape: [[5, 7]],
+      workgroups: "7,5",
+      scratch: { between: "x.shape" },
+      shaders: [{ passes: [{ file: "first.wgsl" }, { file: "second.wgsl" }] }],
+    },
+    files,
+    { repeats: 1, warm: true, strict: true },
+  );
+  assert.deepEqual([status, reason, medianNs! > 0], ["pass", undefined, true]);
+}, { serial: true });
