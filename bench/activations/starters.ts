@@ -1,16 +1,16 @@
 import type { Activation } from "../../kernels/activations/mod.ts";
-import type { Element } from "../cases/starter/element_starter.ts";
+import type { StarterElement } from "../cases/starter/element_starter.ts";
 
 const FAR_BELOW_ZERO =
   "if value < -80.0 {\n    return 0.0; // The formula gives NaN at minus infinity.\n  }";
 
-function activationOf(...lines: string[]): Element {
+function activationOf(...lines: string[]): StarterElement {
   const body = ["let value = load_x(i);", ...lines].join("\n  ");
   return { code: `fn element(i: u32) -> f32 {\n  ${body}\n}\n` };
 }
 
 /** Each activation as a newcomer would write it. */
-export const ELEMENTS: Readonly<Record<Activation, Element>> = {
+export const ELEMENTS: Readonly<Record<Activation, StarterElement>> = {
   "relu": activationOf("return select(value, 0.0, value < 0.0);"),
   "leaky-relu": activationOf("return select(value, params.slope * value, value < 0.0);"),
   "elu": activationOf(

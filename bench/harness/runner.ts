@@ -13,7 +13,7 @@ import { canWriteInputs, matrixTypesOf } from "./plan_traits.ts";
 import { timeEndToEnd } from "./time/end_to_end.ts";
 import { Instruments } from "./time/instruments.ts";
 import { unlessOutOfMemory } from "./time/memory.ts";
-import type { Measured, Sampler, SamplingEffort } from "./time/sampler.ts";
+import type { Measured, SamplingEffort, TimeSampler } from "./time/sampler.ts";
 import type { Workload } from "./time/workload.ts";
 import { createWorkloads } from "./time/workloads.ts";
 import { examine, hardFindings, verdictOn, type VerifyOptions } from "./verdict.ts";
@@ -38,7 +38,7 @@ export interface RunnerOptions extends VerifyOptions {
   matrixRoof?(runner: Runner, types: MatrixTypes): Promise<number | undefined>;
 }
 
-type Timer = (sampler: Sampler, workloads: Workload[]) => Promise<Measured[]>;
+type Timer = (sampler: TimeSampler, workloads: Workload[]) => Promise<Measured[]>;
 
 /** Verifies and times cases: the one path that every command, test and benchmark takes. */
 export class Runner implements Disposable {

@@ -1,6 +1,6 @@
 import type { DType } from "../../kernels/runtime/mod.ts";
 import type { Operation, StoredTypes } from "../cases/operation.ts";
-import { type Element, elementStarter } from "../cases/starter/element_starter.ts";
+import { elementStarter, type StarterElement } from "../cases/starter/element_starter.ts";
 import delayed from "./starters/delayed.wgsl" with { type: "text" };
 import gemm from "./starters/gemm.wgsl" with { type: "text" };
 import head from "./starters/head.wgsl" with { type: "text" };
@@ -28,7 +28,7 @@ function postThen(pre: string, dtype: DType): string {
   return [post.replace("fn element", "fn mixed"), streams, next].join("\n");
 }
 
-const ELEMENTS: Readonly<Record<string, (dtype: DType) => Element>> = {
+const ELEMENTS: Readonly<Record<string, (dtype: DType) => StarterElement>> = {
   "mhc-gemm": () => ({ code: gemm }),
   "mhc-head": () => ({ code: [logits, head].join("\n") }),
   "mhc-pre": () => ({ code: [logits, head, mixes].join("\n"), alsoCalls: ["write_mixes"] }),

@@ -9,7 +9,7 @@ import mainBool from "./main_bool.wgsl" with { type: "text" };
 const STARTER_DTYPES: readonly DType[] = ["f32", "f16", "bf16", "i32", "u32"];
 
 /** The part of a starter that is particular to its operation. */
-export interface Element {
+export interface StarterElement {
   /** Defines `element(i)`, the value of `y` at an index. `load_x(i)` in it reads any dtype. */
   code: string;
   /** The fields of `params` that it reads as whole numbers. */
@@ -69,7 +69,7 @@ function paramsOf(code: string, operation: Operation, counts: readonly string[])
 export function elementStarter(
   operation: Operation,
   dtype: DType,
-  { code: element, counts = [], alsoCalls = [] }: Element,
+  { code: element, counts = [], alsoCalls = [] }: StarterElement,
   stored: StoredTypes = {},
 ): string {
   const { name, defaultShapes: { everywhere: [shape] } } = operation;

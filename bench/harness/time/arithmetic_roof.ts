@@ -5,7 +5,7 @@ import { LANES } from "../../../kernels/probes/sizes.ts";
 import type { BoundPlan, Gpu, Launch, Tensor } from "../../../kernels/runtime/mod.ts";
 import { estimateLaunchNs } from "./control.ts";
 import type { Clock } from "./pass.ts";
-import type { Sampler } from "./sampler.ts";
+import type { TimeSampler } from "./sampler.ts";
 
 /** A round is one pass through the probe's unrolled loop. */
 interface RoofSize {
@@ -49,7 +49,7 @@ function sizeWithin({ limits }: Gpu, { workgroupSize }: Launch, growth: number):
 /** The f32 operations a second that the device reaches. None if its sums are wrong. */
 export async function measureArithmeticRoof(
   gpu: Gpu,
-  { clock, sampler }: { clock: Clock; sampler: Sampler },
+  { clock, sampler }: { clock: Clock; sampler: TimeSampler },
 ): Promise<number | undefined> {
   const launch = launchFor(gpu);
   using owner = new DisposableStack();

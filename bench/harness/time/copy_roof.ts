@@ -2,7 +2,7 @@ import { type BoundPlan, type Gpu, GpuError, planCopy } from "../../../kernels/r
 import { estimateLaunchNs } from "./control.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import type { Clock } from "./pass.ts";
-import type { Sampler } from "./sampler.ts";
+import type { TimeSampler } from "./sampler.ts";
 import { fillWords, fingerprints } from "../verify/words.ts";
 import { cacheSweepBytes } from "./workload.ts";
 
@@ -48,7 +48,7 @@ export async function measureSweepBytes(gpu: Gpu, clock: Clock): Promise<number>
 /** The bytes a second of a copy of `bytes`. None if it does not fit: a smaller one is cached. */
 export async function measureCopyRoof(
   gpu: Gpu,
-  sampler: Sampler,
+  sampler: TimeSampler,
   bytes: number,
 ): Promise<number | undefined> {
   if (bytes / 2 > gpu.limits.bufferBytes) return undefined;

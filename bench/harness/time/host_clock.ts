@@ -4,7 +4,7 @@ import { bindControlKernel } from "./control.ts";
 import { type Clock, encodePasses, type Pass, type Sample, withPreparation } from "./pass.ts";
 
 /** The queue of a device whose calls are forwarded to a browser. */
-interface RemoteQueue {
+interface QueueAcrossSocket {
   /** The milliseconds from the submit until the GPU is done, by the browser's clock. */
   timeSubmit(commands: GPUCommandBuffer[]): Promise<number>;
 }
@@ -67,7 +67,7 @@ async function read(
   const [reading, submitted] = errors.capture("timing launches", async (): Promise<Reading> => {
     onStart?.();
     if (isRemote(gpu)) {
-      const resolved = await (queue as GPUQueue & RemoteQueue).timeSubmit(commands);
+      const resolved = await (queue as GPUQueue & QueueAcrossSocket).timeSubmit(commands);
       return { submitted: 0, returned: 0, resolved };
     }
     const start = performance.now();

@@ -12,12 +12,12 @@ import { openControl } from "./control.ts";
 import { bindCopy, measureCopyRoof, measureSweepBytes } from "./copy_roof.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import type { Clock } from "./pass.ts";
-import { Sampler } from "./sampler.ts";
+import { TimeSampler } from "./sampler.ts";
 
 /** What timing needs, set up once for a run and sized for its device. */
 export class Instruments implements Disposable {
   readonly clock: Clock;
-  readonly sampler: Sampler;
+  readonly sampler: TimeSampler;
   /** Holds a GPU at its working clock. */
   readonly booster?: Booster;
   /** The bytes that are moved to empty the cache. */
@@ -28,7 +28,7 @@ export class Instruments implements Disposable {
   #owned = new DisposableStack();
   #evictor?: { bytes: number; launch: BoundPlan; owner: DisposableStack };
 
-  private constructor(gpu: Gpu, clock: Clock, sampler: Sampler, booster?: Booster) {
+  private constructor(gpu: Gpu, clock: Clock, sampler: TimeSampler, booster?: Booster) {
     this.#gpu = gpu;
     this.clock = clock;
     this.sampler = sampler;
@@ -44,7 +44,7 @@ export class Instruments implements Disposable {
     const clock = owner.use(await openClock(gpu, signal));
     const control = await openControl(gpu, clock, owner);
     const booster = gpu.info.software ? undefined : await Booster.start(clock, control);
-    const made = new Instruments(gpu, clock, new Sampler(clock, control, booster), booster);
+    const made = new Instruments(gpu, clock, new TimeSampler(clock, control, booster), booster);
     made.sweepBytes = await measureSweepBytes(gpu, clock);
     const copyBytesPerSecond = await measureCopyRoof(gpu, made.sampler, made.sweepBytes);
     if (copyBytesPerSecond) {

@@ -57,7 +57,7 @@ interface Sampling extends RoundReadings {
 }
 
 /** Warms workloads up and samples their times. */
-export class Sampler {
+export class TimeSampler {
   readonly #clock: Clock;
   readonly #control: Control;
   readonly #booster?: Booster;

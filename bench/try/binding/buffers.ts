@@ -20,8 +20,6 @@ import { scratchTexels, textureOf } from "./textures.ts";
 import type { PassSettings } from "./settings.ts";
 import { type Wire, ZEROS } from "./wiring.ts";
 
-type Bindings = Dispatch["bindings"];
-
 function contentsOf(name: string, input: Input, seed: number): Uint8Array {
   return bytesOf(new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name]);
 }
@@ -96,7 +94,11 @@ export class Buffers {
   }
 
   /** Gives each variable of a pass its exact bytes, rounded up to a whole word. */
-  bind(wires: readonly Wire[], settings: PassSettings, scratchSizes: Assignments = {}): Bindings {
+  bind(
+    wires: readonly Wire[],
+    settings: PassSettings,
+    scratchSizes: Assignments = {},
+  ): Dispatch["bindings"] {
     return Object.fromEntries(wires.map((wire) => {
       const { resource, resource: { name, type }, input, output, scratch } = wire;
       if (wire.sampler) return [name, { sampler: wire.sampler }];
@@ -122,7 +124,7 @@ export class Buffers {
   }
 
   /** A plan knows an overwritten input by its output's name alone, so it never copies it aside. */
-  inPlace(bindings: Bindings): Bindings {
+  inPlace(bindings: Dispatch["bindings"]): Dispatch["bindings"] {
     const outputOver = new Map(
       Object.entries(this.overwrites).map(([over, under]) => [under, over]),
     );

@@ -16,7 +16,7 @@ import {
 } from "../../../wgsl/read/template/source.ts";
 
 /** A variable that the host binds. */
-export interface BoundVariable {
+export interface ShaderResource {
   readonly name: string;
   /** How it is used. A texture counts as storage, and a sampler or an immediate as a uniform. */
   readonly type: Variable["type"];
@@ -30,7 +30,7 @@ export interface Reflected {
   readonly module: Reflection;
   readonly point: EntryPoint;
   /** The variables that it uses. */
-  readonly resources: readonly BoundVariable[];
+  readonly resources: readonly ShaderResource[];
 }
 
 /** Runs `read`, giving any fault in the WGSL its place in the author's file. */
@@ -45,7 +45,7 @@ export function reading<T>(source: ExpandedSource, read: () => T): T {
   }
 }
 
-function resourceOf(variable: ModuleVariable): BoundVariable {
+function resourceOf(variable: ModuleVariable): ShaderResource {
   const { name, space, access, group, binding, layout: contents } = variable;
   if (group === 0 && binding === FENCE_BINDING) {
     throw new InputError(

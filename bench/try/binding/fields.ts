@@ -1,7 +1,7 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { PassSettings } from "./settings.ts";
-import type { BoundVariable } from "./entry.ts";
+import type { ShaderResource } from "./entry.ts";
 import { arrayOf, tailOf } from "./layouts.ts";
 
 /** A variable or a part of one, by every name that `--set` may give it, the fullest first. */
@@ -106,7 +106,7 @@ function pack(name: string, type: TypeLayout, size: number, settings: PassSettin
 
 /** The bytes of a variable that holds parameters. A bare array is as long as its list of values. */
 export function packVariable(
-  { name, contents }: BoundVariable,
+  { name, contents }: ShaderResource,
   settings: PassSettings,
 ): Uint8Array {
   const element = contents.kind === "array" ? tailOf(contents)?.element : undefined;
@@ -117,7 +117,7 @@ export function packVariable(
 }
 
 /** The bytes of the fields that come before a struct's array, such as its sizes. */
-export function packHeader({ name, contents }: BoundVariable, settings: PassSettings): Uint8Array {
+export function packHeader({ name, contents }: ShaderResource, settings: PassSettings): Uint8Array {
   const size = tailOf(contents)?.offset ?? 0;
   return size === 0 ? new Uint8Array() : pack(name, contents, size, settings);
 }

@@ -10,7 +10,7 @@ import {
 } from "../../../kernels/runtime/mod.ts";
 import type { Texture } from "../../../wgsl/read/dispatch.ts";
 import { texelLayoutOf } from "../../../wgsl/read/texture_formats.ts";
-import type { BoundVariable } from "./entry.ts";
+import type { ShaderResource } from "./entry.ts";
 import { bytesIn } from "./layouts.ts";
 
 /** The encoding of a sampled texture, by its type of sample and then its tensor's dtype. */
@@ -48,7 +48,7 @@ export function samplerOf(name: string, text = "nearest"): GPUSamplerDescriptor 
 
 /** The bytes of a texture that is working memory, from its sizes in a tensor's order. */
 export function scratchTexels(
-  { name, contents, texture }: BoundVariable,
+  { name, contents, texture }: ShaderResource,
   sizes: number[],
 ): LayoutInit {
   if (!texture!.storage || contents.kind !== "opaque") {
@@ -63,7 +63,7 @@ export function scratchTexels(
 /** The texture that a tensor is to a variable. Its last size may count the channels. */
 export function textureOf(
   gpu: Gpu,
-  { name, contents, texture }: BoundVariable,
+  { name, contents, texture }: ShaderResource,
   tensor: LayoutInit,
 ): Omit<Texture, "tensor"> {
   const { dimension, storage } = texture!;

@@ -1,6 +1,6 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { Setup } from "../experiment.ts";
-import type { BoundVariable } from "./entry.ts";
+import type { ShaderResource } from "./entry.ts";
 import { tailOf } from "./layouts.ts";
 import { samplerOf } from "./textures.ts";
 
@@ -21,7 +21,7 @@ export interface TensorOffer {
 /** What stands behind one variable. With none of the fields, it holds parameters. */
 export interface Wire {
   /** The variable. */
-  resource: BoundVariable;
+  resource: ShaderResource;
   /** The tensor that it starts as. */
   input?: string;
   /** The tensor that it must end as. */
@@ -52,7 +52,7 @@ function findOutput({ outputs }: TensorOffer, name: string): string | undefined 
   return outputs.find((output) => [output, WANT + output].includes(name) || output === WANT + name);
 }
 
-function explicitWire(resource: BoundVariable, text: string, offer: TensorOffer): Wire {
+function explicitWire(resource: ShaderResource, text: string, offer: TensorOffer): Wire {
   const names = text.split(",").map((name) => name.trim());
   const input = findInput(offer, names[0]) ?? (names[0] === ZEROS ? ZEROS : undefined);
   const output = findOutput(offer, names.at(-1)!);
@@ -67,7 +67,7 @@ function explicitWire(resource: BoundVariable, text: string, offer: TensorOffer)
 
 /** A uniform does. So does storage whose fields are set, or that is read-only and has no array. */
 function holdsParameters(
-  { name, type, contents }: BoundVariable,
+  { name, type, contents }: ShaderResource,
   set: WiringFlags["set"],
 ): boolean {
   if (type === "uniform") return true;
@@ -77,7 +77,11 @@ function holdsParameters(
     type !== "storage" && members.every((it) => it.type.kind !== "array");
 }
 
-function wireOf(resource: BoundVariable, offer: TensorOffer, flags: WiringFlags): Wire | undefined {
+function wireOf(
+  resource: ShaderResource,
+  offer: TensorOffer,
+  flags: WiringFlags,
+): Wire | undefined {
   const { name, type, contents } = resource;
   const bound = flags.bind.get(name);
   if (contents.name === "sampler") return { resource, sampler: samplerOf(name, bound) };
@@ -128,7 +132,7 @@ export function assertOutputsWired(wires: readonly Wire[], offer: TensorOffer): 
 
 /** Decides what stands behind each variable of one pass. */
 export function wire(
-  resources: readonly BoundVariable[],
+  resources: readonly ShaderResource[],
   offer: TensorOffer,
   { bind = {}, scratch = {}, set = {} }: Setup,
   isFirst: boolean,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Booster } from "../../../bench/harness/time/booster.ts";
-import { Sampler } from "../../../bench/harness/time/sampler.ts";
+import { TimeSampler } from "../../../bench/harness/time/sampler.ts";
 import { CONTROL, KERNEL, simulate, SPIN, workloadOf } from "./simulated.ts";
 
 const WORKLOAD = workloadOf(KERNEL, { mostLaunches: 4 });
@@ -17,8 +17,8 @@ async function governedDevice() {
   return Object.assign(device, {
     state,
     booster,
-    boosted: new Sampler(device.clock, CONTROL, booster),
-    plain: new Sampler(device.clock, CONTROL),
+    boosted: new TimeSampler(device.clock, CONTROL, booster),
+    plain: new TimeSampler(device.clock, CONTROL),
   });
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Sampler } from "../../../bench/harness/time/sampler.ts";
+import { TimeSampler } from "../../../bench/harness/time/sampler.ts";
 import type { Timing } from "../../../bench/results/results.ts";
 import { noiseOf, ratioOf, robustSlope } from "../../../bench/results/statistics.ts";
 import { CONTROL, EVICT, KERNEL, RIVAL, simulate, SPIN, workloadOf } from "./simulated.ts";
@@ -12,7 +12,7 @@ function sampling(kernelNs: (pass: number) => number, stepNs = 0) {
     (launch) => state.slowdown * (launch === KERNEL ? kernelNs(state.pass++) : 1e5),
     stepNs,
   );
-  return Object.assign(device, { state, sampler: new Sampler(device.clock, CONTROL) });
+  return Object.assign(device, { state, sampler: new TimeSampler(device.clock, CONTROL) });
 }
 
 Deno.test("a steady kernel gets its own time, and ends before a noisy one", async () => {
@@ -89,7 +89,7 @@ Deno.test("a change of clock starts the measurement again", async () => {
     if (device.passes.length === 20) device.clock.kind = "host";
     return device.clock.kind === "gpu" ? 50_000 : 51_000;
   });
-  const { timer, samplesNs } = await new Sampler(device.clock, CONTROL).measure(WORKLOAD);
+  const { timer, samplesNs } = await new TimeSampler(device.clock, CONTROL).measure(WORKLOAD);
   assert.deepEqual([timer, [...new Set(samplesNs)]], ["host", [51_000]]);
 });
 
@@ -101,12 +101,12 @@ Deno.test("a race cancels a drift that would reverse the verdict", async () => {
   const entries = [WORKLOAD, workloadOf(RIVAL)];
   {
     using device = drifting();
-    const sampler = new Sampler(device.clock, CONTROL);
+    const sampler = new TimeSampler(device.clock, CONTROL);
     const first = await sampler.measure(entries[0]);
     assert.ok((await sampler.measure(entries[1])).medianNs > first.medianNs);
   }
   using device = drifting();
-  const [first, second] = await new Sampler(device.clock, CONTROL).race(entries) as Timing[];
+  const [first, second] = await new TimeSampler(device.clock, CONTROL).race(entries) as Timing[];
   const { ratio, low, high } = ratioOf(second.samplesNs, first.samplesNs);
   assert.ok(Math.abs(ratio - 0.9) < 0.005 && low < 0.9 && high > 0.9 && high < 1, `${ratio}`);
 });
@@ -115,7 +115,7 @@ Deno.test("in a race, a kernel that goes wrong drops out and the other goes on",
   using device = simulate(() => 50_000);
   let audits = 0;
   const audit = () => Promise.resolve(++audits === 5 ? "wrong" : undefined);
-  const [failed, timed] = await new Sampler(device.clock, CONTROL)
+  const [failed, timed] = await new TimeSampler(device.clock, CONTROL)
     .race([workloadOf(RIVAL, { audit }), WORKLOAD]);
   assert.deepEqual([failed, (timed as Timing).medianNs], [{ fault: "wrong" }, 50_000]);
 });

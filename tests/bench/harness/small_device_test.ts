@@ -7,7 +7,7 @@ import { caseOf } from "../../../bench/cases/operation.ts";
 import { runJob } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/mod.ts";
 import type { Clock } from "../../../bench/harness/time/pass.ts";
-import { Sampler } from "../../../bench/harness/time/sampler.ts";
+import { TimeSampler } from "../../../bench/harness/time/sampler.ts";
 import { type Gpu, OutOfMemoryError } from "../../../kernels/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
 import { doubling, RIGHT } from "../support.ts";
@@ -83,7 +83,7 @@ gpuTest("on a slow GPU, the instruments shrink until no pass takes 200 ms", asyn
   const control = await openControl(gpu, clock, owner);
   assert.equal(control.scale, 256);
   assert.ok(await measureSweepBytes(gpu, clock) < 256 * MIB);
-  const sampler = new Sampler(clock, control);
+  const sampler = new TimeSampler(clock, control);
   // This clock runs nothing, so the sums are wrong, and must give no roof.
   assert.equal(await measureArithmeticRoof(gpu, { clock, sampler }), undefined);
   assert.ok(Math.max(...passesNs) < 200e6, `${Math.max(...passesNs)}`);
