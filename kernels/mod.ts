@@ -9,4 +9,4 @@ export * from "./comparisons/mod.ts";
 export * from "./layers/mod.ts";
 export * from "./mhc/mod.ts";
 export * from "./probes/mod.ts";
-export * from "./runtime/mod.ts";
+export * from "./runtime/public.ts";

@@ -41,7 +41,7 @@ async function openGolden(name: string) {
   }
 
   async function assertOutputs(
-    find: (name: string) => Omit<TensorSource, "storedStrides" | "readStored">,
+    find: (name: string) => Omit<TensorSource, "storedStrides" | "readStored" | "place">,
     by: string,
   ) {
     for (const output of operation.outputs) {

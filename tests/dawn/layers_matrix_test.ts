@@ -13,7 +13,7 @@ async function assertRightOnMatrices(gpu: Gpu, declared: Case, launch?: Launch) 
 Deno.test("products on subgroup matrices: whole, ragged, shifted and split", async () => {
   using gpu = await openDawnGpu("vulkan");
   const staged = { rows: 32, columns: 32, down: 2, stages: 2, workgroups: 1 };
-  for (const options of [{}, { transposeB: true }]) {
+  for (const options of [{ transposeB: false }, { transposeB: true }]) {
     await assertRightOnMatrices(gpu, layerCase("matmul", [64, 48, 32], "f16", options), staged);
     await assertRightOnMatrices(gpu, layerCase("matmul", [147, 150, 19], "f16", options));
   }

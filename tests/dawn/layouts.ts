@@ -1,4 +1,4 @@
-import { MAX_RANK } from "../../kernels/mod.ts";
+import { MAX_RANK } from "../../kernels/runtime/mod.ts";
 
 const shape = [16, 32];
 

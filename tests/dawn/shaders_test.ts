@@ -9,6 +9,7 @@ import {
 } from "../../kernels/activations/plan_activation.ts";
 import { COMPARISON_VARIANTS, COMPARISONS } from "../../kernels/comparisons/plan_comparison.ts";
 import * as library from "../../kernels/mod.ts";
+import { DTYPES } from "../../kernels/runtime/mod.ts";
 import { BLOCK_SIZES, needsOf } from "../../kernels/probes/checks/check_shader.ts";
 import { CHECK_SHADERS, checkShader, compileCheck } from "../../kernels/probes/mod.ts";
 import { ROOT } from "../support/cli.ts";
@@ -17,7 +18,7 @@ import { everyRank, INPUTS, ODD, ODD_INPUTS, OUTPUTS } from "./layouts.ts";
 import * as mhc from "./mhc_shaders.ts";
 import { Validator } from "./validator.ts";
 
-const { DTYPES, ShaderError, UnsupportedError } = library;
+const { ShaderError, UnsupportedError } = library;
 const validator = await Validator.open();
 const { gpu } = validator;
 

@@ -3,7 +3,6 @@ import { COMPARISON_VARIANTS } from "../../../kernels/comparisons/plan_compariso
 import {
   type DType,
   eq,
-  FEATURES,
   fromNumbers,
   ge,
   gt,
@@ -14,6 +13,7 @@ import {
   planComparison,
   type Tensor,
 } from "../../../kernels/mod.ts";
+import { FEATURES } from "../../../kernels/runtime/mod.ts";
 import { assertHolds, assertRefusals } from "../../support/assertions.ts";
 import { gpuTest } from "../../support/gpu.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { quantisedCase } from "../../../bench/layers/family.ts";
-import { FEATURES } from "../../../kernels/mod.ts";
+import { FEATURES } from "../../../kernels/runtime/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
 import { assertRight, layerCase, ROW_NAMES } from "./support.ts";
 

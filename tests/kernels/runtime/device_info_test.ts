@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sameDeviceName } from "../../../kernels/mod.ts";
+import { sameDeviceName } from "../../../kernels/runtime/mod.ts";
 import { describeDevice } from "../../../kernels/runtime/device/device_info.ts";
 import { tuningFor } from "../../../kernels/runtime/device/tuning_file.ts";
 import { openTestGpu } from "../../support/gpu.ts";

@@ -9,10 +9,10 @@ import {
   type Plan,
   planActivation,
   planComparison,
-  sizeOf,
   type Tensor,
   uniformWords,
 } from "../../../kernels/mod.ts";
+import { sizeOf } from "../../../kernels/runtime/mod.ts";
 import { parse } from "../../../wgsl/read/syntax/parse.ts";
 import { exportDispatch } from "../../../kernels/runtime/plan/export_dispatch.ts";
 import { gpuTest } from "../../support/gpu.ts";

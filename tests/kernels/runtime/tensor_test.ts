@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { copy, DTYPES, fromNumbers, Gpu, relu, UnsupportedError } from "../../../kernels/mod.ts";
+import { copy, fromNumbers, Gpu, relu, UnsupportedError } from "../../../kernels/mod.ts";
+import { DTYPES } from "../../../kernels/runtime/mod.ts";
 import { assertHolds, assertRefusals } from "../../support/assertions.ts";
 import { gpuTest, openTestGpu } from "../../support/gpu.ts";
 import { series } from "../../support/layouts.ts";

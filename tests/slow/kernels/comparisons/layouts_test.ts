@@ -7,7 +7,8 @@ import {
   comparisonInputs,
 } from "../../../../bench/comparisons/operations.ts";
 import { COMPARISONS } from "../../../../kernels/comparisons/plan_comparison.ts";
-import { DTYPES, eq, ge, lt, ne, planComparison, toNumbers } from "../../../../kernels/mod.ts";
+import { eq, ge, lt, ne, planComparison, toNumbers } from "../../../../kernels/mod.ts";
+import { DTYPES } from "../../../../kernels/runtime/mod.ts";
 import { assertHolds } from "../../../support/assertions.ts";
 import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
 import { gpuTest, lowerLimits } from "../../../support/gpu.ts";
