@@ -50,7 +50,7 @@ const DAWN_BACK_END = BACK_ENDS[Deno.build.os] ?? "vulkan";
 
 /** Loads Dawn into this process. The back end `null` compiles and validates, and runs nothing. */
 export async function connectToDawn(backEnd: string = DAWN_BACK_END): Promise<Connection> {
-  requirePermissions("dawn", "ffi");
+  requirePermissions("--on dawn", "ffi");
   const { addon, version } = await (loaded ??= load());
   const options = [`backend=${backEnd}`, ...toggleOptions()];
   const key = options.join(" ");

@@ -21,7 +21,7 @@ function within<T>(milliseconds: number, outcome: Promise<T>): Promise<T | undef
 
 /** Starts a browser, on the machine's GPU if it has one, and gives its WebGPU. */
 export async function connectToBrowser(name: BrowserName): Promise<Connection> {
-  requirePermissions(name, "run", "net");
+  requirePermissions(`--on ${name}`, "run", "net");
   const { gpuFlags, offlineFlags } = BROWSERS[name];
   const card = gpuFlags.length > 0 ? await expectedCard() : undefined;
   using starting = new DisposableStack();

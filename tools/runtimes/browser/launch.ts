@@ -1,9 +1,9 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import process from "node:process";
 import puppeteer, { type Browser, type LaunchOptions } from "puppeteer-core";
 import { InputError, NoGpuError } from "../../../kernels/runtime/mod.ts";
-import { beforeExit } from "../../interrupt.ts";
+import { TemporaryFolder } from "../../temporary_folder.ts";
 import { type BrowserName, BROWSERS } from "./browsers.ts";
 
 /** A headless browser. Disposing of it ends its processes and removes its profile. */
@@ -32,42 +32,21 @@ export function programOf(name: BrowserName): string {
   );
 }
 
-/**
- * Puppeteer cleans up only when the process exits by itself. In case it is killed, a shell reads
- * the browser's process id, and waits for its input to close.
- */
-function startJanitor(profile: string): Deno.ChildProcess {
-  const script = 'read pid && { read _; kill -s KILL -- "-$pid"; }; sleep 1; rm -rf "$1"';
-  return new Deno.Command("/bin/sh", {
-    args: ["-c", script, "kgauge", profile],
-    detached: true,
-    stdin: "piped",
-    stdout: "null",
-    stderr: "null",
-  }).spawn();
-}
-
-/** Starts the user's browser: headless, with WebGPU on, in a throwaway profile. */
+/** Starts the user's browser: headless by default, with WebGPU on, in a throwaway profile. */
 export async function launchBrowser(
   name: BrowserName,
   flags: readonly string[],
+  options: LaunchOptions = {},
 ): Promise<RunningBrowser> {
   const executablePath = programOf(name);
-  const owner = new DisposableStack();
-  const profile = Deno.makeTempDirSync({ prefix: "kgauge-" });
-  // A process that has just been killed may still add a file, or on Windows hold one.
-  owner.defer(() => rmSync(profile, { recursive: true, force: true, maxRetries: 10 }));
-  const { signal } = owner.adopt(new AbortController(), (it) => it.abort());
-  const janitor = Deno.build.os === "windows" ? undefined : startJanitor(profile);
-  owner.defer(() => {
-    janitor?.kill("SIGKILL");
-    janitor?.stdin.close().catch(() => {});
-  });
-  owner.use(beforeExit(() => owner.dispose()));
+  const folder = new TemporaryFolder();
+  const { path: profile, owned } = folder;
+  const { signal } = owned.adopt(new AbortController(), (it) => it.abort());
   const own: LaunchOptions = BROWSERS[name].options(profile);
   try {
     const browser = await puppeteer.launch({
       ...own,
+      ...options,
       browser: name,
       executablePath,
       args: [...own.args ?? [], ...flags],
@@ -83,12 +62,11 @@ export async function launchBrowser(
       handleSIGTERM: false,
       handleSIGHUP: false,
     });
-    const input = janitor?.stdin.getWriter();
-    await input?.write(new TextEncoder().encode(`${browser.process()!.pid}\n`));
-    input?.releaseLock();
-    return { browser, [Symbol.dispose]: () => owner.dispose() };
+    // Puppeteer ends the browser only if this process exits by itself.
+    await folder.killWith(browser.process()!.pid!);
+    return { browser, [Symbol.dispose]: () => owned.dispose() };
   } catch (cause) {
-    owner.dispose();
+    owned.dispose();
     const reason = (cause as Error).message.split("TROUBLESHOOTING")[0].trim().slice(0, 800);
     throw new NoGpuError(
       `${name} did not start: ${reason}\nA Snap or Flatpak browser cannot see its profile in ` +
