@@ -1,0 +1,104 @@
+import type { Grid } from "../../../wgsl/read/dispatch.ts";
+import { bytesIn } from "./resources.ts";
+import { define } from "./wrap.ts";
+
+/** The most bytes of immediates that any device takes. */
+const IMMEDIATE_BYTES = 256;
+
+/** The methods that are replaced. The rest of a pass is its label. */
+const METHODS = ["setPipeline", "setBindGroup", "dispatchWorkgroups", "end"] as const;
+
+type RawPass =
+  & Pick<GPUComputePassEncoder, typeof METHODS[number] | "dispatchWorkgroupsIndirect">
+  & {
+    setImmediates?(offset: number, data: Uint8Array): void;
+  };
+
+/** A call's grid, or where on the GPU that lies. */
+export type GridSource = Grid | { buffer: GPUBuffer; offset: number };
+
+export interface SetGroup {
+  group: GPUBindGroup;
+  offsets: number[];
+}
+
+/**
+ * A program's compute pass, with room between its dispatches. A dispatch's inputs may exist only in
+ * the middle of a pass, where nothing can be copied, so the real pass is ended there and begun again.
+ */
+export class SplitPass {
+  pipeline?: GPUComputePipeline;
+  readonly groups: (SetGroup | undefined)[] = [];
+  immediates?: Uint8Array;
+  /** The pass that is open now. */
+  raw: RawPass;
+  readonly #begin: () => RawPass;
+  /** The groups that `raw` has, but for the first, which the watch replaces. */
+  #applied: (SetGroup | undefined)[] = [];
+
+  /** Takes over `pass`. `begin` opens a further one, and `onDispatch` must call `dispatch`. */
+  constructor(
+    pass: GPUComputePassEncoder,
+    begin: () => GPUComputePassEncoder,
+    onDispatch: (pass: SplitPass, grid: GridSource, method: object) => void,
+  ) {
+    const raw: Record<string, unknown> = {};
+    this.raw = raw as RawPass;
+    this.#begin = begin;
+    const methods = {
+      setPipeline: (pipeline: GPUComputePipeline) => void (this.pipeline = pipeline),
+      setBindGroup: (index: number, group: GPUBindGroup | null, all = [], from = 0, count = 1e9) =>
+        void (this.groups[index] = group
+          ? { group, offsets: Array.from(all).slice(from, from + count) }
+          : undefined),
+      setImmediates: (at: number, data: BufferSource, from = 0, count = Infinity): void => {
+        const unit = (data as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
+        const bytes = bytesIn(data).subarray(from * unit, (from + count) * unit);
+        const all = new Uint8Array(IMMEDIATE_BYTES);
+        all.set(this.immediates ?? []);
+        all.set(bytes, at);
+        this.immediates = all.subarray(
+          0,
+          Math.max(this.immediates?.length ?? 0, at + bytes.length),
+        );
+      },
+      dispatchWorkgroups: (x: number, y = 1, z = 1): void =>
+        onDispatch(this, [Math.trunc(x), Math.trunc(y), Math.trunc(z)], methods.dispatchWorkgroups),
+      dispatchWorkgroupsIndirect: (buffer: GPUBuffer, offset: number): void =>
+        onDispatch(this, { buffer, offset }, methods.dispatchWorkgroupsIndirect),
+      end: () => this.raw.end(),
+      // A debug group cannot span two passes.
+      pushDebugGroup() {},
+      popDebugGroup() {},
+      insertDebugMarker() {},
+    };
+    for (const [name, method] of Object.entries(methods)) {
+      if (!(name in pass)) continue;
+      raw[name] = Reflect.get(pass, name).bind(pass);
+      define(pass, name, method);
+    }
+  }
+
+  /** Runs `copy` outside any pass. */
+  interrupt(copy: () => void): void {
+    this.raw.end();
+    copy();
+    this.raw = this.#begin();
+    this.#applied = [];
+  }
+
+  /** Makes the program's own call, in the state that it set. */
+  dispatch(grid: GridSource): void {
+    const { raw, pipeline, immediates } = this;
+    if (pipeline) raw.setPipeline(pipeline);
+    this.groups.forEach((set, index) => {
+      if (!set || index > 0 && set === this.#applied[index]) return;
+      if (set.offsets.length > 0) raw.setBindGroup(index, set.group, set.offsets);
+      else raw.setBindGroup(index, set.group);
+      this.#applied[index] = set;
+    });
+    if (immediates) raw.setImmediates!(0, immediates);
+    if ("buffer" in grid) raw.dispatchWorkgroupsIndirect(grid.buffer, grid.offset);
+    else raw.dispatchWorkgroups(grid[0], grid[1], grid[2]);
+  }
+}
