@@ -18,6 +18,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<{ createCommand(): Command
   selftest: () => import("./commands/selftest.ts"),
   peaks: () => import("./commands/peaks.ts"),
   try: () => import("./commands/try.ts"),
+  inspect: () => import("./commands/inspect.ts"),
   shader: () => import("./commands/shader.ts"),
   sweep: () => import("./commands/sweep.ts"),
   tune: () => import("./commands/tune.ts"),

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import type { Results } from "../../../bench/results/results.ts";
+import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
+
+const EXAMPLE = Deno.readTextFileSync(`${ROOT}examples/inspect/brighten.mjs`);
+const GUARD = /^ *if id\.x >= .*$/m.exec(Deno.readTextFileSync(`${ROOT}docs/inspect.md`))![0];
+const MENDED = EXAMPLE.replace("  pixels[id.x] =", `${GUARD}\n$&`);
+
+/** A folder with `app.mjs`, and a temporary folder of its own, which must end up empty. */
+function project(app: string) {
+  const folder = temporaryFolder();
+  Deno.mkdirSync(`${folder.path}/tmp`);
+  const write = (name: string, text: string) =>
+    Deno.writeTextFileSync(`${folder.path}/${name}`, text);
+  write("app.mjs", app);
+  const start = (...args: string[]) =>
+    new Deno.Command(Deno.execPath(), {
+      args: ["run", "-qP", "--allow-run", "-c", `${ROOT}deno.json`, `${ROOT}tools/cli.ts`, ...args],
+      cwd: folder.path,
+      env: { TMPDIR: `${folder.path}/tmp`, NO_COLOR: "1" },
+      stdin: "null",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+  const kgauge = async (...args: string[]) => {
+    const outcome = await outcomeOf(start(...args));
+    assert.deepEqual([...Deno.readDirSync(`${folder.path}/tmp`)], []);
+    return outcome;
+  };
+  const inspect = (...flags: string[]) =>
+    kgauge("inspect", ...flags, "--", Deno.execPath(), "run", "-R", "app.mjs", "--json");
+  return { ...folder, write, start, kgauge, inspect };
+}
+
+const countsOf = (json: string) =>
+  (JSON.parse(json) as Results).results.map((it) => [it.status, it.calls]);
+
+Deno.test("the manual's fault is found, extracted, accepted and mended", async () => {
+  using it = project(`${EXAMPLE}\nconsole.log("own output", Deno.args.join());`);
+  const found = await it.inspect("--no-time", "--extract", "brighten");
+  assert.equal(found.code, 1, found.stderr);
+  assert.match(found.stdout, /^own output --json\n[^]*brighten\/main:5:3: error: out-of-bounds/);
+  assert.match(found.stdout, /dispatched at .*app\.mjs:24:/);
+  const tried = await it.kgauge("try", "brighten-main/suite.toml");
+  assert.match(tried.stdout, /kernel\.wgsl:5:3: error: out-of-bounds/, tried.stderr);
+
+  assert.equal((await it.inspect("--no-time", "--accepted", "known.json", "--accept-all")).code, 0);
+  assert.equal((await it.inspect("--no-time", "--accepted", "known.json")).code, 0);
+  assert.equal((await it.inspect("--accepted", "app.mjs", "--accept-all")).code, 2);
+
+  it.write("app.mjs", MENDED);
+  Deno.removeSync(`${it.path}/brighten-main`, { recursive: true });
+  const mended = await it.inspect("-o", "run.json", "--extract", "brighten");
+  assert.equal(mended.code, 0, mended.stderr);
+  assert.match(mended.stdout, /inspect\/brighten\/main\/yours +pass +10 +[\d.]+ .s/);
+  assert.equal((await it.kgauge("try", "brighten-main/suite.toml", "--timing-repeats=3")).code, 0);
+  assert.match((await it.kgauge("compare", "run.json", "run.json")).stdout, /brighten/);
+  assert.match((await it.kgauge("report", "run.json")).stdout, /brighten/);
+});
+
+Deno.test("a program that exits or throws keeps its results, and its failure is status 1", async () => {
+  const endings = {
+    "process.exit(0)": 0,
+    "process.exit(3)": 1,
+    "throw new Error('own')": 1,
+    "device.destroy()": 0,
+  };
+  for (const [ending, status] of Object.entries(endings)) {
+    using it = project(`${MENDED}\nconsole.log("own output");${ending}`);
+    const { code, stdout, stderr } = await it.inspect("--no-time", "--json");
+    assert.deepEqual([code, countsOf(stdout)], [status, [["pass", 10]]], stderr);
+    assert.match(stderr, /own output/);
+  }
+});
+
+Deno.test("calls in flight at an exit are listed, and do not pass", async () => {
+  using it = project(MENDED.replace("await device.queue.onSubmittedWorkDone()", "process.exit(0)"));
+  const { stdout, stderr } = await it.inspect("--no-time", "--json");
+  assert.deepEqual(countsOf(stdout), [["unchecked", 10]]);
+  assert.match(stderr, /10 calls were still in flight/);
+});
+
+Deno.test("a worker's device is recorded with the main thread's", async () => {
+  using it = project(
+    `${MENDED}\nnew Worker(new URL("worker.mjs", import.meta.url), { type: "module" });`,
+  );
+  it.write("worker.mjs", `${MENDED}\nclose();`);
+  const { stdout, stderr } = await it.inspect("--no-time", "--json");
+  assert.deepEqual(countsOf(stdout), [["pass", 20]], stderr);
+});
+
+Deno.test("Ctrl-C ends the program, and its kernels are still judged", async () => {
+  using it = project(`${MENDED}\nconsole.error("ready"); setInterval(() => {}, 1000);`);
+  const child = it.start("inspect", "--no-time", "--json", "--", Deno.execPath(), "run", "app.mjs");
+  await child.stderr.getReader().read();
+  child.kill("SIGINT");
+  assert.deepEqual(countsOf(await new Response(child.stdout).text()), [["pass", 10]]);
+  assert.equal((await child.status).code, 130);
+});
+
+Deno.test("no kernel, or no such program, is status 2", async () => {
+  using it = project("");
+  const [idle, missing] = [await it.inspect(), await it.kgauge("inspect", "--", "./absent")];
+  assert.deepEqual([idle.code, missing.code], [2, 2]);
+  assert.match(idle.stderr, /dispatched no kernel/);
+  assert.match(missing.stderr, /cannot start \.\/absent/);
+});
