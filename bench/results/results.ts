@@ -1,4 +1,7 @@
 import type { Launch, LaunchShape } from "../../kernels/runtime/mod.ts";
+import type { AccessCounts, KernelCounts, MemoryModel } from "../../wgsl/check/traffic/counts.ts";
+
+export type { AccessCounts, KernelCounts, MemoryModel };
 
 /** The version of the saved format. */
 export const SCHEMA = 1;
@@ -88,6 +91,14 @@ export interface Coverage {
   reason?: string;
 }
 
+/** A load, a store or an atomic in a kernel's source, and what it costs. */
+export interface Access extends AccessCounts {
+  /** The shader's file, or the label of a library kernel. */
+  file?: string;
+  /** The text of its line. */
+  source?: string;
+}
+
 /** What one kernel did on one case. */
 export interface Result extends Partial<Timing> {
   /** `family/operation/dtype/case/variant`. */
@@ -110,6 +121,12 @@ export interface Result extends Partial<Timing> {
   sanitized?: Coverage;
   /** What the invocation that `print` names computed, line by line. */
   trace?: { file: string; line: number; source: string; target: string; value: string }[];
+  /** With `explain`: each access to storage or workgroup memory, in the order of the source. */
+  accesses?: Access[];
+  /** With `explain`: what the kernel does as a whole. */
+  counts?: KernelCounts;
+  /** What most likely limits its speed, in a sentence. A slow kernel may have it without `explain`. */
+  diagnosis?: string;
   /** The kernel that the plan chose. */
   kernel?: string;
   /** Its launch parameters. */

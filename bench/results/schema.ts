@@ -31,6 +31,23 @@ const finding = v.looseObject({
 
 const coverage = v.looseObject({ workgroups: amount, of: amount, reason: maybe(v.string()) });
 
+const access = v.looseObject({
+  ...v.entriesFromList(["line", "column", "requests", "transactions", "ideal"], amount),
+  variable: v.string(),
+  space: v.picklist(["storage", "workgroup"]),
+  access: v.picklist(["load", "store", "atomic"]),
+  file: maybe(v.string()),
+  source: maybe(v.string()),
+});
+
+const counts = v.looseObject({
+  model: v.looseObject({ lanes: positive, banks: positive }),
+  grid: v.looseObject({ workgroups: amount, invocations: amount }),
+  ...v.entriesFromList(["workgroups", "of", "requestedBytes", "neededBytes", "cacheLines"], amount),
+  ...v.entriesFromList(["flops", "matrixFlops", "instructions", "activeShare"], amount),
+  ...v.entriesFromList(["barriers", "workgroupBytes"], amount),
+});
+
 const result = v.pipe(
   v.looseObject({
     id: v.pipe(v.string(), v.nonEmpty("it is empty")),
@@ -61,6 +78,9 @@ const result = v.pipe(
     findings: maybe(v.array(finding)),
     excused: maybe(v.array(v.string())),
     sanitized: maybe(coverage),
+    accesses: maybe(v.array(access)),
+    counts: maybe(counts),
+    diagnosis: maybe(v.string()),
   }),
   v.check(
     ({ medianNs, samplesNs }) => medianNs !== undefined || !samplesNs?.length,
