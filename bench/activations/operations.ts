@@ -7,14 +7,14 @@ import {
 } from "../../kernels/activations/plan_activation.ts";
 import { type DType, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/activations.ts";
-import type { HostTensor, Tolerance, Uniform } from "../cases/case.ts";
+import type { HostTensor, RandomFill, Tolerance } from "../cases/case.ts";
 import { everyHalf } from "../cases/host_inputs.ts";
 import { ELEMENTWISE_SHAPES, type Operation, type Options } from "../cases/operation.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
 import { ELEMENTS } from "./starters.ts";
 
 /** Both signs, well into every function's tails, and some exact zeros. */
-export const ACTIVATION_INPUTS: Uniform = { range: [-8, 8], zeros: 0.01 };
+export const ACTIVATION_INPUTS: RandomFill = { range: [-8, 8], zeros: 0.01 };
 
 // The absolute parts allow for flushed results under 1e-30, and for f64's last subnormal digits.
 const TOLERANCES: Partial<Record<DType, Tolerance>> = {

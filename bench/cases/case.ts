@@ -11,7 +11,7 @@ import {
 import { byteSpan, toLayout } from "../../kernels/runtime/tensor/layout.ts";
 
 /** Seeded random values, uniform between two bounds. Integer dtypes take the floor. */
-export interface Uniform {
+export interface RandomFill {
   /** The lower and upper bound. */
   range: readonly [number, number];
   /** Rounds values down to a multiple of this, which makes equal values common. */
@@ -25,7 +25,7 @@ export interface Uniform {
 /** A case's input. Its values fill the whole buffer, gaps between strided elements included. */
 export interface Input extends LayoutInit {
   /** Random values, by default from −1 to 1; or a function that gives the buffer's contents. */
-  fill?: Uniform | ((seed: number) => HostArray);
+  fill?: RandomFill | ((seed: number) => HostArray);
 }
 
 /**
@@ -104,8 +104,8 @@ export interface AnyCase {
   overwrites?: Readonly<Record<string, string>>;
   /** Cases with the same id, inputs and function share one call of it. */
   reference?(inputs: HostTensors, rows?: readonly number[]): Answers | Promise<Answers>;
-  /** `false` skips the sanitizer for its kernels; `glance` runs only its first, cheapest pass. */
-  sanitize?: false | "glance";
+  /** `false` skips the sanitizer for its kernels; `sample` runs some workgroups, however small the launch. */
+  sanitize?: false | "sample";
   /** The `--shape` from which its operation and `options` make the same inputs and answers again. */
   madeAt?: readonly number[];
   /** Its planners fit the device's limits, so passing WebGPU's default ones is no finding. */

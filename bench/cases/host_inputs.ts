@@ -9,11 +9,11 @@ import {
   sizeOf,
   toNumbers,
 } from "../../kernels/runtime/mod.ts";
-import type { AnyCase, HostTensor, HostTensors, Input, Uniform } from "./case.ts";
+import type { AnyCase, HostTensor, HostTensors, Input, RandomFill } from "./case.ts";
 import { fillRandom } from "./random.ts";
 
 const BLOCK = 1 << 14;
-const DEFAULT_FILL: Uniform = { range: [-1, 1] };
+const DEFAULT_FILL: RandomFill = { range: [-1, 1] };
 
 /** Other inputs need only be different, so they repeat after this prime number of values. */
 const PERIOD = 262_139;
@@ -67,7 +67,7 @@ export function repeated<A extends HostArray>(values: A, length: number): A {
   return all;
 }
 
-function shapeDraws(block: Float64Array, fill: Uniform, step: number): void {
+function shapeDraws(block: Float64Array, fill: RandomFill, step: number): void {
   const { range: [low, high], zeros = 0 } = fill;
   for (let i = 0; i < block.length; i++) {
     // One draw decides both whether the element is zero and, if not, its value.
@@ -80,7 +80,7 @@ function shapeDraws(block: Float64Array, fill: Uniform, step: number): void {
 function drawUniform(
   name: string,
   { dtype }: Input,
-  fill: Uniform,
+  fill: RandomFill,
   seed: number,
   total: number,
 ): HostArray {

@@ -7,13 +7,13 @@ import {
 } from "../../kernels/comparisons/plan_comparison.ts";
 import { type DType, DTYPES, numel } from "../../kernels/runtime/mod.ts";
 import { compare, type Values } from "../../references/comparisons.ts";
-import type { HostTensor, Uniform } from "../cases/case.ts";
+import type { HostTensor, RandomFill } from "../cases/case.ts";
 import { ELEMENTWISE_SHAPES, type Operation } from "../cases/operation.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
 import { elementOf } from "./starters.ts";
 
 /** Few distinct values, so that every comparison is often true and often false. */
-export function comparisonInputs(dtype: DType): Uniform {
+export function comparisonInputs(dtype: DType): RandomFill {
   if (dtype === "bool") return { range: [0, 2], step: 1 };
   return { range: dtype.startsWith("u") ? [0, 4] : [-2, 2], step: 1 };
 }

@@ -14,8 +14,8 @@ export type {
   Kernel,
   Miss,
   Output,
+  RandomFill,
   Tolerance,
-  Uniform,
   Variant,
 } from "../cases/case.ts";
 export type { Result, Results } from "../results/results.ts";

@@ -19,7 +19,7 @@ import { createWorkloads } from "./time/workloads.ts";
 import { examine, hardFindings, verdictOn, type VerifyOptions } from "./verdict.ts";
 import type { Fixture } from "./verify/fixture.ts";
 import { Fixtures, type Precomputed } from "./verify/fixtures.ts";
-import { breathe } from "./verify/pause.ts";
+import { letEventsRun } from "./verify/pause.ts";
 import type { PlannedKernel } from "./verify/verify.ts";
 
 /** How a `Runner` verifies and times. */
@@ -163,7 +163,7 @@ export class Runner implements Disposable {
       inUse.push(planned.fixture);
       // A kernel that spoilt shared inputs during a race would make its rivals wrong.
       if (kernels.length > 1 && canWriteInputs(plan)) {
-        planned.fixture = owner.use(planned.fixture.twin());
+        planned.fixture = owner.use(planned.fixture.copy());
       }
       const result = await this.#verify(planned, inUse);
       results.push(result);
@@ -179,10 +179,10 @@ export class Runner implements Disposable {
     plan: Plan,
     inUse: readonly Fixture[],
   ): Promise<PlannedKernel> {
-    await breathe(this.#options.signal);
+    await letEventsRun(this.#options.signal);
     await plan.ready();
     const fixture = await this.#fixtures.of(kernel.declared, inUse);
-    await breathe(this.#options.signal);
+    await letEventsRun(this.#options.signal);
     return { ...kernel, plan, fixture, replan: () => planOf(this.gpu, kernel) };
   }
 
@@ -193,7 +193,7 @@ export class Runner implements Disposable {
       gpu,
       kernel,
       options,
-      () => this.#instruments?.booster?.tideOver(),
+      () => this.#instruments?.booster?.startBurst(),
     );
     if (verdictOn(evidence, {}).status === "pass") {
       const found = await hardFindings(gpu, kernel, evidence.findings, options, (declared) => {

@@ -5,10 +5,15 @@ import type { HardCase } from "../cases/case.ts";
 import type { Finding, Result } from "../results/results.ts";
 import { readOutputs, withoutAdvice } from "./verify/faults.ts";
 import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
-import { furtherFaults, launchAndJudge, type PlannedKernel, type Rigour } from "./verify/verify.ts";
+import {
+  furtherFaults,
+  launchAndJudge,
+  type PlannedKernel,
+  type Strictness,
+} from "./verify/verify.ts";
 
 /** How a kernel is verified. */
-export interface VerifyOptions extends Rigour {
+export interface VerifyOptions extends Strictness {
   /** The seed of the inputs. Default 1. */
   seed?: number;
   /** How much of each launch also runs on the CPU. By default `sample` if `thorough`, else `off`. */
@@ -44,7 +49,7 @@ async function reportOfCpu(
   return await runOnCpu({ gpu, declared, plan, buffers, expectation, options });
 }
 
-/** Runs a kernel on the CPU and then, unless it could hang one, on the GPU. Sets its `print`. */
+/** Runs a kernel on the CPU and then, unless it could hang one, on the GPU. Sets its `fingerprint`. */
 export async function examine(
   gpu: Gpu,
   kernel: PlannedKernel,
@@ -59,7 +64,7 @@ export async function examine(
   if (cpu?.hangs) return { ...seen, faults: [] };
 
   const first = await launchAndJudge(kernel, options, beforeLongWork);
-  kernel.print = first.print;
+  kernel.fingerprint = first.fingerprint;
   const differences = await cpu?.compare({
     isWrong: first.faults.length > 0,
     read: () => readOutputs(declared, fixture.set),
@@ -122,7 +127,7 @@ export async function hardFindings(
 }
 
 /** The status that the evidence gives, with the reason for a failure. */
-export function verdictOn(evidence: Evidence, { strict }: Rigour): Omit<Result, "id"> {
+export function verdictOn(evidence: Evidence, { strict }: Strictness): Omit<Result, "id"> {
   const { hasReference, error, sampled, sanitized, trace, excused = [] } = evidence;
   const findings = evidence.findings.map((finding): Finding =>
     strict && finding.severity === "warning" ? { ...finding, severity: "error" } : finding

@@ -1,7 +1,7 @@
 // Large attention is verified on queries that repeat, as other large cases are on rows that do.
 
 import { timesRows } from "../../references/layers.ts";
-import type { Input, Uniform } from "../cases/case.ts";
+import type { Input, RandomFill } from "../cases/case.ts";
 import { affordablePeriod } from "../cases/repeated_rows.ts";
 
 const LONGEST_PERIOD = 127;
@@ -10,7 +10,7 @@ const LONGEST_PERIOD = 127;
 export function withRepeatedQueries(q: Input, flops: number): Input {
   const [queries, depth] = q.shape.slice(-2);
   const period = affordablePeriod(queries, flops);
-  return period ? { ...q, fill: { ...q.fill as Uniform, period: period * depth } } : q;
+  return period ? { ...q, fill: { ...q.fill as RandomFill, period: period * depth } } : q;
 }
 
 /** After how many queries they repeat, if they do so soon. */

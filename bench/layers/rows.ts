@@ -3,7 +3,7 @@
 import { planRows, type RowOperationName, type RowsDescriptor } from "../../kernels/layers/mod.ts";
 import { numel } from "../../kernels/runtime/mod.ts";
 import * as reference from "../../references/layers.ts";
-import type { Uniform } from "../cases/case.ts";
+import type { RandomFill } from "../cases/case.ts";
 import type { Operation } from "../cases/operation.ts";
 import { layer, overSlices, summed, widened } from "./layer.ts";
 import cumsum from "./starters/cumsum.wgsl" with { type: "text" };
@@ -16,7 +16,7 @@ interface Formula {
   name: RowOperationName;
   element: string;
   /** The values of x, and of each vector of C values that follows it. */
-  ranges: Readonly<Record<string, Uniform["range"]>>;
+  ranges: Readonly<Record<string, RandomFill["range"]>>;
   evaluate(row: Float64Array, vectors: Float64Array[], eps: number): Float64Array;
   /** For each element of x. */
   flops: number;

@@ -152,7 +152,7 @@ async function causesOf(
 }
 
 /** A result that points into its author's files, and names any flag that would mend a failure. */
-export async function explained(
+export async function withHints(
   raw: Result,
   runner: Runner,
   built: BuiltVariant,

@@ -5,7 +5,7 @@ import type { Runner } from "../harness/runner.ts";
 import { raceOf } from "../harness/search.ts";
 import { applyFilters } from "../results/filters.ts";
 import type { Result } from "../results/results.ts";
-import { explained } from "./hints.ts";
+import { withHints } from "./hints.ts";
 import { experimentKernels, type KernelOptions, type TryKernel } from "./kernels.ts";
 import { eachExperiment, type LoadedExperiment } from "./load.ts";
 
@@ -23,7 +23,7 @@ export interface JobOptions extends KernelOptions {
 /** A result as the author of the shader should see it. */
 async function concluded(result: Result, kernel: TryKernel, runner: Runner): Promise<Result> {
   const [{ id, status, reason }, { tried, built, refusal, neverRuns }] = [result, kernel];
-  if (built) return await explained(result, runner, built, tried);
+  if (built) return await withHints(result, runner, built, tried);
   if (neverRuns && refusal instanceof CompileError) {
     return { id, status: "fail", reason: `it does not compile: ${refusal.message}` };
   }

@@ -75,7 +75,7 @@ function trimHardCases(kernels: readonly TryKernel[]): void {
     const isFirst = !hasRun.has(dtype + variant);
     hasRun.add(dtype + variant);
     declared.hardCases = declared.hardCases?.filter(({ tier }) => isFirst || tier !== "special")
-      .map((it) => ({ ...it, sanitize: isFirst && it.tier === "finite" && "glance" }));
+      .map((it) => ({ ...it, sanitize: isFirst && it.tier === "finite" && "sample" }));
   }
 }
 
@@ -148,7 +148,7 @@ async function kernelsOfCase(
   const tried: TryCase = {
     ...withTolerance(usual, ({ tolerance }) => withGiven(tolerance, experiment)),
     // The smaller default sizes have been run whole, and they are the ragged ones.
-    sanitize: !requested && bytesMoved(usual) >= LARGE_BYTES ? "glance" : undefined,
+    sanitize: !requested && bytesMoved(usual) >= LARGE_BYTES ? "sample" : undefined,
   };
 
   const kernels: TryKernel[] = [];

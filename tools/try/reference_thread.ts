@@ -12,11 +12,11 @@ import type { ReferenceFunction } from "../../bench/try/work/function_reference.
 import { InputError } from "../../kernels/runtime/mod.ts";
 
 /** Cloning a typed array drops its other properties, so those travel beside it. */
-type Question =
+type ThreadRequest =
   | { url: string; follows: boolean }
   | { name: string; inputs: [name: string, Float64Array, properties: object][]; sizes: object };
 
-type Answer = { value: unknown } | { thrown: unknown } | { imported: string };
+type Reply = { value: unknown } | { thrown: unknown } | { imported: string };
 
 /** The thread's body. It runs from its own text, so that the bundle stays one file. */
 function serve(): void {
@@ -24,7 +24,7 @@ function serve(): void {
   const port = process.getBuiltinModule("node:worker_threads").parentPort!;
   const fs = process.getBuiltinModule("node:fs");
   const modules = process.getBuiltinModule("node:module");
-  const send = (answer: Answer): void => port.postMessage(answer);
+  const send = (answer: Reply): void => port.postMessage(answer);
   const { writeSync } = fs;
   Object.defineProperty(process, "stdout", { value: process.stderr });
   Object.defineProperty(Deno, "stdout", { value: Deno.stderr });
@@ -37,7 +37,7 @@ function serve(): void {
   process.on("uncaughtException", (thrown) => send({ thrown }));
 
   let exported: Record<string, (...given: unknown[]) => unknown>;
-  const answer = async (question: Question): Promise<unknown> => {
+  const answer = async (question: ThreadRequest): Promise<unknown> => {
     if ("name" in question) {
       const inputs = question.inputs.map(([name, data, more]) => [name, Object.assign(data, more)]);
       return await exported[question.name](Object.fromEntries(inputs), question.sizes);
@@ -58,7 +58,7 @@ function serve(): void {
     exported = await import(question.url).finally(() => clearTimeout(timer));
     return Object.keys(exported).filter((name) => typeof exported[name] === "function");
   };
-  port.on("message", (question: Question) => {
+  port.on("message", (question: ThreadRequest) => {
     // With the port let go, a promise that nothing can settle ends the thread.
     port.unref();
     answer(question).then((value) => send({ value })).catch((thrown) => send({ thrown }))
@@ -72,7 +72,7 @@ export class ReferenceThread implements Disposable {
   readonly #onImport?: (path: string) => void;
   readonly #worker: Worker;
   readonly #ended: Promise<never>;
-  #settle?: (answer: Exclude<Answer, { imported: string }>) => void;
+  #settle?: (answer: Exclude<Reply, { imported: string }>) => void;
   #queue: Promise<unknown> = Promise.resolve();
 
   /** `onImport` is told of the module's own files. */
@@ -81,7 +81,7 @@ export class ReferenceThread implements Disposable {
     this.#worker = new Worker(
       new URL(`data:text/javascript,(${encodeURIComponent(`${serve}`)})()`),
     );
-    this.#worker.on("message", (answer: Answer) => {
+    this.#worker.on("message", (answer: Reply) => {
       if ("imported" in answer) onImport?.(fileURLToPath(answer.imported));
       else this.#settle?.(answer);
     });
@@ -111,7 +111,7 @@ export class ReferenceThread implements Disposable {
     return Object.fromEntries(names.map((name) => [name, standIn(name)]));
   }
 
-  #ask(question: Question): Promise<unknown> {
+  #ask(question: ThreadRequest): Promise<unknown> {
     const ask = async (): Promise<unknown> => {
       const answered = new Promise<{ value: unknown } | { thrown: unknown }>((resolve) => {
         this.#settle = resolve;

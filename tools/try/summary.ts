@@ -1,6 +1,6 @@
 import { MOST_TRACED } from "../../bench/harness/verify/sanitizer/mod.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
-import { verdictsOf } from "../../bench/try/verdicts.ts";
+import { describeRatios } from "../../bench/try/ratios.ts";
 import type { OwnView } from "../output/emit_results.ts";
 import { heatmaps } from "../output/heatmap.ts";
 import { resultsTable } from "../output/results_table.ts";
@@ -35,7 +35,7 @@ export function summaryOf(run: Results, flags: TryFlags): OwnView {
   return [
     resultsTable(run, flags),
     ...traceBlocks(results, flags),
-    ...verdictsOf(results),
+    ...describeRatios(results),
     ...heatmaps(results),
   ];
 }

@@ -48,7 +48,7 @@ export class Booster {
   }
 
   /** Starts a burst and does not wait for it, so that the clock stays up while the CPU is busy. */
-  tideOver(): void {
+  startBurst(): void {
     for (const launch of this.burst()) launch.run();
   }
 

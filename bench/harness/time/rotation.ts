@@ -4,7 +4,7 @@ import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import { type AnyCase, bytesMoved } from "../../cases/case.ts";
 import type { Fixture } from "../verify/fixture.ts";
 import { poison, type TensorSet } from "../verify/tensor_set.ts";
-import { faultsOfOtherBits, type PlannedKernel, type Rigour } from "../verify/verify.ts";
+import { faultsOfOtherBits, type PlannedKernel, type Strictness } from "../verify/verify.ts";
 import { fingerprints } from "../verify/words.ts";
 import { cacheSweepBytes, type Workload } from "./workload.ts";
 
@@ -116,7 +116,7 @@ export function bindWorkload(
   { id, declared, plan, fixture }: PlannedKernel,
   { turns, resets, shared }: Rotation,
   prints: ReadonlyMap<Fixture, string> | undefined,
-  rigour: Rigour,
+  strictness: Strictness,
 ): Workload {
   const launches = turns.map(({ tensors }) => plan.bind(tensors));
   /** The source of the latest launch on each set, since the last audit. */
@@ -141,7 +141,7 @@ export function bindWorkload(
       const differing = written.filter(([, source], index) => found[index] !== prints!.get(source));
       // Sums made with atomics differ in every set, so the last one of each source is judged.
       for (const [source, set] of new Map(differing.map(([set, source]) => [source, set]))) {
-        const faults = await faultsOfOtherBits(declared, source, set, rigour);
+        const faults = await faultsOfOtherBits(declared, source, set, strictness);
         if (faults.length === 0) continue;
         const inputs = source === fixture ? "" : " on new inputs";
         return `a timed launch${inputs} was wrong, after a right first one: ${faults.join("; ")}`;

@@ -5,14 +5,14 @@ import type { Fixture } from "../verify/fixture.ts";
 import type { Instruments } from "./instruments.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import { bindWorkload, type Cold, createRotation, type Rotation } from "./rotation.ts";
-import type { PlannedKernel, Rigour } from "../verify/verify.ts";
+import type { PlannedKernel, Strictness } from "../verify/verify.ts";
 import type { Workload } from "./workload.ts";
 
 /** A kernel that is this much slower once its earlier outputs are erased was reusing them. */
 const GAIN_ABOVE = 1.15;
 const PASS_NS = 8e3;
 
-export interface TimingSetup extends Rigour {
+export interface TimingSetup extends Strictness {
   /** Reuses the same tensors, so that data which fits the cache stays there. */
   warm?: boolean;
   /** The most sets of tensors, for a timer whose passes are longer than the sampler's. */
@@ -20,21 +20,21 @@ export interface TimingSetup extends Rigour {
 }
 
 /** Whether a kernel could keep an answer from one launch for the next, unnoticed. */
-function isDoubted({ plan, print }: PlannedKernel, { thorough }: TimingSetup): boolean {
-  return print !== undefined && (thorough || plan.scratchBytes > 0);
+function isDoubted({ plan, fingerprint }: PlannedKernel, { thorough }: TimingSetup): boolean {
+  return fingerprint !== undefined && (thorough || plan.scratchBytes > 0);
 }
 
 /** The fingerprints that timed launches must match. On new inputs, that of an untouched plan. */
 async function printsOf(
-  { fixture, print, replan }: PlannedKernel,
+  { fixture, fingerprint, replan }: PlannedKernel,
   sources: readonly Fixture[],
 ): Promise<Map<Fixture, string> | undefined> {
-  if (print === undefined) return undefined;
-  const prints = new Map([[fixture, print]]);
+  if (fingerprint === undefined) return undefined;
+  const prints = new Map([[fixture, fingerprint]]);
   for (const other of sources.slice(1)) {
     using plan = replan();
     await other.restore();
-    prints.set(other, (await other.launch(plan)).print);
+    prints.set(other, (await other.launch(plan)).fingerprint);
   }
   return prints;
 }

@@ -30,12 +30,17 @@ export class Fixture implements Disposable {
   readonly #seed: number;
   readonly #answers?: Answers;
   #expectation?: Expectation;
-  /** The fixture whose answers a twin takes. */
+  /** The fixture whose answers a copy takes. */
   #original?: Fixture;
-  #uploaded?: { set: TensorSet; inputPrint: string; isOverwritten: boolean; isIntact: boolean };
+  #uploaded?: {
+    set: TensorSet;
+    inputFingerprint: string;
+    isOverwritten: boolean;
+    isIntact: boolean;
+  };
   #companions?: { other?: Fixture; decoy?: Fixture };
   /** Judgements by fingerprint, and the terms on which they were made. */
-  #judged?: { tolerances: string; excuse: unknown; byPrint: Map<string, Judged> };
+  #judged?: { tolerances: string; excuse: unknown; byFingerprint: Map<string, Judged> };
 
   /** Nothing is uploaded or computed until it is needed. */
   constructor(pool: BufferPool, declared: AnyCase, seed: number, { buffers, answers }: HostData) {
@@ -73,37 +78,42 @@ export class Fixture implements Disposable {
   }
 
   /** The same inputs and answers, in buffers of their own. The caller disposes of it. */
-  twin(): Fixture {
-    const twin = new Fixture(this.#pool, this.#declared, this.#seed, { buffers: this.buffers });
-    twin.#original = this;
-    return twin;
+  copy(): Fixture {
+    const copy = new Fixture(this.#pool, this.#declared, this.#seed, { buffers: this.buffers });
+    copy.#original = this;
+    return copy;
   }
 
   /** Makes `set` hold the inputs, even if an earlier kernel wrote over them. */
   async restore(): Promise<void> {
-    const printOf = async (set: TensorSet): Promise<string> =>
+    const fingerprintOf = async (set: TensorSet): Promise<string> =>
       (await fingerprints(this.#pool.gpu, [set.kept]))[0];
     const known = this.#uploaded;
-    if (known && (known.isIntact ||= await printOf(known.set) === known.inputPrint)) {
+    if (known && (known.isIntact ||= await fingerprintOf(known.set) === known.inputFingerprint)) {
       return this.#restoreOverwritten();
     }
     this.#release();
     using owner = new DisposableStack();
     const set = owner.use(TensorSet.upload(this.#pool, this.#declared, this.buffers));
-    this.#uploaded = { set, inputPrint: await printOf(set), isOverwritten: false, isIntact: true };
+    this.#uploaded = {
+      set,
+      inputFingerprint: await fingerprintOf(set),
+      isOverwritten: false,
+      isIntact: true,
+    };
     owner.move();
   }
 
   /** Runs a plan once over outputs that are filled with a byte, and fingerprints them. */
-  async launch(plan: Plan, fill?: number): Promise<{ print: string; changedInput: boolean }> {
-    const { set, inputPrint } = this.#uploaded!;
+  async launch(plan: Plan, fill?: number): Promise<{ fingerprint: string; changedInput: boolean }> {
+    const { set, inputFingerprint } = this.#uploaded!;
     this.#restoreOverwritten();
     poison(this.#pool.gpu, [set], fill);
     plan.run(set.tensors);
     Object.assign(this.#uploaded!, { isOverwritten: true, isIntact: false });
-    const [print, inputs] = await fingerprints(this.#pool.gpu, [set.written, set.kept]);
-    this.#uploaded!.isIntact = inputs === inputPrint;
-    return { print, changedInput: inputs !== inputPrint };
+    const [fingerprint, inputs] = await fingerprints(this.#pool.gpu, [set.written, set.kept]);
+    this.#uploaded!.isIntact = inputs === inputFingerprint;
+    return { fingerprint, changedInput: inputs !== inputFingerprint };
   }
 
   /** `set`, for launches that are not watched. The next `restore` checks its inputs. */
@@ -113,19 +123,19 @@ export class Fixture implements Disposable {
   }
 
   /** How outputs with this fingerprint were judged, if that was by the same tolerances. */
-  recall(declared: AnyCase, print: string): Judged | undefined {
+  recall(declared: AnyCase, fingerprint: string): Judged | undefined {
     const [tolerances, { excuse }] = [JSON.stringify(declared.outputs), declared];
     if (this.#judged?.tolerances !== tolerances || this.#judged.excuse !== excuse) {
-      this.#judged = { tolerances, excuse, byPrint: new Map() };
+      this.#judged = { tolerances, excuse, byFingerprint: new Map() };
     }
-    return this.#judged.byPrint.get(print);
+    return this.#judged.byFingerprint.get(fingerprint);
   }
 
   /** Keeps a judgement for `recall`. Of those that hold their outputs, only the latest stays. */
-  remember(declared: AnyCase, print: string, judged: Judged): void {
-    this.recall(declared, print);
-    if (judged.results.length > 0) this.#judged!.byPrint.clear();
-    this.#judged!.byPrint.set(print, judged);
+  remember(declared: AnyCase, fingerprint: string, judged: Judged): void {
+    this.recall(declared, fingerprint);
+    if (judged.results.length > 0) this.#judged!.byFingerprint.clear();
+    this.#judged!.byFingerprint.set(fingerprint, judged);
   }
 
   /** Gives its buffers back. The fixture stays usable, and uploads again. */

@@ -13,7 +13,7 @@ export function sleep(milliseconds: number): Promise<void> {
 }
 
 /** Between long pieces of CPU work, lets a page draw and a signal arrive. */
-export async function breathe(signal?: AbortSignal): Promise<void> {
+export async function letEventsRun(signal?: AbortSignal): Promise<void> {
   if (performance.now() - turnStart > LONGEST_TURN_MS) {
     await sleep(0);
     turnStart = performance.now();

@@ -3,7 +3,7 @@ import type { AnyCase, Kernel } from "../../cases/case.ts";
 import { changedInputs, judgeOutputs, readOutputs, variation } from "./faults.ts";
 import type { Fixture, Judged } from "./fixture.ts";
 import { POISON } from "./judge.ts";
-import { breathe } from "./pause.ts";
+import { letEventsRun } from "./pause.ts";
 import type { TensorSet } from "./tensor_set.ts";
 
 /** The outputs' bytes before each further run. A kernel that reads them gives varying results. */
@@ -13,7 +13,7 @@ const RERUN_FILLS = [POISON, POISON, 0x00, 0xff];
 const MANY_ELEMENTS = 8e6;
 
 /** How much verifying demands. */
-export interface Rigour {
+export interface Strictness {
   /** Also demands that inputs stay unchanged, and that further runs give the same bits. */
   thorough?: boolean;
   /** Also fails on warnings, on excused misses, and where a check could not be made. */
@@ -30,13 +30,13 @@ export interface PlannedKernel extends Kernel {
   /** Makes the same plan again, with untouched scratch memory. */
   replan(): Plan;
   /** The fingerprint of its outputs, once they are verified. */
-  print?: string;
+  fingerprint?: string;
 }
 
 /** What a kernel's first launch gave. */
 export interface FirstLaunch extends Judged {
   /** The fingerprint of its outputs. */
-  print: string;
+  fingerprint: string;
   changedInput: boolean;
 }
 
@@ -46,20 +46,20 @@ export interface FirstLaunch extends Judged {
  */
 export async function launchAndJudge(
   { declared, fixture, plan }: PlannedKernel,
-  { thorough, signal }: Rigour,
+  { thorough, signal }: Strictness,
   beforeLongWork?: () => void,
 ): Promise<FirstLaunch> {
   const expectation = await fixture.expectation();
-  await breathe(signal);
+  await letEventsRun(signal);
   await fixture.restore();
   const launch = await fixture.launch(plan);
-  let judged = fixture.recall(declared, launch.print);
+  let judged = fixture.recall(declared, launch.fingerprint);
   if (!judged) {
     const results = await readOutputs(declared, fixture.set, expectation.sampled);
     if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
-    await breathe(signal);
+    await letEventsRun(signal);
     judged = { ...judgeOutputs(declared, results, expectation), results: thorough ? results : [] };
-    fixture.remember(declared, launch.print, judged);
+    fixture.remember(declared, launch.fingerprint, judged);
   }
   return { ...judged, ...launch };
 }
@@ -69,7 +69,7 @@ export async function faultsOfOtherBits(
   declared: AnyCase,
   fixture: Fixture,
   set: TensorSet,
-  { thorough, strict }: Rigour,
+  { thorough, strict }: Strictness,
 ): Promise<string[]> {
   const expectation = await fixture.expectation();
   const results = await readOutputs(declared, set, expectation.sampled);
@@ -82,16 +82,16 @@ export async function faultsOfOtherBits(
 /** Runs the plan after a launch on other inputs, to catch reliance on stale scratch memory. */
 async function faultsAfterOtherInputs(
   { declared, fixture, replan }: PlannedKernel,
-  print: string,
-  rigour: Rigour,
+  fingerprint: string,
+  strictness: Strictness,
 ): Promise<string[]> {
   const other = fixture.other ?? fixture.decoy;
   if (!other) return [];
   using plan = replan();
   await other.restore();
   await other.launch(plan);
-  if ((await fixture.launch(plan)).print === print) return [];
-  return (await faultsOfOtherBits(declared, fixture, fixture.set, rigour))
+  if ((await fixture.launch(plan)).fingerprint === fingerprint) return [];
+  return (await faultsOfOtherBits(declared, fixture, fixture.set, strictness))
     .map((fault) => `over the scratch memory that a launch on other inputs left, ${fault}`);
 }
 
@@ -99,20 +99,22 @@ async function faultsAfterOtherInputs(
 export async function furtherFaults(
   kernel: PlannedKernel,
   first: FirstLaunch,
-  rigour: Rigour,
+  strictness: Strictness,
 ): Promise<string[]> {
   const { declared, fixture, plan } = kernel;
   const expectation = await fixture.expectation();
   if (first.changedInput) return await changedInputs(declared, fixture.set, fixture.buffers);
   if (first.faults.length > 0) return [];
   for (const fill of RERUN_FILLS) {
-    await breathe(rigour.signal);
-    if ((await fixture.launch(plan, fill)).print === first.print) continue;
+    await letEventsRun(strictness.signal);
+    if ((await fixture.launch(plan, fill)).fingerprint === first.fingerprint) continue;
     const again = await readOutputs(declared, fixture.set, expectation.sampled);
     const faults = declared.varies
       ? judgeOutputs(declared, again, expectation).faults
       : variation(declared, [first.results, again], fill, expectation.sampled);
     if (faults.length > 0) return faults;
   }
-  return plan.scratchBytes > 0 ? await faultsAfterOtherInputs(kernel, first.print, rigour) : [];
+  return plan.scratchBytes > 0
+    ? await faultsAfterOtherInputs(kernel, first.fingerprint, strictness)
+    : [];
 }

@@ -5,7 +5,7 @@
  */
 
 import "../polyfills.ts";
-import { verdictsOf } from "../../../bench/try/verdicts.ts";
+import { describeRatios } from "../../../bench/try/ratios.ts";
 import { countsByCause } from "../../report/tables/block.ts";
 import { box, element } from "../../report/html/markup.ts";
 import type { PageData, Task } from "../messages.ts";
@@ -31,7 +31,7 @@ async function measure(task: Task): Promise<void> {
     byId("outcome"),
     failure && box("span", "fail", `It stopped: ${failure.message}. `),
     run?.results.length ? [`${countsByCause(run)}. `, link] : !failure && "Stopped.",
-    run && task.kind === "suite" && verdictsOf(run.results).map((verdict) => `\n${verdict}`),
+    run && task.kind === "suite" && describeRatios(run.results).map((verdict) => `\n${verdict}`),
   );
 }
 

@@ -3,7 +3,7 @@ import { isTimed } from "../../../bench/results/rates.ts";
 import type { Result, Results } from "../../../bench/results/results.ts";
 import { formatNumber } from "../../../bench/results/units.ts";
 import { YOURS } from "../../../bench/try/variants.ts";
-import { verdictsOf } from "../../../bench/try/verdicts.ts";
+import { describeRatios } from "../../../bench/try/ratios.ts";
 import { hasWarning } from "../../output/findings.ts";
 import { coverageNote } from "../../output/results_table.ts";
 import type { Block } from "../../output/table.ts";
@@ -77,7 +77,7 @@ export function verdictView(run: Results): Content {
   const { copyBytesPerSecond: copy, flopsPerSecond: flops } = run.roofs ?? {};
   const notes = [
     // The last shape is the largest.
-    verdictsOf(run.results).at(-1),
+    describeRatios(run.results).at(-1),
     copy && run.results.some(isTimed) && "Roofs: " + joined(
         `copy ${formatNumber(copy / 1e9)} GB/s`,
         flops !== undefined && `f32 ${formatNumber(flops / 1e9)} GFLOP/s`,

@@ -70,7 +70,7 @@ async function runWatched(request: CpuRequest): Promise<CpuReport> {
   const options = { seed, signal, subgroupSize, trace: traceOf(request) };
   const run = sanitize === "full"
     ? await attemptRun(input, options)
-    : await runQuickly(input, options, declared.sanitize === "glance");
+    : await runQuickly(input, options, declared.sanitize === "sample");
   if (!run.ran) {
     const of = dispatches.reduce((sum, { grid }) => sum + numel(grid), 0);
     return { ...NOT_RUN, sanitized: { workgroups: 0, of, reason: run.reason } };

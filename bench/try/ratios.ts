@@ -15,7 +15,7 @@ function ratioText(ratio: number, round = Math.round): string {
 }
 
 /** Such as "tiled takes 0.51× (0.49–0.53) the time of naive". */
-export function verdictOf(result: Result, baseline: Result): string {
+export function describeRatio(result: Result, baseline: Result): string {
   const { ratio, ...bounds } = ratioOf(result.samplesNs!, baseline.samplesNs!);
   const low = Math.min(bounds.low, ratio / (1 + LEAST_MARGIN));
   const high = Math.max(bounds.high, ratio * (1 + LEAST_MARGIN));
@@ -44,7 +44,7 @@ function bestOfEach(results: readonly Result[]): Result[] {
  * For each size, how every shader stands to the first, and the quickest of them to the library's
  * kernel.
  */
-export function verdictsOf(results: readonly Result[]): string[] {
+export function describeRatios(results: readonly Result[]): string[] {
   return [...Map.groupBy(results, ({ id }) => partsOf(id).caseId)].flatMap(([work, rivals]) => {
     const library = rivals.some((it) => variantOf(it) === DISPLACED_LIBRARY)
       ? DISPLACED_LIBRARY
@@ -54,8 +54,10 @@ export function verdictsOf(results: readonly Result[]): string[] {
       (result) => variantOf(result) === library ? "ours" : "theirs",
     );
     const claims = [
-      ...theirs.slice(1).map((result) => verdictOf(result, theirs[0])),
-      ...ours.flatMap((tuned) => leadersOf(theirs).slice(0, 1).map((it) => verdictOf(it, tuned))),
+      ...theirs.slice(1).map((result) => describeRatio(result, theirs[0])),
+      ...ours.flatMap((tuned) =>
+        leadersOf(theirs).slice(0, 1).map((it) => describeRatio(it, tuned))
+      ),
     ];
     const unchecked = rivals.some(({ status }) => status === "unchecked") ? " (unchecked)" : "";
     return claims.map((claim) => `On ${work}, ${claim}${unchecked}.`);
