@@ -148,8 +148,8 @@ export interface Case extends AnyCase {
 
 /** @internal A case on hard inputs. Its `excuse` names the inputs behind each miss. */
 export interface HardCase extends AnyCase {
-  /** Its inputs are finite; or masked with −∞; or NaN, infinite or subnormal. */
-  tier: "finite" | "masked" | "special";
+  /** Its inputs are finite; partly masked with −∞; wholly masked; or NaN, infinite or subnormal. */
+  tier: "finite" | "masked" | "padding" | "special";
 }
 
 /** One variant of one case: the thing that is verified and timed. */

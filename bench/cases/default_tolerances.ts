@@ -57,6 +57,11 @@ export function withTruncatedSums({ dtype, tolerance = {} }: Output, terms: numb
   return { ...tolerance, scaled, scaledUpTo: undefined };
 }
 
+/** A kernel in f16 may round a factor that it works out itself to f16, even for an f32 output. */
+export function withRoundedFactors({ dtype, tolerance = {} }: Output): Tolerance {
+  return dtype === "f32" ? { ...tolerance, scaled: DEFAULT_TOLERANCES.f16!.scaled } : tolerance;
+}
+
 /** Obeys a user's parts. Their `atol` is the whole of the absolute part. */
 export function withGiven(tolerance: Tolerance = {}, { rtol, atol }: GivenTolerance): Tolerance {
   return { ...atol === undefined ? tolerance : { atol }, rtol: rtol ?? tolerance.rtol };

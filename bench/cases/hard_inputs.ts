@@ -41,6 +41,14 @@ const MOST_ELEMENTWISE_LAUNCHES = 16;
 /** From `tanh` of a cube and `exp` in f16, through `exp` in f32, to a cube in f16. */
 const MAGNITUDES = [12, 95, 1e4, 30, 300, 1e-6];
 
+/** The next value of each dtype, which a comparison must tell from 12. */
+const AFTER_TWELVE: Partial<Record<DType, number>> = {
+  f16: 12 + 2 ** -7,
+  bf16: 12 + 2 ** -4,
+  f32: 12 + 2 ** -20,
+  f64: 12 + 2 ** -49,
+};
+
 const LOWEST: Partial<Record<DType, number>> = { f16: -65504, bf16: -(2 - 2 ** -7) * 2 ** 127 };
 const LOWEST_F32 = -(2 - 2 ** -23) * 2 ** 127;
 
@@ -61,7 +69,8 @@ function edgeValues(dtype: DType, tier: HardCase["tier"]): number[] {
   const subnormal = { f16: 1e-6, f64: 1e-320 }[dtype as string] ?? 1e-40;
   if (tier === "special") return [NaN, Infinity, -Infinity, subnormal, -subnormal, 0, 1];
   if (isFloat(dtype)) {
-    return [...MAGNITUDES.filter((it) => it > subnormal).flatMap((it) => [it, -it]), 0, -0];
+    const magnitudes = MAGNITUDES.filter((it) => it > subnormal);
+    return [...magnitudes.flatMap((it) => [it, -it]), 0, -0, AFTER_TWELVE[dtype]!];
   }
   const bits = Math.min(8 * sizeOf(dtype), 53);
   const [half, middle] = [2 ** (bits - 1), 2 ** (4 * sizeOf(dtype))];
@@ -138,8 +147,11 @@ function textbookError(
 ): number {
   const exact = textbook(row, (value) => value, inputs, options);
   const next = randomSource(1);
+  // A mask is exact.
   const moved = (): Float64Array =>
-    row.map((value) => Math.fround(value * (1 + (next() < 0.5 ? -1 : 1) * 2 ** -23)));
+    row.map((value) =>
+      value <= LOWEST.bf16! ? value : Math.fround(value * (1 + (next() < 0.5 ? -1 : 1) * 2 ** -23))
+    );
   const errors = [row, moved(), moved()].map((values) =>
     textbook(values, Math.fround, inputs, options)
       .reduce((most, value, at) => Math.max(most, Math.abs(value - exact[at])), 0)
@@ -276,5 +288,6 @@ export function hardCasesOf(
   return [
     ...onKinds("finite", hardRows.kinds),
     ...isBounded ? [] : onKinds("masked", hardRows.masked),
+    ...isBounded ? [] : onKinds("padding", hardRows.padding),
   ];
 }

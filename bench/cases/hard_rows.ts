@@ -27,6 +27,8 @@ export interface HardRows {
   kinds: readonly RowKind[];
   /** Further kinds, in which −∞ masks some entries. */
   masked?: readonly RowKind[];
+  /** Further kinds, in which the lowest finite value masks every entry. */
+  padding?: readonly RowKind[];
   /** How many of the input's last dimensions make a row. By default, all but its first. */
   rank?: number;
   /** Changes the values of other inputs to suit the rows. */

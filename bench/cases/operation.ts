@@ -73,6 +73,8 @@ export interface Operation {
   rowInputs?: readonly string[];
   /** How the rows of its first input are made hard. Elementwise operations need none. */
   hardRows?: HardRows;
+  /** Whether it multiplies an input by values that it has computed, as attention does. */
+  computesFactors?: boolean;
   /** What `try` runs without `--shape`. */
   defaultShapes: DefaultShapes;
   /** The sizes that fill a shader's fields and overrides of the same names. */

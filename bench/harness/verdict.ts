@@ -4,6 +4,7 @@ import type { Gpu } from "../../kernels/runtime/mod.ts";
 import type { HardCase } from "../cases/case.ts";
 import type { Finding, Result } from "../results/results.ts";
 import { readOutputs, withoutAdvice } from "./verify/faults.ts";
+import { roundingFindings } from "./verify/rounding.ts";
 import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
 import {
   furtherFaults,
@@ -22,11 +23,18 @@ export interface VerifyOptions extends Strictness {
   print?: { workgroup: number; invocation: number };
 }
 
-/** What a miss on each tier of hard inputs counts as. */
-const HARD_MISSES: Readonly<Record<HardCase["tier"], Pick<Finding, "kind" | "severity">>> = {
-  finite: { kind: "hard-input", severity: "error" },
-  masked: { kind: "special-input", severity: "warning" },
-  special: { kind: "special-input", severity: "note" },
+const UNSPECIFIED = ". WGSL lets a driver mishandle such values";
+
+/** What a miss on each tier of hard inputs counts as, and how its message ends. */
+const HARD_MISSES: Readonly<Record<HardCase["tier"], Finding>> = {
+  finite: { kind: "hard-input", severity: "error", message: "" },
+  masked: { kind: "special-input", severity: "warning", message: UNSPECIFIED },
+  padding: {
+    kind: "special-input",
+    severity: "note",
+    message: ". Padding can give such rows; start the maximum from the row's first value",
+  },
+  special: { kind: "special-input", severity: "note", message: UNSPECIFIED },
 };
 
 /** All that was seen of a kernel. */
@@ -69,9 +77,11 @@ export async function examine(
     isWrong: first.faults.length > 0,
     read: () => readOutputs(declared, fixture.set),
   });
+  const isRight = answers && first.faults.length === 0;
+  const bias = isRight && options.thorough && roundingFindings(declared, first.results, answers);
   return {
     ...seen,
-    findings: [...findings, ...differences ?? []],
+    findings: [...findings, ...differences ?? [], ...bias || []],
     faults: [
       ...first.faults,
       ...options.thorough ? await furtherFaults(kernel, first, options) : [],
@@ -87,7 +97,7 @@ function hardFinding(tier: HardCase["tier"], misses: readonly string[], file: st
   const [, ...others] = new Set(misses.map((miss) => miss.split(/:| \(/)[0]));
   const message = `it is wrong on ${misses[0]}` +
     (others.length > 0 ? `. It is also wrong on ${others.join("; ")}` : "") +
-    (tier === "finite" ? "" : ". WGSL lets a driver mishandle such values");
+    HARD_MISSES[tier].message;
   return { ...HARD_MISSES[tier], message, file };
 }
 

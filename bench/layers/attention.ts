@@ -38,6 +38,7 @@ export const attention: Operation = layer({
     },
     kvHeads: { description: "the heads of k and v, which must divide H; 0 means H", default: 0 },
   },
+  computesFactors: true,
   axes: ["H", "T", "S", "D"],
   defaultShapes: {
     everywhere: [[2, 16, 16, 32], [4, 3, 7, 130], [2, 1, 277, 64], [2, 131, 133, 6]],

@@ -90,6 +90,10 @@ export const HARD_ROWS: Readonly<Record<string, HardRows>> = {
   "softmax": {
     kinds: [...commonKinds(8), ...maskedKinds()],
     masked: maskedKinds(-Infinity),
+    padding: [{
+      name: "rows that are wholly masked",
+      make: ({ noise, lowest }) => noise.fill(lowest),
+    }],
     textbook(row, round) {
       const highest = row.reduce((most, value) => Math.max(most, value));
       const powers = row.map((value) => round(Math.exp(round(value - highest))));

@@ -55,6 +55,7 @@ export type FindingKind =
   | "divergence"
   | "hard-input"
   | "special-input"
+  | "rounding"
   | "excused";
 
 /** An error fails a result, a warning fails it in a strict run, and a note never does. */

@@ -164,7 +164,7 @@ export async function withHints(
     ? ["--range declares a narrower domain"]
     : /elements are wrong|held before/.test(reason)
     ? await causesOf(result, runner, built, tried)
-    : /out-of-bounds|race/.test(reason)
+    : /out-of-bounds|race|never written/.test(reason)
     ? launchHints(result, built.passes.at(-1)!)
     : [];
   // Adding to the poison leaves it as it was, in every element.

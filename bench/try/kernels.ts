@@ -74,7 +74,8 @@ function trimHardCases(kernels: readonly TryKernel[]): void {
     const { dtype, variant } = partsOf(id);
     const isFirst = !hasRun.has(dtype + variant);
     hasRun.add(dtype + variant);
-    declared.hardCases = declared.hardCases?.filter(({ tier }) => isFirst || tier !== "special")
+    declared.hardCases = declared.hardCases
+      ?.filter(({ tier }) => isFirst || tier === "finite" || tier === "masked")
       .map((it) => ({ ...it, sanitize: isFirst && it.tier === "finite" && "sample" }));
   }
 }

@@ -9,7 +9,7 @@ import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
 import type { Answers, AnyCase } from "../cases/case.ts";
 import { InputMaker } from "../cases/host_inputs.ts";
 import { withoutPadding } from "../harness/verify/fields.ts";
-import { POISON } from "../harness/verify/judge.ts";
+import { holdsPoison } from "../harness/verify/judge.ts";
 import { launchesOf, outputsOf, runQuickly } from "../harness/verify/sanitizer/cpu_run.ts";
 import { poison, TensorSet } from "../harness/verify/tensor_set.ts";
 import { type BuiltVariant, shaderCase } from "./shader_case.ts";
@@ -40,9 +40,8 @@ async function outputsFrom(built: BuiltVariant, declared: AnyCase): Promise<Host
 function firstUnwritten(values: HostArray, dtype: DType): number | undefined {
   const [bytes, width] = [bytesOf(values), sizeOf(dtype)];
   if (width === 1 && dtype !== "bool") return undefined;
-  for (let at = 0; at < bytes.length; at += width) {
-    if (bytes[at] !== POISON) continue;
-    if (bytes.subarray(at, at + width).every((byte) => byte === POISON)) return at / width;
+  for (let index = 0; index < values.length; index++) {
+    if (holdsPoison(bytes, width, index)) return index;
   }
 }
 

@@ -4,14 +4,27 @@
  * @module
  */
 
-import { hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
+import { bytesOf, hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
 import { formatList, rowMajorStrides, sameList } from "../../../kernels/runtime/tensor/layout.ts";
-import { type DType, type HostArray, numel, type Tensor } from "../../../kernels/runtime/mod.ts";
+import {
+  type DType,
+  type HostArray,
+  numel,
+  sizeOf,
+  type Tensor,
+} from "../../../kernels/runtime/mod.ts";
 import type { AnyCase, HostTensors } from "../../cases/case.ts";
 import { partsOf, withoutPadding } from "./fields.ts";
 import type { Expectation } from "./expectation.ts";
 import type { HostBuffers } from "../../cases/host_inputs.ts";
-import { differences, judge, type Mismatches, type OutputVerdict, POISON } from "./judge.ts";
+import {
+  differences,
+  holdsPoison,
+  judge,
+  type Mismatches,
+  type OutputVerdict,
+  POISON,
+} from "./judge.ts";
 import type { TensorSet } from "./tensor_set.ts";
 
 /** How a launch's outputs compare with the answers. */
@@ -163,8 +176,13 @@ export function variation(
   return Object.entries(outputs).flatMap(([name, { dtype, shape }], position) => {
     const { mismatches, first } = differences(later[position], earlier[position], dtype);
     if (!first) return [];
+    const place = placeOf(wholeIndex(first.index, shape, rows), shape);
+    const wasPoison = holdsPoison(bytesOf(earlier[position]), sizeOf(dtype), first.index);
+    if (wasPoison && fill === 0 && first.got === 0) {
+      return `${name}: ${mismatches} elements were never written; the first is at ${place}`;
+    }
     return `${name} varies between runs in ${mismatches} elements; the first is at ` +
-      `${placeOf(wholeIndex(first.index, shape, rows), shape)}: ${first.want}, then ${first.got}` +
+      `${place}: ${first.want}, then ${first.got}` +
       (fill === POISON ? "" : ` (a race, or it depends on what ${name} held before)`);
   });
 }

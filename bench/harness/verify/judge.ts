@@ -42,6 +42,14 @@ export interface OutputVerdict extends Mismatches {
   passesAt: { atol: number; rtol: number };
 }
 
+/** Whether an element of `width` bytes is still as it was before the launch. */
+export function holdsPoison(bytes: Uint8Array, width: number, index: number): boolean {
+  for (let at = index * width; at < (index + 1) * width; at++) {
+    if (bytes[at] !== POISON) return false;
+  }
+  return true;
+}
+
 /** The spacing of a dtype's values, by the biased exponent of a float64. */
 function spacings(dtype: DType): Float64Array {
   const format = FLOAT_FORMATS[dtype];
@@ -120,12 +128,7 @@ export function judge(
   const passesAt = { atol, rtol };
   const [spacing, largest, width] = [spacings(dtype), largestFinite(dtype), sizeOf(dtype)];
   const bytes = bytesOf(got);
-  const isPoison = (index: number): boolean => {
-    for (let at = index * width; at < (index + 1) * width; at++) {
-      if (bytes[at] !== POISON) return false;
-    }
-    return true;
-  };
+  const isPoison = (index: number): boolean => holdsPoison(bytes, width, index);
   const excused: Record<string, Mismatches> = {};
   const isExcused = (index: number, got: number, want: number): boolean => {
     const kind = excuse && !isPoison(index) && excuse(index, got, want);

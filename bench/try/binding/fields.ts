@@ -66,31 +66,36 @@ function scalarCount(type: TypeLayout): number {
   return type.members.reduce((sum, member) => sum + scalarCount(member.type), 0);
 }
 
-/** Writes a field, and gives the names of what stays unset. A part's setting beats the whole's. */
+/**
+ * Writes a field, and gives the names of what stays unset. Its own setting comes first, then its
+ * share of a list for the whole, then its automatic value, and last one number for the whole.
+ */
 function fill(
   view: DataView,
   field: NamedPart,
   settings: PassSettings,
-  inherited?: number[],
+  { listed, filler }: { listed?: number[]; filler?: number } = {},
 ): string[] {
   const { names, type, offset } = field;
   const count = scalarCount(type);
   if (count === 0) return [];
   const automatic = settings.automatic(names.at(-1)!);
-  let values = settings.explicit(names) ?? (automatic?.length === count ? automatic : inherited);
-  if (values?.length === 1) values = Array(count).fill(values[0]);
+  let values = settings.explicit(names) ?? listed ??
+    (automatic?.length === count ? automatic : undefined);
+  if (values?.length === 1) [filler, values] = [values[0], undefined];
   if (values && values.length !== count) {
     throw new InputError(`${names[0]} holds ${count} numbers, but was given ${values.length}`);
   }
   if (type.kind === "scalar") {
-    if (!values) return [names[0]];
-    assertHolds(names[0], type.scalar, values[0]);
-    WRITERS[type.scalar](view, offset, values[0]);
+    if (filler === undefined) return [names[0]];
+    assertHolds(names[0], type.scalar, filler);
+    WRITERS[type.scalar](view, offset, filler);
     return [];
   }
   const remaining = values && [...values];
-  const unset = partsOf(field)
-    .flatMap((part) => fill(view, part, settings, remaining?.splice(0, scalarCount(part.type))));
+  const unset = partsOf(field).flatMap((part) =>
+    fill(view, part, settings, { listed: remaining?.splice(0, scalarCount(part.type)), filler })
+  );
   return type.kind !== "struct" && unset.length === count ? [names[0]] : unset;
 }
 

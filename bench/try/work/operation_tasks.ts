@@ -4,6 +4,7 @@ import { BLOCK_VALUES } from "../../../references/quantised.ts";
 import type { AnyCase, Input } from "../../cases/case.ts";
 import {
   operationTolerance,
+  withRoundedFactors,
   withTolerance,
   withTruncatedSums,
 } from "../../cases/default_tolerances.ts";
@@ -102,11 +103,13 @@ function caseAt(sized: Sized, dtype: DType, work: TryWork): TryCase {
   const typed = retyped(sized, { ...own, name, inputs: Object.fromEntries(inputs) }, types);
   // Products of 16-bit inputs are what tensor cores compute.
   const halves = Object.values(typed.inputs).filter(({ dtype }) => sizeOf(dtype) === 2).length;
-  const plain = withTolerance(typed, (output) =>
-    withTruncatedSums(
-      { ...output, tolerance: operationTolerance(output) },
-      halves > 1 ? (typed.flops ?? 0) / 2 / numel(output.shape) : 0,
-    ));
+  const roundsFactors = dtype === "f16" &&
+    (operation.computesFactors || Object.values(types).some(({ format }) => format));
+  const plain = withTolerance(typed, (own) => {
+    const output = { ...own, tolerance: operationTolerance(own) };
+    const terms = halves > 1 ? (typed.flops ?? 0) / 2 / numel(output.shape) : 0;
+    return roundsFactors ? withRoundedFactors(output) : withTruncatedSums(output, terms);
+  });
   const domains = Object.fromEntries(operation.inputs.map((tensor, position) => [
     tensor,
     types[tensor]?.range ?? (!operation.axes || position === 0 ? work.range : undefined),

@@ -52,6 +52,22 @@ gpuTest("--strict fails a shader that has no reference", async (gpu) => {
   assert.deepEqual([status, reason], ["fail", "--strict needs a reference, and it has none"]);
 });
 
+gpuTest("with no reference, elements that are never written are still found", async (gpu) => {
+  const args = "--in x=f32[99] --out y=f32[99] --workgroups 1";
+  const [{ reason }] = await tried(gpu, elementwise(RELU), args);
+  assert.match(reason!, /^y: 35 elements were never written; .* index 64 .*--workgroups/);
+});
+
+gpuTest("a list for a struct sets even the fields that would fill themselves", async (gpu) => {
+  const struct = "struct P { numel: u32, n: u32 } @group(0) @binding(2) var<uniform> p: P;";
+  const code = elementwise(`if p.numel == 7 && p.n == 8 { ${RELU} }`, struct);
+  for (
+    const flags of ["7 --set p=7,8", "7 --set p=8", "9 --set p=7,8", "9 --set p=7,0 --set n=8"]
+  ) {
+    assert.equal((await tried(gpu, code, `--op relu --shape ${flags}`))[0].status, "pass", flags);
+  }
+});
+
 gpuTest("no tolerance is offered for a shader with a race", async (gpu) => {
   const [{ reason }] = await tried(gpu, elementwise(`${RELU} y[i / 2u] = x[i];`), ARGS);
   assert.match(reason!, /^race; y: \d+ of 1000 elements are wrong/);

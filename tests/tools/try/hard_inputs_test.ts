@@ -104,11 +104,46 @@ const nibbles = (step: string) =>
     "a b:u32 y",
   );
 
+const rmsNorm = (factor: string) =>
+  shader(
+    "x y weight",
+    "C",
+    `var sum = 0.0; var squares = 0.0; let n = f32(C);
+    for (var j = i * C; j < i * C + C; j++) { sum += x[j]; squares += x[j] * x[j]; }
+    let factor = select(inverseSqrt(squares / n + 1e-6), ${factor}, FAULT);
+    for (var j = 0u; j < C; j++) { y[i * C + j] = x[i * C + j] * factor * weight[j]; }`,
+  );
+
+/** Attention in f16 with an f32 output. `change` runs after the key `j` has its product. */
+const plainAttention = (head: string, change = "") =>
+  shader(
+    "q k v y:f32",
+    "H Hkv T S D causal",
+    `let query = i / D; let h = query / T; let first = select(h / (H / Hkv), ${head}, FAULT) * S;
+    var scores: array<f32, 40>; var top = -3e38; var total = 0.0; var mixed = 0.0;
+    for (var j = 0u; j < S; j++) {
+      var product = 0.0; var depth = D; var ahead = 0u;
+      for (var d = 0u; d < D; d++) { product += f32(q[query * D + d]) * f32(k[(first + j) * D + d]); }
+      if FAULT { ${change} }
+      scores[j] = select(product / sqrt(f32(depth)), -3e38, causal == 1u && j > query % T + ahead);
+      top = max(top, scores[j]);
+    }
+    for (var j = 0u; j < S; j++) {
+      total += exp(scores[j] - top);
+      mixed += quantizeToF16(exp(scores[j] - top)) * f32(v[(first + j) * D + i % D]);
+    }
+    y[i] = mixed / total;`,
+    "f16",
+  );
+const OWN_HEAD = "h / (H / Hkv)";
+const HEADS = "--op attention --out y=f32 --shape";
+
 const activation = (wrong: string, right: string) =>
   shader("x y", "", `let v = x[i]; y[i] = select(${right}, ${wrong}, FAULT);`);
 const SIGMOID = "1.0 / (1.0 + exp(-v))";
 
 const ROWS = "--shape 13x37 --workgroups R";
+const RMS = `--op rms-norm ${ROWS}`;
 const HARD = "fail, error hard-input";
 
 const FAULTS: [fault: string, code: string, args: string, verdict: string][] = [
@@ -227,6 +262,85 @@ const FAULTS: [fault: string, code: string, args: string, verdict: string][] = [
     "--op sum --shape 3x37",
     "fail",
   ],
+  ["eps is outside the root", rmsNorm("1.0 / (sqrt(squares / n) + 1e-6)"), RMS, HARD],
+  ["eps is added to the count", rmsNorm("inverseSqrt(squares / (n + 1e-6))"), RMS, "fail"],
+  [
+    "an RMS norm takes the variance",
+    rmsNorm("inverseSqrt(abs(squares - sum * sum / n) / n + 1e-6)"),
+    RMS,
+    "fail",
+  ],
+  ["key heads are tiled", plainAttention("h % Hkv"), `${HEADS} 4x3x7x6 --kv-heads 2`, "fail"],
+  ["a head is divided by the key heads", plainAttention("h / Hkv"), `${HEADS} 2x3x7x6`, "fail"],
+  [
+    "a product overflows f16 before it is scaled",
+    plainAttention(
+      OWN_HEAD,
+      "if abs(product) > 65504.0 { product = f32(f16(product / 4.0) * 4.0h); }",
+    ),
+    `${HEADS} 1x9x20x16`,
+    HARD,
+  ],
+  [
+    "the causal mask is one key late",
+    plainAttention(OWN_HEAD, "ahead = 1u;"),
+    `${HEADS} 1x3x7x6 --causal`,
+    "fail",
+  ],
+  [
+    "a head has at most 128 values",
+    plainAttention(OWN_HEAD, "depth = min(D, 128u);"),
+    `${HEADS} 4x3x7x130`,
+    "fail",
+  ],
+  [
+    "weights in blocks are summed in f16",
+    shader(
+      "a b:u32 y:f32",
+      "K N",
+      `var sum = 0.0;
+      for (var k = 0u; k < K; k++) {
+        let block = (i % N * K + k) / 32u * 34u; let at = block + 2u + k % 32u;
+        let step = extractBits(bitcast<i32>(b[at / 4u]), at % 4u * 8u, 8u);
+        let weight = quantizeToF16(f32(step) * unpack2x16float(b[block / 4u] >> (block % 4u * 8u)).x);
+        sum += f32(a[i / N * K + k]) * weight;
+        if FAULT && k % 16u == 15u { sum = quantizeToF16(sum); }
+      }
+      y[i] = sum;`,
+      "f16",
+    ),
+    "--op matmul --transpose-b --in b=q8_0 --out y=f32 --shape 4x4096x8 --sanitize off",
+    "fail",
+  ],
+  [
+    "bf16 is truncated",
+    shader(
+      "x y",
+      "",
+      `let v = bitcast<vec2f>(vec2(x[i] << 16u, x[i] & 0xffff0000u));
+      var bits = bitcast<vec2u>(v / (1.0 + exp(-v)));
+      if !FAULT { bits += 0x7fffu + ((bits >> vec2(16u)) & vec2(1u)); }
+      y[i] = (bits.x >> 16u) | (bits.y & 0xffff0000u);`,
+      "u32",
+    ),
+    "--op silu --dtype bf16 --shape 200 --per-thread 2",
+    "pass, warning rounding",
+  ],
+  [
+    "floats are equal if they are close",
+    shader(
+      "a b y:u32",
+      "",
+      `var word = 0u;
+      for (var j = 4u * i; j < 4u * i + 4u; j++) {
+        let isClose = FAULT && abs(a[j] - b[j]) < 2e-7 * abs(b[j]);
+        word |= u32(a[j] == b[j] || isClose) << (j % 4u * 8u);
+      }
+      y[i] = word;`,
+    ),
+    "--op eq --shape 100 --per-thread 4",
+    HARD,
+  ],
   [
     "sigmoid divides two powers",
     activation("exp(v) / (1.0 + exp(v))", SIGMOID),
@@ -295,6 +409,13 @@ gpuTest("a miss on NaN is a note, even when strict", async (gpu) => {
     "special-input",
     "note",
   ]]]);
+});
+
+gpuTest("a maximum that starts above the lowest f32 gets a note on padding", async (gpu) => {
+  const code = softmax(`if FAULT { top = -3.402823e38; } ${maximum()}`);
+  const [right, wrong] = await tried(gpu, code, `--op softmax ${ROWS} --sweep FAULT=0,1 --strict`);
+  assert.deepEqual([right.findings, wrong.status], [undefined, "pass"]);
+  assert.match(wrong.findings![0].message, /wholly masked.*got NaN/);
 });
 
 gpuTest("hard inputs are sanitized", async (gpu) => {
