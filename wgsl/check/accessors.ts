@@ -127,6 +127,11 @@ export class Ordering {
       (isPart ? " (a write to one component may touch the whole vector)" : "");
   }
 
+  /** The same, from the side of an `earlier` access. The one under way is at `site`. */
+  describeEarlier(earlier: RivalAccess, offset: number, site: Site): string {
+    return this.describe(earlier.site, offset, this.asRival(site, earlier), "it", earlier);
+  }
+
   #isOfEarlierWorkgroup(time: number): boolean {
     return this.#outlastsWorkgroup && time < this.#dispatch.workgroup.time;
   }

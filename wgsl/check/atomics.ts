@@ -1,3 +1,4 @@
+import { tokenize } from "../read/syntax/tokens.ts";
 import type { Cells } from "../run/cells.ts";
 import { ATOMIC_ORDER, type Site } from "../run/compile/program.ts";
 import type { Memory } from "../run/memory.ts";
@@ -21,17 +22,28 @@ type CellListener = (
 
 const placeKey = ({ line, column, variable }: Site): string => `${line}:${column} ${variable}`;
 
+/** Whether a barrier can order all of a variable's accesses, so that none needs to be unordered. */
+const isLocal = ({ variable }: MemoryView): boolean => variable.space === "workgroup";
+
+/** An access in the set at `page[at]` that is unordered with the one under way. */
+function rivalAt(ordering: Ordering, page: Int32Array, at: number): RivalAccess | undefined {
+  const accessor = ordering.rivalIn(page, at);
+  return accessor === 0 ? undefined : ordering.rivalOf(page[at], accessor);
+}
+
 class AtomicWatcher {
   readonly #dispatch: RunningDispatch;
   readonly #reporter: Reporter;
   readonly #shadows = new Map<Memory, Cells>();
-  readonly #suspects = new Map<Site, Suspect>();
+  readonly #suspects = { error: new Map<Site, Suspect>(), warning: new Map<Site, Suspect>() };
   /** The loads that have given a suspect value. */
-  readonly #racyLoads = new Set<Site>();
-  /** The loads that an update came after, too late to taint them, each with that race in words. */
-  readonly #overtaken: Map<string, string>;
+  readonly #racyLoads = new Map<Suspect, Site>();
+  /** The loads that a change came after, too late to taint them, each with that race in words. */
+  readonly #overtaken: Map<string, { by: Site; message: string }>;
   /** For each invocation, the place that it last exchanged, as in taking a lock. */
   readonly #held: (string | undefined)[] = [];
+  /** For each invocation, the place that it last loaded. */
+  readonly #lastLoaded: (string | undefined)[] = [];
   /** The last workgroup that polled a flag. What it does afterwards is ordered by that. */
   #poller?: BegunWorkgroup;
 
@@ -68,88 +80,123 @@ class AtomicWatcher {
   }
 
   #onLoad(site: Site, view: MemoryView, ordering: Ordering): CellListener {
+    const dispatch = this.#dispatch;
     const overtaken = this.#reporter.isFollowing ? this.#overtaken.get(placeKey(site)) : undefined;
     return (page, cell, offset, _taint, control) => {
+      this.#lastLoaded[dispatch.current.index] = this.#cellKey(site, offset);
       // It is made because of what another atomic gave, as by the last workgroup to finish.
       if (control & ATOMIC_ORDER) return view.taintNext(offset, ATOMIC_ORDER);
-      ordering.keep(page, cell + LOADS, this.#dispatch.now, ordering.accessorAt(site));
-      const update = ordering.rivalIn(page, cell + UPDATES);
-      if (ordering.rivalIn(page, cell + STORES) !== 0) view.taintNext(offset, ATOMIC_ORDER);
-      if (update === 0 && !overtaken) return;
-      this.#racyLoads.add(site);
-      const describe = (): string =>
-        update === 0
-          ? overtaken!
-          : ordering.describe(site, offset, ordering.rivalOf(page[cell + UPDATES], update));
-      view.taintNext(offset, this.#suspectAt(site).taint(describe));
+      ordering.keep(page, cell + LOADS, dispatch.now, ordering.accessorAt(site));
+      const store = rivalAt(ordering, page, cell + STORES);
+      if (store) view.taintNext(offset, ATOMIC_ORDER);
+      const rival = rivalAt(ordering, page, cell + UPDATES) ?? (isLocal(view) ? store : undefined);
+      if (!rival && !overtaken) return;
+      const suspect = this.#suspectAt(site, rival?.site ?? overtaken!.by);
+      this.#racyLoads.set(suspect, site);
+      view.taintNext(
+        offset,
+        suspect.taint(() => rival ? ordering.describe(site, offset, rival) : overtaken!.message),
+      );
     };
   }
 
   #onStore(site: Site, view: MemoryView, ordering: Ordering): CellListener {
     const dispatch = this.#dispatch;
-    return (page, cell, offset, _taint, control) => {
-      if (control & ATOMIC_ORDER) return;
-      if (this.#held[dispatch.current.index] === this.#lockKey(site, offset)) return;
-      if (ordering.rivalIn(page, cell + STORES) !== 0) view.taintNext(offset, ATOMIC_ORDER);
+    return (page, cell, offset, taint, control) => {
+      const [{ index }, key] = [dispatch.current, this.#cellKey(site, offset)];
+      const store = rivalAt(ordering, page, cell + STORES);
+      const blame = (rival: RivalAccess, why = ""): void =>
+        view.taintStored(
+          offset,
+          this.#suspectAt(site).taint(() => ordering.describe(site, offset, rival) + why),
+        );
+      const wasLoaded = this.#lastLoaded[index] === key;
+      if (wasLoaded) this.#acquitGuesses(site, taint, control);
+      const isLocked = this.#held[index]?.startsWith(`${dispatch.workgroup.index} `);
+      if (store && wasLoaded && !isLocked && view.wasChanged(offset)) {
+        blame(
+          store,
+          "; an atomicLoad and then an atomicStore are two steps, and can lose an update",
+        );
+      }
+      if (control & ATOMIC_ORDER || this.#held[index] === key) return;
+      if (store) view.taintStored(offset, ATOMIC_ORDER);
       ordering.keep(page, cell + STORES, dispatch.now, ordering.accessorAt(site));
-      const update = ordering.rivalIn(page, cell + UPDATES);
-      if (update === 0) return;
-      const describe = (): string =>
-        ordering.describe(site, offset, ordering.rivalOf(page[cell + UPDATES], update));
-      view.taintNext(offset, this.#suspectAt(site).taint(describe));
+      const update = rivalAt(ordering, page, cell + UPDATES);
+      if (update) blame(update);
+      if (isLocal(view)) {
+        this.#overtake(site, ordering, offset, rivalAt(ordering, page, cell + LOADS));
+      }
     };
   }
 
   #onUpdate(site: Site, view: MemoryView, ordering: Ordering, isSwap: boolean): CellListener {
     const dispatch = this.#dispatch;
-    const describe = (offset: number, earlier: RivalAccess): string =>
-      ordering.describe(earlier.site, offset, ordering.asRival(site, earlier), "it", earlier);
     return (page, cell, offset, taint, control) => {
-      if (isSwap) this.#held[dispatch.current.index] = this.#lockKey(site, offset);
-      // A load that feeds an update of its own variable, or decides on a swap, is only a first guess.
-      for (const load of taint | control ? this.#racyLoads : []) {
-        const feeds = load.variable === site.variable ? taint | control : isSwap ? control : 0;
-        if (feeds & this.#suspectAt(load).bit) this.#suspectAt(load).acquit();
-      }
+      if (isSwap) this.#held[dispatch.current.index] = this.#cellKey(site, offset);
+      this.#acquitGuesses(site, taint, control, isSwap);
       ordering.keep(page, cell + UPDATES, dispatch.now, ordering.accessorAt(site));
-      const [store, load] = [
-        ordering.rivalIn(page, cell + STORES),
-        ordering.rivalIn(page, cell + LOADS),
-      ];
-      if (store !== 0) {
-        const earlier = ordering.rivalOf(page[cell + STORES], store);
-        view.taintNext(
-          offset,
-          this.#suspectAt(earlier.site).taint(() => describe(offset, earlier)),
-        );
+      const store = rivalAt(ordering, page, cell + STORES);
+      if (store) {
+        const describe = (): string => ordering.describeEarlier(store, offset, site);
+        view.taintNext(offset, this.#suspectAt(store.site).taint(describe));
       }
-      if (load === 0) return;
-      const earlier = ordering.rivalOf(page[cell + LOADS], load);
-      if (this.#overtaken.has(placeKey(earlier.site))) return;
-      // Until values are followed, it cannot be told from a load that another atomic led to.
-      if (this.#reporter.isFollowing) {
-        this.#overtaken.set(placeKey(earlier.site), describe(offset, earlier));
-      } else this.#suspectAt(earlier.site).taint(() => "");
-      this.#reporter.runAgain();
+      this.#overtake(site, ordering, offset, rivalAt(ordering, page, cell + LOADS));
     };
   }
 
-  #lockKey({ variable }: Site, offset: number): string {
+  /** A load that feeds a change of its own variable, or decides on a swap, is only a first guess. */
+  #acquitGuesses(change: Site, taint: number, control: number, isSwap = false): void {
+    for (const [suspect, load] of taint | control ? this.#racyLoads : []) {
+      const feeds = load.variable === change.variable ? taint | control : isSwap ? control : 0;
+      if (feeds & suspect.bit) suspect.acquit();
+    }
+  }
+
+  /** Keeps an earlier load that a change races with, so that the next execution taints it. */
+  #overtake(by: Site, ordering: Ordering, offset: number, load?: RivalAccess): void {
+    if (!load || this.#overtaken.has(placeKey(load.site))) return;
+    // Until values are followed, it cannot be told from a load that another atomic led to.
+    if (this.#reporter.isFollowing) {
+      const message = ordering.describeEarlier(load, offset, by);
+      this.#overtaken.set(placeKey(load.site), { by, message });
+    }
+    this.#reporter.runAgain();
+  }
+
+  #cellKey({ variable }: Site, offset: number): string {
     return `${this.#dispatch.workgroup.index} ${variable} ${offset}`;
   }
 
-  #suspectAt(site: Site): Suspect {
-    if (!this.#suspects.has(site)) {
-      this.#suspects.set(site, this.#reporter.suspect({ kind: "race", site }));
+  /** A load that races with a mere store may be a look at a flag, so that is only a warning. */
+  #suspectAt(site: Site, rival?: Site): Suspect {
+    const isLoad = site.access === "atomic load";
+    const reaching = isLoad && rival?.access === "atomic store" ? "warning" : "error";
+    const suspects = this.#suspects[reaching];
+    if (!suspects.has(site)) {
+      const suspicion = { kind: "race", site, reaching, isAcquittable: isLoad } as const;
+      suspects.set(site, this.#reporter.suspect(suspicion));
     }
-    return this.#suspects.get(site)!;
+    return suspects.get(site)!;
   }
 }
 
+/** A compare-and-swap may fail though it finds the value that it expects. Only `exchanged` tells. */
+function reportBlindSwap({ program, shader }: RunningDispatch, reporter: Reporter): void {
+  const place = program.sites.find(({ text }) => text === "atomicCompareExchangeWeak");
+  if (!place || tokenize(shader.scope.module.code).some(({ text }) => text === "exchanged")) return;
+  const message = `this ${place.text} may fail even where old_value is the value expected, and ` +
+    "nothing tests its exchanged, so an update can be lost";
+  reporter.add({ kind: "race", severity: "warning", place, message });
+}
+
 /**
- * An `atomicStore` or an `atomicLoad` that nothing orders with another invocation's read-modify-write
- * of the same place, where an output depends on it: a clear among the adds, or a total read early.
+ * An `atomicStore` or an `atomicLoad` that nothing orders with another invocation's change of the same
+ * place, where an output depends on it: a clear among the adds, a total read early, or a lost update.
  */
 export const ATOMICS: Check = {
-  watch: (dispatch, reporter) => new AtomicWatcher(dispatch, reporter),
+  watch(dispatch, reporter) {
+    reportBlindSwap(dispatch, reporter);
+    return new AtomicWatcher(dispatch, reporter);
+  },
 };

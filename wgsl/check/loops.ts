@@ -25,11 +25,12 @@ function* trialsOf({ program, grid }: RunningDispatch, reporter: Reporter): Gene
   for (let allowed = 0; allowed < MOST_TRIALS && goesOn; allowed++) {
     const passed = new Set<Site>();
     const watch = (trial: RunningDispatch): Watcher => ({
-      access(site, { variable }) {
+      access(site, view) {
         const isWrite = site.access === "update" || site.access === "atomic store";
-        if (!isWrite || variable.space !== "storage") return undefined;
-        return () => {
+        if (!isWrite || view.variable.space !== "storage") return undefined;
+        return (offset) => {
           if (trial.workgroup.index !== 0 || passed.add(site).size <= allowed) return;
+          if (site.access === "atomic store") view.undoStore(offset);
           goesOn = true;
           throw new Stop("workgroup");
         };

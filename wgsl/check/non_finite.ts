@@ -18,6 +18,7 @@ export const NON_FINITE: Check = {
             kind: "non-finite",
             site,
             reaching: "warning",
+            padded: "note",
             pinpoints: true,
           } as const;
           suspects.set(site, reporter.suspect(suspicion));

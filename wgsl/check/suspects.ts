@@ -1,9 +1,10 @@
 // Decides which doubtful values reach an output. A taint has few bits, so this may take several
 // executions: more suspects than bits take turns, and the bits are then used again to find which of
-// a guilty suspect's values it was.
+// a guilty suspect's values it was. A taint cannot go into code that did not run, so if an `if` tested
+// a suspect's value, a last execution sends that `if` the other way.
 
-import type { Site } from "../run/compile/program.ts";
-import { type BegunWorkgroup, type RunningDispatch, Stop } from "../run/watcher.ts";
+import { type Site, UNKNOWN } from "../run/compile/program.ts";
+import { type BegunWorkgroup, type RunningDispatch, Stop, type Watcher } from "../run/watcher.ts";
 import type { DraftFinding, Findings } from "./findings.ts";
 
 /** The taint of every suspect that has its verdict. */
@@ -19,9 +20,20 @@ const MOST_STEPS_TO_PINPOINT = 2 ** 25;
 const ENDINGS = {
   reaches: "the value reaches an output",
   shares: "the value, or another such, reaches an output",
+  decides: "with another value, an if would go the other way and change an output",
+  padded: "the value reaches only the end of the last vector written, which may be padding",
   unsure: "too little of the launch ran to see whether an output depends on the value",
   harmless: "no output was seen to depend on the value",
 };
+
+/** Where the taints of an execution went. */
+export interface FinalTaints {
+  reached: number;
+  /** To an output, or to what may be its padding. */
+  padded: number;
+  /** Where a skipped workgroup might have written. */
+  lost: number;
+}
 
 /** What a suspect amounts to. */
 export interface Suspicion extends Pick<DraftFinding, "kind" | "key"> {
@@ -31,6 +43,10 @@ export interface Suspicion extends Pick<DraftFinding, "kind" | "key"> {
   /** Its severity if none does, and if too little ran to tell. With none, nothing is reported. */
   harmless?: DraftFinding["severity"];
   unsure?: DraftFinding["severity"];
+  /** Its severity if only padding may be reached: by default, as if an output were. */
+  padded?: DraftFinding["severity"];
+  /** Whether the check may acquit it for what either way of an `if` does. */
+  isAcquittable?: boolean;
   /** Whether its message should describe a value that does reach an output, at a cost in time. */
   pinpoints?: boolean;
 }
@@ -51,6 +67,8 @@ interface SuspectRecord {
   message?: string;
   verdict?: keyof typeof ENDINGS | "acquitted";
   bit: number;
+  /** Whether it has yet to be seen what the other way of an `if` on its value does. */
+  needsReversal?: boolean;
   /** Its values so far in this execution. */
   count: number;
   /** A workgroup in which it gave one: one that finished, if there is any. */
@@ -74,20 +92,23 @@ export class Suspects {
   isFollowing = false;
   readonly #records = new Map<string, SuspectRecord>();
   #bitsUsed = 0;
+  /** The taints that an `if` tested in this execution. */
+  #tested = 0;
+  #isReversing = false;
   #ranges?: GuiltyRange[];
 
   /** Prepares for another execution. */
   reset(): void {
     this.isFollowing = true;
-    this.#bitsUsed = 0;
+    this.#bitsUsed = this.#tested = 0;
     for (const record of this.#records.values()) {
       Object.assign(record, { bit: 0, count: 0, seenIn: undefined });
     }
   }
 
   of(dispatch: RunningDispatch, suspicion: Suspicion): Suspect {
-    const { kind, site: { line, column, text, access } } = suspicion;
-    const key = [dispatch.index, kind, line, column, access, text].join();
+    const { kind, reaching, site: { line, column, text, access } } = suspicion;
+    const key = [dispatch.index, kind, reaching, line, column, access, text].join();
     const record = this.#records.get(key) ??
       { dispatch: dispatch.index, suspicion, bit: 0, count: 0 };
     this.#records.set(key, record);
@@ -100,21 +121,36 @@ export class Suspects {
     };
   }
 
-  /**
-   * Gives verdicts, from the taints that `reached` an output and those whose way was `lost` in what
-   * did not run. Returns whether another execution would tell more.
-   */
-  judge(reached: number, lost: number, steps: number, isLast: boolean): boolean {
-    const isCrowded = this.#bitsUsed > BITS;
+  /** Sees the `if`s on suspects' values. An invocation reverses each once, so that loops still end. */
+  watch(dispatch: RunningDispatch): Watcher {
+    const reversedIn = new Map<Site, BegunWorkgroup[]>();
+    return {
+      branch: (site, taint) => {
+        this.#tested |= taint;
+        if (!this.#isReversing || taint & UNKNOWN) return false;
+        const workgroups = reversedIn.get(site) ?? [];
+        const isFirst = workgroups[dispatch.current.index] !== dispatch.workgroup;
+        workgroups[dispatch.current.index] = dispatch.workgroup;
+        reversedIn.set(site, workgroups);
+        return isFirst;
+      },
+    };
+  }
+
+  /** Gives verdicts. Returns whether another execution would tell more. */
+  judge({ reached, padded, lost }: FinalTaints, steps: number, isLast: boolean): boolean {
     let isOpen = false;
     for (const record of this.#records.values()) {
-      const { verdict, bit, seenIn } = record;
+      const { verdict, bit, seenIn, suspicion } = record;
       if (verdict || bit === 0) continue;
-      if (!(reached & bit)) {
+      if (!((reached | padded) & bit)) {
         record.verdict = lost & bit || !seenIn!.isFinished ? "unsure" : "harmless";
-      } else if (!isCrowded || bit !== bitAt(BITS)) record.verdict = "reaches";
-      else if (isLast) record.verdict = "shares";
+      } else if (!this.#isShared(bit)) {
+        record.verdict = reached & bit || !suspicion.padded ? "reaches" : "padded";
+      } else if (isLast) record.verdict = "shares";
       else isOpen = true;
+      record.needsReversal = (this.#tested & bit) !== 0 &&
+        (record.verdict === "harmless" || suspicion.isAcquittable);
     }
     if (isOpen || isLast || steps > MOST_STEPS_TO_PINPOINT) return isOpen;
     if (this.#ranges) this.#narrow(this.#ranges, reached);
@@ -127,12 +163,28 @@ export class Suspects {
     return this.#ranges.length > 0;
   }
 
+  /** Prepares for the execution that reverses `if`s, and returns whether there is need of one. */
+  reverseBranches(): boolean {
+    this.reset();
+    this.#isReversing = true;
+    return [...this.#records.values()].some(({ needsReversal }) => needsReversal);
+  }
+
+  judgeReversed({ reached }: FinalTaints): void {
+    for (const record of this.#records.values()) {
+      const { verdict, bit } = record;
+      if (verdict === "harmless" && reached & bit && !this.#isShared(bit)) {
+        record.verdict = "decides";
+      }
+    }
+  }
+
   /** Adds a finding for each suspect that deserves one. */
   report(findings: Findings): void {
     for (const { dispatch, suspicion, message, verdict } of this.#records.values()) {
       if (!verdict || verdict === "acquitted") continue;
       const { kind, key, site: place, reaching = "error" } = suspicion;
-      const severity = verdict === "reaches" || verdict === "shares"
+      const severity = verdict === "reaches" || verdict === "shares" || verdict === "decides"
         ? reaching
         : suspicion[verdict];
       if (!severity) continue;
@@ -146,8 +198,13 @@ export class Suspects {
     }
   }
 
+  #isShared(bit: number): boolean {
+    return this.#bitsUsed > BITS && bit === bitAt(BITS);
+  }
+
   #taint(record: SuspectRecord, workgroup: BegunWorkgroup, describe: () => string): number {
     if (!this.isFollowing) throw new Stop("execution");
+    if (this.#isReversing) return record.needsReversal ? record.bit ||= bitAt(this.#bitsUsed++) : 0;
     const [index, range] = [record.count++, this.#ranges?.[0]];
     record.message ??= describe();
     if (!record.seenIn?.isFinished) record.seenIn = workgroup;

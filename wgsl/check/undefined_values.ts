@@ -12,7 +12,8 @@ export const UNDEFINED_VALUES: Check = {
     const suspects = new Map<Site, Suspect>();
     const taint = (site: Site, describe: () => string): number => {
       if (!suspects.has(site)) {
-        suspects.set(site, reporter.suspect({ kind: "undefined-value", site, pinpoints: true }));
+        const kind = "undefined-value";
+        suspects.set(site, reporter.suspect({ kind, site, padded: "note", pinpoints: true }));
       }
       return suspects.get(site)!.taint(() => `${dispatch.nameOf()} ${describe()}`);
     };

@@ -24,6 +24,8 @@ export type InitialBuffer = ArrayBufferView | {
   bytes?: ArrayBufferView;
   /** Scratch starts unwritten, and what is left in it is no output. */
   isScratch?: boolean;
+  /** Whether its data may end within the last vector that is written, as in a pool of buffers. */
+  mayBePadded?: boolean;
 };
 
 /** The bytes behind a shared variable. A workgroup variable and a sampler have no buffer. */
@@ -49,6 +51,9 @@ interface BufferPlan {
   size: number;
   bytes?: ArrayBufferView;
   isScratch?: boolean;
+  mayBePadded?: boolean;
+  /** The most bytes of padding that a write to it may end with. */
+  padding?: number;
   /** The fewest bytes that any shader accesses alone. */
   grain: number;
 }
@@ -88,6 +93,11 @@ export class BufferTable {
       const initial = bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
       return [name, new Memory(size, grain, initial, isScratch)];
     }));
+  }
+
+  /** How many of the last bytes that were written to a buffer may be padding. */
+  paddingOf(name: string): number {
+    return this.#buffers.get(name)!.padding ?? 0;
   }
 
   #add(name: string, given: InitialBuffer): void {
@@ -147,6 +157,10 @@ export class BufferTable {
     }
     if (size < type.size) fail(`${name} needs ${type.size} bytes, but is bound to ${size}`);
     plan.grain = Math.min(plan.grain, grain);
+    if (plan.mayBePadded && variable.isWritten && type.kind === "array") {
+      const { element } = type;
+      plan.padding = element.kind === "vector" ? element.size - element.stride : 0;
+    }
     return { variable, buffer, offset, size };
   }
 }

@@ -167,6 +167,11 @@ export class DispatchRun implements RunningDispatch {
     return this.#tell((it) => it.inactiveLane?.(site, lane));
   }
 
+  /** Gives 1 if a watcher turns an `if` the other way. */
+  branch(site: number, taint: number): number {
+    return this.#tell((it) => Number(it.branch?.(this.program.sites[site], taint) ?? 0));
+  }
+
   trace(site: number, scalars: Numeric[], taint: number): void {
     this.current.isTraced = this.tracer!.add(this.index, this.program.sites[site], scalars, taint);
   }

@@ -1,5 +1,6 @@
 // Subgroup matrices. Which lane holds which component is left open, so all lanes share one object,
-// and the accesses count as those of the subgroup's first lane.
+// and the accesses count as those of the subgroup's last lane. The first would hide the races of
+// code that leaves the rest of the work to lane 0.
 
 import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits } from "../read/values/bits.ts";
 import type { MatrixShape } from "../read/values/types.ts";
@@ -121,7 +122,8 @@ export function applyToMatrices(
   site: Site,
   active: readonly Invocation[],
 ): void {
-  const caller = dispatch.current = active[0];
+  const [caller] = active;
+  dispatch.current = active.at(-1)!;
   const { shapes } = site.matrices!;
   const result = site.access
     ? transfer(dispatch, site, caller)

@@ -74,10 +74,11 @@ export class Memory {
     });
   }
 
-  /** The union of all its taints. */
-  taints(): number {
+  /** The union of the taints of its bytes before `end`. */
+  taints(end = Infinity): number {
     let taints = this.controlTaint;
-    if (this.isTainted) this.cells.forEach((page, cell) => taints |= page[cell + TAINT]);
+    if (!this.isTainted) return taints;
+    this.cells.forEach((page, cell, offset) => taints |= offset < end ? page[cell + TAINT] : 0);
     return taints;
   }
 

@@ -75,10 +75,24 @@ export class MemoryView {
     }
   }
 
-  /** Adds a taint to the value of a cell that is about to be loaded or stored. */
+  /** Adds a taint to the value of a cell that is about to be loaded. */
   taintNext(offset: number, taint: number): void {
     this.#pending.set(offset, taint | (this.#pending.get(offset) ?? 0));
     this.#hasPending = true;
+  }
+
+  /** Adds a taint to a cell that has just been stored. */
+  taintStored(offset: number, taint: number): void {
+    this.#cells.pageAt(this.start + offset)[this.#cells.cellAt(this.start + offset) + TAINT] |=
+      taint;
+    this.memory.isTainted = true;
+  }
+
+  /** Takes back the last store to a cell. */
+  undoStore(offset: number): void {
+    const page = this.#cells.pageAt(this.start + offset);
+    const cell = this.#cells.cellAt(this.start + offset);
+    page[cell + BITS] = page[cell + EARLIER_BITS];
   }
 
   /** Notes that a tainted condition decided whether to write it. */
@@ -120,7 +134,6 @@ export class MemoryView {
     const log = this.#log;
     const page = this.#cells.pageAt(this.start + offset);
     const cell = this.#cells.cellAt(this.start + offset);
-    if (this.#hasPending) taint |= this.#takePending(offset);
     if (taint !== 0) this.memory.isTainted = true;
     if (page[cell + BITS] !== bits) log.changes++;
     // An unknown value might have been the same.

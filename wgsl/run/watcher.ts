@@ -40,7 +40,8 @@ export interface RunningDispatch {
 }
 
 /**
- * Hears of an access to `size` bytes of a variable: after a plain write, and before any other.
+ * Hears of an access to `size` bytes of a variable: after a write or an `atomicStore`, and before
+ * any other.
  * `taint` is that of its address and of an atomic's operands, and `control` that of the conditions
  * that led to it.
  */
@@ -62,6 +63,8 @@ export interface Watcher {
   nan?(site: Site, operands: number[]): number | void;
   /** A subgroup function read a lane that is not active. */
   inactiveLane?(site: Site, lane: number): number | void;
+  /** An `if` tests a value with a doubtful taint. Returning true sends it the other way. */
+  branch?(site: Site, taint: number): boolean;
   /** `arrived` carry out a barrier or a subgroup function, of all that are in `group`. */
   meet?(site: Site, arrived: readonly Invocation[], group: readonly Invocation[]): void;
   stuck?(site: Site, cause: StuckCause): void;

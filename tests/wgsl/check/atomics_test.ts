@@ -41,6 +41,18 @@ Deno.test("a clear among the adds, or a total read too early, is a race", () => 
   );
 });
 
+Deno.test("a load and a store are no update, and in a workgroup they need a barrier", () => {
+  assertVerdicts("error race", [
+    "if g > atomicLoad(&c[0]) { atomicStore(&c[0], g); }",
+    "let slot = atomicLoad(&c[0]); atomicStore(&c[0], slot + 1); y[slot] = 1;",
+    "atomicAdd(&c[0], 1); if g == 0 { atomicStore(&c[1], atomicLoad(&c[0])); }",
+  ], GLOBAL);
+  assertVerdicts("warning race", [
+    "if l == 0 { atomicStore(&n, 7); } y[l] = f32(peek());",
+    "if l == 3 { atomicStore(&n, 7); } y[l] = f32(peek());",
+  ], SHARED);
+});
+
 Deno.test("right uses of atomics are clean", () => {
   const addFloat = `var old = atomicLoad(&c[0]);
     loop {
@@ -54,6 +66,10 @@ Deno.test("right uses of atomics are clean", () => {
     addFloat,
     "loop { let old = atomicLoad(&c[0]); if atomicCompareExchangeWeak(&c[0], old, old + 1).exchanged { break; } }",
     "if g > atomicLoad(&c[0]) { atomicMax(&c[0], g); }",
+    "if 99 - g > atomicLoad(&c[0]) { atomicMax(&c[0], 99 - g); }",
+    "if atomicLoad(&c[l]) == 0 { if atomicExchange(&c[l], 1) == 0 { y[atomicAdd(&c[8], 1)] = 1; } }",
+    "if peek() == 0 { atomicStore(&n, 1); } workgroupBarrier(); y[g] = f32(peek());",
+    "while atomicExchange(&n, 1) == 1 {} atomicStore(&m, atomicLoad(&m) + 1); atomicStore(&n, 0);",
     "let seen = atomicLoad(&c[0]); if seen >= 8 { return; } y[atomicAdd(&c[0], 1) % 16] = 1;",
     "atomicAdd(&n, 1); _ = atomicLoad(&n);",
     "if x[g] > 3 { atomicStore(&c[0], 1); }",

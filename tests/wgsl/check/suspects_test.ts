@@ -20,6 +20,37 @@ Deno.test("a racy read is a note if it is discarded, whichever access comes firs
   );
 });
 
+Deno.test("a value that only keeps an if from being taken reaches what the if would change", () => {
+  const before = `${TILE.before} var<private> kept: f32; fn keep() { kept = 1; }`;
+  assertVerdicts("error out-of-bounds", [
+    "if x[l + 1] > 0 { if l < 9 { y[l] = 1; } }",
+    "if x[l + 1] > 0 { t[l] = 1; } workgroupBarrier(); y[l] = t[l];",
+    "var own: array<f32, 2>; if x[l + 1] > 0 { own[l % 2] = 1; } y[l] = own[1];",
+    "if x[l + 1] > 0 { keep(); } y[l] = kept;",
+    "if x[l + 1] == 0 { return; } y[l] = 1;",
+    "var sum = 0.0; for (var i = 0; i < 2; i++) { if x[l + 1] == 0 { continue; } sum += 1; } y[l] = sum;",
+  ], { before });
+  assertVerdicts("note out-of-bounds", [
+    "if x[l + 1] > 0 { if l < 3 { y[l] = 1; } }",
+    "if x[l + 1] == 0 { return; } if l < 3 { y[l] = 1; }",
+    "if x[l + 1] > 0 { t[l] = 1; } workgroupBarrier(); y[l] = t[l % 3];",
+    "var n = 0.0; while n < x[l + 1] { n += 1; } if l < 3 { y[l] = n; }",
+  ], { before });
+});
+
+Deno.test("an undefined value in what may be a buffer's padding is a note", () => {
+  const padded = (mayBePadded: boolean) => ({
+    before: "@group(0) @binding(1) var<storage, read_write> y: array<vec4f>;",
+    length: 32,
+    buffers: { y: { size: 128, mayBePadded } },
+  });
+  const upTo = (last: number) => `y[l] = sqrt(${last} - vec4(0, 1, 2, 3) - 4 * f32(l));`;
+  assertVerdicts("note undefined-value", [upTo(12)], padded(true));
+  assertVerdicts("error undefined-value", [upTo(11)], padded(true));
+  assertVerdicts("error undefined-value", [upTo(14)], padded(false));
+  assertVerdicts("error out-of-bounds", ["y[l] = vec4(0, 0, 0, x[l + 29]);"], padded(true));
+});
+
 Deno.test("a race is an error where too little ran to follow it", () => {
   const body =
     "t[l] = x[l]; var v = t[3 - l]; workgroupBarrier(); for (var i = 0u; i < 4000000000u; i++) {} y[l] = v;";
@@ -85,6 +116,7 @@ Deno.test("an output may not depend on a built-in outside its domain, or on an i
       "atanh(x[l] + 1)",
       "acosh(x[l] - 1)",
       "atan2(0 * x[l], 0)",
+      "smoothstep(x[l], x[l], 9)",
     ]
       .map((it) => `y[l] = ${it};`),
     "y[l] = max(sqrt(-x[l]), 0);",

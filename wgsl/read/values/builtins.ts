@@ -92,9 +92,19 @@ formula("distance", 2, FLOAT, (it, a, b) => length(it, it.of("-", a, b)));
 formula("normalize", 1, FLOAT, (it, a) => it.of("/", a, length(it, a)));
 formula("mix", 3, FLOAT, ({ of }, a, b, t) => of("+", of("*", a, of("-", 1, t)), of("*", b, t)));
 formula("smoothstep", 3, FLOAT, (algebra, low, high, a) => {
-  const { of } = algebra;
-  const t = saturate(algebra, of("/", of("-", a, low), of("-", high, low)));
-  return of("*", of("*", t, t), of("-", 3, of("*", 2, t)));
+  const { calculator, of } = algebra;
+  const span = of("-", high, low);
+  const t = saturate(algebra, of("/", of("-", a, low), span));
+  const curve = of("*", of("*", t, t), of("-", 3, of("*", 2, t)));
+  // It is undefined between equal edges, where 0 / 0 gives the NaN that says so.
+  const isFlat = each(
+    calculator,
+    { ...operationOn(algebra.leaf, "=="), isAbrupt: false },
+    "bool",
+    low,
+    high,
+  );
+  return select(calculator, curve, of("/", span, span), isFlat);
 });
 formula("cross", 2, FLOAT, ({ of, leaf }, a, b) => {
   const turn = (value: Value, by: number): Value => {

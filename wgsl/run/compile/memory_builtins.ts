@@ -139,8 +139,8 @@ function atomic(
   const taint = union(...rest.flatMap(({ scalars }) => scalars.map(taintOf)));
   const store = (...scalars: Scalar[]): void => references.store(pointee, { type, scalars });
   if (action === "Store") {
-    references.announce(pointee, call, { text, access: "atomic store" }, taint);
     store(...first.scalars);
+    references.announce(pointee, call, { text, access: "atomic store" }, taint);
     return NOTHING;
   }
   const isStorage = code.unit.variables[root].space === "storage";

@@ -10,8 +10,9 @@ import type {
 import { isKnown } from "../../read/values/operation.ts";
 import { scalarType, type Type } from "../../read/values/types.ts";
 import { concretize, integerOf, isConstant, type Value, zeroOf } from "../../read/values/value.ts";
-import { taintOf, union } from "./code.ts";
+import { CLEAN, taintOf, union } from "./code.ts";
 import type { Expressions } from "./expressions.ts";
+import { LOOSE } from "./program.ts";
 import {
   type MemoryReference,
   ownReference,
@@ -164,8 +165,11 @@ export class Statements {
     const [test] = value.scalars;
     if (isKnown(test)) return this.block(test ? accept : reject);
     this.trace(condition, code.unit.textOf(condition), value);
+    const turn = test.taint === CLEAN
+      ? ""
+      : `^(${test.taint}&${~LOOSE}&&R.branch(${code.unit.site(condition)},${test.taint}))`;
     flow.branch("branch", test.taint, () => {
-      code.emit(`if(${test.code}){`);
+      code.emit(`if(${test.code}${turn}){`);
       this.block(accept);
       code.emit("}else{");
       this.block(reject);
