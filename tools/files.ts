@@ -1,12 +1,15 @@
 import { fstatSync, rmSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError } from "../kernels/runtime/mod.ts";
+import { readText } from "./read_file.ts";
 import { holdsResults } from "./read_results.ts";
 import { withFileErrors } from "./system_errors.ts";
 import { beforeExit } from "./interrupt.ts";
 import { writeStdout } from "./output/terminal.ts";
 
 type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
+
+const BLANK_BYTES = 8;
 
 /** Where an output goes. */
 export interface Destination {
@@ -36,7 +39,7 @@ async function statIfPresent(path: string): Promise<Deno.FileInfo | undefined> {
 async function followLinks(path: string): Promise<string> {
   const folder = await Deno.realPath(dirname(path));
   const link = await Deno.readLink(path).catch(() => undefined);
-  return link === undefined ? path : await followLinks(resolve(folder, link));
+  return link === undefined ? join(folder, basename(path)) : followLinks(resolve(folder, link));
 }
 
 /** How a path is written: a plain file through a draft beside it, and anything else directly. */
@@ -84,6 +87,25 @@ export async function isSameFile(path: string, other: string): Promise<boolean> 
   return first !== undefined && first.ino === second?.ino && first.dev === second.dev;
 }
 
+/** Fails unless each of a command's outputs can be written, and would replace none of the others. */
+export async function assertDistinct(outputs: readonly (string | undefined)[]): Promise<void> {
+  const earlier: string[] = [];
+  for (const path of outputs.filter((it) => it !== undefined)) {
+    const { target, draft } = await destinationOf(path);
+    if (target === 1 || !draft) continue;
+    for (const other of earlier) {
+      if (other !== target && !await isSameFile(other, target)) continue;
+      throw new InputError(`cannot write ${path}: two outputs name this file; give each its own`);
+    }
+    earlier.push(target);
+  }
+}
+
+/** Editors and `echo` make an empty file with a line end or a byte-order mark in it. */
+async function isBlank(path: string, size: number): Promise<boolean> {
+  return size <= BLANK_BYTES && !(await readText(path, { mostMiB: 1, what: "a file" })).trim();
+}
+
 /**
  * Fails before any long work if `path` is no place for an output: if it is stdin, or in `reads`, or
  * a file that is not empty and holds something that the output would not replace in kind.
@@ -103,7 +125,7 @@ export async function assertOutput(
       `cannot write ${path}: this command reads it${source}; name another output`,
     );
   }
-  const loss = output.size > 0 && await lossOf(path);
+  const loss = !await isBlank(path, output.size) && await lossOf(path);
   if (!loss) return;
   throw new InputError(
     `cannot write ${path}: ${loss}; name another file, or delete this one first`,

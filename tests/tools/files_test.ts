@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
-import { assertOutput, replaceFile } from "../../tools/files.ts";
+import { assertDistinct, assertOutput, replaceFile } from "../../tools/files.ts";
 import { openTensorSources } from "../../tools/formats/tensor_files.ts";
 import { readJson } from "../../tools/read_results.ts";
 import { tensorLoss } from "../../tools/run/output_files.ts";
@@ -95,13 +95,28 @@ Deno.test("an output is refused if it is read-only, nameless, or an input by any
   assert.equal(Deno.readTextFileSync(file), "");
 });
 
+Deno.test("two outputs may not be one file, even if it does not exist yet", async () => {
+  using folder = temporaryFolder();
+  const [file, link, hard, other] = ["file", "link", "hard", "other"]
+    .map((name) => `${folder.path}/${name}`);
+  Deno.symlinkSync("file", link);
+  Deno.symlinkSync(".", `${folder.path}/here`);
+  await assertDistinct([file, undefined, other, "/dev/null", "/dev/null"]);
+  for (const twin of [file, link, `${folder.path}/here/file`]) {
+    await assert.rejects(assertDistinct([file, other, twin]), /two outputs name this file/);
+  }
+  Deno.writeTextFileSync(file, "");
+  Deno.linkSync(file, hard);
+  await assert.rejects(assertDistinct([file, hard]), /two outputs name this file/);
+});
+
 Deno.test("results replace only an empty file, or other results", async () => {
   using folder = temporaryFolder();
   const path = `${folder.path}/out.json`;
   const run = { schema: 1, device: { name: "a" }, results: [{ id: "a", status: "pass" }] };
   const json = JSON.stringify;
   const wide = Buffer.from(`\uFEFF${json(run)}`, "utf16le");
-  for (const old of ["", json(run), json({ schema: 2, runs: [run] }), wide]) {
+  for (const old of ["", "\uFEFF\r\n", json(run), json({ schema: 2, runs: [run] }), wide]) {
     writeFileSync(path, old);
     await assertOutput(path);
   }

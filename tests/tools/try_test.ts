@@ -89,7 +89,7 @@ Deno.test("-o replaces neither the saved suite nor a reference's import", async 
     Deno.writeTextFileSync(`${folder.path}/${name}`, text);
   }
   const refusals = [
-    ["--op=relu --save s.toml -o ./s.toml", /the same file/],
+    ["--op=relu --save s.toml -o ./s.toml", /two outputs name this file/],
     ["--in x=f32[8] --out y=f32[8] --ref ref.js -o zero.js", /the reference's code/],
   ] as const;
   for (const [line, message] of refusals) {

@@ -7,7 +7,7 @@ import { indexOf } from "../../bench/inspect/kernels.ts";
 import type { Results } from "../../bench/results/results.ts";
 import { GpuError, InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
-import { assertOutput, isStdout, replaceFile } from "../files.ts";
+import { assertDistinct, assertOutput, isStdout, replaceFile } from "../files.ts";
 import { finiteNumber } from "../flag_parsers.ts";
 import { extractKernel } from "../inspect/extract.ts";
 import { inspectionView } from "../inspect/view.ts";
@@ -73,6 +73,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
   const { output, sanitize, strict, extract } = flags;
   requirePermissions("inspect", "run");
   const accepted = await readAccepted(flags);
+  await assertDistinct([output, flags.acceptAll ? flags.accepted : undefined]);
   if (output !== undefined) await assertOutput(output, [flags.accepted]);
   using owner = new DisposableStack();
   const { recording, failure, isStopped, on } = await record(command, flags, owner);

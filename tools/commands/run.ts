@@ -2,7 +2,7 @@ import { Command } from "commander";
 import type { Operation } from "../../bench/cases/operation.ts";
 import { formatList } from "../../kernels/runtime/tensor/layout.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { assertOutput, isStdout } from "../files.ts";
+import { assertDistinct, assertOutput, isStdout } from "../files.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
 import {
@@ -34,6 +34,7 @@ async function run(name: string, specs: string[], flags: RunFlags): Promise<void
   const soleName = operation.inputs.length === 1 ? operation.inputs[0] : undefined;
   const sources = await openTensorSources(specs, soleName);
   const inputs = inputsFor(operation, sources);
+  await assertDistinct(files.map(({ path }) => path));
   // It may write over an input: all is read before anything is written.
   for (const file of files) {
     const lossOf = tensorLoss(file, Object.values(inputs), sources.wholeFiles);

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import { findOperation } from "../../bench/cases/options.ts";
@@ -15,6 +14,7 @@ import type { Suite } from "../../bench/try/suite/suite.ts";
 import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
+import { assertDistinct } from "../files.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";
 import { print } from "../output/terminal.ts";
@@ -93,9 +93,7 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
   if (flags.print && (flags.on?.length ?? 1) > 1) {
     throw new InputError("--print shows the CPU's values, so give it one runtime");
   }
-  if (flags.save && flags.output && resolve(flags.save) === resolve(flags.output)) {
-    throw new InputError("--save and -o name the same file");
-  }
+  await assertDistinct([flags.output, flags.save]);
   const reads: string[] = [];
   const typed = paths.map((path) => path === "-" ? STDIN : path);
   let files: Files & Disposable | undefined;
@@ -104,9 +102,7 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
     return load(paths, flags, files = diskFiles(reads, { typed, followsImports: flags.watch }));
   };
   const first = await loadAfresh();
-  let save = flags.save === undefined
-    ? undefined
-    : await prepareSave(flags.save, first, [...reads, flags.output]);
+  let save = flags.save === undefined ? undefined : await prepareSave(flags.save, first, reads);
   let hasRun = false;
   // A reference or a second runtime can refuse the command long after it has begun.
   const saveIfAccepted = async (): Promise<void> => {

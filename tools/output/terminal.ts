@@ -16,9 +16,13 @@ function writeAll(
   stream: typeof Deno.stdout | typeof Deno.stderr,
   data: string | Uint8Array,
 ): void {
-  const bytes = typeof data === "string"
-    ? new TextEncoder().encode(printable(data).replaceAll(ESCAPE, "\x1b"))
+  // A file's bytes go unchanged to anything but a terminal.
+  const given = typeof data !== "string" && stream.isTerminal()
+    ? new TextDecoder().decode(data)
     : data;
+  const bytes = typeof given === "string"
+    ? new TextEncoder().encode(printable(given).replaceAll(ESCAPE, "\x1b"))
+    : given;
   for (let done = 0; done < bytes.length;) done += stream.writeSync(bytes.subarray(done));
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { runOf, save, timedResult } from "../../fixtures/results/runs.ts";
 import { kgauge, ROOT, temporaryFolder } from "../../support/cli.ts";
 
 const namesIn = (path: string) => Array.from(Deno.readDirSync(path), ({ name }) => name);
@@ -17,7 +18,6 @@ Deno.test("commands write to stdout and /dev/null, and never over what they read
   for (
     const line of [
       "check --tuning mine -o ./mine",
-
       "try mine --op relu -o mine",
       "report mine -o mine",
     ]
@@ -83,5 +83,16 @@ Deno.test("escape sequences in names and sources never reach the terminal", asyn
     const { stderr } = await kgauge(args, { cwd: folder.path });
     assert.ok(stderr.includes("\\x1b[2J\\u009b"), stderr);
     assert.doesNotMatch(stderr, /[^\P{Cc}\n]/u);
+  }
+});
+
+Deno.test("a file that is written to the terminal is cleaned too, and to a pipe is not", async () => {
+  using folder = temporaryFolder();
+  const path = save(folder, "run.json", runOf([timedResult("a/b/f32/\x1b[2J/tuned", 5)]));
+  for (const isTerminal of [true, false]) {
+    const prelude = `Deno.stdout.isTerminal = () => ${isTerminal};`;
+    const { stdout } = await kgauge(["report", path, "-o", "-"], { prelude });
+    assert.ok(stdout.includes(isTerminal ? "\\x1b[2J" : "\x1b[2J"));
+    assert.equal(stdout.includes("\x1b"), !isTerminal);
   }
 });
