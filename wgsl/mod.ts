@@ -6,6 +6,7 @@
  */
 
 export type { SanitizerFinding } from "./check/findings.ts";
+export type { AccessCounts, KernelCounts, MemoryModel } from "./check/traffic/counts.ts";
 export type { Binding, Dispatch, Grid, Sampler, Shader, Texture, Window } from "./read/dispatch.ts";
 export type { InitialBuffer } from "./run/bindings.ts";
 export type { WorkgroupCount } from "./run/execution.ts";

@@ -6,6 +6,7 @@ import type { SanitizerFinding } from "./check/findings.ts";
 import { LOOPS } from "./check/loops.ts";
 import { NON_FINITE } from "./check/non_finite.ts";
 import { RACES } from "./check/races.ts";
+import { Traffic, type TrafficReport } from "./check/traffic/traffic.ts";
 import { UNDEFINED_VALUES } from "./check/undefined_values.ts";
 import { UNIFORMITY } from "./check/uniformity/check.ts";
 import { UNWRITTEN } from "./check/unwritten.ts";
@@ -67,6 +68,10 @@ export interface SanitizerOptions {
   loopLimit?: number;
   /** Also reports where each NaN in an output was made, which takes about twice as long. */
   nonFinite?: boolean;
+  /** Also counts memory traffic and arithmetic, and adds notes on what is slow to the findings. */
+  explain?: boolean;
+  /** The banks of workgroup memory that `explain` assumes: 4 to 128, and by default 32. */
+  banks?: number;
   /** Its workgroup runs whatever the budget. */
   trace?: TraceRequest;
   /** @internal Checks to run besides the usual ones. */
@@ -92,8 +97,8 @@ export interface FinalBuffer {
   loosenessAt(offset: number): Looseness | undefined;
 }
 
-/** What the sanitizer saw. */
-export interface SanitizerResult {
+/** What the sanitizer saw. It has `accesses` and `counts` only with `explain`. */
+export interface SanitizerResult extends Omit<TrafficReport, "notes"> {
   /** The gravest first, and at most 50. */
   findings: SanitizerFinding[];
   /** How many workgroups ran to their end, in all and for each dispatch. */
@@ -166,6 +171,8 @@ function* sanitizing(
   options: SanitizerOptions,
 ): Pausing<SanitizerResult> {
   const checks = [...CHECKS, ...options.nonFinite ? [NON_FINITE] : [], ...options.checks ?? []];
+  const traffic = options.explain ? new Traffic(options) : undefined;
+  if (traffic) checks.push(traffic);
   const instruments: Instrumentation = Object.assign({}, ...checks.map(({ needs }) => needs));
   const prepared: PreparedDispatch[] = [];
   let reached = 0;
@@ -183,8 +190,10 @@ function* sanitizing(
     const { counts, memories, steps, tracer } = execution;
     const [run, total] = (["run", "total"] as const)
       .map((key) => counts.reduce((sum, it) => sum + it[key], 0));
+    const { notes = [], ...counted } = traffic?.report() ?? {};
     return {
-      findings,
+      findings: [...findings, ...notes],
+      ...counted,
       coverage: { run, total, whole: run === total, dispatches: counts },
       buffers: Object.fromEntries(Array.from(memories, ([name, it]) => [name, finalBufferOf(it)])),
       steps,

@@ -10,7 +10,10 @@ export interface SanitizerFinding extends Place {
     | "unwritten-read"
     | "endless-loop"
     | "forward-progress"
-    | "non-finite";
+    | "non-finite"
+    | "uncoalesced"
+    | "bank-conflict"
+    | "divergence";
   severity: "error" | "warning" | "note";
   /** One line. It names any other line of the shader as `line N`. */
   message: string;

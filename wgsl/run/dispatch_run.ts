@@ -4,6 +4,7 @@ import { Cells } from "./cells.ts";
 import { type CpuProgram, LOOSE, type SharedVariable, type Site } from "./compile/program.ts";
 import { describeIndex } from "./describe.ts";
 import { Invocation } from "./invocation.ts";
+import { ExecutionLog } from "./log.ts";
 import type { Memory } from "./memory.ts";
 import type { CachedShader } from "./shader_cache.ts";
 import { BoundTexture } from "./textures.ts";
@@ -48,6 +49,7 @@ export class DispatchRun implements RunningDispatch {
     handle: { time: 0 },
   };
   readonly shadows: Cells[] = [];
+  readonly log?: ExecutionLog;
   /** By site. */
   listeners: readonly (AccessListener | undefined)[] = [];
   watchers: readonly Watcher[] = [];
@@ -86,6 +88,7 @@ export class DispatchRun implements RunningDispatch {
       view.resource = isTexture ? new BoundTexture(resource, view, this) : resource?.sampler;
       return view;
     });
+    if (program.sites.some(({ stretch }) => stretch)) this.log = new ExecutionLog(x * y * z);
     const length = isResumable ? x * y * z : 1;
     this.invocations = Array.from({ length }, () => new Invocation(this, slots));
     this.current = this.invocations[0];
@@ -111,6 +114,7 @@ export class DispatchRun implements RunningDispatch {
     for (const { variable, memory } of this.views) {
       if (variable.space === "workgroup") memory.cells.clear();
     }
+    for (const watcher of this.watchers) watcher.begin?.();
   }
 
   workgroupAt(time: number): BegunWorkgroup {

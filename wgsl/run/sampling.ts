@@ -18,16 +18,22 @@ export function* inOrder([x, y, z]: readonly number[]): Generator<number> {
   for (let index = 0; index < x * y * z; index++) yield index;
 }
 
+/** The workgroups at the ends and the corners of a grid, with which every sample begins. */
+export function edgesOf([x, y, z]: readonly number[]): Set<number> {
+  const total = x * y * z;
+  return new Set(
+    [0, total - 1, 1, total - 2, x - 1, x, total - x, x * y - 1, x * y]
+      .filter((index) => index >= 0 && index < total),
+  );
+}
+
 /**
  * Every workgroup once, the most telling first: the ends and the corners, where bounds are passed,
  * and then seeded ones. They come with their neighbours, with which they are likeliest to race.
  */
 export function* bySample([x, y, z]: readonly number[], random: () => number): Generator<number> {
   const total = x * y * z;
-  const edges = new Set(
-    [0, total - 1, 1, total - 2, x - 1, x, total - x, x * y - 1, x * y]
-      .filter((index) => index >= 0 && index < total),
-  );
+  const edges = edgesOf([x, y, z]);
   yield* edges;
   const pairs = Math.ceil(total / 2);
   let step = Math.floor(pairs * (0.55 + 0.15 * random()));

@@ -56,6 +56,7 @@ export class Scheduler {
       invocation.isTraced = index === traced;
       dispatch.current = invocation;
       dispatch.steps += STEPS_TO_START;
+      dispatch.log?.resume(index);
       invocation.resumption = program.entry(invocation, 0, 0);
       if (this.#isDue()) yield;
     }
@@ -92,6 +93,7 @@ export class Scheduler {
   #resume(invocation: Invocation): void {
     const dispatch = this.#dispatch;
     dispatch.current = invocation;
+    dispatch.log?.resume(invocation.index);
     const { done, value: site } = invocation.resumption!.next();
     if (done) invocation.state = "done";
     else if (site !== PAUSE) {

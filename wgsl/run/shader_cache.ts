@@ -34,7 +34,7 @@ function prepare(scope: ModuleScope, entryPoint?: string): CachedShader {
     scope,
     usesSubgroups: usesSubgroups(scope.module, entry),
     program(instruments): CpuProgram {
-      const key = [instruments.taints, instruments.traces, instruments.paths].map(Boolean).join();
+      const key = [instruments.taints, instruments.traces, instruments.logs].map(Boolean).join();
       return programs[key] ??= compile(scope, entry, instruments);
     },
   };

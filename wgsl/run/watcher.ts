@@ -3,6 +3,7 @@
 import type { Cells } from "./cells.ts";
 import type { CpuProgram, SharedVariable, Site } from "./compile/program.ts";
 import type { Invocation } from "./invocation.ts";
+import type { ExecutionLog } from "./log.ts";
 import type { CachedShader } from "./shader_cache.ts";
 import type { MemoryView } from "./view.ts";
 
@@ -29,6 +30,8 @@ export interface RunningDispatch {
   readonly startTime: number;
   /** For each address space, the time of the workgroup's last barrier for it, or of its start. */
   readonly orderedAt: Readonly<Record<SharedVariable["space"], { readonly time: number }>>;
+  /** What the workgroup has executed, if a check needs `logs`. That check reads and clears it. */
+  readonly log?: ExecutionLog;
   /** The barrier that was passed last. */
   readonly lastBarrier?: Site;
   /** The workgroup that was running at a time. */
@@ -57,6 +60,8 @@ export type StuckCause = "repeats" | "waits" | "overruns";
 export interface Watcher {
   /** Called once for each access in the source. An access with no listener costs nothing. */
   access?(site: Site, view: MemoryView): AccessListener | undefined;
+  /** A workgroup is about to run. */
+  begin?(): void;
   /** An index is out of bounds. `index` and `length` have a number for each axis. */
   outside?(site: Site, isWrite: boolean, index: number[], length: readonly number[]): number | void;
   /** An operation gave a NaN, and none of its operands was one or had a doubtful taint. */

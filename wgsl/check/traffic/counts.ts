@@ -2,8 +2,21 @@
 
 import type { Place } from "../../read/syntax/error.ts";
 
-/** The bytes that storage moves at a time, and those of one word of a bank. */
-export const [SECTOR_BYTES, WORD_BYTES] = [32, 4];
+/** The bytes that storage moves at a time. */
+export const SECTOR_BYTES = 32;
+/** The bytes that a core's cache looks up at a time. */
+export const LINE_BYTES = 128;
+/** The width of a bank of workgroup memory. */
+export const WORD_BYTES = 4;
+
+/**
+ * The operations of one subgroup that a core does in the cycle that one transaction takes. It issues
+ * four instructions, and a compiler makes about one instruction of two operations in the source.
+ */
+export const OPERATIONS_PER_CYCLE = 8;
+
+/** The numbers of banks that a model may have. */
+export const BANK_COUNTS: readonly number[] = [4, 8, 16, 32, 64, 128];
 
 /** The GPU that the counts are for. */
 export interface MemoryModel {
@@ -56,4 +69,33 @@ export interface KernelCounts {
   workgroupBytes: number;
   /** The size of that dispatch. */
   grid: { workgroups: number; invocations: number };
+}
+
+/** What the subgroups did at one site. */
+export class Tally {
+  requests = 0;
+  /** The active lanes of all those requests together. */
+  lanes = 0;
+  transactions = 0;
+  ideal = 0;
+  cacheLines = 0;
+
+  /** Adds another's counts, `times` over. */
+  add(other: Tally, times = 1): this {
+    this.requests += other.requests * times;
+    this.lanes += other.lanes * times;
+    this.transactions += other.transactions * times;
+    this.ideal += other.ideal * times;
+    this.cacheLines += other.cacheLines * times;
+    return this;
+  }
+
+  clear(): void {
+    this.requests =
+      this.lanes =
+      this.transactions =
+      this.ideal =
+      this.cacheLines =
+        0;
+  }
 }

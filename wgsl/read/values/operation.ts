@@ -11,6 +11,8 @@ export interface ScalarOperation {
   absorbs?: Numeric;
   /** Whether it turns a float into bits or a choice, so that a rounding error can change it whole. */
   isAbrupt?: boolean;
+  /** The floating-point operations that it counts as. */
+  flops?: number;
 }
 
 /** A scalar that is only known when the shader runs. */

@@ -18,6 +18,8 @@ const COMPARISONS: Table = {
   ">=": on((a, b) => a >= b ? 1 : 0, "$0>=$1?1:0"),
 };
 
+export const isComparison = (operator: string): boolean => Object.hasOwn(COMPARISONS, operator);
+
 /** Given a NaN, `min` and `max` return the other operand. */
 const ORDERED: Table = {
   ...COMPARISONS,
@@ -85,6 +87,10 @@ function floats(round: Round, rounding: string): Table {
     fraction: on((a) => scale(a, -exponentOf(a))),
   };
   for (const name of ABRUPT) table[name] = abrupt(table[name]);
+  for (const name of Object.keys(table)) {
+    const isFree = isComparison(name) || name === "negate" || name === "abs";
+    if (!isFree) table[name] = { ...table[name], flops: name === "fma" ? 2 : 1 };
+  }
   return table;
 }
 
@@ -201,8 +207,6 @@ const TABLES: Readonly<Record<Leaf, Table>> = {
   "abstract-float": floats(exact, ""),
   "subgroup-matrix": {},
 };
-
-export const isComparison = (operator: string): boolean => Object.hasOwn(COMPARISONS, operator);
 
 /** The operator or built-in function `name`, for one scalar type. */
 export function operationOn(leaf: Leaf, name: string): ScalarOperation {

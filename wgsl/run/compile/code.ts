@@ -1,3 +1,4 @@
+import type { Span } from "../../read/syntax/error.ts";
 import { wordOfF64 } from "../../read/values/bits.ts";
 import {
   type Calculator,
@@ -6,7 +7,7 @@ import {
   type ScalarOperation,
   type Slot,
 } from "../../read/values/operation.ts";
-import { FLOAT_BITS, LOOSE, UNKNOWN } from "./program.ts";
+import { FLOAT_BITS, LOOSE, type Stretch, UNKNOWN } from "./program.ts";
 import type { Unit } from "./unit.ts";
 
 /** The taint of a value that depends on nothing doubtful. */
@@ -45,7 +46,7 @@ class Pool {
  * The body of one JavaScript function, written one operation to a line. In it `I` is the
  * invocation and `R` the dispatch; `L`, `B`, `M` and `T` are the invocation's own memory as
  * numbers, bigints, subgroup matrices and taints; `P` is its path; `m0`, `m1`… are the shared
- * variables; and `W` has the listener of each site.
+ * variables; `W` has the listener of each site; and `G` is the log.
  */
 export class Code implements Calculator {
   readonly unit: Unit;
@@ -53,7 +54,11 @@ export class Code implements Calculator {
   readonly shared: Set<number> = new Set();
   /** The steps of the block under way: about one for each operation on a scalar. */
   steps = 0;
+  /** The stretch under way, and the first statement that has a part in it. */
+  stretch: Stretch = { operations: 0, flops: 0, accesses: [] };
+  #stretchStart: Span = { start: 0, end: 0 };
   readonly #lines: string[] = [];
+  #atStretchTop = this.reserve();
   // Reusing names keeps frames small, which matters since every barrier saves one.
   readonly #variables = new Pool("v");
   readonly #temporaries = new Pool("t");
@@ -103,8 +108,23 @@ export class Code implements Calculator {
     this.steps = outer;
   }
 
-  statement(write: () => void): void {
+  /**
+   * Ends the stretch under way, and begins the next. It follows each line at which lanes may part or
+   * join. An empty stretch is left out of the log, unless it `gathers` lanes.
+   */
+  split(gathers = false): void {
+    const { stretch, unit } = this;
+    if (!unit.instruments.logs) return;
+    if (gathers || !this.#isStretchEmpty()) {
+      this.#atStretchTop(`G.add(${unit.site(this.#stretchStart, { stretch })});`);
+    }
+    this.stretch = { operations: 0, flops: 0, accesses: [] };
+    this.#atStretchTop = this.reserve();
+  }
+
+  statement(span: Span, write: () => void): void {
     const { used } = this.#temporaries;
+    if (this.#isStretchEmpty()) this.#stretchStart = span;
     write();
     this.#temporaries.used = used;
   }
@@ -166,6 +186,8 @@ export class Code implements Calculator {
     }
     if (operation.isAbrupt && this.unit.instruments.taints) taint = union(taint, `${FLOAT_BITS}`);
     this.steps += operation.inline ? 1 : 4;
+    this.stretch.operations++;
+    this.stretch.flops += operation.flops ?? 0;
     return this.compute(this.expression(operation, operands.map((it) => this.text(it))), taint);
   }
 
@@ -183,10 +205,14 @@ export class Code implements Calculator {
     const taints = this.unit.instruments.taints ? names.map((name) => `${name}_`) : [];
     const views = [...this.shared].map((i) => `,m${i}=R.views[${i}]`).join("");
     return [
-      `const R=I.dispatch,L=I.values,B=I.longs,M=I.matrices,T=I.taints,P=I.path,W=R.listeners${views};`,
+      `const R=I.dispatch,L=I.values,B=I.longs,M=I.matrices,T=I.taints,P=I.path,W=R.listeners,G=R.log${views};`,
       `var ${["_", ...names, ...taints].join(",")};`,
       ...this.#lines,
     ].join("\n");
+  }
+
+  #isStretchEmpty(): boolean {
+    return this.stretch.operations + this.stretch.accesses.length === 0;
   }
 
   #slot(code: string): Slot {

@@ -5,6 +5,7 @@ import type { ModuleScope } from "../../read/values/module_scope.ts";
 import type { Scalar, Slot } from "../../read/values/operation.ts";
 import { cellsOf, type Type } from "../../read/values/types.ts";
 import { coerce, type Value } from "../../read/values/value.ts";
+import { RETURNED } from "../log.ts";
 import { CLEAN, taintOf } from "./code.ts";
 import { Expressions } from "./expressions.ts";
 import type { Trait } from "./flow.ts";
@@ -59,7 +60,10 @@ class Functions {
         });
       }
       for (const field of entry.fields) {
-        code.statement(() => statements.bind(field.local, this.#input(expressions, field), field));
+        code.statement(
+          field,
+          () => statements.bind(field.local, this.#input(expressions, field), field),
+        );
       }
       flow.note("effect");
     });
@@ -115,8 +119,11 @@ class Functions {
     code.emit(`if(--I.countdown<0)R.checkpoint(${site});`);
     code.steps += 4 + scalars.length;
     const waits = traits.includes("yield");
-    if (waits || this.#unit.instruments.paths) code.emit(`P[${flow.pathEnd}]=${site};`);
+    if (waits) code.emit(`P[${flow.pathEnd}]=${site};`);
     code.emit(`${waits ? "yield*" : ""}${name}(I,${list});`);
+    if (this.#unit.instruments.logs) code.emit(`G.add(${RETURNED});`);
+    code.stretch.calls = true;
+    code.split(true);
     for (const site of loads) flow.record({ loads: site });
     flow.note(...traits);
     return result ? references.load(result, call) : NOTHING;

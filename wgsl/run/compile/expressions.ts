@@ -148,6 +148,7 @@ export class Expressions extends Evaluator implements Writers {
     const result = code.copy(code.temporary(), first);
     flow.branch("branch", first.taint, () => {
       const [opening, has] = [code.reserve(), flow.watch()];
+      code.split();
       const [second] = this.valueAs(expression.right, left.type).scalars;
       code.copy(result, code.apply(operationOn("bool", expression.operator[0]), first, second));
       code.emit("}");

@@ -93,6 +93,7 @@ export class Flow {
 
   /** Ends the function, and returns its traits. */
   finish(): Trait[] {
+    this.#code.split();
     for (const complete of this.#atEnd) complete();
     return [...this.#noted.keys()];
   }
@@ -102,6 +103,7 @@ export class Flow {
     this.note("effect", "change", "collective", "yield");
     this.#code.steps += MEETING_STEPS;
     this.#code.emit(`P[${this.pathEnd}]=${site};I.depth=${this.pathEnd}+1;yield ${site};`);
+    this.#code.split();
   }
 
   jump(kind: "break" | "continue" | "return"): void {
@@ -110,6 +112,7 @@ export class Flow {
     if (jumpsTo < 0) fail(`this ${kind} is in no loop`);
     this.record({ jumpsTo });
     this.#code.emit(kind === "return" ? "return;" : `break ${this.#frames[jumpsTo].label};`);
+    this.#code.split();
   }
 
   /** Writes an `if` or a `switch` whose condition has the taint `taint`. */
@@ -121,6 +124,7 @@ export class Flow {
       if (own !== CLEAN) code.emit(`${own}=${taint};`);
       const before = code.reserve();
       this.#within(kind, own, write);
+      code.split();
       if (own === CLEAN) return;
 
       const effects = this.#effects.slice(first);
@@ -155,8 +159,11 @@ export class Flow {
         control = this.control;
         code.emit("for(;;){");
         const atTop = code.reserve();
+        code.split();
         code.block(() => {
           this.#within("iteration", CLEAN, writeBody);
+          const continues = ({ jumpsTo }: Effect): boolean => jumpsTo === this.#frames.length;
+          if (this.#effects.slice(first).some(continues)) code.split();
           writeContinuing();
         });
         const state = this.#assigned(this.#effects.slice(first)).map((it) => it.code);
@@ -166,10 +173,10 @@ export class Flow {
         code.emit(`if((++${count}&${COMPARE_MASK})===0){`);
         code.emit(`${snapshot}=R.compareState(${site},${snapshot},${count},[${state}]);${pause}}}`);
         this.note("effect", ...pause ? ["yield" as const] : []);
-        if (has("yield") || code.unit.instruments.paths) {
-          atTop(`P[${pathEnd}]=${site};P[${pathEnd}+1]=${count};`);
-        }
+        if (has("yield")) atTop(`P[${pathEnd}]=${site};P[${pathEnd}+1]=${count};`);
       });
+      // No lane begins an iteration until all have ended the one before.
+      code.split(true);
       const depth = this.#frames.length + 2;
       const sure = this.#effects.slice(first).filter((it) => it.assigns && it.depth <= depth);
       this.#spread(control, sure);

@@ -46,6 +46,17 @@ export const [EXCHANGE_SLOT, LANE_SLOT, FIRST_FREE_SLOT] = [19, 23, 24];
 /** An `update` is an atomic read-modify-write. */
 export type AccessKind = "read" | "write" | "atomic load" | "atomic store" | "update";
 
+/** Code that lanes enter and leave together: it has no branch, call or wait in it. */
+export interface Stretch {
+  /** Its operations on scalars, and those that are on floats. */
+  operations: number;
+  flops: number;
+  /** The sites of its accesses to storage and workgroup memory. */
+  accesses: number[];
+  /** Whether a call of one of the shader's functions follows it. */
+  calls?: boolean;
+}
+
 /** A place in the shader that a check may have to name. Compiled code knows it by its number. */
 export interface Site extends Place {
   id: number;
@@ -56,6 +67,10 @@ export interface Site extends Place {
   /** For an access to shared memory: what it does, and the index of its variable. */
   access?: AccessKind;
   variable?: number;
+  /** For a plain or atomic access: its type's alignment, and its runs of bytes. */
+  layout?: { align: number; runs: readonly { start: number; end: number }[] };
+  /** For a stretch of code. */
+  stretch?: Stretch;
   /** For a write to part of a vector: the vector. */
   vector?: Type;
   /** For an atomic load: whether the loop around it may be waiting for another value. */
@@ -106,6 +121,6 @@ export interface Instrumentation {
   taints?: boolean;
   /** Records the values of one invocation. */
   traces?: boolean;
-  /** Keeps each invocation's `path` up to date at every access, and not only where it waits. */
-  paths?: boolean;
+  /** Writes each stretch of code that runs, and its accesses, to an `ExecutionLog`. */
+  logs?: boolean;
 }

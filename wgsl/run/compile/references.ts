@@ -230,12 +230,19 @@ export class References {
   /** Makes the site of an access, and calls its listener for each run of bytes. */
   announce(reference: MemoryReference, span: Span, details: Partial<Site>, taint = CLEAN): number {
     const { root, base } = reference;
-    const site = this.accessSite(root, span, details);
     const runs: { start: number; end: number }[] = [];
     for (const { leaf, offset } of this.#cells(reference).sort((a, b) => a.offset - b.offset)) {
       const [last, end] = [runs.at(-1), offset + sizeOf(leaf)];
       if (last && last.end >= offset) last.end = end;
       else runs.push({ start: offset, end });
+    }
+    const layout = { align: reference.type.align, runs };
+    const site = this.accessSite(root, span, { ...details, layout });
+    const { unit: { instruments, variables }, stretch } = this.#code;
+    if (instruments.logs && variables[root as number].space !== "uniform") {
+      const start = address(base, runs[0].start);
+      this.#code.emit(`G.add(${base ? `${base.code}<0?-1:` : ""}${start});`);
+      stretch.accesses.push(site);
     }
     const taints = `${union(taint, taintOf(base))},${this.#flow.control}`;
     const calls = runs.map(({ start, end }) =>
@@ -248,9 +255,7 @@ export class References {
 
   /** The site of an access to a shared variable that is about to be written as code. */
   accessSite(root: Root, span: Span, details: Partial<Site>): number {
-    const { unit } = this.#code;
-    if (unit.instruments.paths) this.#code.emit(`I.depth=${this.#flow.pathEnd};`);
-    return unit.site(span, { ...details, variable: root as number });
+    return this.#code.unit.site(span, { ...details, variable: root as number });
   }
 
   /** Writes to the invocation's own memory, within bounds. */

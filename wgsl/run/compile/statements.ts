@@ -69,7 +69,7 @@ export class Statements {
     const expressions = this.#expressions;
     expressions.code.counted(() => {
       for (const it of statements) {
-        expressions.at(it, () => expressions.code.statement(() => this.#one(it)));
+        expressions.at(it, () => expressions.code.statement(it, () => this.#one(it)));
       }
     });
   }
@@ -170,8 +170,10 @@ export class Statements {
       : `^(${test.taint}&${~LOOSE}&&R.branch(${code.unit.site(condition)},${test.taint}))`;
     flow.branch("branch", test.taint, () => {
       code.emit(`if(${test.code}${turn}){`);
+      code.split();
       this.block(accept);
       code.emit("}else{");
+      code.split();
       this.block(reject);
       code.emit("}");
     });
@@ -191,6 +193,7 @@ export class Statements {
       code.emit(`switch(${code.text(chosen)}){`);
       clauses.forEach(({ isDefault, body }, i) => {
         code.emit(labels[i].map((it) => `case ${it}:`).join("") + (isDefault ? "default:" : ""));
+        code.split();
         this.block(body);
         code.emit("break;");
       });

@@ -1,0 +1,223 @@
+// Counts one dispatch: gathers its lanes into requests, prices those, and scales up from a sample.
+
+import { componentSize } from "../../run/compile/matrix_builtins.ts";
+import type { SharedVariable, Site } from "../../run/compile/program.ts";
+import type { Invocation } from "../../run/invocation.ts";
+import { edgesOf } from "../../run/sampling.ts";
+import type { MemoryView } from "../../run/view.ts";
+import type {
+  AccessListener,
+  BegunWorkgroup,
+  RunningDispatch,
+  Watcher,
+} from "../../run/watcher.ts";
+import { Banks } from "./banks.ts";
+import { type MemoryModel, Tally } from "./counts.ts";
+import { Replay } from "./replay.ts";
+import { Sectors } from "./sectors.ts";
+
+/** The most bytes that a lane moves in one instruction. */
+const WIDEST = 16;
+
+/** The bytes that a lane moves in one instruction, and where they lie in the value. */
+interface Piece {
+  shift: number;
+  size: number;
+}
+
+/** A request that cost more than it need have. */
+export interface Example {
+  /** By lane. For a subgroup matrix, by row. */
+  offsets: Int32Array;
+  /** The bytes that each lane moves at a time. */
+  size: number;
+  excess: number;
+}
+
+/** What happened at one site, over the whole dispatch. */
+export interface CountedSite {
+  site: Site;
+  tally: Tally;
+  /** For an access to storage or workgroup memory. */
+  variable?: SharedVariable;
+  worst?: Example;
+}
+
+/** What one dispatch does. */
+export interface CountedDispatch {
+  index: number;
+  /** The same for dispatches that have the same source. */
+  code: string;
+  model: MemoryModel;
+  /** The workgroups that were counted, and those that it has. */
+  workgroups: number;
+  of: number;
+  workgroupSize: number;
+  workgroupBytes: number;
+  neededBytes: number;
+  sites: CountedSite[];
+}
+
+/** How an access is priced. */
+interface Meter {
+  memory: Sectors | Banks;
+  pieces: readonly Piece[];
+  variable: SharedVariable;
+  worst?: Example;
+}
+
+/** A value is moved in pieces that are no wider than its alignment. */
+function piecesOf({ align, runs }: NonNullable<Site["layout"]>): Piece[] {
+  const width = Math.min(align, WIDEST);
+  return runs.flatMap(({ start, end }) =>
+    Array.from({ length: Math.ceil((end - start) / width) }, (_, i) => ({
+      shift: start - runs[0].start + i * width,
+      size: Math.min(width, end - start - i * width),
+    }))
+  );
+}
+
+/** Watches one run of one dispatch. */
+export class Counter implements Watcher {
+  readonly #dispatch: RunningDispatch;
+  readonly #model: MemoryModel;
+  readonly #size: number;
+  readonly #replay: Replay;
+  /** By site. */
+  readonly #meters: Meter[] = [];
+  /** By site, for the workgroup under way. */
+  readonly #tallies: Tally[];
+  /** The edges of a grid are in every sample, and are not typical, so they are summed apart. */
+  readonly #sums: Record<"edges" | "others", { workgroups: number; tallies: Tally[] }>;
+  readonly #edges: Set<number>;
+  /** For each variable in storage, its reads and its writes. */
+  readonly #sectors = new Map<MemoryView, Sectors[]>();
+  #workgroup?: BegunWorkgroup;
+
+  constructor(dispatch: RunningDispatch, model: MemoryModel) {
+    const { sites, workgroupSize: [x, y, z], subgroupSize: lanes = model.lanes } = dispatch.program;
+    const tallies = (): Tally[] => sites.map(() => new Tally());
+    this.#dispatch = dispatch;
+    this.#model = { ...model, lanes };
+    this.#size = x * y * z;
+    this.#replay = new Replay(sites, lanes, this.#charge);
+    this.#tallies = tallies();
+    this.#sums = {
+      edges: { workgroups: 0, tallies: tallies() },
+      others: { workgroups: 0, tallies: tallies() },
+    };
+    this.#edges = edgesOf(dispatch.grid);
+  }
+
+  access(site: Site, view: MemoryView): AccessListener | undefined {
+    const { variable } = view;
+    if (variable.space !== "storage" && variable.space !== "workgroup") return undefined;
+    const { id, layout } = site;
+    if (!layout) return this.#matrixListener(site, view);
+    this.#meters[id] = { memory: this.#memoryOf(site, view), pieces: piecesOf(layout), variable };
+    return undefined;
+  }
+
+  meet(site: Site, arrived: readonly Invocation[]): void {
+    if (!site.access) this.#charge(site.id, arrived.length);
+    // No lane can join a request that was made before a barrier.
+    if (site.orders) this.#drain();
+  }
+
+  begin(): void {
+    this.end();
+    this.#workgroup = this.#dispatch.workgroup;
+  }
+
+  end(): void {
+    const workgroup = this.#workgroup;
+    if (workgroup?.isFinished) {
+      this.#drain();
+      const sum = this.#sums[this.#edges.has(workgroup.index) ? "edges" : "others"];
+      sum.workgroups++;
+      this.#tallies.forEach((tally, id) => sum.tallies[id].add(tally));
+    }
+    for (const tally of this.#tallies) tally.clear();
+    this.#dispatch.log?.clear();
+  }
+
+  /** Its counts, unless no workgroup could be counted to its end. */
+  counted(): CountedDispatch | undefined {
+    const { index, shader, program: { sites, variables }, grid: [x, y, z] } = this.#dispatch;
+    const { edges, others } = this.#sums;
+    const [of, workgroups] = [x * y * z, edges.workgroups + others.workgroups];
+    if (workgroups === 0 && of > 0) return undefined;
+    if (this.#dispatch.log?.hasOverflowed) return undefined;
+    const typical = others.workgroups > 0 ? others : edges;
+    const scale = (of - workgroups) / Math.max(typical.workgroups, 1);
+    // Workgroups that did not run may touch the same bytes, or others, but no more than there are.
+    const needed = Array.from(this.#sectors).flatMap(([{ size }, both]) =>
+      both.map(({ distinctBytes }) => Math.min(distinctBytes * of / (workgroups || 1), size))
+    );
+    return {
+      ...{ index, code: shader.scope.module.code, model: this.#model, workgroups, of },
+      workgroupSize: this.#size,
+      workgroupBytes: variables.filter(({ space }) => space === "workgroup")
+        .reduce((sum, { type }) => sum + type.size, 0),
+      neededBytes: needed.reduce((sum, bytes) => sum + bytes, 0),
+      sites: sites.map((site, id) => ({
+        site,
+        tally: new Tally().add(edges.tallies[id]).add(others.tallies[id])
+          .add(typical.tallies[id], scale),
+        variable: this.#meters[id]?.variable,
+        worst: this.#meters[id]?.worst,
+      })),
+    };
+  }
+
+  #memoryOf({ access }: Site, view: MemoryView): Sectors | Banks {
+    const isRead = access === "read" || access === "atomic load";
+    if (view.variable.space === "workgroup") {
+      const kind = access === "update" ? "atomic" : isRead ? "load" : "store";
+      return new Banks(this.#model.banks, view.size, kind);
+    }
+    const both = this.#sectors.get(view) ?? [];
+    this.#sectors.set(view, both);
+    return both[Number(isRead)] ??= new Sectors(view.size);
+  }
+
+  /** A subgroup matrix is heard row by row. Each row stands for a lane. */
+  #matrixListener(site: Site, view: MemoryView): AccessListener {
+    const { shapes: [shape], isColumnMajor } = site.matrices!;
+    const { rows, columns } = shape;
+    const offsets = new Int32Array(isColumnMajor ? columns : rows);
+    const end = (isColumnMajor ? rows : columns) * componentSize(shape);
+    const { variable } = view;
+    const pieces = variable.space === "storage"
+      ? [{ shift: 0, size: end }]
+      : piecesOf({ align: WIDEST, runs: [{ start: 0, end }] });
+    this.#meters[site.id] = { memory: this.#memoryOf(site, view), pieces, variable };
+    let heard = 0;
+    return (offset) => {
+      offsets[heard++ % offsets.length] = offset;
+      if (heard % offsets.length === 0) this.#charge(site.id, this.#model.lanes, offsets);
+    };
+  }
+
+  #drain(): void {
+    const { log } = this.#dispatch;
+    if (!log) return;
+    log.suspend();
+    if (!log.hasOverflowed) this.#replay.workgroup(log.entries, this.#size);
+    log.clear();
+  }
+
+  readonly #charge = (site: number, lanes: number, offsets?: Int32Array): void => {
+    const tally = this.#tallies[site];
+    tally.requests++;
+    tally.lanes += lanes;
+    if (!offsets) return;
+    const meter = this.#meters[site];
+    const before = tally.transactions - tally.ideal;
+    for (const { shift, size } of meter.pieces) meter.memory.charge(tally, offsets, shift, size);
+    const excess = tally.transactions - tally.ideal - before;
+    if (excess > (meter.worst?.excess ?? 0)) {
+      meter.worst = { offsets: offsets.slice(), size: meter.pieces[0].size, excess };
+    }
+  };
+}
