@@ -9,6 +9,7 @@ import {
 import { resultId } from "../results/ids.ts";
 import { type Result, type Results, SCHEMA } from "../results/results.ts";
 import { type AnyCase, bytesMoved, caseId, type Kernel } from "../cases/case.ts";
+import { addExplanation, addTopNote } from "./explain.ts";
 import { canWriteInputs, matrixTypesOf } from "./plan_traits.ts";
 import { timeEndToEnd } from "./time/end_to_end.ts";
 import { Instruments } from "./time/instruments.ts";
@@ -32,6 +33,8 @@ export interface RunnerOptions extends VerifyOptions {
   repeats?: number;
   /** Also times allocating, uploading, running and downloading. Default true. */
   endToEnd?: boolean;
+  /** Without `explain`, gives a large kernel that is far below its roof its top note. */
+  topNote?: boolean;
   /** Supplies inputs and answers that were computed from the same seed on other threads. */
   precomputed?: Precomputed;
   /** Measures the rate of subgroup matrices. It is called once a timed shader has used them. */
@@ -148,6 +151,7 @@ export class Runner implements Disposable {
     using owner = new DisposableStack();
     const results: Result[] = [];
     const inUse: Fixture[] = [];
+    const verified = new Map<PlannedKernel, Result>();
     const timed = new Map<PlannedKernel, Result>();
     for (const kernel of kernels) {
       const { id, declared: { group }, launch } = kernel;
@@ -167,10 +171,18 @@ export class Runner implements Disposable {
       }
       const result = await this.#verify(planned, inUse);
       results.push(result);
+      verified.set(planned, result);
       if (result.status !== "fail" && plan.launches.length > 0) timed.set(planned, result);
     }
     if (time && timed.size > 0) await this.#time(timed, time);
+    for (const [kernel, result] of verified) await this.#explain(kernel, result);
     return results;
+  }
+
+  async #explain(kernel: PlannedKernel, result: Result): Promise<void> {
+    const [options, device] = [this.#options, this.document("", [])];
+    if (options.explain) await addExplanation(result, kernel, device, options);
+    else if (options.topNote) await addTopNote(result, kernel, device, options);
   }
 
   /** No inputs are drawn for a plan that does not compile. */

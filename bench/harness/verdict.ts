@@ -2,7 +2,7 @@
 
 import type { Gpu } from "../../kernels/runtime/mod.ts";
 import type { HardCase } from "../cases/case.ts";
-import type { Finding, Result } from "../results/results.ts";
+import type { Finding, MemoryModel, Result } from "../results/results.ts";
 import { readOutputs, withoutAdvice } from "./verify/faults.ts";
 import { roundingFindings } from "./verify/rounding.ts";
 import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
@@ -21,6 +21,8 @@ export interface VerifyOptions extends Strictness {
   sanitize?: "sample" | "full" | "off";
   /** The invocation whose values the sanitizer traces. */
   print?: { workgroup: number; invocation: number };
+  /** Counts memory traffic and arithmetic, for this model of a GPU. `{}` is the default model. */
+  explain?: Partial<MemoryModel>;
 }
 
 const UNSPECIFIED = ". WGSL lets a driver mishandle such values";
@@ -37,9 +39,12 @@ const HARD_MISSES: Readonly<Record<HardCase["tier"], Finding>> = {
   special: { kind: "special-input", severity: "note", message: UNSPECIFIED },
 };
 
+const ONLY_FINDINGS: VerifyOptions = { print: undefined, explain: undefined };
+
 /** All that was seen of a kernel. */
 export interface Evidence
   extends Pick<Result, "error" | "sampled" | "excused" | "sanitized" | "trace"> {
+  explanation?: Pick<Result, "accesses" | "counts">;
   /** What is wrong with its outputs, in words. */
   faults: string[];
   findings: Finding[];
@@ -49,11 +54,11 @@ export interface Evidence
 async function reportOfCpu(
   gpu: Gpu,
   { declared, plan, fixture }: PlannedKernel,
-  { thorough, sanitize = thorough ? "sample" : "off", seed = 1, print, signal }: VerifyOptions,
+  { thorough, sanitize = thorough ? "sample" : "off", seed = 1, ...others }: VerifyOptions,
 ): Promise<CpuReport | undefined> {
   if (declared.sanitize === false || sanitize === "off" && !thorough) return undefined;
   const [{ buffers }, expectation] = [fixture, await fixture.expectation()];
-  const options = { sanitize, seed, print, signal };
+  const options = { ...others, sanitize, seed };
   return await runOnCpu({ gpu, declared, plan, buffers, expectation, options });
 }
 
@@ -67,8 +72,9 @@ export async function examine(
   const { declared, fixture } = kernel;
   const { answers, sampled } = await fixture.expectation();
   const cpu = await reportOfCpu(gpu, kernel, options);
-  const { findings = [], sanitized, trace } = cpu ?? {};
-  const seen = { findings, sanitized, trace, hasReference: answers !== undefined };
+  const { findings = [], sanitized, trace, accesses, counts } = cpu ?? {};
+  const explanation = counts && { accesses, counts };
+  const seen = { findings, sanitized, trace, explanation, hasReference: answers !== undefined };
   if (cpu?.hangs) return { ...seen, faults: [] };
 
   const first = await launchAndJudge(kernel, options, beforeLongWork);
@@ -116,7 +122,7 @@ export async function hardFindings(
     if (declared.tier !== "finite" && misses.has("finite")) break;
     const kernel = await planOn(declared);
     using _plan = kernel.plan;
-    const cpu = await reportOfCpu(gpu, kernel, { ...options, sanitize, print: undefined });
+    const cpu = await reportOfCpu(gpu, kernel, { ...options, sanitize, ...ONLY_FINDINGS });
     // Findings with no line judge values, and know nothing of the rows' own tolerances.
     for (const found of cpu?.findings.filter(({ line }) => line) ?? []) {
       const isKnown = findings.some(({ kind, severity, file, line }) =>
@@ -157,6 +163,7 @@ export function verdictOn(evidence: Evidence, { strict }: Strictness): Omit<Resu
     ...excused.length > 0 && !strict && { excused },
     ...sanitized && { sanitized },
     ...trace && { trace },
+    ...evidence.explanation,
   };
   if (reasons.length > 0) return { status: "fail", reason: reasons.join("; "), ...seen };
   return hasReference

@@ -43,7 +43,7 @@ const access = v.looseObject({
 const counts = v.looseObject({
   model: v.looseObject({ lanes: positive, banks: positive }),
   grid: v.looseObject({ workgroups: amount, invocations: amount }),
-  ...v.entriesFromList(["workgroups", "of", "requestedBytes", "neededBytes", "cacheLines"], amount),
+  ...v.entriesFromList(["workgroups", "of", "requestedBytes", "neededBytes"], amount),
   ...v.entriesFromList(["flops", "matrixFlops", "instructions", "activeShare"], amount),
   ...v.entriesFromList(["barriers", "workgroupBytes"], amount),
 });

@@ -19,6 +19,11 @@ export function formatBytes(bytes: number): string {
   return bytes < 1000 ? `${bytes} B` : scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 }
 
+/** A count such as `8192` or `33.6 M`. */
+export function formatCount(count: number): string {
+  return count < 1e5 ? count.toFixed(0) : scaled(count, 1000, ["", "k", "M", "G", "T"]);
+}
+
 /** A share such as `97%`. */
 export function formatPercent(share: number, digits = 0): string {
   return `${(100 * share).toFixed(digits)}%`;

@@ -19,7 +19,7 @@ const OF_SUMS_IN_F16: Tolerance = { rtol: 0.02, scaled: 0.03 };
 
 const NARROWER_DOMAIN = "If it never meets such inputs, declare its domain with --range LOW,HIGH";
 
-/** Findings and the trace point into the author's files, not their expansion. */
+/** Findings, accesses and the trace point into the author's files, not their expansion. */
 function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
   const sourceOf = (label?: string): BuiltPass["entry"]["source"] | undefined =>
     passes.find(({ pass }) => pass.label === label)?.entry.source;
@@ -40,7 +40,11 @@ function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
     const { file, line, source } = sourceOf(step.file)!.locate(step.line, 1);
     return { ...step, file, line, source };
   });
-  return { ...result, findings, trace };
+  const accesses = result.accesses?.map((access) => ({
+    ...access,
+    ...sourceOf(access.file)!.locate(access.line, access.column),
+  }));
+  return { ...result, findings, trace, accesses };
 }
 
 function typeHints(wire: Wire, { inputs, outputs, options, valueShapes = {} }: TryCase): string[] {

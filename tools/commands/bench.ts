@@ -5,6 +5,7 @@ import { jobOf } from "../../bench/harness/job.ts";
 import { PROFILE } from "../../bench/harness/time/sampler.ts";
 import { featuredVariants, isQuick, kernelsOf } from "../../bench/harness/selection.ts";
 import { type DeviceInfo, InputError } from "../../kernels/runtime/mod.ts";
+import { addExplainFlags, type ExplainFlags, explainOptionOf } from "../explain_flags.ts";
 import { measure } from "../measure.ts";
 import { integerIn } from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
@@ -20,7 +21,8 @@ import {
   wantsDefaults,
 } from "../select_jobs.ts";
 
-interface BenchFlags extends SelectionFlags, DeviceFlags, OutputFlags {
+interface BenchFlags extends SelectionFlags, DeviceFlags, OutputFlags, ExplainFlags {
+  sanitize?: "full";
   list?: boolean;
   listKernels?: boolean;
   skipCpu?: boolean;
@@ -87,7 +89,12 @@ async function bench(filters: string[], flags: BenchFlags): Promise<void> {
   await measure({
     command: "bench",
     flags,
-    runner: { seed, skipVerify, warm, repeats, endToEnd },
+    runner: {
+      ...{ seed, skipVerify, warm, repeats, endToEnd },
+      sanitize: flags.sanitize,
+      explain: explainOptionOf(flags),
+      topNote: !flags.profile,
+    },
     jobs({ info }) {
       const isDefault = !flags.profile && wantsDefaults(filters, flags);
       if (isDefault && info.software) {
@@ -110,6 +117,10 @@ export function createCommand(): Command {
     .option("--list", "print the ids of all matching cases, and run nothing")
     .option("--list-kernels", "print each family's kernel variants, and run nothing")
     .option("--skip-cpu", "time without verifying; results are marked unchecked")
+    .addOption(
+      new Option("--sanitize <mode>", "run every workgroup on the CPU, which makes --explain exact")
+        .choices(["full"]),
+    )
     .option("--warm", "reuse one set of tensors, which may stay in the cache")
     .addOption(
       new Option("--timing <statistic>", "the time that rates use; best is min")
@@ -123,5 +134,6 @@ export function createCommand(): Command {
         `run one case in labelled passes: ${PROFILE.warmUps} warm-ups, ${PROFILE.launches} launches`,
       ).conflicts(["all", "timingRepeats"]),
     );
-  return addOutputFlags(addDeviceFlags(command)).addHelpText("after", EXAMPLES).action(bench);
+  return addOutputFlags(addDeviceFlags(addExplainFlags(command))).addHelpText("after", EXAMPLES)
+    .action(bench);
 }

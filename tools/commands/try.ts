@@ -15,6 +15,7 @@ import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { assertDistinct } from "../files.ts";
+import { explainOptionOf } from "../explain_flags.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";
 import { print } from "../output/terminal.ts";
@@ -119,6 +120,8 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
     runner: {
       ...options,
       print: flags.print,
+      explain: explainOptionOf(flags),
+      topNote: options.sanitize !== "off",
       thorough: true,
       endToEnd: flags.verbose ?? false,
       matrixRoof: measureMatrixRoof,

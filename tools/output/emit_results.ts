@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Results } from "../../bench/results/results.ts";
+import { explanationParts } from "./explanation.ts";
 import { LEGEND, shaded } from "./heatmap.ts";
 import { behaviourTable, resultsTable, type View } from "./results_table.ts";
 import {
@@ -73,6 +74,6 @@ export function renderParts(parts: readonly Part[], markdown = false): string {
 export function renderRun(run: Results, flags: OutputFlags, own?: OwnView): string {
   if (typeof own === "string" && !flags.markdown) return own;
   const parts = own === undefined || typeof own === "string" ? resultsTable(run, flags) : own;
-  const all = [parts, run.behaviour ? behaviourTable(run) : []].flat();
+  const all = [parts, run.behaviour ? behaviourTable(run) : [], explanationParts(run)].flat();
   return textAround(run, renderParts(all, flags.markdown), flags.markdown);
 }

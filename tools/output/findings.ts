@@ -1,5 +1,7 @@
 import { findingsOf, SEVERITIES } from "../../bench/results/findings.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
+import { isSpeedNote } from "../../bench/results/traffic.ts";
+import { explainedResults } from "./explanation.ts";
 import { printable } from "./printable.ts";
 import { type Figure, toCodeBlock } from "./table.ts";
 
@@ -62,8 +64,11 @@ function excerpt(alike: readonly Finding[]): string[] {
 
 /** Lines for each distinct finding, the gravest first: its place, a caret, and who has it. */
 export function describeFindings(results: readonly Result[], { withIds = true } = {}): string[] {
+  // The notes on a kernel's small cases would bury those on the case that is explained.
+  const explained = new Set(explainedResults(results));
   const all = results.flatMap((result) =>
-    findingsOf(result).map((it) => ({ ...it, id: result.id }))
+    findingsOf(result).filter((it) => !isSpeedNote(it) || !result.counts || explained.has(result))
+      .map((it) => ({ ...it, id: result.id }))
   );
   const rank = ([{ severity }]: Finding[]): number => SEVERITIES.indexOf(severity);
   return [...Map.groupBy(all, faultKey).values()]

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import type { TryWork } from "../../bench/try/experiment.ts";
 import { DTYPES } from "../../kernels/runtime/mod.ts";
+import { addExplainFlags, type ExplainFlags } from "../explain_flags.ts";
 import * as parse from "../flag_parsers.ts";
 import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
 import { addOperationFlags } from "../operation_flags.ts";
@@ -34,6 +35,7 @@ export type TryFlags =
   & Omit<TryWork, "options" | "ref">
   & Partial<Record<typeof SCOPED_FLAGS[number], Scoped[]>>
   & SanitizeFlags
+  & ExplainFlags
   & DeviceFlags
   & OutputFlags
   & {
@@ -154,7 +156,8 @@ function addShaderFlags(command: Command): Command {
 
 /** Adds `try`'s flags. */
 export function addTryFlags(command: Command): Command {
-  addSanitizeFlags(addShaderFlags(addWorkFlags(command)).optionsGroup("Checking and timing:"))
+  addShaderFlags(addWorkFlags(command)).optionsGroup("Checking and timing:");
+  addExplainFlags(addSanitizeFlags(command))
     .option("--print <workgroup,invocation>", "show what one invocation computes", invocation)
     .option("--rtol <n>", "the relative tolerance (default: by dtype)", tolerance)
     .option(
@@ -168,7 +171,10 @@ export function addTryFlags(command: Command): Command {
       range,
     )
     .option("--allow-variation", "let runs differ within the tolerance, as atomic sums do")
-    .option("--flops <expr>", "the arithmetic in one launch (default: the operation's, or 0)")
+    .option(
+      "--flops <expr>",
+      "the arithmetic in one launch (default: the operation's, or --explain's count)",
+    )
     .option("--warm", "reuse one set of tensors, which may stay in the cache")
     .option("--timing-repeats <n>", "take exactly this many samples", parse.integerIn(1, 100_000))
     .option("--seed <n>", "the seed of the inputs (default: 1)", parse.seed)

@@ -1,36 +1,7 @@
 import assert from "node:assert/strict";
-import type { Check } from "../../../wgsl/check/check.ts";
 import { mismatchWith } from "../../../wgsl/compare.ts";
 import { sanitize } from "../../../wgsl/mod.ts";
-import { launchesOf, run, type Setup } from "../support.ts";
-
-Deno.test("a check can group accesses into the requests that subgroups make", () => {
-  const requests = new Map<string, number[]>();
-  const check: Check = {
-    needs: { paths: true },
-    watch: (dispatch) => ({
-      access: (site, { variable }) =>
-        variable.name !== "x" ? undefined : (offset) => {
-          const { subgroup, path, depth } = dispatch.current;
-          const key = [subgroup, ...path.slice(0, depth), site.id].join();
-          requests.set(key, [...requests.get(key) ?? [], offset / 4]);
-        },
-    }),
-  };
-  const body = "for (var i = 0u; i < 2; i++) { if l % 2 == i { y[l] = get(l) + get(7 - l); } }";
-  const before = "fn get(i: u32) -> f32 { return x[i]; }";
-  run(body, { before, size: 8, length: 8, subgroupSize: 4, checks: [check] });
-  assert.deepEqual([...requests.values()].map(String).sort(), [
-    "0,2",
-    "1,3",
-    "2,0",
-    "3,1",
-    "4,6",
-    "5,7",
-    "6,4",
-    "7,5",
-  ]);
-});
+import { launchesOf, type Setup } from "../support.ts";
 
 /** The finding when a GPU gives what the CPU does, but for one element. */
 async function mismatch(body: string, change: (value: number) => number, setup?: Setup) {

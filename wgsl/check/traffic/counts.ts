@@ -4,8 +4,6 @@ import type { Place } from "../../read/syntax/error.ts";
 
 /** The bytes that storage moves at a time. */
 export const SECTOR_BYTES = 32;
-/** The bytes that a core's cache looks up at a time. */
-export const LINE_BYTES = 128;
 /** The width of a bank of workgroup memory. */
 export const WORD_BYTES = 4;
 
@@ -53,8 +51,6 @@ export interface KernelCounts {
   requestedBytes: number;
   /** The distinct bytes that it reads, plus those that it writes. */
   neededBytes: number;
-  /** The 128-byte lines of storage that its requests touch, each as often as it is requested. */
-  cacheLines: number;
   /** Floating-point operations. A multiply-add counts two. */
   flops: number;
   /** The part of `flops` that subgroup matrices do. */
@@ -78,7 +74,6 @@ export class Tally {
   lanes = 0;
   transactions = 0;
   ideal = 0;
-  cacheLines = 0;
 
   /** Adds another's counts, `times` over. */
   add(other: Tally, times = 1): this {
@@ -86,7 +81,6 @@ export class Tally {
     this.lanes += other.lanes * times;
     this.transactions += other.transactions * times;
     this.ideal += other.ideal * times;
-    this.cacheLines += other.cacheLines * times;
     return this;
   }
 
@@ -95,7 +89,6 @@ export class Tally {
       this.lanes =
       this.transactions =
       this.ideal =
-      this.cacheLines =
         0;
   }
 }

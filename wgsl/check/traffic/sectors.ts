@@ -1,6 +1,6 @@
 // What a request to storage costs.
 
-import { LINE_BYTES, SECTOR_BYTES, type Tally } from "./counts.ts";
+import { SECTOR_BYTES, type Tally } from "./counts.ts";
 import { NO_OFFSET } from "./replay.ts";
 
 function countOnes(bits: number): number {
@@ -32,7 +32,9 @@ export class Sectors {
       for (; at > 0 && sorted[at - 1] > offset; at--) sorted[at] = sorted[at - 1];
       sorted[at] = offset;
     }
-    let [bytes, sectors, lines, lastSector, lastLine] = [0, 0, 0, -1, -1];
+    let bytes = 0;
+    let sectors = 0;
+    let lastSector = -1;
     for (let i = 0; i < count;) {
       let start = sorted[i] + shift;
       while (++i < count && sorted[i] <= sorted[i - 1] + size);
@@ -40,19 +42,15 @@ export class Sectors {
       bytes += end - start;
       while (start < end) {
         const sector = start / SECTOR_BYTES | 0;
-        const line = start / LINE_BYTES | 0;
         const stop = Math.min(end, (sector + 1) * SECTOR_BYTES);
         this.#touch(sector, -1 >>> SECTOR_BYTES - (stop - start) << start % SECTOR_BYTES);
         if (sector !== lastSector) sectors++;
-        if (line !== lastLine) lines++;
         lastSector = sector;
-        lastLine = line;
         start = stop;
       }
     }
     tally.transactions += sectors;
     tally.ideal += Math.ceil(bytes / SECTOR_BYTES);
-    tally.cacheLines += lines;
   }
 
   #touch(sector: number, bits: number): void {

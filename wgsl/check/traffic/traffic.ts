@@ -60,7 +60,6 @@ function countsOf(dispatches: readonly CountedDispatch[]): KernelCounts {
     requestedBytes: SECTOR_BYTES *
       total(({ variable, tally }) => variable?.space === "storage" ? tally.transactions : 0),
     neededBytes: Math.round(sumOf(dispatches, ({ neededBytes }) => neededBytes)),
-    cacheLines: total(({ tally }) => tally.cacheLines),
     flops: total((it) => flopsOf(it.site) * it.tally.lanes + matrixFlopsOf(it)),
     matrixFlops: total(matrixFlopsOf),
     instructions,

@@ -4,23 +4,13 @@ import { type Gpu, type HostArray, type Plan, sizeOf } from "../../../../kernels
 import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
 import { faultsMetBy } from "../../../../wgsl/check/known_faults.ts";
 import type { GpuContents } from "../../../../wgsl/check/mismatch.ts";
-import type { Dispatch } from "../../../../wgsl/read/dispatch.ts";
-import type { Place } from "../../../../wgsl/read/syntax/error.ts";
 import type { Answers, AnyCase } from "../../../cases/case.ts";
 import { resolveTolerance } from "../../../cases/tolerance.ts";
+import { placed } from "../../../explain/explanation.ts";
 import type { Finding } from "../../../results/results.ts";
 import { compilerOf } from "../known_faults.ts";
 
 const RIGHT_ON_CPU = "the same shader is right on the CPU, and nothing was found in it";
-
-/** A place in a dispatch's shader, as a finding gives it. */
-export function placed(
-  { shader }: Dispatch,
-  { line, column }: Place,
-): Required<Pick<Finding, "file" | "line" | "column" | "source">> {
-  const source = shader.code.split("\n", line)[line - 1] ?? "";
-  return { file: shader.label, line, column, source };
-}
 
 /** For a kernel that only the GPU gets wrong: the known faults that it meets, or what is left to say. */
 export function compilerFindings(gpu: Gpu, plan: Plan): Finding[] {

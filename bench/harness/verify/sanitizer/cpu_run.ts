@@ -58,7 +58,8 @@ export type CpuRun = SanitizerResult & { ran: true; options: CpuOptions } | {
 /** Runs dispatches on the CPU, if they can be. */
 export async function attemptRun(input: SanitizerInput, options: CpuOptions): Promise<CpuRun> {
   try {
-    return { ...await sanitizeAsync(input, options), ran: true, options };
+    const run = await sanitizeAsync(input, options);
+    return { ...run, ran: true, options: { ...options, explain: false } };
   } catch (error) {
     if (!(error instanceof SanitizerError)) throw error;
     return { ran: false, reason: error.message };
@@ -77,6 +78,18 @@ export async function runQuickly(
   const sawEnds = !run.ran ||
     run.coverage.dispatches.every((it) => it.run >= Math.min(it.total, 2));
   return sawEnds ? run : await attemptRun(input, { ...options, ...budget });
+}
+
+/** Runs as much of a launch as `sanitize` and its case ask for. */
+export function runAsAsked(
+  input: SanitizerInput,
+  options: CpuOptions,
+  declared: AnyCase,
+  sanitize?: "sample" | "full" | "off",
+): Promise<CpuRun> {
+  return sanitize === "full"
+    ? attemptRun(input, options)
+    : runQuickly(input, options, declared.sanitize === "sample");
 }
 
 /** Each output as a run left it, in row-major order. */

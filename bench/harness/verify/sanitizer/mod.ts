@@ -5,15 +5,17 @@
  */
 
 import { type Gpu, type HostArray, numel } from "../../../../kernels/runtime/mod.ts";
+import { DEFAULT_MODEL } from "../../../../wgsl/check/traffic/counts.ts";
 import { mismatchWith } from "../../../../wgsl/compare.ts";
 import type { TraceRequest } from "../../../../wgsl/mod.ts";
 import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
-import type { Finding, Result } from "../../../results/results.ts";
+import { explanationOf, placed, placedFindings } from "../../../explain/explanation.ts";
+import type { Finding, MemoryModel, Result } from "../../../results/results.ts";
 import type { Expectation } from "../expectation.ts";
 import { judgeOutputs } from "../faults.ts";
-import { compilerFindings, gpuContents, placed } from "./against_gpu.ts";
+import { compilerFindings, gpuContents } from "./against_gpu.ts";
 import { answersOf, firstMiss } from "./cpu_answers.ts";
-import { attemptRun, launchesOf, outputsOf, type PlanOnInputs, runQuickly } from "./cpu_run.ts";
+import { launchesOf, outputsOf, type PlanOnInputs, runAsAsked } from "./cpu_run.ts";
 import { limitFindings } from "./limits.ts";
 import { subgroupFindings } from "./subgroup_widths.ts";
 import { weakCaseFindings } from "./weak_case.ts";
@@ -29,12 +31,13 @@ export interface CpuRequest extends PlanOnInputs {
     sanitize: "sample" | "full" | "off";
     seed: number;
     print?: { workgroup: number; invocation: number };
+    explain?: Partial<MemoryModel>;
     signal?: AbortSignal;
   };
 }
 
 /** What the CPU saw, which is known before the GPU runs. */
-export interface CpuReport extends Pick<Result, "sanitized" | "trace"> {
+export interface CpuReport extends Pick<Result, "sanitized" | "trace" | "accesses" | "counts"> {
   findings: Finding[];
   /** What comparing with the GPU's first launch adds. `read` gives each of its outputs, whole. */
   compare(launch: { isWrong: boolean; read(): Promise<HostArray[]> }): Promise<Finding[]>;
@@ -62,25 +65,25 @@ function areFinite({ inputs, answers = {} }: Expectation): boolean {
 }
 
 async function runWatched(request: CpuRequest): Promise<CpuReport> {
-  const { gpu, declared, plan, expectation, options: { sanitize, seed, signal } } = request;
+  const { gpu, declared, plan, expectation, options: { sanitize, seed, signal, explain } } =
+    request;
   const input = launchesOf(request);
   const { dispatches } = input;
   const { minSubgroupSize: least, maxSubgroupSize: most } = gpu.limits;
-  const subgroupSize = least >= 4 ? Math.min(Math.max(32, least), most) : 32;
-  const options = { seed, signal, subgroupSize, trace: traceOf(request) };
-  const run = sanitize === "full"
-    ? await attemptRun(input, options)
-    : await runQuickly(input, options, declared.sanitize === "sample");
+  const ownSize = least >= 4 ? Math.min(Math.max(32, least), most) : 32;
+  // One run serves both purposes, unless the shader could tell the model's width from the device's.
+  const { lanes = DEFAULT_MODEL.lanes, banks } = explain ?? {};
+  const counts = explain !== undefined &&
+    (lanes === ownSize || !dispatches.some(({ shader }) => /subgroup|quad/.test(shader.code)));
+  const subgroupSize = counts ? lanes : ownSize;
+  const options = { seed, signal, subgroupSize, trace: traceOf(request), explain: counts, banks };
+  const run = await runAsAsked(input, options, declared, sanitize);
   if (!run.ran) {
     const of = dispatches.reduce((sum, { grid }) => sum + numel(grid), 0);
     return { ...NOT_RUN, sanitized: { workgroups: 0, of, reason: run.reason } };
   }
   const known = expectation?.answers && { answers: expectation.answers, rows: expectation.rows };
-  const findings: Finding[] = run.findings.map((
-    { kind, severity, message, dispatch, ...place },
-  ) => (
-    { kind, severity, message, ...placed(dispatches[dispatch], place) }
-  ));
+  const findings = placedFindings(run, dispatches);
   if (run.usesSubgroups) {
     const found = await subgroupFindings(
       gpu,
@@ -93,6 +96,7 @@ async function runWatched(request: CpuRequest): Promise<CpuReport> {
   }
   return {
     findings,
+    ...explanationOf(run, dispatches),
     sanitized: { workgroups: run.coverage.run, of: run.coverage.total },
     trace: options.trace && run.trace.map(({ dispatch, target, value, ...place }) => {
       const { file, line, source } = placed(dispatches[dispatch], place);

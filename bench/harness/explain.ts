@@ -1,0 +1,97 @@
+// Explains a kernel once it has been verified and timed.
+
+import { DEFAULT_MODEL } from "../../wgsl/check/traffic/counts.ts";
+import { diagnose } from "../explain/diagnosis.ts";
+import { explanationOf, placedFindings } from "../explain/explanation.ts";
+import { splitPoint } from "../results/ids.ts";
+import { isTimed, ratesOf } from "../results/rates.ts";
+import type { Result, Results } from "../results/results.ts";
+import { isSpeedNote } from "../results/traffic.ts";
+import type { VerifyOptions } from "./verdict.ts";
+import {
+  attemptRun,
+  type CpuRun,
+  launchesOf,
+  runAsAsked,
+  SAMPLE_STEPS,
+} from "./verify/sanitizer/cpu_run.ts";
+import type { PlannedKernel } from "./verify/verify.ts";
+
+type Device = Pick<Results, "roofs" | "device">;
+
+/** A kernel is slow below this share of its roof. */
+const SLOW_BELOW = 0.25;
+/** A case fills a device if it has this many bytes or flops, and takes this long. */
+const LARGE = { bytes: 2 ** 22, flops: 2 ** 28, ns: 20e3 };
+
+const POINTER = "--explain shows each line's cost";
+
+function isSlow(result: Result, device: Device): boolean {
+  const { copyShare = 1, roofShare = copyShare } = ratesOf(result, device);
+  const { bytes = 0, flops = 0 } = result;
+  return isTimed(result) && roofShare < SLOW_BELOW && result.medianNs >= LARGE.ns &&
+    (bytes >= LARGE.bytes || flops >= LARGE.flops);
+}
+
+/** Counts a kernel in a run of its own. Only its notes on speed are kept. */
+async function count(
+  { declared, plan, fixture: { buffers } }: PlannedKernel,
+  run: (input: ReturnType<typeof launchesOf>) => Promise<CpuRun>,
+): Promise<Pick<Result, "accesses" | "counts" | "findings" | "diagnosis">> {
+  const input = launchesOf({ declared, plan, buffers });
+  const done = await run(input);
+  if (!done.ran) return { diagnosis: `It could not be counted: ${done.reason}.` };
+  if (!done.counts) {
+    return {
+      diagnosis: "It could not be counted, as no workgroup of some dispatch ran to its end on " +
+        "the CPU; try a smaller case, or --sanitize full.",
+    };
+  }
+  const findings = placedFindings(done, input.dispatches).filter(isSpeedNote);
+  return { ...explanationOf(done, input.dispatches), findings };
+}
+
+/** Completes a result's explanation. Its counts are there already if the sanitizer could take them. */
+export async function addExplanation(
+  result: Result,
+  kernel: PlannedKernel,
+  device: Device,
+  { explain, sanitize, seed, signal }: VerifyOptions,
+): Promise<void> {
+  if (kernel.plan.launches.length === 0) return;
+  if (!result.counts) {
+    const { lanes: subgroupSize = DEFAULT_MODEL.lanes, banks } = explain ?? {};
+    const options = { explain: true, subgroupSize, banks, seed, signal };
+    const { findings = [], ...counted } = await count(
+      kernel,
+      (input) => runAsAsked(input, options, kernel.declared, sanitize),
+    );
+    Object.assign(result, counted);
+    if (findings.length > 0) result.findings = [...result.findings ?? [], ...findings];
+  }
+  if (result.counts && kernel.declared.flops === undefined) result.flops = result.counts.flops;
+  result.diagnosis ??= diagnose(result, device);
+}
+
+/** Gives a kernel that is far below its roof its top note, from a small sample. */
+export async function addTopNote(
+  result: Result,
+  kernel: PlannedKernel,
+  device: Device,
+  { seed, signal }: VerifyOptions,
+): Promise<void> {
+  // Most points of a sweep are meant to lose.
+  if (!isSlow(result, device) || splitPoint(result.id).kernel !== result.id) return;
+  const { findings: [note] = [], ...counted } = await count(
+    kernel,
+    (input) => attemptRun(input, { explain: true, stepBudget: SAMPLE_STEPS, seed, signal }),
+  );
+  const flops = kernel.declared.flops ?? counted.counts?.flops;
+  if (!counted.counts || !isSlow({ ...result, flops }, device)) return;
+  if (note) {
+    result.findings = [...result.findings ?? [], {
+      ...note,
+      message: `${note.message}; ${POINTER}`,
+    }];
+  } else result.diagnosis = `${diagnose({ ...result, ...counted }, device)} ${POINTER}.`;
+}

@@ -1,0 +1,127 @@
+// What `--explain` shows: a sentence, the source with its costs, and the kernels side by side.
+
+import { isGridSmall } from "../../bench/explain/diagnosis.ts";
+import { partsOf } from "../../bench/results/ids.ts";
+import type { KernelCounts, Result, Results } from "../../bench/results/results.ts";
+import { costOf, trafficByLine } from "../../bench/results/traffic.ts";
+import {
+  formatBytes,
+  formatCount,
+  formatNumber,
+  formatPercent,
+} from "../../bench/results/units.ts";
+import type { Block, Cell } from "./table.ts";
+
+type Counted = Result & { counts: KernelCounts };
+type Device = Pick<Results, "roofs" | "device">;
+
+const MOST_SOURCE_CHARACTERS = 72;
+/** More kernels than this do not fit side by side. */
+const MOST_COLUMNS = 6;
+
+function isCounted(result: Result): result is Counted {
+  return result.counts !== undefined;
+}
+
+/** The results that have an explanation. Of one kernel's cases, only the largest is shown. */
+export function explainedResults(results: readonly Result[]): Result[] {
+  const sizeOf = ({ counts, bytes }: Result): number => bytes ?? counts?.neededBytes ?? 0;
+  const kernels = Map.groupBy(results.filter((it) => it.counts ?? it.diagnosis), ({ id }) => {
+    const { family, operation, dtype, variant } = partsOf(id);
+    return JSON.stringify([family, operation, dtype, variant]);
+  });
+  return Array.from(
+    kernels.values(),
+    (cases) => cases.reduce((most, it) => sizeOf(it) >= sizeOf(most) ? it : most),
+  );
+}
+
+/** Each line that touches memory, with what it costs. */
+export function lineTable(result: Result): Block {
+  const lines = trafficByLine(result);
+  const hasOneFile = new Set(lines.map(({ file }) => file)).size === 1;
+  return {
+    title: hasOneFile ? lines[0].file ?? "" : "",
+    columns: [
+      ...["requests", "cost", "ideal"].map((title) => ({ title, numeric: true })),
+      { title: "in" },
+      ...["ratio", "share", "line"].map((title) => ({ title, numeric: true })),
+      { title: "source" },
+    ],
+    rows: lines.map(({ file, line, source = "", space, share, requests, transactions, ideal }) => {
+      const [ratio, text] = [transactions / ideal, source.trim()];
+      return [
+        ...[requests, transactions, ideal].map(formatCount),
+        space === "storage" ? "sectors" : "passes",
+        { text: `${ratio.toFixed(1)}×`, style: ratio >= 2 && share >= 0.1 ? "yellow" : undefined },
+        { text: formatPercent(share), bar: share },
+        hasOneFile ? `${line}` : `${file}:${line}`,
+        text.length > MOST_SOURCE_CHARACTERS ? `${text.slice(0, MOST_SOURCE_CHARACTERS)}…` : text,
+      ];
+    }),
+  };
+}
+
+function totalsOf({ counts, accesses = [] }: Counted, device: Device): Record<string, Cell> {
+  const { requestedBytes, neededBytes, flops, grid, workgroups, of } = counts;
+  const [storage, workgroup] = [costOf(accesses, "storage"), costOf(accesses, "workgroup")];
+  const size = `${grid.workgroups} × ${grid.invocations / (grid.workgroups || 1)}`;
+  return {
+    "bytes requested": formatBytes(requestedBytes),
+    "bytes needed": formatBytes(neededBytes),
+    "storage sectors": formatCount(storage.transactions),
+    "excess sectors": formatCount(storage.transactions - storage.ideal),
+    "bank passes": formatCount(workgroup.transactions),
+    "excess passes": formatCount(workgroup.transactions - workgroup.ideal),
+    "flops": formatCount(flops),
+    "flops for each byte needed": formatNumber(flops / (neededBytes || 1)),
+    "active lanes": formatPercent(counts.activeShare),
+    "barriers in a workgroup": formatCount(counts.barriers),
+    "workgroup memory": formatBytes(counts.workgroupBytes),
+    "workgroups × invocations": isGridSmall(counts, device)
+      ? { text: `too few: ${size}`, style: "yellow" }
+      : size,
+    "counts": workgroups < of ? `scaled from ${workgroups} of ${of}` : "exact",
+  };
+}
+
+/** The kernels of one case as wholes, with a column for each. Those not counted are left out. */
+export function kernelTable(results: readonly Result[], device: Device): Block {
+  const counted = results.filter(isCounted);
+  const totals = counted.map((result) => totalsOf(result, device));
+  return {
+    title: "",
+    columns: [
+      { title: "whole kernel" },
+      ...counted.map(({ id }) => ({ title: partsOf(id).variant, numeric: true })),
+    ],
+    rows: Object.keys(totals[0] ?? {}).map((name) => [name, ...totals.map((it) => it[name])]),
+  };
+}
+
+/** Which model the counts come from, and what it leaves out. */
+export function modelNote({ model: { lanes, banks } }: KernelCounts): string {
+  return `The counts are for subgroups of ${lanes} lanes, 32-byte sectors, and ${banks} banks of ` +
+    "4 bytes. Caches, and the compiler's merging of accesses, are not in this model.";
+}
+
+/** Paragraphs and tables for each result that is explained. The notes are among its findings. */
+export function explanationParts(run: Results): (Block | string)[] {
+  const shown = explainedResults(run.results);
+  const parts = Array.from(Map.groupBy(shown, ({ id }) => partsOf(id).caseId).values())
+    .flatMap((rivals) => {
+      const counted = rivals.filter(isCounted);
+      const length = Math.ceil(counted.length / MOST_COLUMNS);
+      return [
+        ...rivals.flatMap((result) => [
+          [result.id, result.diagnosis].filter(Boolean).join(": "),
+          ...[lineTable(result)].filter(({ rows }) => rows.length > 0),
+        ]),
+        ...Array.from(
+          { length },
+          (_, i) => kernelTable(counted.slice(i * MOST_COLUMNS, (i + 1) * MOST_COLUMNS), run),
+        ),
+      ];
+    });
+  return [...parts, ...new Set(shown.filter(isCounted).map(({ counts }) => modelNote(counts)))];
+}
