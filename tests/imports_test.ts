@@ -89,20 +89,37 @@ function faultsOf(path: string, source: string) {
   return usesDeno && !HOSTED.test(path) ? [...faults, `${path} uses Deno's own API`] : faults;
 }
 
-/** The circles that a depth-first walk closes. There is one at least if any file is in a circle. */
+/** What each file imports. Sibling folders are listed too, where files in them import each other. */
+function importsOf(sources: Map<string, string>) {
+  const imports = new Map<string, Set<string>>();
+  const add = (from: string, to: string) => imports.set(from, new Set(imports.get(from)).add(to));
+  for (const [path, source] of sources) {
+    for (const specifier of specifiersOf(source).filter((it) => it.startsWith("."))) {
+      const target = resolve(path, specifier);
+      add(path, target);
+      const [from, to] = [path, target].map((it) => it.split("/").slice(0, -1));
+      const depth = from.findIndex((name, index) => name !== to[index]) + 1;
+      if (depth > 0 && depth <= to.length && from[0] !== "tests") {
+        add(from.slice(0, depth).join("/"), to.slice(0, depth).join("/"));
+      }
+    }
+  }
+  return imports;
+}
+
+/** The circles that a depth-first walk closes. There is one at least if anything is in a circle. */
 function circlesIn(sources: Map<string, string>) {
+  const imports = importsOf(sources);
   const circles: string[] = [];
   const done = new Set<string>();
   const visit = (path: string, trail: string[]) => {
     if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" → "));
-    else if (sources.has(path) && !done.has(path)) {
-      for (const specifier of specifiersOf(sources.get(path)!)) {
-        if (specifier.startsWith(".")) visit(resolve(path, specifier), [...trail, path]);
-      }
+    else if (!done.has(path)) {
+      for (const target of imports.get(path) ?? []) visit(target, [...trail, path]);
       done.add(path);
     }
   };
-  for (const path of sources.keys()) visit(path, []);
+  for (const path of imports.keys()) visit(path, []);
   return circles;
 }
 
@@ -120,7 +137,7 @@ for (const layer of Object.keys(LAYERS)) {
   });
 }
 
-Deno.test("no files import each other in a circle, even for types alone", () => {
+Deno.test("no files or folders import each other in a circle, even for types alone", () => {
   const folders = [...Object.keys(LAYERS), "tests", "examples"];
   assert.deepEqual(circlesIn(new Map(folders.flatMap(sourcesIn))), []);
 });
@@ -131,7 +148,7 @@ Deno.test("a circle is caught", () => {
     ["x/b.ts", `export * from "../y/c.ts";`],
     ["y/c.ts", `import type { B } from "../x/b.ts";`],
   ]);
-  assert.deepEqual(circlesIn(sources), ["x/b.ts → y/c.ts → x/b.ts"]);
+  assert.deepEqual(circlesIn(sources), ["x/b.ts → y/c.ts → x/b.ts", "x → y → x"]);
 });
 
 Deno.test("each kind of violation is caught, in each form of import", () => {

@@ -109,6 +109,4 @@ export function forEachPosition(layout: Layout, visit: (position: number) => voi
   else if (!shape.includes(0)) walk(0, layout.offset);
 }
 
-export function roundUp(value: number, unit: number): number {
-  return Math.ceil(value / unit) * unit;
-}
+export { roundUp } from "../../../wgsl/read/values/types.ts";
