@@ -152,7 +152,7 @@ export class Counter implements Watcher {
     const scale = (of - workgroups) / Math.max(typical.workgroups, 1);
     // Workgroups that did not run may touch the same bytes, or others, but no more than there are.
     const needed = Array.from(this.#sectors).flatMap(([{ size }, both]) =>
-      both.map(({ distinctBytes }) => Math.min(distinctBytes * of / (workgroups || 1), size))
+      both.map((it) => Math.min(it.distinctBytes() * of / (workgroups || 1), size))
     );
     return {
       ...{ index, code: shader.scope.module.code, model: this.#model, workgroups, of },
