@@ -1,6 +1,6 @@
 // The first sentence of an explanation: what most likely limits a kernel.
 
-import { OPERATIONS_PER_CYCLE } from "../../wgsl/check/traffic/counts.ts";
+import { OPERATIONS_PER_CYCLE, SECTOR_BYTES } from "../../wgsl/check/traffic/counts.ts";
 import type { Access, KernelCounts, Result, Results, Roofs } from "../results/results.ts";
 import { costOf } from "../results/traffic.ts";
 import { formatBytes, formatNumber, formatPercent, formatTime } from "../results/units.ts";
@@ -15,6 +15,9 @@ const INVOCATIONS_PER_CORE = 256;
 const NOMINAL = { copyBytesPerSecond: 3e12, flopsPerSecond: 60e12 };
 /** About how much faster subgroup matrices are, where their roof was not measured. */
 const MATRIX_FACTOR = 10;
+
+/** About how much faster than a copy the caches serve sectors that are requested again. */
+const CACHE_FACTOR = 2;
 
 /** A kernel with this share of a roof is limited by it. */
 const NEAR_ROOF = 0.6;
@@ -31,9 +34,11 @@ interface Limit {
   text: string;
 }
 
-/** Names the variable of the access that has the most of something. */
+/** Names the variable whose accesses have the most of something. */
 function worstVariable(accesses: readonly Access[], amount: (access: Access) => number): string {
-  const { variable } = accesses.reduce((most, it) => amount(it) > amount(most) ? it : most);
+  const sumOf = (some: readonly Access[]): number => some.reduce((sum, it) => sum + amount(it), 0);
+  const [[{ variable }]] = [...Map.groupBy(accesses, ({ variable }) => variable).values()]
+    .sort((a, b) => sumOf(b) - sumOf(a));
   return `above all for \`${variable}\``;
 }
 
@@ -45,13 +50,10 @@ function storageLimit(all: readonly Access[], counts: KernelCounts, rate: number
   const accesses = all.filter(({ space }) => space === "storage");
   const { transactions, ideal } = costOf(accesses);
   const bytes = `it requests ${formatBytes(requestedBytes)} and needs ${formatBytes(neededBytes)}`;
-  const text = transactions >= 2 * ideal
+  const text = (transactions - ideal) * SECTOR_BYTES >= (requestedBytes - neededBytes) / 2
     ? `uncoalesced access to storage: ${bytes}, ${worstVariable(accesses, excessOf)}`
-    : `a lack of reuse: ${bytes}, ${
-      worstVariable(accesses, (it) => it.transactions)
-    }, so keep what ` +
-      "is read again in workgroup memory or in variables";
-  return [{ ns: requestedBytes / rate, text }];
+    : `a lack of reuse: ${bytes}, so keep what is read again in workgroup memory or in variables`;
+  return [{ ns: requestedBytes / (CACHE_FACTOR * rate), text }];
 }
 
 function workgroupLimit(all: readonly Access[], cyclesPerNs: number): Limit[] {

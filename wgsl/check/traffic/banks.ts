@@ -1,10 +1,11 @@
 // What a request to workgroup memory costs.
 
+import type { AccessKind, Site } from "../../run/compile/program.ts";
 import { type Tally, WORD_BYTES } from "./counts.ts";
 import { NO_OFFSET } from "./replay.ts";
 
 /** The lanes that are served together when each moves `size` bytes: as many as fill the banks. */
-export function lanesPerPass(banks: number, size: number): number {
+function lanesPerPass(banks: number, size: number): number {
   return Math.max(banks / 2 ** Math.ceil(Math.log2(Math.max(size / WORD_BYTES, 1))), 1);
 }
 
@@ -19,15 +20,15 @@ function arePaired(offsets: Int32Array, distance: number): boolean {
 
 /** Prices one kind of access to one variable. */
 export class Banks {
-  readonly #access: "load" | "store" | "atomic";
+  readonly #access?: AccessKind;
   /** For each bank, the words that the lanes being served need from it. */
   readonly #words: Int32Array;
   /** For each word, the last turn in which a lane needed it. */
   readonly #seen: Float64Array;
   #turn = 0;
 
-  /** An `atomic` is a read-modify-write: its lanes take turns even at one word. */
-  constructor(banks: number, size: number, access: "load" | "store" | "atomic") {
+  /** `size` is the variable's, in bytes. */
+  constructor(banks: number, size: number, { access }: Site) {
     this.#access = access;
     this.#words = new Int32Array(banks);
     this.#seen = new Float64Array(Math.ceil(size / WORD_BYTES));
@@ -35,9 +36,11 @@ export class Banks {
 
   /** Adds to `tally` the cost of each lane moving `size` bytes, from `shift` past its offset. */
   charge(tally: Tally, offsets: Int32Array, shift: number, size: number): void {
-    const [words, seen, shares] = [this.#words, this.#seen, this.#access !== "atomic"];
+    const [words, seen] = [this.#words, this.#seen];
+    // The lanes of a read-modify-write take turns even at one word.
+    const shares = this.#access !== "update";
     // Wide loads serve twice the lanes at a time where neighbours read the same element in pairs.
-    const isPaired = size > WORD_BYTES && this.#access === "load" &&
+    const isPaired = size > WORD_BYTES && this.#access === "read" &&
       (arePaired(offsets, 1) || arePaired(offsets, 2));
     const together = lanesPerPass(words.length, size) * (isPaired ? 2 : 1);
     for (let first = 0; first < offsets.length; first += together) {

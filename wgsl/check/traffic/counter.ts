@@ -29,8 +29,9 @@ interface Piece {
 export interface Example {
   /** By lane. For a subgroup matrix, by row. */
   offsets: Int32Array;
-  /** The bytes that each lane moves at a time. */
+  /** The bytes that each lane moves at a time, and how many such pieces make its value. */
   size: number;
+  pieces: number;
   excess: number;
 }
 
@@ -170,12 +171,9 @@ export class Counter implements Watcher {
     };
   }
 
-  #memoryOf({ access }: Site, view: MemoryView): Sectors | Banks {
-    const isRead = access === "read" || access === "atomic load";
-    if (view.variable.space === "workgroup") {
-      const kind = access === "update" ? "atomic" : isRead ? "load" : "store";
-      return new Banks(this.#model.banks, view.size, kind);
-    }
+  #memoryOf(site: Site, view: MemoryView): Sectors | Banks {
+    if (view.variable.space === "workgroup") return new Banks(this.#model.banks, view.size, site);
+    const isRead = site.access === "read" || site.access === "atomic load";
     const both = this.#sectors.get(view) ?? [];
     this.#sectors.set(view, both);
     return both[Number(isRead)] ??= new Sectors(view.size);
@@ -217,7 +215,8 @@ export class Counter implements Watcher {
     for (const { shift, size } of meter.pieces) meter.memory.charge(tally, offsets, shift, size);
     const excess = tally.transactions - tally.ideal - before;
     if (excess > (meter.worst?.excess ?? 0)) {
-      meter.worst = { offsets: offsets.slice(), size: meter.pieces[0].size, excess };
+      const [{ size }] = meter.pieces;
+      meter.worst = { offsets: offsets.slice(), size, pieces: meter.pieces.length, excess };
     }
   };
 }

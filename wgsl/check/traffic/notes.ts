@@ -3,9 +3,9 @@
 import { isSequence, type Type } from "../../read/values/types.ts";
 import type { Site } from "../../run/compile/program.ts";
 import type { SanitizerFinding } from "../findings.ts";
-import { lanesPerPass } from "./banks.ts";
+import { Banks } from "./banks.ts";
 import type { CountedDispatch, CountedSite, Example } from "./counter.ts";
-import { WORD_BYTES } from "./counts.ts";
+import { Tally, WORD_BYTES } from "./counts.ts";
 import { NO_OFFSET } from "./replay.ts";
 import { costOf, type MergedAccess, sumOf } from "./totals.ts";
 
@@ -17,6 +17,10 @@ const LEAST_PART = 0.1;
 const LEAST_RATIO = 1.75;
 /** Code counts as divergent when no more than this share of the lanes is active in it. */
 const MOST_ACTIVE = 0.6;
+
+const CONSECUTIVE = "give consecutive elements to consecutive lanes";
+const SPLIT_STRUCTS =
+  "an array for each member, in place of an array of structs, would remove that";
 
 /** A place where cost is wasted. */
 interface Waste {
@@ -31,15 +35,21 @@ interface Waste {
 
 const rounded = (value: number): string => `${Number(value.toFixed(value < 10 ? 1 : 0))}`;
 
-/** The bytes from each active lane's address to the next one's. */
-function stepsOf({ offsets }: Example): number[] {
-  const active = Array.from(offsets).filter((it) => it !== NO_OFFSET);
-  return active.slice(1).map((offset, i) => Math.abs(offset - active[i]));
+function activeOffsets({ offsets }: Example): Int32Array {
+  return offsets.filter((it) => it !== NO_OFFSET);
 }
 
-/** The step between neighbouring lanes, if most of those that skip anything agree on it. */
+/** The share of a request's lanes that have an address which no earlier lane has. */
+function distinctShare(example: Example): number {
+  const active = activeOffsets(example);
+  return new Set(active).size / active.length;
+}
+
+/** The step from one address to the next, if most of those that leave a gap agree on it. */
 function strideOf(example: Example): number | undefined {
-  const steps = stepsOf(example).filter((step) => step > example.size);
+  const sorted = activeOffsets(example).sort();
+  const steps = Array.from(sorted.subarray(1), (offset, i) => offset - sorted[i])
+    .filter((step) => step > example.size);
   return Array.from(Map.groupBy(steps, (step) => step).values())
     .find(({ length }) => length > steps.length / 2)?.[0];
 }
@@ -68,43 +78,54 @@ function describeUncoalesced(access: MergedAccess): string {
   const stride = strideOf(worst!);
   const pattern = stride ? `with a stride of ${stride} bytes between lanes` : "at scattered places";
   const cure = elementAt(variable.type, stride)?.kind === "struct"
-    ? "an array for each member, in place of an array of structs, would remove that"
+    ? SPLIT_STRUCTS
     : stride && stride <= 16
-    ? "move the neighbouring elements as one vector, or give consecutive ones to consecutive lanes"
+    ? `move neighbouring elements as one vector, or ${CONSECUTIVE}`
     : stride
-    ? "give consecutive elements to consecutive lanes: swap the roles of x and y, let a " +
-      "workgroup share each row, or go through a tile in workgroup memory"
+    ? `${CONSECUTIVE}: swap rows and columns, let a workgroup share each row, or go through a ` +
+      "tile in workgroup memory"
     : "order the work or the data so that neighbouring lanes touch neighbouring elements";
   return `${actionOf(access)} ${pattern}, so a request takes ${rounded(transactions / requests)} ` +
     `sectors where ${rounded(ideal / requests)} would do; ${cure}`;
 }
 
+/** The shortest rows, `stride` bytes long now, that leave a request the fewest conflicts. */
+function paddingOf(access: MergedAccess, stride: number): string | undefined {
+  const { site, variable, worst, dispatch: { model } } = access;
+  const { offsets, size, excess } = worst!;
+  const unit = unitOf(variable.type);
+  const step = Math.max(size, unit, WORD_BYTES);
+  const [best] = Array.from({ length: 8 }, (_, i) => {
+    const [padding, tally] = [(i + 1) * step, new Tally()];
+    const moved = offsets.map((it) =>
+      it === NO_OFFSET ? it : it + padding * Math.floor(it / stride)
+    );
+    new Banks(model.banks, Math.max(...moved) + size, site).charge(tally, moved, 0, size);
+    return { length: (stride + padding) / unit, excess: tally.transactions - tally.ideal };
+  }).sort((a, b) => a.excess - b.excess);
+  if (best.excess > excess / 2) return undefined;
+  return `rows of ${best.length} would ${best.excess > 0 ? "reduce" : "remove"} that`;
+}
+
 function describeConflict(access: MergedAccess): string {
-  const { site, tally: { transactions, ideal }, variable, dispatch: { model } } = access;
+  const { site, tally: { requests, transactions, ideal }, variable } = access;
   const example = access.worst!;
   const ways = rounded(transactions / ideal);
-  const active = example.offsets.filter((it) => it !== NO_OFFSET);
-  if (site.access === "update" && new Set(active).size <= active.length / 2) {
+  if (site.access === "update" && distinctShare(example) <= 0.5) {
     return `${actionOf(access)} at one address from ${ways} lanes at a time, which take turns; ` +
       "combine their values first, as with subgroupAdd, or give them counters of their own";
   }
   const stride = strideOf(example);
-  if (!stride) {
-    return `${actionOf(access)} at scattered places, so ${ways} lanes share one bank; ` +
-      "let neighbouring lanes touch neighbouring words";
+  const element = elementAt(variable.type, stride);
+  const isSteady = transactions - ideal >= 0.9 * example.excess * requests;
+  if (!stride || !isSteady && !element) {
+    return `${actionOf(access)} ${stride ? "with strides that vary" : "at scattered places"}, so ` +
+      `${ways} lanes share one bank on average; ${CONSECUTIVE}`;
   }
-  const [unit, element] = [unitOf(variable.type), elementAt(variable.type, stride)];
-  const padding = Math.ceil(Math.max(example.size, WORD_BYTES) / unit);
-  const isRow = element?.kind === "array" || site.matrices ||
-    stride >= example.size * lanesPerPass(model.banks, example.size) / 4;
-  const rows = `rows of ${stride / unit + padding} would remove that`;
-  const cure = element?.kind === "struct"
-    ? "an array for each member, in place of an array of structs, would remove that"
-    : isRow && (site.matrices || active.length === model.lanes)
-    ? rows
-    : "give consecutive elements to consecutive lanes";
+  const hasRows = element?.kind === "array" || site.matrices || stride >= 8 * example.size;
+  const cure = element?.kind === "struct" ? SPLIT_STRUCTS : hasRows && paddingOf(access, stride);
   return `${actionOf(access)} with a stride of ${stride / WORD_BYTES} words, so ${ways} ` +
-    `${site.matrices ? "rows" : "lanes"} share one bank; ${cure}`;
+    `${site.matrices ? "rows" : "lanes"} share one bank; ${cure || CONSECUTIVE}`;
 }
 
 function accessWaste(access: MergedAccess): Waste[] {
@@ -112,8 +133,9 @@ function accessWaste(access: MergedAccess): Waste[] {
   if (!worst || transactions < LEAST_RATIO * ideal) return [];
   const isStorage = variable.space === "storage";
   // Lanes that mostly share their addresses waste no sectors worth having: they lack reuse.
-  const steps = stepsOf(worst);
-  if (isStorage && steps.filter((step) => step === 0).length >= 0.75 * steps.length) return [];
+  if (isStorage && distinctShare(worst) <= 0.25) return [];
+  // The second half of a wide value finds its sectors in the cache, where the first half left them.
+  if (isStorage && worst.pieces === 2 && transactions <= 2 * ideal) return [];
   return [{
     kind: isStorage ? "uncoalesced" : "bank-conflict",
     key: `${dispatch.index} ${variable.name} ${site.access} ${strideOf(worst)}`,
