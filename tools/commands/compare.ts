@@ -16,16 +16,19 @@ interface CompareFlags {
   variants?: [string, string];
   strict?: boolean;
   ignoreSoftwareTimes?: boolean;
+  counts?: boolean;
   json?: boolean;
   markdown?: boolean;
 }
 
 const EXAMPLES = `
-Exits with status 1 if a case is significantly slower, or newly fails.
+Exits with status 1 if a case is significantly slower, or newly fails; with --counts, if its
+storage sectors or its excess bank passes have grown, or it newly fails.
 
 Examples:
   kgauge compare main.json branch.json --strict              two runs, as a gate
   kgauge compare main.json branch.json gelu/f16 --markdown   some cases, for a pull request
+  kgauge compare main.json branch.json --counts              a gate that needs no GPU
   kgauge compare torch.json run.json --variants torch,tuned  a peer against our kernels
   kgauge compare run.json --variants basic,tuned             two variants in one run`;
 
@@ -77,6 +80,7 @@ export function createCommand(): Command {
     )
     .option("--strict", "also fail if cases were removed, bypassed or unchecked, or a run stopped")
     .option("--ignore-software-times", "on a software renderer, judge correctness alone")
+    .option("--counts", "ignore times, and judge the memory traffic that --explain counted")
     .addOption(new Option("--json", "print one JSON document").conflicts("markdown"))
     .option("--markdown", "print Markdown, for a pull request or for docs")
     .addHelpText("after", EXAMPLES)

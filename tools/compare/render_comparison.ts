@@ -2,8 +2,9 @@ import { type Result, SCHEMA } from "../../bench/results/results.ts";
 import { type Cell, escapeMarkdown, type Table, toMarkdown } from "../output/table.ts";
 import { hasWarning, renderFindings, withWarning } from "../output/findings.ts";
 import { toText } from "../output/text_table.ts";
-import { formatNumber, formatTime } from "../../bench/results/units.ts";
+import { formatCount, formatNumber, formatTime } from "../../bench/results/units.ts";
 import { findingsOf } from "../../bench/results/findings.ts";
+import { type Traffic, trafficOf } from "../../bench/results/compare/judge_counts.ts";
 import { isTimed } from "../../bench/results/rates.ts";
 import {
   isRegression,
@@ -24,6 +25,14 @@ function timeCell(result?: Result): Cell {
   return withWarning({ text: isTimed(result) ? formatTime(result.medianNs) : status }, result);
 }
 
+function countColumn(title: string, key: keyof Traffic): RowColumn {
+  const text = (result?: Result): string => {
+    const traffic = result?.status === "fail" ? undefined : trafficOf(result);
+    return traffic ? formatCount(traffic[key]) : result?.status ?? "none";
+  };
+  return { title, numeric: true, cell: ({ before, after }) => `${text(before)} → ${text(after)}` };
+}
+
 function ratioCell({ ratio }: Row): string {
   return ratio ? formatNumber(ratio) : "";
 }
@@ -37,24 +46,33 @@ function verdictCell(row: Row): Cell {
   const text = row.reason ? `${row.verdict}: ${row.reason}` : row.verdict;
   if (isRegression(row)) return { text, style: "red" };
   if (row.verdict === "inconclusive") return { text, style: "yellow" };
-  return row.verdict === "faster" || row.verdict === "fixed" ? { text, style: "green" } : text;
+  return ["faster", "less traffic", "fixed"].includes(row.verdict)
+    ? { text, style: "green" }
+    : text;
 }
 
-function tableOf({ variants }: RunComparison, rows: readonly Row[], compact = false): Table {
+function tableOf(
+  { variants, counts }: RunComparison,
+  rows: readonly Row[],
+  compact = false,
+): Table {
   const [first, second] = variants ?? ["old", "new"];
   const mark = ({ verdict }: Row): string => compact && verdict === "inconclusive" ? "≈ " : "";
   const columns: RowColumn[] = [
     ...rows[0]?.runtime ? [{ title: "runtime", cell: ({ runtime }: Row) => runtime! }] : [],
     { title: variants ? "case" : "id", cell: ({ id }) => id },
-    { title: first, numeric: true, cell: ({ before }) => timeCell(before) },
-    { title: second, numeric: true, cell: ({ after }) => timeCell(after) },
-    { title: `${second} / ${first}`, numeric: true, cell: (row) => mark(row) + ratioCell(row) },
   ];
-  if (!compact) {
-    columns.push({ title: "p", numeric: true, cell: pCell }, {
-      title: "verdict",
-      cell: verdictCell,
-    });
+  const verdict = { title: "verdict", cell: verdictCell };
+  if (counts) {
+    columns.push(countColumn("sectors", "sectors"), countColumn("excess passes", "excessPasses"));
+    columns.push(verdict);
+  } else {
+    columns.push(
+      { title: first, numeric: true, cell: ({ before }) => timeCell(before) },
+      { title: second, numeric: true, cell: ({ after }) => timeCell(after) },
+      { title: `${second} / ${first}`, numeric: true, cell: (row) => mark(row) + ratioCell(row) },
+      ...compact ? [] : [{ title: "p", numeric: true, cell: pCell }, verdict],
+    );
   }
   return { columns, rows: rows.map((row) => columns.map(({ cell }) => cell(row))) };
 }
@@ -157,6 +175,7 @@ export function comparisonJson({ rows, ...header }: RunComparison): string {
     {
       status: result.status,
       medianNs: isTimed(result) ? result.medianNs : undefined,
+      ...header.counts && trafficOf(result),
       findings: findingsOf(result).length > 0 ? findingsOf(result) : undefined,
     };
   const cases = rows.map(({ before, after, ...row }) => ({

@@ -3,7 +3,7 @@
 import { isGridSmall } from "../../bench/explain/diagnosis.ts";
 import { partsOf } from "../../bench/results/ids.ts";
 import type { KernelCounts, Result, Results } from "../../bench/results/results.ts";
-import { costOf, trafficByLine } from "../../bench/results/traffic.ts";
+import { costOf, type LineTraffic, trafficByLine } from "../../bench/results/traffic.ts";
 import {
   formatBytes,
   formatCount,
@@ -16,6 +16,7 @@ type Counted = Result & { counts: KernelCounts };
 type Device = Pick<Results, "roofs" | "device">;
 
 const MOST_SOURCE_CHARACTERS = 72;
+const MOST_LINES = 20;
 /** More kernels than this do not fit side by side. */
 const MOST_COLUMNS = 6;
 
@@ -36,9 +37,21 @@ export function explainedResults(results: readonly Result[]): Result[] {
   );
 }
 
+/** In a long shader, such as one that a template has unrolled, equal lines count as their first. */
+function folded(lines: LineTraffic[]): LineTraffic[] {
+  if (lines.length <= MOST_LINES) return lines;
+  const alike = Map.groupBy(lines, (it) => JSON.stringify([it.file, it.space, it.source?.trim()]));
+  const accesses = [...alike.values()].flatMap((all) => {
+    const [{ line, source = "" }] = all;
+    const text = all.length > 1 ? `(${all.length} lines) ${source.trim()}` : source;
+    return all.flatMap(({ accesses }) => accesses).map((it) => ({ ...it, line, source: text }));
+  });
+  return trafficByLine({ accesses });
+}
+
 /** Each line that touches memory, with what it costs. */
 export function lineTable(result: Result): Block {
-  const lines = trafficByLine(result);
+  const lines = folded(trafficByLine(result));
   const hasOneFile = new Set(lines.map(({ file }) => file)).size === 1;
   return {
     title: hasOneFile ? lines[0].file ?? "" : "",

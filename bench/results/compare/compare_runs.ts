@@ -1,7 +1,8 @@
 import { mean } from "simple-statistics";
-import type { Results } from "../results.ts";
+import type { Result, Results } from "../results.ts";
 import { InputError, sameDeviceName } from "../../../kernels/runtime/mod.ts";
 import { isTimed } from "../rates.ts";
+import { assertCounted, judgeCounts, trafficOf } from "./judge_counts.ts";
 import { type Criteria, judgeTimes } from "./judge_times.ts";
 import { gapsOf, warningsOf } from "./doubts.ts";
 import {
@@ -20,13 +21,16 @@ export const DEFAULT_THRESHOLD = 0.05;
 export const VERDICTS = [
   "newly failing",
   "slower",
+  "more traffic",
   "inconclusive",
   "faster",
+  "less traffic",
   "still failing",
   "fixed",
   "removed",
   "added",
   "not timed",
+  "not counted",
   "same",
 ] as const;
 
@@ -40,7 +44,7 @@ export interface Row extends Pair {
   ratio?: number;
   /** The Mann–Whitney p-value, if both are verified. */
   p?: number;
-  /** Why it failed, was bypassed or is inconclusive. */
+  /** Why it failed, was bypassed, is inconclusive or has more traffic. */
   reason?: string;
 }
 
@@ -54,12 +58,15 @@ export interface CompareOptions {
   strict?: boolean;
   /** Gives no verdict on times from a software renderer, which vary with its host's load. */
   ignoreSoftwareTimes?: boolean;
+  /** Judges the memory traffic that `explain` counted, and no times. */
+  counts?: boolean;
   /** Substrings of the ids to keep. */
   filters?: readonly string[];
 }
 
 /** Two runs, compared. */
-export interface RunComparison extends Pick<CompareOptions, "threshold" | "variants" | "strict"> {
+export interface RunComparison
+  extends Pick<CompareOptions, "threshold" | "variants" | "strict" | "counts"> {
   /** Whether `compare` exits with status 1. */
   regressed: boolean;
   /** The old run's device, and the new one's. */
@@ -76,22 +83,38 @@ export interface RunComparison extends Pick<CompareOptions, "threshold" | "varia
 
 /** Whether a row makes `compare` exit with status 1. */
 export function isRegression({ verdict }: Row): boolean {
-  return verdict === "slower" || verdict === "newly failing";
+  return verdict === "slower" || verdict === "more traffic" || verdict === "newly failing";
 }
 
+type Judgement = Omit<Row, keyof Pair>;
+
 /** With no `criteria`, times are not judged. */
-function judge({ before, after }: Pair, criteria?: Criteria): Omit<Row, keyof Pair> {
+function byTimes(before: Result, after: Result, criteria?: Criteria): Judgement {
+  if (!isTimed(before) || !isTimed(after)) {
+    return { verdict: "not timed", reason: after.reason ?? before.reason };
+  }
+  if (!criteria) return { verdict: "not timed", reason: "on a software renderer" };
+  return judgeTimes(before, after, criteria);
+}
+
+function byCounts(before: Result, after: Result, threshold: number): Judgement {
+  const [old, now] = [before, after].map(trafficOf);
+  if (old && now) return judgeCounts(old, now, threshold);
+  return { verdict: "not counted", reason: after.reason ?? before.reason };
+}
+
+/** `bySpeed` judges a pair whose correctness is no news. */
+function judge(
+  { before, after }: Pair,
+  bySpeed: (old: Result, now: Result) => Judgement,
+): Judgement {
   if (!after) return { verdict: "removed" };
   const { status, reason } = after;
   const hadFailed = before?.status === "fail";
   if (status === "fail") return { verdict: hadFailed ? "still failing" : "newly failing", reason };
   if (!before) return { verdict: "added", reason };
   if (hadFailed && status === "pass") return { verdict: "fixed" };
-  if (!isTimed(before) || !isTimed(after)) {
-    return { verdict: "not timed", reason: reason ?? before.reason };
-  }
-  if (!criteria) return { verdict: "not timed", reason: "on a software renderer" };
-  return judgeTimes(before, after, criteria);
+  return bySpeed(before, after);
 }
 
 /** Whether the control kernel ran the same code on the same card in both runs. */
@@ -104,7 +127,7 @@ function isSameDevice({ before, after }: Match): boolean {
 export function compareRuns(
   before: Results | readonly Results[],
   after: Results | readonly Results[],
-  { threshold, variants, strict, ignoreSoftwareTimes, filters = [] }: CompareOptions,
+  { threshold, variants, strict, ignoreSoftwareTimes, counts, filters = [] }: CompareOptions,
 ): RunComparison {
   const [olds, news] = [[before].flat(), [after].flat()];
   const matches = matchRuns(olds, news);
@@ -113,6 +136,7 @@ export function compareRuns(
     throw new InputError(`no case has both ${variants.join(" and ")}; time the same cases in each`);
   }
   const pairs = filterPairs(all, filters);
+  if (counts) assertCounted(pairs);
   const alike = new Set(matches.filter(isSameDevice).map(({ runtime }) => runtime));
   const onSoftware = matches.filter((it) =>
     it.before?.device.software || it.after?.device.software
@@ -120,16 +144,21 @@ export function compareRuns(
   const ignored = new Set(ignoreSoftwareTimes ? onSoftware.map(({ runtime }) => runtime) : []);
   const rows = pairs.map((pair): Row => {
     const criteria = { threshold, sameDevice: alike.has(pair.runtime) };
-    return { ...pair, ...judge(pair, ignored.has(pair.runtime) ? undefined : criteria) };
+    const bySpeed = (old: Result, now: Result): Judgement =>
+      counts
+        ? byCounts(old, now, threshold)
+        : byTimes(old, now, ignored.has(pair.runtime) ? undefined : criteria);
+    return { ...pair, ...judge(pair, bySpeed) };
   });
   const logRatios = rows.flatMap(({ ratio }) => ratio ? Math.log(ratio) : []);
   // Two variants seldom have the same cases, so only a strict comparison misses the unpaired.
-  const gaps = gapsOf(matches, variants && !strict ? rows.filter(({ after }) => after) : rows);
+  const expected = variants && !strict ? rows.filter(({ after }) => after) : rows;
+  const gaps = gapsOf(matches, expected, counts);
   return {
     regressed: rows.some(isRegression) || Boolean(strict) && gaps.length > 0,
-    ...{ threshold, variants, strict },
+    ...{ threshold, variants, strict, counts },
     devices: [olds[0].device, news[0].device],
-    warnings: warningsOf(matches, pairs, variants !== undefined),
+    warnings: warningsOf(matches, pairs, variants !== undefined, counts),
     gaps,
     meanRatio: logRatios.length > 0 ? Math.exp(mean(logRatios)) : undefined,
     rows,

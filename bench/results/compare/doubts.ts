@@ -54,18 +54,20 @@ export function differencesOf(pairs: readonly Pick<Pair, "before" | "after">[]):
   ]);
 }
 
-/** Reasons to distrust a whole comparison. */
+/** Reasons to distrust a whole comparison. Counts do not depend on the device or the timer. */
 export function warningsOf(
   matches: readonly Match[],
   pairs: readonly Pair[],
   hasVariants: boolean,
+  byCounts = false,
 ): string[] {
   const isDisjoint = !pairs.some(({ before, after }) => before && after);
   return present([
-    ...matches.flatMap((match) => runWarnings(match, hasVariants)),
-    ...differencesOf(pairs),
+    ...byCounts ? [] : matches.flatMap((match) => runWarnings(match, hasVariants)),
+    ...byCounts ? [] : differencesOf(pairs),
     isDisjoint && "no id is in both files; to pair two variants, give --variants OLD,NEW",
-    !isDisjoint && !pairs.some(hasTimes) && "no case has a verified time in both files",
+    !isDisjoint && !byCounts && !pairs.some(hasTimes) &&
+    "no case has a verified time in both files",
   ]);
 }
 
@@ -74,7 +76,10 @@ function isJudged(result?: Result): boolean {
 }
 
 /** Why a pair could hide a regression, if it could. A new case, or a newly served one, cannot. */
-function lossOf({ before, after, ratio, reason }: JudgedPair): string | undefined {
+function lossOf(
+  { before, after, ratio, reason }: JudgedPair,
+  byCounts: boolean,
+): string | undefined {
   if (!after) return "removed";
   if (after.status === "fail") return undefined;
   if (after.status !== "pass") {
@@ -83,6 +88,7 @@ function lossOf({ before, after, ratio, reason }: JudgedPair): string | undefine
   }
   if (before?.status === "unchecked") return "unchecked before";
   if (before?.status !== "pass") return undefined;
+  if (byCounts) return before.accesses && after.accesses ? undefined : "not counted";
   if (isTimed(before) !== isTimed(after)) {
     return isTimed(before) ? "no longer timed" : "not timed before";
   }
@@ -90,8 +96,12 @@ function lossOf({ before, after, ratio, reason }: JudgedPair): string | undefine
 }
 
 /** The ways in which a regression could have gone unseen. */
-export function gapsOf(matches: readonly Match[], pairs: readonly JudgedPair[]): string[] {
-  const losses = Map.groupBy(pairs.flatMap((pair) => lossOf(pair) ?? []), (loss) => loss);
+export function gapsOf(
+  matches: readonly Match[],
+  pairs: readonly JudgedPair[],
+  byCounts = false,
+): string[] {
+  const losses = Map.groupBy(pairs.flatMap((pair) => lossOf(pair, byCounts) ?? []), (loss) => loss);
   const compared = new Set(
     pairs.filter(({ before, after }) => isJudged(before) && isJudged(after))
       .map(({ runtime }) => runtime),
