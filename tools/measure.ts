@@ -14,6 +14,7 @@ import { onInterrupt, stoppedStatus } from "./interrupt.ts";
 import type { DeviceFlags } from "./open_gpu.ts";
 import { csvOf } from "./output/csv.ts";
 import { type OutputFlags, type OwnView, renderParts, renderRun } from "./output/emit_results.ts";
+import { explanationParts } from "./output/explanation.ts";
 import { renderFindings } from "./output/findings.ts";
 import { jsonOf } from "./output/json.ts";
 import { print, printError } from "./output/terminal.ts";
@@ -67,6 +68,7 @@ function render(measurement: Measurement, attempts: readonly Attempt[]): string 
   return [
     renderParts([table], flags.markdown),
     notes.map((note) => renderParts([note], flags.markdown)).join(flags.markdown ? "\n\n" : "\n"),
+    ...runs.map((run) => renderParts(explanationParts(run, true), flags.markdown)),
     ...renderFindings(results, flags.markdown),
   ].filter(Boolean).join("\n\n");
 }

@@ -26,6 +26,9 @@ const ACCOUNTS = 0.35;
 /** A dispatch that is shorter than this spends much of its time starting and ending. */
 const SHORT_NS = 6e3;
 
+/** What a run knows of its device. */
+export type MeasuredDevice = Pick<Results, "roofs" | "device">;
+
 /** Something that takes time. */
 interface Limit {
   /** The time that it would take by itself. */
@@ -75,14 +78,14 @@ function instructionLimit({ instructions, activeShare }: KernelCounts, cyclesPer
   return { ns: instructions / OPERATIONS_PER_CYCLE / cyclesPerNs, text };
 }
 
-function gpuRoofs({ roofs, device }: Pick<Results, "roofs" | "device">): Roofs | undefined {
+function gpuRoofs({ roofs, device }: MeasuredDevice): Roofs | undefined {
   return device.software ? undefined : roofs;
 }
 
 /** Whether a grid leaves much of the device idle. With no GPU's roofs, a large GPU is assumed. */
 export function isGridSmall(
   { grid }: KernelCounts,
-  run: Pick<Results, "roofs" | "device">,
+  run: MeasuredDevice,
 ): boolean {
   const { flopsPerSecond = NOMINAL.flopsPerSecond } = gpuRoofs(run) ?? {};
   const cores = flopsPerSecond / FLOPS_PER_CYCLE / CYCLES_PER_SECOND;
@@ -92,7 +95,7 @@ export function isGridSmall(
 /** One sentence on what most likely limits a kernel that was counted. */
 export function diagnose(
   { accesses = [], counts, medianNs, dispatches }: Result,
-  run: Pick<Results, "roofs" | "device">,
+  run: MeasuredDevice,
 ): string | undefined {
   if (!counts) return undefined;
   const roofs = gpuRoofs(run);

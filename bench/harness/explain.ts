@@ -1,11 +1,11 @@
 // Explains a kernel once it has been verified and timed.
 
 import { DEFAULT_MODEL } from "../../wgsl/check/traffic/counts.ts";
-import { diagnose } from "../explain/diagnosis.ts";
+import { diagnose, type MeasuredDevice } from "../explain/diagnosis.ts";
 import { explanationOf, placedFindings } from "../explain/explanation.ts";
 import { splitPoint } from "../results/ids.ts";
 import { isTimed, ratesOf } from "../results/rates.ts";
-import type { Result, Results } from "../results/results.ts";
+import type { Result } from "../results/results.ts";
 import { isSpeedNote } from "../results/traffic.ts";
 import type { VerifyOptions } from "./verdict.ts";
 import {
@@ -17,19 +17,24 @@ import {
 } from "./verify/sanitizer/cpu_run.ts";
 import type { PlannedKernel } from "./verify/verify.ts";
 
-type Device = Pick<Results, "roofs" | "device">;
-
-/** A kernel is slow below this share of its roof. */
-const SLOW_BELOW = 0.25;
+/** A kernel is slow below the first share of its roof, and fast from the second. */
+const [SLOW_BELOW, FAST_FROM] = [0.25, 0.85];
 /** A case fills a device if it has this many bytes or flops, and takes this long. */
 const LARGE = { bytes: 2 ** 22, flops: 2 ** 28, ns: 20e3 };
 
+/** For workgroups that outlast the sanitizer's budget, as a large product's do: the first and the last. */
+const LONG_WORKGROUPS = { stepBudget: 6e9, sampleSteps: 0 };
+
 const POINTER = "--explain shows each line's cost";
 
-function isSlow(result: Result, device: Device): boolean {
-  const { copyShare = 1, roofShare = copyShare } = ratesOf(result, device);
+function roofShareOf(result: Result, run: MeasuredDevice): number {
+  const { copyShare = NaN, roofShare = copyShare } = ratesOf(result, run);
+  return roofShare;
+}
+
+function isSlow(result: Result, run: MeasuredDevice): boolean {
   const { bytes = 0, flops = 0 } = result;
-  return isTimed(result) && roofShare < SLOW_BELOW && result.medianNs >= LARGE.ns &&
+  return isTimed(result) && roofShareOf(result, run) < SLOW_BELOW && result.medianNs >= LARGE.ns &&
     (bytes >= LARGE.bytes || flops >= LARGE.flops);
 }
 
@@ -55,43 +60,48 @@ async function count(
 export async function addExplanation(
   result: Result,
   kernel: PlannedKernel,
-  device: Device,
+  run: MeasuredDevice,
   { explain, sanitize, seed, signal }: VerifyOptions,
 ): Promise<void> {
   if (kernel.plan.launches.length === 0) return;
   if (!result.counts) {
     const { lanes: subgroupSize = DEFAULT_MODEL.lanes, banks } = explain ?? {};
     const options = { explain: true, subgroupSize, banks, seed, signal };
-    const { findings = [], ...counted } = await count(
-      kernel,
-      (input) => runAsAsked(input, options, kernel.declared, sanitize),
-    );
+    const { findings = [], ...counted } = await count(kernel, async (input) => {
+      const done = await runAsAsked(input, options, kernel.declared, sanitize);
+      const isCut = done.ran && !done.counts && sanitize !== "full";
+      return isCut ? await attemptRun(input, { ...options, ...LONG_WORKGROUPS }) : done;
+    });
     Object.assign(result, counted);
     if (findings.length > 0) result.findings = [...result.findings ?? [], ...findings];
   }
   if (result.counts && kernel.declared.flops === undefined) result.flops = result.counts.flops;
-  result.diagnosis ??= diagnose(result, device);
+  result.diagnosis ??= diagnose(result, run);
+  // Whatever such a kernel wastes, the GPU hides.
+  if (!run.device.software && roofShareOf(result, run) >= FAST_FROM) {
+    result.findings &&= result.findings.filter((finding) => !isSpeedNote(finding));
+  }
 }
 
 /** Gives a kernel that is far below its roof its top note, from a small sample. */
 export async function addTopNote(
   result: Result,
   kernel: PlannedKernel,
-  device: Device,
+  run: MeasuredDevice,
   { seed, signal }: VerifyOptions,
 ): Promise<void> {
   // Most points of a sweep are meant to lose.
-  if (!isSlow(result, device) || splitPoint(result.id).kernel !== result.id) return;
+  if (!isSlow(result, run) || splitPoint(result.id).kernel !== result.id) return;
   const { findings: [note] = [], ...counted } = await count(
     kernel,
     (input) => attemptRun(input, { explain: true, stepBudget: SAMPLE_STEPS, seed, signal }),
   );
   const flops = kernel.declared.flops ?? counted.counts?.flops;
-  if (!counted.counts || !isSlow({ ...result, flops }, device)) return;
+  if (!counted.counts || !isSlow({ ...result, flops }, run)) return;
   if (note) {
     result.findings = [...result.findings ?? [], {
       ...note,
       message: `${note.message}; ${POINTER}`,
     }];
-  } else result.diagnosis = `${diagnose({ ...result, ...counted }, device)} ${POINTER}.`;
+  } else result.diagnosis = `${diagnose({ ...result, ...counted }, run)} ${POINTER}.`;
 }

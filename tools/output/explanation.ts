@@ -1,6 +1,6 @@
 // What `--explain` shows: a sentence, the source with its costs, and the kernels side by side.
 
-import { isGridSmall } from "../../bench/explain/diagnosis.ts";
+import { isGridSmall, type MeasuredDevice } from "../../bench/explain/diagnosis.ts";
 import { partsOf } from "../../bench/results/ids.ts";
 import type { KernelCounts, Result, Results } from "../../bench/results/results.ts";
 import { costOf, type LineTraffic, trafficByLine } from "../../bench/results/traffic.ts";
@@ -13,7 +13,6 @@ import {
 import type { Block, Cell } from "./table.ts";
 
 type Counted = Result & { counts: KernelCounts };
-type Device = Pick<Results, "roofs" | "device">;
 
 const MOST_SOURCE_CHARACTERS = 72;
 const MOST_LINES = 20;
@@ -75,7 +74,10 @@ export function lineTable(result: Result): Block {
   };
 }
 
-function totalsOf({ counts, accesses = [] }: Counted, device: Device): Record<string, Cell> {
+function totalsOf(
+  { counts, accesses = [] }: Counted,
+  device: MeasuredDevice,
+): Record<string, Cell> {
   const { requestedBytes, neededBytes, flops, grid, workgroups, of } = counts;
   const [storage, workgroup] = [costOf(accesses, "storage"), costOf(accesses, "workgroup")];
   const size = `${grid.workgroups} × ${grid.invocations / (grid.workgroups || 1)}`;
@@ -99,7 +101,7 @@ function totalsOf({ counts, accesses = [] }: Counted, device: Device): Record<st
 }
 
 /** The kernels of one case as wholes, with a column for each. Those not counted are left out. */
-export function kernelTable(results: readonly Result[], device: Device): Block {
+export function kernelTable(results: readonly Result[], device: MeasuredDevice): Block {
   const counted = results.filter(isCounted);
   const totals = counted.map((result) => totalsOf(result, device));
   return {
@@ -119,15 +121,16 @@ export function modelNote({ model: { lanes, banks } }: KernelCounts): string {
 }
 
 /** Paragraphs and tables for each result that is explained. The notes are among its findings. */
-export function explanationParts(run: Results): (Block | string)[] {
+export function explanationParts(run: Results, namesRuntime = false): (Block | string)[] {
   const shown = explainedResults(run.results);
+  const where = namesRuntime ? ` on ${run.device.runtime}` : "";
   const parts = Array.from(Map.groupBy(shown, ({ id }) => partsOf(id).caseId).values())
     .flatMap((rivals) => {
       const counted = rivals.filter(isCounted);
       const length = Math.ceil(counted.length / MOST_COLUMNS);
       return [
         ...rivals.flatMap((result) => [
-          [result.id, result.diagnosis].filter(Boolean).join(": "),
+          [result.id + where, result.diagnosis].filter(Boolean).join(": "),
           ...[lineTable(result)].filter(({ rows }) => rows.length > 0),
         ]),
         ...Array.from(

@@ -13,7 +13,7 @@ import { costOf, type MergedAccess, sumOf } from "./totals.ts";
 const LEAST_SHARE = 0.2;
 /** A place gets a note if it has this part of that waste, or is the worst. */
 const LEAST_PART = 0.1;
-/** Caches absorb the extra sector of a misaligned access, so less than this is not reported. */
+/** An access gets a note only if it costs this many times its ideal. */
 const LEAST_RATIO = 1.75;
 /** Code counts as divergent when no more than this share of the lanes is active in it. */
 const MOST_ACTIVE = 0.6;
@@ -45,11 +45,11 @@ function distinctShare(example: Example): number {
   return new Set(active).size / active.length;
 }
 
-/** The step from one address to the next, if most of those that leave a gap agree on it. */
+/** The step from one run of neighbouring addresses to the next, if most runs agree on it. */
 function strideOf(example: Example): number | undefined {
-  const sorted = activeOffsets(example).sort();
-  const steps = Array.from(sorted.subarray(1), (offset, i) => offset - sorted[i])
-    .filter((step) => step > example.size);
+  const starts = activeOffsets(example).sort()
+    .filter((offset, i, all) => i === 0 || offset > all[i - 1] + example.size);
+  const steps = Array.from(starts.subarray(1), (offset, i) => offset - starts[i]);
   return Array.from(Map.groupBy(steps, (step) => step).values())
     .find(({ length }) => length > steps.length / 2)?.[0];
 }
@@ -76,7 +76,7 @@ function actionOf({ site: { line, access }, variable }: MergedAccess): string {
 function describeUncoalesced(access: MergedAccess): string {
   const { tally: { requests, transactions, ideal }, variable, worst } = access;
   const stride = strideOf(worst!);
-  const pattern = stride ? `with a stride of ${stride} bytes between lanes` : "at scattered places";
+  const pattern = stride ? `with a stride of ${stride} bytes` : "at scattered places";
   const cure = elementAt(variable.type, stride)?.kind === "struct"
     ? SPLIT_STRUCTS
     : stride && stride <= 16
@@ -132,6 +132,8 @@ function accessWaste(access: MergedAccess): Waste[] {
   const { site, variable, tally: { transactions, ideal }, worst, dispatch } = access;
   if (!worst || transactions < LEAST_RATIO * ideal) return [];
   const isStorage = variable.space === "storage";
+  // The extra sector of a misaligned access is its neighbour's too, so the cache has it.
+  if (isStorage && worst.excess === 1) return [];
   // Lanes that mostly share their addresses waste no sectors worth having: they lack reuse.
   if (isStorage && distinctShare(worst) <= 0.25) return [];
   // The second half of a wide value finds its sectors in the cache, where the first half left them.

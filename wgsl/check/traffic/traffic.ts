@@ -43,15 +43,14 @@ function flopsOf({ stretch, exchange, text }: Site): number {
 }
 
 function countsOf(dispatches: readonly CountedDispatch[]): KernelCounts {
-  const total = (value: (site: CountedSite, lanes: number) => number): number =>
-    Math.round(
-      sumOf(dispatches, ({ sites, model }) => sumOf(sites, (it) => value(it, model.lanes))),
-    );
+  const sum = (value: (site: CountedSite, lanes: number) => number): number =>
+    sumOf(dispatches, ({ sites, model }) => sumOf(sites, (it) => value(it, model.lanes)));
+  const total = (value: (site: CountedSite) => number): number => Math.round(sum(value));
   const main = dispatches.reduce((most, it) =>
     sumOf(it.sites, costOf) > sumOf(most.sites, costOf) ? it : most
   );
   const instructions = total(({ site, tally }) => operationsOf(site) * tally.requests);
-  const active = total(({ site, tally }, lanes) => operationsOf(site) * tally.lanes / lanes);
+  const active = sum(({ site, tally }, lanes) => operationsOf(site) * tally.lanes / lanes);
   const barriers = sumOf(main.sites, ({ site, tally }) => site.orders ? tally.requests : 0);
   return {
     model: main.model,
@@ -63,7 +62,7 @@ function countsOf(dispatches: readonly CountedDispatch[]): KernelCounts {
     flops: total((it) => flopsOf(it.site) * it.tally.lanes + matrixFlopsOf(it)),
     matrixFlops: total(matrixFlopsOf),
     instructions,
-    activeShare: instructions > 0 ? active / instructions : 1,
+    activeShare: instructions > 0 ? Math.min(active / instructions, 1) : 1,
     barriers: barriers / (main.of || 1),
     workgroupBytes: main.workgroupBytes,
     grid: { workgroups: main.of, invocations: main.of * main.workgroupSize },
