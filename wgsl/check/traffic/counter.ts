@@ -91,8 +91,8 @@ export class Counter implements Watcher {
   /** The edges of a grid are in every sample, and are not typical, so they are summed apart. */
   readonly #sums: Record<"edges" | "others", { workgroups: number; tallies: Tally[] }>;
   readonly #edges: Set<number>;
-  /** For each variable in storage, its reads and its writes. */
-  readonly #sectors = new Map<MemoryView, Sectors[]>();
+  /** By variable and kind of access. */
+  readonly #memories = new Map<string, Sectors | Banks>();
   #workgroup?: BegunWorkgroup;
 
   constructor(dispatch: RunningDispatch, model: MemoryModel) {
@@ -152,8 +152,10 @@ export class Counter implements Watcher {
     const typical = others.workgroups > 0 ? others : edges;
     const scale = (of - workgroups) / Math.max(typical.workgroups, 1);
     // Workgroups that did not run may touch the same bytes, or others, but no more than there are.
-    const needed = Array.from(this.#sectors).flatMap(([{ size }, both]) =>
-      both.map((it) => Math.min(it.distinctBytes() * of / (workgroups || 1), size))
+    const needed = Array.from(
+      this.#memories.values(),
+      (it) =>
+        it instanceof Banks ? 0 : Math.min(it.distinctBytes() * of / (workgroups || 1), it.size),
     );
     return {
       ...{ index, code: shader.scope.module.code, model: this.#model, workgroups, of },
@@ -171,12 +173,13 @@ export class Counter implements Watcher {
     };
   }
 
-  #memoryOf(site: Site, view: MemoryView): Sectors | Banks {
-    if (view.variable.space === "workgroup") return new Banks(this.#model.banks, view.size, site);
+  #memoryOf(site: Site, { variable: { name, space }, size }: MemoryView): Sectors | Banks {
     const isRead = site.access === "read" || site.access === "atomic load";
-    const both = this.#sectors.get(view) ?? [];
-    this.#sectors.set(view, both);
-    return both[Number(isRead)] ??= new Sectors(view.size);
+    const key = `${name} ${space === "storage" ? isRead : site.access}`;
+    const memory = this.#memories.get(key) ??
+      (space === "storage" ? new Sectors(size) : new Banks(this.#model.banks, size, site));
+    this.#memories.set(key, memory);
+    return memory;
   }
 
   /** A subgroup matrix is heard row by row. Each row stands for a lane. */

@@ -13,11 +13,14 @@ function countOnes(bits: number): number {
 
 /** Prices the reads, or the writes, of one variable, and remembers which bytes they touched. */
 export class Sectors {
+  /** The variable's, in bytes. */
+  readonly size: number;
   /** For each sector, a bit for each byte. A shift takes its count modulo 32, which finds that bit. */
   readonly #touched: Int32Array;
   readonly #sorted = new Int32Array(128);
 
   constructor(size: number) {
+    this.size = size;
     this.#touched = new Int32Array(Math.ceil(size / SECTOR_BYTES));
   }
 

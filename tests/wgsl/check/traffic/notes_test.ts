@@ -60,7 +60,7 @@ Deno.test("other conflicts get other cures", () => {
 Deno.test("uncoalesced access", () => {
   assertNote(
     "y[64 * l] = x[l];",
-    /^uncoalesced: line 2 writes `y` with a stride of 256 bytes .*32 sectors where 4 would do/,
+    /^uncoalesced: line 2 writes `y` with a stride of 256 bytes, .*32 sectors where 4 would do/,
   );
   assertNote("y[l] = x[4 * l] + x[4 * l + 1];", /reads `x`.* one vector.*in 2 places/);
   assertNote("y[l] = x[l * l * 37 % 16381];", /reads `x` at scattered places/);
