@@ -33,8 +33,8 @@ export async function tried(
       path in memory ? Promise.resolve({ default: memory[path] }) : disk.module(path),
   };
   const experiment = experimentOf(command.args.length > 0 ? command.args : ["k.wgsl"], flags);
-  const { strict, sanitize, print } = flags;
-  using runner = new Runner(gpu, { strict, sanitize, print, thorough: true });
+  const { strict, sanitize, print, seed } = flags;
+  using runner = new Runner(gpu, { strict, sanitize, print, seed, thorough: true });
   runner.race = (all) =>
     Array.fromAsync(
       all,
@@ -45,7 +45,7 @@ export async function tried(
     );
   const loaded = await loadExperiment(experiment, files, operations);
   const filters = experiment.shaders.length === 1 ? ["/yours"] : [];
-  const jobs = await experimentJobs(gpu, [loaded], { filters });
+  const jobs = await experimentJobs(gpu, [loaded], { filters, seed });
   return (await Array.fromAsync(runJobs(jobs, runner))).flat();
 }
 
