@@ -193,7 +193,8 @@ function onRows(
       const usual = new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name];
       const values = new Float64Array(toNumbers(usual, input.dtype))
         .map((value, index) => change(value, index, input.shape));
-      return fromNumbers(clamped(values, given.domains?.[name]), input.dtype);
+      const domain = given.domains?.[name] ?? given.domains?.[first];
+      return fromNumbers(clamped(values, domain), input.dtype);
     };
     inputs[name] = { ...input, fill };
   }

@@ -78,7 +78,9 @@ function launchHints(
   const { grid, workgroupSize } = dispatches.at(-1)!;
   const words = tokenize(last.entry.source.code).map(({ text }) => text);
   const isFlat = grid[1] === 1 &&
-    words.some((word, at) => /(id|group)/i.test(word) && /^\.x?yz?$/.test(words[at + 1] + words[at + 2]));
+    words.some((word, at) =>
+      /(id|group)/i.test(word) && /^\.x?yz?$/.test(words[at + 1] + words[at + 2])
+    );
   const isDefault = (last.pass.workgroups ?? last.pass.perThread) === undefined;
   const overruns = findings.some(({ message }) => /writes .*, but |two workgroups/.test(message));
   const isSuspect = isDefault && (isFlat || overruns && words.includes("workgroup_id"));
