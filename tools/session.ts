@@ -13,8 +13,11 @@ import type { RuntimeName } from "./runtimes/runtime.ts";
 export interface WorkContext {
   /** Opens a device, which the work must close. */
   open(): Promise<Gpu>;
-  /** Takes each result as it finishes, so that no signal or failure can lose it. */
-  onResult(result: Result, done: number, total: number): void;
+  /**
+   * Takes each result as it finishes, so that no signal or failure can lose it. Work that opens no
+   * device must name the one that its results are from.
+   */
+  onResult(result: Result, done: number, total: number, device?: Results["device"]): void;
   /** Aborts when the user stops the command. The work then gives what it has, as interrupted. */
   signal: AbortSignal;
 }
@@ -79,7 +82,8 @@ export class Session implements Disposable {
           this.#document(results)
         : await work.perform({
           open: () => this.#open(),
-          onResult(result, done, total): void {
+          onResult: (result, done, total, device): void => {
+            this.#device ??= device;
             keep([result]);
             showProgress(done, total, result.id);
           },

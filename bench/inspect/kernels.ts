@@ -1,4 +1,4 @@
-import type { KernelCounts, KernelEntry, Recording } from "./recording.ts";
+import type { CallEntry, KernelCounts, KernelEntry, Recording } from "./recording.ts";
 
 /** One kernel of a program, gathered from all the devices and threads that ran it. */
 export interface InspectedKernel extends KernelEntry, KernelCounts {
@@ -46,13 +46,19 @@ export function indexOf(recording: Recording): RecordingIndex {
     const name = `${idPart(label)}/${idPart(entryPoint)}`;
     const rank = taken.set(name, (taken.get(name) ?? 0) + 1).get(name)!;
     // A program that was killed may not have counted its last kernels.
-    const all = uses.map(({ key }): KernelCounts => counts[key] ?? { calls: 1, workgroups: 0 });
-    const own = uses.flatMap(({ key }) => callKeys.get(key) ?? []).sort();
+    const all = uses.map(({ key }): KernelCounts =>
+      counts[key] ?? { calls: 1, workgroups: 0, unread: 0 }
+    );
+    const total = (count: "calls" | "workgroups" | "unread"): number =>
+      all.reduce((sum, it) => sum + it[count], 0);
+    const own = uses.flatMap(({ key }) => callKeys.get(key) ?? [])
+      .sort(new Intl.Collator("en", { numeric: true }).compare);
     index.kernels.push({
       ...uses[0],
       id: `inspect/${name}${rank > 1 ? `#${rank}` : ""}/yours`,
-      calls: all.reduce((sum, { calls }) => sum + calls, 0),
-      workgroups: all.reduce((sum, { workgroups }) => sum + workgroups, 0),
+      calls: total("calls"),
+      workgroups: total("workgroups"),
+      unread: total("unread"),
       unrecorded: all.find((it) => it.unrecorded)?.unrecorded,
       unwatched: all.find((it) => it.unwatched)?.unwatched,
       callKeys: own.filter((key) => !key.endsWith(".nan")),
@@ -65,4 +71,15 @@ export function indexOf(recording: Recording): RecordingIndex {
 /** A kernel's name in findings: its id without the parts that all share. */
 export function nameOf({ id }: Pick<InspectedKernel, "id">): string {
   return id.split("/").slice(1, -1).join("/");
+}
+
+/** A kernel's recorded calls, one at a time. One that was cut short is left out. */
+export function* recordedCalls(
+  { callKeys }: InspectedKernel,
+  recording: Recording,
+): Generator<CallEntry> {
+  for (const key of callKeys) {
+    const entry = recording.get(key);
+    if (entry?.kind === "call") yield entry;
+  }
 }

@@ -6,7 +6,7 @@
 
 import { InputError } from "../../kernels/runtime/mod.ts";
 import type { Results } from "../results/results.ts";
-import { gapsOf, type InspectionOptions, judgeRecording } from "./inspection.ts";
+import { type InspectionOptions, judgeRecording } from "./inspection.ts";
 import { indexOf } from "./kernels.ts";
 import { Recorder } from "./record/recorder.ts";
 import type { RecordingEntry } from "./recording.ts";
@@ -16,8 +16,8 @@ export type { InspectionOptions };
 
 /** A device that is being recorded. */
 export interface Inspection {
-  /** Ends the recording, and judges it. `gaps` tells what could not be checked. */
-  finish(options?: InspectionOptions): Promise<Results & { gaps: string[] }>;
+  /** Ends the recording, and judges it. */
+  finish(options?: InspectionOptions): Promise<Results>;
 }
 
 /**
@@ -39,7 +39,7 @@ export function inspect(
           "no kernel was dispatched; call inspect before the device makes its pipelines",
         );
       }
-      return { ...await judgeRecording(recording, index, options), gaps: gapsOf(index) };
+      return await judgeRecording(recording, index, options);
     },
   };
 }

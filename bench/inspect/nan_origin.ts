@@ -1,67 +1,72 @@
+// Blames the kernels that made NaNs, and not those that only passed them on.
+
 import { reflect } from "../../wgsl/read/reflect.ts";
 import type { Finding } from "../results/results.ts";
-import { type CallCheckOptions, checkCall } from "./check_call.ts";
-import { type InspectedKernel, nameOf } from "./kernels.ts";
+import { checkCall, KERNEL_STEPS } from "./check_call.ts";
+import { type InspectedKernel, nameOf, recordedCalls } from "./kernels.ts";
 import type { CallData, NanEntry, Recording } from "./recording.ts";
-import { holdsNan } from "./scalars.ts";
+import { floatsOfFormat, holdsNan, scalarAt } from "./scalars.ts";
 
-/** The storage variables that held a NaN when a call began. Engines keep one in a uniform on purpose. */
-function nanInputsOf({ shader }: InspectedKernel, { before }: CallData): string[] {
-  return reflect(shader.code).entryPoint(shader.entryPoint).variables
-    .filter(({ name, layout }) => name in before && holdsNan(layout, before[name]))
-    .map(({ name }) => name);
+/** The buffers and textures that held a NaN when a call began. Engines keep one in a uniform on purpose. */
+function nanInputsOf({ shader }: InspectedKernel, { bindings, before }: CallData): string[] {
+  return reflect(shader.code).entryPoint(shader.entryPoint).variables.filter(({ name, layout }) => {
+    const bound = bindings[name];
+    const typeAt = "format" in bound
+      ? () => floatsOfFormat(bound.format)
+      : (offset: number) => scalarAt(layout, offset);
+    return name in before && holdsNan(before[name], typeAt);
+  }).map(({ name }) => name);
 }
 
 /** What to say of a call that wrote a NaN. Nothing, if it passed on an earlier kernel's. */
-async function findingOf(
+async function findingsOf(
   kernel: InspectedKernel,
-  { call, order, inputs }: NanEntry,
-  options: CallCheckOptions,
-): Promise<Finding | undefined> {
-  const base = {
-    kind: "non-finite",
-    severity: "warning",
-    file: nameOf(kernel),
-    caller: kernel.caller,
-  } as const;
+  { call, order, inputs: kept }: NanEntry,
+  recording: Recording,
+  signal?: AbortSignal,
+): Promise<Finding[]> {
+  const recorded = recordedCalls(kernel, recording).find((it) => it.call === call);
+  const caller = recorded?.caller ?? kernel.caller;
+  const base = { kind: "non-finite", severity: "warning", file: nameOf(kernel), caller } as const;
+  const inputs = kept ?? (recorded && { ...recorded, after: undefined });
   if (!inputs) {
     const message = `call ${call} writes the program's first NaN; its inputs could not be kept, ` +
       "so it may have read one";
-    return order === 0 ? { ...base, message } : undefined;
+    return order === 0 ? [{ ...base, message }] : [];
   }
-  const report = await checkCall(kernel, inputs, { ...options, nonFinite: true });
-  const run = typeof report === "string" ? undefined : report;
-  const made = run?.findings.find(({ kind }) =>
-    kind === "non-finite" || kind === "undefined-value"
-  );
-  const tainted = nanInputsOf(kernel, inputs).filter((name) => run?.read.includes(name) ?? true);
+  const options = { stepBudget: KERNEL_STEPS, nonFinite: true, signal };
+  const report = await checkCall(kernel, inputs, options);
+  const { findings = [], read = undefined } = typeof report === "string" ? {} : report;
+  const made = findings.find(({ kind }) => kind === "non-finite" || kind === "undefined-value");
+  // A call that was recorded has had its errors reported.
+  const errors = findings.filter(({ severity }) => severity === "error" && !recorded)
+    .map((it) => ({ ...it, caller }));
+  const held = nanInputsOf(kernel, inputs).filter((name) => read?.includes(name) ?? true);
   // A pool's buffers may hold old NaNs that nothing reads, which must not hide the first new one.
-  if (tainted.length === 0 || made && order === 0) {
-    const where = made
+  if (held.length === 0 || made && order === 0) {
+    const cause = made
       ? `: ${made.message}`
-      : ", and its inputs hold none. The CPU's run did not " +
-        "make it, so suspect a built-in's overflow on this GPU, or a workgroup that was not sampled";
-    return { ...base, ...made, message: `call ${call} writes a NaN${where}` };
+      : ", and its inputs hold none. The CPU's run did not make it, so suspect a built-in's " +
+        "overflow on this GPU, or a workgroup that was not sampled";
+    return [...errors, { ...made, ...base, message: `call ${call} writes a NaN${cause}` }];
   }
-  if (order > 0) return undefined;
-  const message = `call ${call} is the first to write a NaN, but ${tainted[0]} already held one, ` +
+  const message = `call ${call} is the first to write a NaN, but ${held[0]} already held one, ` +
     "which no watched kernel made";
-  return { ...base, severity: "note", message };
+  return order > 0 ? errors : [...errors, { ...base, severity: "note", message }];
 }
 
-/** Blames the kernels that made NaNs, and not those that only passed them on. */
+/** The findings of a kernel's first call that wrote a NaN, if it has one. */
 export async function nanFindings(
-  kernels: readonly InspectedKernel[],
+  kernel: InspectedKernel,
   recording: Recording,
-  options: CallCheckOptions,
-): Promise<Map<InspectedKernel, Finding[]>> {
-  const findings = new Map<InspectedKernel, Finding[]>();
-  for (const kernel of kernels) {
-    for (const key of kernel.nanKeys) {
-      const entry = recording.get(key);
-      const finding = entry?.kind === "nan" && await findingOf(kernel, entry, options);
-      if (finding && !findings.has(kernel)) findings.set(kernel, [finding]);
-    }
+  signal?: AbortSignal,
+): Promise<Finding[]> {
+  for (const key of kernel.nanKeys) {
+    const entry = recording.get(key);
+    const findings = entry?.kind === "nan"
+      ? await findingsOf(kernel, entry, recording, signal)
+      : [];
+    if (findings.length > 0) return findings;
   }
-  return findings;
+  return [];
 }

@@ -46,6 +46,8 @@ export interface KernelCounts {
   calls: number;
   /** The workgroups of all its calls. An indirect call adds none. */
   workgroups: number;
+  /** The chosen calls that were submitted, and have not been read back. */
+  unread: number;
   /** Why a chosen call could not be recorded. */
   unrecorded?: string;
   /** Why some of its outputs are not watched for NaNs. */

@@ -148,6 +148,10 @@ export interface Result extends Partial<Timing> {
   calls?: number;
   /** The estimated time of those calls together. */
   totalNs?: number;
+  /** The place in that program's JavaScript that first dispatched it. */
+  caller?: string;
+  /** An inspected kernel's WGSL, in which the lines of its findings and accesses are counted. */
+  code?: string;
   /** What a peak probe measured, such as 3010 GB/s. */
   rate?: { value: number; unit: string };
   /** The bytes that a working-set probe reads again and again. */
@@ -204,6 +208,8 @@ export interface Results {
   };
   /** What the self-test saw the device do where WGSL allows a choice. */
   behaviour?: { name: string; value: string }[];
+  /** A sentence for each part of an inspected program that was not checked. */
+  gaps?: string[];
   /** Present when the run was stopped early. */
   interrupted?: true;
   /** One entry for each id. */

@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { Command, Option } from "commander";
 import { type AcceptedFinding, acceptedText, parseAccepted } from "../../bench/inspect/accepted.ts";
-import { gapsOf, judgeRecording } from "../../bench/inspect/inspection.ts";
+import { judgeRecording } from "../../bench/inspect/inspection.ts";
 import { indexOf } from "../../bench/inspect/kernels.ts";
 import type { Results } from "../../bench/results/results.ts";
 import { GpuError, InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
+import { addExplainFlags, type ExplainFlags, explainOptionOf } from "../explain_flags.ts";
 import { assertDistinct, assertOutput, isStdout, replaceFile } from "../files.ts";
 import { finiteNumber } from "../flag_parsers.ts";
 import { extractKernel } from "../inspect/extract.ts";
@@ -16,12 +17,12 @@ import { stoppedStatus } from "../interrupt.ts";
 import { measure } from "../measure.ts";
 import { addRuntimeFlag, type DeviceFlags } from "../open_gpu.ts";
 import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
-import { printError, showProgress } from "../output/terminal.ts";
+import { printError } from "../output/terminal.ts";
 import { readText } from "../read_file.ts";
 import { requirePermissions } from "../runtimes/runtime.ts";
 import { TemporaryFolder } from "../temporary_folder.ts";
 
-interface InspectFlags extends OutputFlags, Pick<DeviceFlags, "on"> {
+interface InspectFlags extends OutputFlags, ExplainFlags, Pick<DeviceFlags, "on"> {
   kernel?: string[];
   sanitize: "sample" | "full";
   strict?: boolean;
@@ -92,26 +93,20 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
   await measure({
     command: "inspect",
     flags: { ...flags, on: flags.on ?? on },
-    async perform({ open, signal }) {
+    async perform({ open, onResult, signal }) {
       // Findings need no GPU, so a runtime that is missing costs only the times.
       using gpu = !flags.time ? undefined : await open().catch((error) => {
         if (flags.on || !(error instanceof InputError || error instanceof GpuError)) throw error;
         return void printError(`warning: nothing is timed: ${error.message}. Or try --on deno`);
       });
-      const onKernel = (id: string, done: number, total: number): void =>
-        showProgress(done, total, id);
       judged = await judgeRecording(recording, index, {
-        gpu,
-        sanitize,
-        strict,
-        accepted,
-        signal,
-        onKernel,
+        ...{ gpu, sanitize, strict, accepted, explain: explainOptionOf(flags), signal },
+        onResult: (...progress) => onResult(...progress, index.kernels[0].device),
       });
       return isStopped ? { ...judged, interrupted: true } : judged;
     },
     view: (run) => inspectionView(run, flags),
-    warnings: () => gapsOf(index).map((gap) => `note: ${gap}`),
+    warnings: ({ gaps = [] }) => gaps.map((gap) => `note: ${gap}`),
     isWrong: ({ status }) => status === "fail" && !flags.acceptAll,
   });
   if (!judged) return;
@@ -150,7 +145,7 @@ export function createCommand(): Command {
     )
     .option("--show", "open a page in a window, so that you can use it");
   addRuntimeFlag(
-    command,
+    addExplainFlags(command),
     "the WebGPU to time on: deno, dawn, chrome, firefox (default: the program's)",
   );
   return addOutputFlags(command, "print every warning, and not only the first of each kind")

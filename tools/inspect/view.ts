@@ -1,12 +1,10 @@
 import { ratesOf } from "../../bench/results/rates.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
 import { formatNumber, formatTime } from "../../bench/results/units.ts";
-import type { OutputFlags, OwnView } from "../output/emit_results.ts";
+import { type OutputFlags, type OwnView, renderRun } from "../output/emit_results.ts";
 import { withWarning } from "../output/findings.ts";
 import { statusCell } from "../output/results_table.ts";
 import type { Table } from "../output/table.ts";
-import { textAround } from "../output/text_around.ts";
-import { toText } from "../output/text_table.ts";
 
 const FIGURES = ["calls", "each", "total", "share", "GB/s", "of copy"];
 
@@ -14,13 +12,25 @@ function percent(share: number | undefined): string {
   return share ? `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%` : "";
 }
 
+function byTime({ results }: Results): Result[] {
+  return results.toSorted((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0));
+}
+
+function notesOn({ id, caller, sanitized }: Result): string {
+  const isSampled = sanitized && !sanitized.reason && sanitized.workgroups < sanitized.of;
+  return [
+    // Nothing else tells such kernels apart.
+    id.includes("/unlabelled/") && caller?.replace(/^.*[\\/]/, ""),
+    isSampled && `sanitized ${sanitized.workgroups} of ${sanitized.of} workgroups`,
+  ].filter(Boolean).join(", ");
+}
+
 /** A program's kernels, those that take the most time first. */
 function kernelsTable(run: Results): Table {
   const whole = run.results.reduce((sum, { totalNs = 0 }) => sum + totalNs, 0);
-  const rows = run.results.toSorted((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0)).map((result) => {
-    const { id, status, calls, medianNs, totalNs, sanitized } = result;
+  const rows = byTime(run).map((result) => {
+    const { id, status, calls, medianNs, totalNs } = result;
     const { gbPerSecond, copyShare } = ratesOf(result, run);
-    const isSampled = sanitized && !sanitized.reason && sanitized.workgroups < sanitized.of;
     return [
       id,
       withWarning(statusCell(status), result),
@@ -30,7 +40,7 @@ function kernelsTable(run: Results): Table {
       percent(totalNs && totalNs / whole),
       gbPerSecond ? formatNumber(gbPerSecond) : "",
       percent(copyShare),
-      isSampled ? `sanitized ${sanitized.workgroups} of ${sanitized.of} workgroups` : "",
+      notesOn(result),
     ];
   });
   const figures = FIGURES.map((title) => ({ title, numeric: true }));
@@ -53,8 +63,8 @@ function abridged(result: Result): Result {
 }
 
 /** How `inspect` shows a run. */
-export function inspectionView(run: Results, { verbose, markdown }: OutputFlags): OwnView {
+export function inspectionView(run: Results, flags: OutputFlags): OwnView {
   const table = kernelsTable(run);
-  if (verbose || markdown) return table;
-  return textAround({ ...run, results: run.results.map(abridged) }, toText(table));
+  if (flags.verbose || flags.markdown) return table;
+  return renderRun({ ...run, results: byTime(run).map(abridged) }, flags, table);
 }

@@ -3,7 +3,7 @@ import { texelLayoutOf } from "../../../wgsl/read/texture_formats.ts";
 import type { CallEntry } from "../recording.ts";
 import { type BoundCall, isRange, isWritable } from "./bound_call.ts";
 import { createStaging, type RawDevice, readBack } from "./raw_device.ts";
-import type { BoundRange, BoundView } from "./resources.ts";
+import { type BoundRange, type BoundView, extentOf } from "./resources.ts";
 
 const ROW_ALIGNMENT = 256;
 
@@ -24,15 +24,7 @@ function textureSource(tensor: string, { texture, view }: BoundView): [Source, B
   if ((view.mipLevelCount ?? texture.mipLevelCount - mipLevel) > 1 || texture.sampleCount > 1) {
     throw new RangeError(`${tensor} has several mip levels or samples`);
   }
-  const scaled = (size: number): number => Math.max(1, size >> mipLevel);
-  const layers = view.dimension === "2d" ? 1 : texture.depthOrArrayLayers - baseArrayLayer;
-  const [width, height, depth] = [
-    scaled(texture.width),
-    scaled(texture.height),
-    texture.dimension === "3d"
-      ? scaled(texture.depthOrArrayLayers)
-      : view.arrayLayerCount ?? layers,
-  ];
+  const [width, height, depth] = extentOf({ texture, view });
   const row = width * texelLayoutOf(format).bytes;
   const bytesPerRow = Math.ceil(row / ROW_ALIGNMENT) * ROW_ALIGNMENT;
   const source: Source = {
@@ -148,12 +140,6 @@ export class CallCopy {
     }
     const grid: Grid = "buffer" in this.#call.grid ? [x, y, z] : this.#call.grid;
     return { ...data, grid, bindings };
-  }
-
-  /** Frees copies that were submitted, and are no longer wanted. */
-  discard(): void {
-    this.#receipt?.destroy();
-    for (const { staging } of this.#staged) staging.destroy();
   }
 
   #stage(encoder: GPUCommandEncoder, name: string, when: "before" | "after"): void {

@@ -1,13 +1,13 @@
 import { COMPUTE_STAGE, USAGE } from "../../../kernels/runtime/device/flags.ts";
 import type { Binding, Grid } from "../../../wgsl/read/dispatch.ts";
 import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
+import { handleOf } from "../../../wgsl/read/shader_interface.ts";
 import type { CallData, NanEntry } from "../recording.ts";
-import { floatPatternOf } from "../scalars.ts";
-import { type BoundCall, isRange, isWritable } from "./bound_call.ts";
+import { type BoundCall, isWritable } from "./bound_call.ts";
 import type { SplitPass } from "./compute_pass.ts";
-import { LANES, MOST_KERNELS, nanWatchCode, SAVED_WORDS } from "./nan_watch_shader.ts";
+import { LANES, MOST_KERNELS, nanWatchCode, SAVED_WORDS, takesNans } from "./nan_watch_shader.ts";
 import { createStaging, type RawDevice, readBack } from "./raw_device.ts";
-import type { BoundRange } from "./resources.ts";
+import { type BoundRange, type BoundView, extentOf } from "./resources.ts";
 
 /** WebGPU's default limit for a binding. */
 const STORE_BYTES = 2 ** 27;
@@ -28,10 +28,8 @@ interface WatchPipelines {
 
 /** How one kernel is watched. */
 interface WatchedKernel extends WatchPipelines {
-  /** Its buffers, in the watch's order. An indirect call's grid follows them. */
+  /** Its buffers and the textures that it writes, in the watch's order. An indirect call's grid follows them. */
   variables: ModuleVariable[];
-  /** Whether those are all that it reads. */
-  isWhole: boolean;
   grids: Map<string, GPUBuffer>;
   isReported?: boolean;
 }
@@ -39,11 +37,18 @@ interface WatchedKernel extends WatchPipelines {
 /** Encodes the watch on one side of a call. */
 export type CallWatch = (pass: SplitPass, side: "before" | "after") => void;
 
+/** A texel counts as one word. */
+function wordsIn(source: BoundRange | BoundView): number {
+  return "buffer" in source ? source.size / 4 : extentOf(source).reduce((all, it) => all * it);
+}
+
 /** Watches every call on one device for NaNs, on the GPU and without waiting for it. */
 export class NanWatch {
   /** Its first word is not zero. */
   readonly store: GPUBuffer;
   readonly #device: RawDevice;
+  /** One word, bound where a call has no indirect grid. */
+  readonly #noGrid: BoundRange;
   readonly #pipelines = new Map<string, WatchPipelines>();
   readonly #kernels: (WatchedKernel | undefined)[] = [];
 
@@ -52,6 +57,8 @@ export class NanWatch {
     const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
     this.store = device.createBuffer({ label: "kgauge", size: STORE_BYTES, usage });
     device.writeBuffer(this.store, 0, Uint32Array.of(1));
+    const buffer = device.createBuffer({ label: "kgauge", size: 4, usage: USAGE.STORAGE });
+    this.#noGrid = { buffer, offset: 0, size: 4 };
   }
 
   /** The watch for a call of kernel number `index`, if it writes floats, and what that misses. */
@@ -63,24 +70,26 @@ export class NanWatch {
     if (index >= MOST_KERNELS) return { misses: `it is past the first ${MOST_KERNELS} kernels` };
     if (!(index in this.#kernels)) this.#kernels[index] = this.#prepare(all);
     const kernel = this.#kernels[index];
-    const writesTexture = all.some((it) => it.space === "handle" && isWritable(it));
-    let misses = writesTexture ? "it writes a texture" : undefined;
-    if (!kernel) return { misses };
+    if (!kernel) return {};
 
-    const bound = new Map(call.variables.filter(isRange).map((it) => [it.variable, it.resource]));
-    const ranges = kernel.variables.map((it) => bound.get(it)!);
-    const words = ranges.filter((_, at) => isWritable(kernel.variables[at]))
-      .reduce((sum, { size }) => sum + size / 4, 0);
-    if (words > SAVED_WORDS) misses = "a call's outputs pass 64 MiB";
-    const [grid, indirect] = this.#gridOf(call, ranges[0]);
+    const bound = new Map(call.variables.map((it) => [it.variable, it.resource]));
+    const sources = kernel.variables.map((it) => bound.get(it) as BoundRange | BoundView);
+    const words = sources.filter((_, at) => isWritable(kernel.variables[at]))
+      .reduce((sum, it) => sum + wordsIn(it), 0);
     const alignment = this.#device.limits.minStorageBufferOffsetAlignment!;
-    if (ranges.some(({ offset, size }) => offset % alignment !== 0 || size === 0)) {
+    if (sources.some((it) => "buffer" in it && (it.offset % alignment !== 0 || it.size === 0))) {
       return { misses: "a uniform's offset does not suit a storage binding" };
     }
+    const misses = words > SAVED_WORDS
+      ? "a call's outputs pass 64 MiB"
+      : all.some((it) => takesNans(it) && !kernel.variables.includes(it))
+      ? "it writes nearly as many buffers as the device can bind"
+      : undefined;
+    const [grid, indirect] = this.#gridOf(call);
     const resources = [
       { buffer: this.store },
       { buffer: this.#uniformOf(index, grid) },
-      ...ranges,
+      ...sources.map((it) => "buffer" in it ? it : it.texture.createView({ ...it.view, usage: 0 })),
       indirect,
     ];
     const group = this.#device.createBindGroup({
@@ -107,9 +116,7 @@ export class NanWatch {
       );
       if (!kernel || kernel.isReported || !isTaken) continue;
       kernel.isReported = true;
-      const inputs = keptAt && kernel.isWhole
-        ? await this.#inputsOf(kernel, keptAt, grid)
-        : undefined;
+      const inputs = keptAt ? await this.#inputsOf(kernel, keptAt, grid) : undefined;
       found.push([index, { kind: "nan", call, order, inputs }]);
     }
     return found;
@@ -119,8 +126,8 @@ export class NanWatch {
    * The grid as the watch is told it, and the last buffer that it binds. For an indirect call that
    * holds the grid, and the first number says where; otherwise it is one word that means nothing.
    */
-  #gridOf({ grid }: BoundCall, any: BoundRange): [Grid, BoundRange] {
-    if (!("buffer" in grid)) return [grid, { ...any, size: 4 }];
+  #gridOf({ grid }: BoundCall): [Grid, BoundRange] {
+    if (!("buffer" in grid)) return [grid, this.#noGrid];
     const within = grid.offset % this.#device.limits.minStorageBufferOffsetAlignment!;
     const range = { buffer: grid.buffer, offset: grid.offset - within, size: within + 12 };
     return [[within / 4, 0, 0], range];
@@ -138,35 +145,33 @@ export class NanWatch {
   }
 
   #prepare(all: readonly ModuleVariable[]): WatchedKernel | undefined {
-    const rank = (it: ModuleVariable): number =>
-      !isWritable(it) ? 2 : floatPatternOf(it.layout) ? 0 : 1;
+    if (!all.some(takesNans)) return undefined;
+    const rank = (it: ModuleVariable): number => takesNans(it) ? 0 : isWritable(it) ? 1 : 2;
     // The store and an indirect grid take a binding each.
-    const variables = all.filter(({ space }) => space === "storage" || space === "uniform")
+    const buffers = all.filter(({ space }) => space === "storage" || space === "uniform")
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, this.#device.limits.maxStorageBuffersPerShaderStage! - 2);
-    if (variables.length === 0 || rank(variables[0]) > 0) return undefined;
-    const written = variables.filter(isWritable).map(({ layout }) => floatPatternOf(layout));
-    const code = nanWatchCode(written, variables.length + 1);
-    if (!this.#pipelines.has(code)) {
-      this.#pipelines.set(code, this.#compile(code, variables.length + 1));
-    }
-    const isWhole = variables.length === all.length;
-    return { ...this.#pipelines.get(code)!, variables, isWhole, grids: new Map() };
+    const variables = [...all.filter((it) => it.space === "handle" && takesNans(it)), ...buffers];
+    const code = nanWatchCode(variables, buffers.length === all.length);
+    if (!this.#pipelines.has(code)) this.#pipelines.set(code, this.#compile(code, variables));
+    return { ...this.#pipelines.get(code)!, variables, grids: new Map() };
   }
 
-  #compile(code: string, buffers: number): WatchPipelines {
+  #compile(code: string, variables: readonly ModuleVariable[]): WatchPipelines {
     const device = this.#device;
-    const types: GPUBufferBindingType[] = [
-      "storage",
-      "uniform",
-      ...Array(buffers).fill("read-only-storage"),
+    const readOnly = { buffer: { type: "read-only-storage" } } as const;
+    const kinds: Partial<GPUBindGroupLayoutEntry>[] = [
+      { buffer: { type: "storage" } },
+      { buffer: { type: "uniform" } },
+      ...variables.map((it) =>
+        it.space !== "handle" ? readOnly : {
+          texture: { sampleType: "unfilterable-float", viewDimension: handleOf(it).dimension },
+        } as const
+      ),
+      readOnly,
     ];
     const layout = device.createBindGroupLayout({
-      entries: types.map((type, binding) => ({
-        binding,
-        visibility: COMPUTE_STAGE,
-        buffer: { type },
-      })),
+      entries: kinds.map((kind, binding) => ({ ...kind, binding, visibility: COMPUTE_STAGE })),
     });
     const module = device.createShaderModule({ label: "kgauge's watch for NaNs", code });
     const [before, after] = ["before", "after"].map((entryPoint) =>

@@ -1,10 +1,16 @@
 // Runs before and after every call of a kernel, and finds the first that writes a NaN where there
 // was none. That call's inputs are then kept, so that the CPU can find the line.
 //
-// nan_watch.ts adds the kernel's buffers, `size_of` and `word_of` to read them by number, the
-// constants below, and `scan`, which calls `is_new_nan` on each float of the outputs.
-//   BUFFERS  how many buffers there are
-//   WRITTEN  how many of them, from the first, the kernel can write
+// A source is one of the kernel's buffers or textures, read as words. nan_watch_shader.ts adds them,
+// `size_of` and `word_of` to read them by number, `save`, which copies the outputs to the store,
+// `scan`, which calls `is_new_nan` on each word of the outputs, and these constants:
+//   SOURCES       how many there are
+//   WRITTEN       how many of them, from the first, the kernel can write
+//   KEEPS_INPUTS  whether they are all that the kernel uses, and all buffers
+
+// The floats that a word holds, if any.
+const SINGLE = 1u;
+const HALVES = 2u;
 
 struct Report {
   calls: atomic<u32>,
@@ -35,16 +41,21 @@ struct Call {
 
 var<workgroup> keep_at: u32;
 
-fn nans_in(word: u32, is_single: bool, is_half: bool) -> vec3<bool> {
-  let halves = vec2(word, word >> 16u) & vec2(0x7fffu);
-  return vec3(is_single & ((word & 0x7fffffffu) > 0x7f800000u), vec2(is_half) & (halves > vec2(0x7c00u)));
+fn nans_in(word: u32, floats: u32) -> vec3<bool> {
+  let magnitudes = vec3(word, word, word >> 16u) & vec3(0x7fffffffu, 0x7fffu, 0x7fffu);
+  let infinities = vec3(0x7f800000u, 0x7c00u, 0x7c00u);
+  return (vec3(floats) == vec3(SINGLE, HALVES, HALVES)) & (magnitudes > infinities);
 }
 
-// `place` is the word's place in the pattern of floats, which `singles` and `halves` give.
-fn is_new_nan(word: u32, saved_at: u32, place: u32, singles: u32, halves: u32) -> bool {
-  let bit = select(0u, 1u << place, place < 32u);
-  let now = nans_in(word, (singles & bit) != 0u, (halves & bit) != 0u);
-  return any(now) && any(now & !nans_in(store.words[saved_at], true, true));
+fn is_new_nan(word: u32, saved_at: u32, floats: u32) -> bool {
+  let now = nans_in(word, floats);
+  return any(now) && any(now & !nans_in(store.words[saved_at], floats));
+}
+
+// An f32 that is a NaN if any channel is.
+fn word_of_texel(texel: vec4f) -> u32 {
+  let magnitudes = bitcast<vec4u>(texel) & vec4(0x7fffffffu);
+  return max(max(magnitudes.x, magnitudes.y), max(magnitudes.z, magnitudes.w));
 }
 
 @compute @workgroup_size(LANES)
@@ -59,8 +70,9 @@ fn report() {
   store.reports[call.kernel].nan_call = atomicLoad(&store.reports[call.kernel].calls);
   store.reports[call.kernel].order = atomicAdd(&store.reports_taken, 1u);
   store.reports[call.kernel].grid = array(call.grid.x, call.grid.y, call.grid.z);
-  var total = BUFFERS;
-  for (var buffer = 0u; buffer < BUFFERS; buffer++) { total += min(size_of(buffer), SAVED_WORDS); }
+  if !KEEPS_INPUTS { return; }
+  var total = SOURCES;
+  for (var source = 0u; source < SOURCES; source++) { total += min(size_of(source), SAVED_WORDS); }
   let at = SAVED_WORDS + atomicLoad(&store.words_kept);
   if at + total > arrayLength(&store.words) { return; }
   atomicAdd(&store.words_kept, total);
@@ -80,13 +92,13 @@ fn after(
   let at = workgroupUniformLoad(&keep_at);
   if at == 0u { return; }
   var start = 0u;
-  for (var buffer = 0u; buffer < BUFFERS; buffer++) {
-    let size = size_of(buffer);
-    if lane == 0u { store.words[at + buffer] = size; }
+  for (var source = 0u; source < SOURCES; source++) {
+    let size = size_of(source);
+    if lane == 0u { store.words[at + source] = size; }
     for (var index = lane; index < size; index += LANES) {
-      var word = word_of(buffer, index);
-      if buffer < WRITTEN { word = store.words[start + index]; }
-      store.words[at + BUFFERS + start + index] = word;
+      var word = word_of(source, index);
+      if source < WRITTEN { word = store.words[start + index]; }
+      store.words[at + SOURCES + start + index] = word;
     }
     start += size;
   }

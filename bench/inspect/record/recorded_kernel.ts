@@ -3,7 +3,6 @@ import { type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
 import type { KernelCounts } from "../recording.ts";
 import { bindCall, type BoundCall } from "./bound_call.ts";
 import { CallChooser } from "./call_chooser.ts";
-import type { CallCopy } from "./call_copy.ts";
 import type { GridSource, SplitPass } from "./compute_pass.ts";
 import type { CallWatch, NanWatch } from "./nan_watch.ts";
 import type { Resources } from "./resources.ts";
@@ -17,13 +16,13 @@ interface WatchedCall extends BoundCall {
 
 /** What a recorder knows of one kernel. */
 export class RecordedKernel {
-  readonly counts: KernelCounts = { calls: 0, workgroups: 0 };
+  readonly counts: KernelCounts = { calls: 0, workgroups: 0, unread: 0 };
   readonly entryPoint: string;
   /** Absent if the shader cannot be read. */
   readonly variables?: readonly ModuleVariable[];
   readonly chooser: CallChooser;
-  /** The latest copy in each of the chooser's slots. */
-  readonly copies: CallCopy[] = [];
+  /** The bytes that the recording has in each of the chooser's slots. */
+  readonly slotBytes: number[] = [];
   /** Its calls that were encoded, whether or not they have been submitted. */
   encoded = 0;
   readonly #groups: readonly number[];

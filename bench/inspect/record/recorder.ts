@@ -12,28 +12,39 @@
  */
 
 import { describeDevice } from "../../../kernels/runtime/device/device_info.ts";
-import type { RecordingSink } from "../recording.ts";
-import type { BoundCall } from "./bound_call.ts";
+import type { CallEntry, RecordingSink } from "../recording.ts";
+import type { BoundCall, BoundVariable } from "./bound_call.ts";
 import { CallCopy } from "./call_copy.ts";
 import { callerOf } from "./caller.ts";
 import { type GridSource, SplitPass } from "./compute_pass.ts";
 import { NanWatch } from "./nan_watch.ts";
 import { type RawDevice, rawDeviceOf } from "./raw_device.ts";
 import { RecordedKernel } from "./recorded_kernel.ts";
-import { Resources } from "./resources.ts";
+import { type BoundRange, Resources } from "./resources.ts";
 import { wrap } from "./wrap.ts";
 
-/** The copies of one call, and of all of a device's calls, come to this much at most. */
-const MOST_BYTES = { call: 2 ** 30, all: 2 ** 32 };
+/** The most that is copied: of one call, on the GPU at once, and for a device's whole recording. */
+const MOST_BYTES = { call: 2 ** 30, pending: 2 ** 31, kept: 2 ** 32 };
+
+const POSTPONED = "the copies on the GPU had reached 2 GiB, and the call was not made again";
 
 /** How stale the counts and the watch's reports may be when a program is killed. */
 const SETTLE_MS = 100;
 
+/** A call that is being copied. */
+interface ChosenCall extends Pick<CallEntry, "call" | "caller"> {
+  kernel: RecordedKernel;
+  bound: BoundCall;
+  copy: CallCopy;
+  immediates?: Uint8Array;
+  /** Those that it seemed to have. */
+  traits: number[];
+}
+
 /** What one command buffer holds. */
 interface EncodedWork {
   calls: [kernel: RecordedKernel, workgroups: number][];
-  /** Each begins reading a call's copies. */
-  onSubmit: (() => Promise<void>)[];
+  copies: ChosenCall[];
 }
 
 export class Recorder {
@@ -43,15 +54,16 @@ export class Recorder {
   readonly #sink: RecordingSink;
   readonly #filters: readonly string[];
   readonly #resources: Resources;
-  /** By text, entry point and constants. Those that the filters leave out are null. */
-  readonly #kernels = new Map<string, RecordedKernel | null>();
+  /** By text, entry point and constants. */
+  readonly #kernels = new Map<string, RecordedKernel>();
+  /** Those that the filters leave out are null. */
   readonly #byPipeline = new WeakMap<GPUComputePipeline, RecordedKernel | null>();
   readonly #work = new WeakMap<GPUCommandBuffer, EncodedWork>();
   readonly #counts = { inFlight: 0, unknownCalls: 0, renderPasses: 0 };
   #nans?: NanWatch;
   #reading: Promise<unknown> = Promise.resolve();
   #unpolled = 0;
-  #copiedBytes = 0;
+  readonly #bytes = { pending: 0, kept: 0 };
   #timer?: ReturnType<typeof setTimeout>;
   #savedAt = 0;
   #isStopped = false;
@@ -94,8 +106,7 @@ export class Recorder {
 
   /** Puts the counts in the sink at once, as a program that is exiting must. */
   saveCounts(): void {
-    const kernels = [...this.#kernels.values()].filter((it) => it !== null)
-      .map((it) => [this.#keyOf(it.index), it.counts]);
+    const kernels = Array.from(this.#kernels.values(), (it) => [this.#keyOf(it.index), it.counts]);
     this.#savedAt = Date.now();
     this.#sink.set(this.#id, {
       kind: "counts",
@@ -110,7 +121,7 @@ export class Recorder {
 
   #follow(encoder: GPUCommandEncoder): GPUCommandEncoder {
     if (this.#isStopped) return encoder;
-    const work: EncodedWork = { calls: [], onSubmit: [] };
+    const work: EncodedWork = { calls: [], copies: [] };
     wrap(encoder, "beginComputePass", (begin, descriptor = {}) => {
       const pass = begin(descriptor);
       // The last part of a split pass writes its closing timestamp.
@@ -161,69 +172,88 @@ export class Recorder {
 
   /** Gives null for a kernel that is left out, and nothing for a pipeline that was not seen. */
   #kernelOf(pipeline: GPUComputePipeline, method: object): RecordedKernel | null | undefined {
-    const shader = this.#resources.shaders.get(pipeline);
-    if (!shader || this.#byPipeline.has(pipeline)) return this.#byPipeline.get(pipeline);
+    if (this.#byPipeline.has(pipeline)) return this.#byPipeline.get(pipeline);
+    const shader = this.#resources.shaders.get(pipeline)?.();
+    if (!shader) return undefined;
     const identity = JSON.stringify([shader.entryPoint, shader.overrides]) + shader.code;
-    if (!this.#kernels.has(identity)) {
-      const kernel = new RecordedKernel(this.#kernels.size, shader);
-      const { entryPoint } = kernel;
-      const isWanted = this.#filters.length === 0 ||
-        this.#filters.some((it) => shader.label.includes(it) || entryPoint.includes(it));
-      this.#kernels.set(identity, isWanted ? kernel : null);
-      if (isWanted) {
-        const { subgroupMinSize, subgroupMaxSize } = this.#device.adapterInfo;
-        this.#sink.set(this.#keyOf(kernel.index), {
-          kind: "kernel",
-          shader: { ...shader, entryPoint },
-          device: describeDevice(this.#device.adapterInfo),
-          subgroupSize: Math.min(Math.max(32, subgroupMinSize || 32), subgroupMaxSize || 32),
-          firstUse: performance.timeOrigin + performance.now(),
-          caller: callerOf(method),
-        });
-      }
+    const kernel = this.#kernels.get(identity) ?? new RecordedKernel(this.#kernels.size, shader);
+    const { entryPoint } = kernel;
+    const isWanted = this.#filters.length === 0 ||
+      this.#filters.some((it) => shader.label.includes(it) || entryPoint.includes(it));
+    if (isWanted && !this.#kernels.has(identity)) {
+      this.#kernels.set(identity, kernel);
+      const { subgroupMinSize, subgroupMaxSize } = this.#device.adapterInfo;
+      this.#sink.set(this.#keyOf(kernel.index), {
+        kind: "kernel",
+        shader: { ...shader, entryPoint },
+        device: describeDevice(this.#device.adapterInfo),
+        subgroupSize: Math.min(Math.max(32, subgroupMinSize || 32), subgroupMaxSize || 32),
+        firstUse: performance.timeOrigin + performance.now(),
+        caller: callerOf(method),
+      });
     }
-    return this.#byPipeline.set(pipeline, this.#kernels.get(identity)!).get(pipeline);
+    return this.#byPipeline.set(pipeline, isWanted ? kernel : null).get(pipeline);
   }
 
-  /** Arranges for a call to be copied, if it is one of those that are checked. */
+  /** What the host last wrote to a uniform. */
+  readonly #mirrored = ({ resource }: BoundVariable): Uint8Array | undefined => {
+    const { buffer, offset } = resource as BoundRange;
+    return this.#resources.mirrors.get(buffer)?.subarray(offset);
+  };
+
+  /** Arranges for a call to be copied, if it may be one of those that are checked. */
   #copyOf(
     kernel: RecordedKernel,
-    call: BoundCall,
+    bound: BoundCall,
     { immediates }: SplitPass,
     work: EncodedWork,
     method: object,
   ): CallCopy | undefined {
-    const slot = kernel.chooser.choose(call, this.#resources, immediates);
-    if (slot === undefined) return undefined;
-    const refuse = (reason: string): undefined => void (kernel.counts.unrecorded ??= reason);
+    const { chooser, counts, encoded: call } = kernel;
+    const traits = chooser.traitsOf(bound, this.#mirrored, immediates);
+    if (!chooser.wants(traits, call)) return undefined;
     let copy: CallCopy;
     try {
-      copy = new CallCopy(this.#raw, call);
+      copy = new CallCopy(this.#raw, bound);
+      if (copy.bytes > MOST_BYTES.call) throw new Error("a call's inputs and outputs pass 1 GiB");
     } catch (error) {
-      return refuse((error as Error).message);
+      chooser.copy(traits, 0);
+      return void (counts.unrecorded = (error as Error).message);
     }
-    const replaced: CallCopy | undefined = kernel.copies[slot];
-    const total = this.#copiedBytes + copy.bytes - (replaced?.bytes ?? 0);
-    if (copy.bytes > MOST_BYTES.call) return refuse("a call's inputs and outputs pass 1 GiB");
-    if (total > MOST_BYTES.all) return refuse("the recording has reached 4 GiB");
-    this.#copiedBytes = total;
-    kernel.copies[slot] = copy;
-    const facts = { kind: "call", call: kernel.encoded, caller: callerOf(method) } as const;
-    const immediate = kernel.variables!.find(({ space }) => space === "immediate");
-    work.onSubmit.push(async () => {
-      if (kernel.copies[slot] !== copy) return copy.discard();
-      try {
-        const { bindings, ...data } = await copy.read();
-        const own = immediate && { [immediate.name]: immediates ?? new Uint8Array() };
-        const entry = { ...facts, ...data, bindings: { ...bindings, ...own } };
-        if (kernel.copies[slot] === copy) {
-          this.#sink.set(`${this.#keyOf(kernel.index)}.${slot}`, entry);
-        }
-      } catch (error) {
-        refuse((error as Error).message);
-      }
-    });
+    if (this.#bytes.pending + copy.bytes > MOST_BYTES.pending) {
+      return void (counts.unrecorded ??= POSTPONED);
+    }
+    if (counts.unrecorded === POSTPONED) delete counts.unrecorded;
+    this.#bytes.pending += copy.bytes;
+    chooser.copy(traits, copy.bytes);
+    work.copies.push({ kernel, bound, copy, immediates, traits, call, caller: callerOf(method) });
     return copy;
+  }
+
+  /** Reads a call's copies, and puts them in the sink if they prove to be wanted. */
+  async #keep({ kernel, bound, copy, immediates, traits, ...facts }: ChosenCall): Promise<void> {
+    const { chooser, counts, slotBytes } = kernel;
+    counts.unread++;
+    try {
+      const { grid, bindings, ...data } = await copy.read();
+      const uniformOf = ({ variable }: BoundVariable): Uint8Array =>
+        bindings[variable.name] as Uint8Array;
+      const found = chooser.traitsOf({ ...bound, grid }, uniformOf, immediates);
+      const slot = chooser.slotFor(found, traits, copy.bytes);
+      if (slot === undefined) return;
+      const kept = this.#bytes.kept + copy.bytes - (slotBytes[slot] ?? 0);
+      if (kept > MOST_BYTES.kept) throw new Error("the recording has reached 4 GiB");
+      [this.#bytes.kept, slotBytes[slot]] = [kept, copy.bytes];
+      const immediate = kernel.variables!.find(({ space }) => space === "immediate");
+      const own = immediate && { [immediate.name]: immediates ?? new Uint8Array() };
+      const entry = { ...facts, ...data, grid, bindings: { ...bindings, ...own } };
+      this.#sink.set(`${this.#keyOf(kernel.index)}.${slot}`, { kind: "call", ...entry });
+    } catch (error) {
+      counts.unrecorded = (error as Error).message;
+    } finally {
+      counts.unread--;
+      this.#bytes.pending -= copy.bytes;
+    }
   }
 
   #submitted(buffer: GPUCommandBuffer): void {
@@ -236,7 +266,7 @@ export class Recorder {
     }
     this.#unpolled += work.calls.length;
     this.#counts.inFlight += work.calls.length;
-    if (work.onSubmit.length > 0) this.#await(Promise.all(work.onSubmit.map((read) => read())));
+    for (const chosen of work.copies) this.#await(this.#keep(chosen));
     this.#timer ??= setTimeout(() => this.flush(), SETTLE_MS);
   }
 

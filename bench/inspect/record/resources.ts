@@ -36,7 +36,7 @@ export interface GroupContents {
 
 /** What one device has made. */
 export class Resources {
-  readonly shaders = new WeakMap<GPUComputePipeline, Shader>();
+  readonly shaders = new WeakMap<GPUComputePipeline, () => Shader>();
   readonly groups = new WeakMap<GPUBindGroup, GroupContents>();
   /** What the host last wrote to each uniform buffer. */
   readonly mirrors = new WeakMap<GPUBuffer, Uint8Array>();
@@ -104,7 +104,8 @@ export class Resources {
       const { usage } = descriptor;
       const isBindable = usage & (TEXTURE_USAGE.SAMPLED | TEXTURE_USAGE.STORAGE);
       if (!isBindable || usage & TRANSIENT_ATTACHMENT) return create(descriptor);
-      const texture = create({ ...descriptor, usage: usage | TEXTURE_USAGE.COPY_SRC });
+      const added = TEXTURE_USAGE.COPY_SRC | TEXTURE_USAGE.SAMPLED;
+      const texture = create({ ...descriptor, usage: usage | added });
       define(texture, "usage", usage);
       this.#wholes.set(texture, { texture, view: {} });
       wrap(texture, "createView", (create, view = {}) => {
@@ -128,16 +129,20 @@ export class Resources {
       modules.set(module, descriptor.code);
       return module;
     });
-    const noting = ({ label, compute }: GPUComputePipelineDescriptor) => {
+    const noting = ({ compute }: GPUComputePipelineDescriptor) => {
       const { module, entryPoint, constants } = compute;
       const code = modules.get(module);
-      const labels = [...new Set([label, module.label])].filter(Boolean).join(":");
       // A bool constant may be given as true or false.
       const overrides = Object.fromEntries(
         Object.entries(constants ?? {}).map(([name, value]) => [name, Number(value)]).sort(),
       );
       return (pipeline: GPUComputePipeline): GPUComputePipeline => {
-        if (code) this.shaders.set(pipeline, { label: labels, code, entryPoint, overrides });
+        // A program may set the labels later.
+        const label = (): string =>
+          [...new Set([pipeline.label, module.label])].filter(Boolean).join(":");
+        if (code) {
+          this.shaders.set(pipeline, () => ({ label: label(), code, entryPoint, overrides }));
+        }
         return pipeline;
       };
     };
@@ -179,4 +184,16 @@ export function bytesIn(source: AllowSharedBufferSource): Uint8Array {
   return ArrayBuffer.isView(source)
     ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
     : new Uint8Array(source);
+}
+
+/** The width, the height, and the depth or layers of a view's first mip level. */
+export function extentOf({ texture, view }: BoundView): [number, number, number] {
+  const { baseMipLevel = 0, baseArrayLayer = 0, dimension, arrayLayerCount } = view;
+  const scaled = (size: number): number => Math.max(1, size >> baseMipLevel);
+  const layers = dimension === "2d" ? 1 : texture.depthOrArrayLayers - baseArrayLayer;
+  return [
+    scaled(texture.width),
+    scaled(texture.height),
+    texture.dimension === "3d" ? scaled(texture.depthOrArrayLayers) : arrayLayerCount ?? layers,
+  ];
 }

@@ -63,3 +63,55 @@ Deno.test("a NaN that the program uploaded gets a note", async () => {
   submit((pass) => copy(pass, [buffer([1, NaN, 3, 4]), buffer([0, 0, 0, 0])]));
   assert.deepEqual((await finish()).summary, { copy: "pass, note non-finite undefined" });
 });
+
+Deno.test("a NaN is seen in any member of a struct, however long that is", async () => {
+  const { buffer, kernel, submit, finish } = await program();
+  const types = {
+    "y.total": "total: f32, ids: array<u32>",
+    "y.first[40]": "first: array<f32, 50>, ids: array<i32, 50>",
+    "y.cells[1].at": "count: u32, cells: array<Cell>",
+  };
+  submit((pass) => {
+    for (const [index, [place, members]] of Object.entries(types).entries()) {
+      const structs = `struct Cell { ids: array<i32, 40>, at: f32 } struct All { ${members} }`;
+      const body = `if i == 0u { ${place} = (x[0] * 2.0) / (x[0] * x[0]); }`;
+      const code = shader(structs + X + Y.replace("array<f32>", "All"), body);
+      kernel(`k${index}`, code)(pass, [buffer([0]), buffer(Array(100).fill(0))]);
+    }
+  });
+  assert.deepEqual((await finish()).summary, { k0: BLAMED, k1: BLAMED, k2: BLAMED });
+});
+
+Deno.test("a NaN in a texture is traced, and a kernel that reads it there is not blamed", async () => {
+  const { device, buffer, kernel, submit, finish } = await program();
+  const usage = GPUTextureUsage.STORAGE_BINDING | GPUTextureUsage.TEXTURE_BINDING;
+  const view = device.createTexture({ size: [4, 3], format: "rgba16float", usage }).createView();
+  const output = "@group(0) @binding(1) var image: texture_storage_2d<rgba16float, write>;";
+  const ratio = "vec4(0.0, 0.0, (x[i] * 2.0) / (x[i] * x[i]), 1.0)";
+  const draw = kernel("draw", shader(X + output, `textureStore(image, vec2(i, 2u), ${ratio});`));
+  const input = "@group(0) @binding(0) var image: texture_2d<f32>;";
+  const read = kernel("read", shader(input + Y, "y[i] = textureLoad(image, vec2(i, 2u), 0).z;"));
+  submit((pass) => {
+    draw(pass, [buffer([1, 1, 1, 0]), view]);
+    read(pass, [view, buffer([0, 0, 0, 0])]);
+  });
+  const { summary, gaps } = await finish();
+  assert.deepEqual([summary, gaps], [{ draw: BLAMED, read: "pass" }, undefined]);
+});
+
+Deno.test("the error behind a late NaN is reported too", async () => {
+  const { buffer, kernel, submit, finish } = await program();
+  const [count, root] = [buffer([3, 3, 3, 3]), buffer([0, 0, 0, 0])];
+  const down = kernel("down", shader(Y, "y[i] -= 1.0;"));
+  const sqrt = kernel("sqrt", shader(X + Y, "y[i] = sqrt(x[i]);"));
+  submit((pass) => {
+    for (let call = 0; call < 5; call++) {
+      down(pass, [undefined, count]);
+      sqrt(pass, [count, root]);
+    }
+  });
+  assert.equal(
+    (await finish()).summary.sqrt,
+    "fail, error undefined-value 2, warning non-finite 2",
+  );
+});

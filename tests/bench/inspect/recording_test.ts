@@ -37,7 +37,7 @@ Deno.test("a call's inputs are taken in the middle of a pass, and the results ar
   assert.equal(x.usage, STORAGE | COPY_DST);
   const { summary, results, gaps } = await finish();
   assert.deepEqual(summary, { copy: "pass", scatter: STRAY, inside: "pass" });
-  assert.deepEqual([results.map(({ calls }) => calls), gaps], [[2, 1, 1], []]);
+  assert.deepEqual([results.map(({ calls }) => calls), gaps], [[2, 1, 1], undefined]);
   assert.match(results[1].findings![0].caller!, /inspect\/support\.ts:\d+:\d+$/);
 });
 
@@ -88,8 +88,39 @@ Deno.test("among many calls, those with the extreme grids and uniforms are check
   }
   const { summary, results } = await finish();
   assert.deepEqual(summary, { grown: STRAY, most: STRAY, least: STRAY });
-  // The first four, and the largest.
-  assert.equal(results[0].sanitized!.of, 1 + 2 + 3 + 4 + 51);
+  // The first 32, and the largest.
+  assert.equal(results[0].sanitized!.of, 32 * 33 / 2 + 51);
+});
+
+Deno.test("an extreme is found among grids that the GPU reads, and uniforms that are written late", async () => {
+  const { device, buffer, kernel, submit, finish } = await program();
+  const y = buffer(Array(200).fill(0));
+  const [n, grid] = [buffer(new Uint32Array(1), UNIFORM), buffer(new Uint32Array(3), INDIRECT)];
+  const uniform = `@group(0) @binding(0) var<uniform> n: u32; ${Y}`;
+  const late = kernel("late", shader(uniform, "if i == 0u { y[n] = 1.0; }"));
+  const indirect = kernel("indirect", shader(Y, "y[i] = 1.0;"));
+  for (let call = 0; call < 60; call++) {
+    submit((pass) => {
+      late(pass, [n, y]);
+      indirect(pass, [undefined, y], grid);
+      device.queue.writeBuffer(n, 0, Uint32Array.of(call === 47 ? 200 : 1 + call));
+      device.queue.writeBuffer(grid, 0, Uint32Array.of(call === 47 ? 51 : call % 50, 1, 1));
+    });
+    await device.queue.onSubmittedWorkDone();
+  }
+  assert.deepEqual((await finish()).summary, { late: STRAY, indirect: STRAY });
+});
+
+Deno.test("explaining counts a kernel's accesses, and notes those that waste", async () => {
+  const { buffer, kernel, submit, finish } = await program();
+  const code = shader(X + Y, "y[i] = x[32u * i];").replace("size(4)", "size(64)");
+  const [x, y] = [2 ** 15, 2 ** 10].map((length) => buffer(Array(length).fill(1)));
+  submit((pass) => kernel("strided", code)(pass, [x, y], 16));
+  const { summary, results: [result] } = await finish({ explain: {} });
+  assert.deepEqual(summary, { strided: "pass, note uncoalesced 2" });
+  const { requests, transactions, ideal } = result.accesses!.find((it) => it.variable === "x")!;
+  assert.deepEqual([requests, transactions, ideal, result.code], [32, 1024, 128, code]);
+  assert.match(result.diagnosis!, /uncoalesced/);
 });
 
 Deno.test("textures are checked, with their rows unpadded", async () => {
@@ -115,7 +146,9 @@ Deno.test("ids come from labels and order, and filters choose among them", async
   const { buffer, kernel, submit, finish } = await program(["a/b"]);
   const code = shader(`override k = 1.0; ${Y}`, "y[i] = k;");
   submit((pass) => {
-    for (const [label, k] of [["a/b", 1], ["other", 3], ["a/b", 2], ["a/b", 1]] as const) {
+    for (
+      const [label, k] of [["other", 1], ["a/b", 1], ["other", 3], ["a/b", 2], ["a/b", 1]] as const
+    ) {
       kernel(label, code, { k })(pass, [undefined, buffer([0, 0, 0, 0])]);
     }
   });

@@ -31,7 +31,7 @@ export async function program(kernels?: string[]) {
     kernel(label: string, code: string, constants = {}) {
       const compute = { module: device.createShaderModule({ code }), constants };
       const pipeline = device.createComputePipeline({ label, layout: "auto", compute });
-      return (pass: GPUComputePassEncoder, resources: Resource[], workgroups = 1) => {
+      return (pass: GPUComputePassEncoder, resources: Resource[], grid: number | GPUBuffer = 1) => {
         const entries = resources.flatMap((it, binding) =>
           it ? { binding, resource: it instanceof GPUBuffer ? { buffer: it } : it } : []
         );
@@ -40,7 +40,8 @@ export async function program(kernels?: string[]) {
           0,
           device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
         );
-        pass.dispatchWorkgroups(workgroups);
+        if (typeof grid === "number") pass.dispatchWorkgroups(grid);
+        else pass.dispatchWorkgroupsIndirect(grid, 0);
       };
     },
     submit(record: (pass: GPUComputePassEncoder) => void) {

@@ -1,0 +1,146 @@
+// Gives one kernel its verdict, from its recorded calls and from what the watch saw.
+
+import { numel } from "../../kernels/runtime/mod.ts";
+import { DEFAULT_MODEL } from "../../wgsl/check/traffic/counts.ts";
+import type { AnyCase } from "../cases/case.ts";
+import type { Finding, MemoryModel, Result } from "../results/results.ts";
+import { isSpeedNote } from "../results/traffic.ts";
+import { type AcceptedFinding, isAccepted } from "./accepted.ts";
+import { type CallReport, checkCall, KERNEL_STEPS } from "./check_call.ts";
+import { type InspectedKernel, nameOf, recordedCalls } from "./kernels.ts";
+import { nanFindings } from "./nan_origin.ts";
+import type { CallEntry, Recording } from "./recording.ts";
+import { replayOf } from "./replay.ts";
+
+/** The steps for one more try at a call of which no workgroup ended. */
+const LONG_WORKGROUP_STEPS = 4 * KERNEL_STEPS;
+
+/** How a kernel is checked. */
+export interface KernelCheckOptions {
+  /** `full` runs every workgroup of each recorded call, however long that takes. */
+  sanitize?: "sample" | "full";
+  /** Turns warnings into errors. */
+  strict?: boolean;
+  /** Findings to report as notes. */
+  accepted?: readonly AcceptedFinding[];
+  /** Counts memory traffic and arithmetic, for this model of a GPU. `{}` is the default model. */
+  explain?: Partial<MemoryModel>;
+  /** Ends it early, with the results so far. */
+  signal?: AbortSignal;
+}
+
+/** A recorded call that is ready to be timed. */
+export interface Replay {
+  declared: AnyCase;
+  /** The workgroups of the kernel's mean call, over this one's. */
+  scale: number;
+}
+
+/** The recorded call whose grid is nearest the kernel's mean. */
+interface TypicalCall extends Pick<Replay, "scale"> {
+  call: CallEntry;
+  report: CallReport;
+}
+
+/** Joins the findings of several calls: each place once, at its gravest, with a count. */
+function merged(findings: readonly Finding[]): Finding[] {
+  const placeOf = ({ kind, line, column }: Finding): string => `${kind} ${line} ${column}`;
+  return Array.from(Map.groupBy(findings, placeOf).values(), (all) => ({
+    ...all.find((it) => it.severity === "error") ?? all.find((it) => it.severity === "warning") ??
+      all[0],
+    count: all.length,
+  }));
+}
+
+function weighed(finding: Finding, { strict, accepted = [] }: KernelCheckOptions): Finding {
+  if (finding.severity === "note") return finding;
+  if (!isAccepted(finding, accepted)) return strict ? { ...finding, severity: "error" } : finding;
+  return { ...finding, severity: "note", message: `(accepted) ${finding.message}` };
+}
+
+/** Sanitizes the recorded calls. `reason` tells why one of them could not be. */
+async function checkCalls(
+  kernel: InspectedKernel,
+  recording: Recording,
+  { sanitize, signal }: KernelCheckOptions,
+): Promise<{ findings: Finding[]; sanitized: Result["sanitized"]; typical?: TypicalCall }> {
+  const findings: Finding[] = [];
+  const sanitized = { workgroups: 0, of: 0, reason: kernel.unrecorded };
+  let [steps, left] = [sanitize === "full" ? Infinity : KERNEL_STEPS, kernel.callKeys.length];
+  let typical: TypicalCall | undefined;
+  for (const call of recordedCalls(kernel, recording)) {
+    const workgroups = numel(call.grid);
+    const isCut = (it: CallReport | string): boolean =>
+      typeof it !== "string" && it.workgroups === 0 && workgroups > 0 &&
+      !it.findings.some(({ severity }) => severity === "error");
+    let report = await checkCall(kernel, call, { stepBudget: Math.max(steps / left--, 0), signal });
+    if (isCut(report) && !sanitized.reason) {
+      const budget = { stepBudget: LONG_WORKGROUP_STEPS, sampleSteps: 0 };
+      report = await checkCall(kernel, call, { ...budget, signal });
+    }
+    sanitized.of += workgroups;
+    if (typeof report === "string" || isCut(report)) {
+      sanitized.reason ??= typeof report === "string"
+        ? report
+        : "no workgroup ended within the budget; try --sanitize full";
+      continue;
+    }
+    steps -= report.steps;
+    sanitized.workgroups += report.workgroups;
+    findings.push(...report.findings.map((it) => ({ ...it, caller: call.caller })));
+    // Only the GPU knows the grids of indirect calls, so the first is taken for the mean.
+    const scale = (kernel.workgroups / kernel.calls || workgroups) / workgroups;
+    if (workgroups > 0 && !(typical && distance(typical.scale) <= distance(scale))) {
+      typical = { call, report, scale };
+    }
+  }
+  if (kernel.unread > 0 || kernel.callKeys.length === 0) {
+    sanitized.reason ??= "the program ended before a call of it could be read back";
+  } else if (!typical) sanitized.reason ??= "its recorded calls have no workgroups";
+  return { findings, sanitized, typical };
+}
+
+function distance(scale: number): number {
+  return Math.abs(Math.log(scale));
+}
+
+/** Counts a call in a run of its own, since the model's subgroups may not be the device's. */
+async function explained(
+  kernel: InspectedKernel,
+  { after: _, ...call }: CallEntry,
+  { explain, sanitize, signal }: KernelCheckOptions,
+): Promise<Pick<Result, "accesses" | "counts" | "findings">> {
+  const { lanes: subgroupSize = DEFAULT_MODEL.lanes, banks } = explain!;
+  const stepBudget = sanitize === "full" ? undefined : KERNEL_STEPS;
+  const options = { explain: true, subgroupSize, banks, stepBudget, signal };
+  const report = await checkCall(kernel, call, options);
+  if (typeof report === "string") return {};
+  return { ...report.explanation, findings: report.findings.filter(isSpeedNote) };
+}
+
+/** Checks a kernel. If it passes, this also gives the call to time. */
+export async function checkKernel(
+  kernel: InspectedKernel,
+  recording: Recording,
+  options: KernelCheckOptions,
+): Promise<{ result: Result; replay?: Replay }> {
+  const { id, calls, caller, shader } = kernel;
+  const { findings: found, sanitized, typical } = await checkCalls(kernel, recording, options);
+  const nans = await nanFindings(kernel, recording, options.signal);
+  const { findings: notes = [], ...explanation } = options.explain && typical
+    ? await explained(kernel, typical.call, options)
+    : {};
+  const findings = [...merged([...found, ...nans]), ...notes].map((it) => weighed(it, options));
+  const errors = new Set(findings.filter((it) => it.severity === "error").map(({ kind }) => kind));
+  const status = errors.size > 0 ? "fail" : sanitized!.reason ? "unchecked" : "pass";
+  const result: Result = {
+    ...{ id, status, reason: [...errors].join(" and ") || sanitized!.reason, calls, caller },
+    ...{ sanitized, code: shader.code, ...explanation },
+    ...findings.length > 0 && { findings },
+  };
+  // A kernel that may never end is not given to the GPU again, even if that was accepted.
+  const mayHang = findings.some(({ kind }) => kind === "endless-loop" || kind === "non-uniform");
+  if (status !== "pass" || mayHang || !typical) return { result };
+  const declared = replayOf(nameOf(kernel), shader, typical.call, typical.report);
+  return { result, replay: { declared, scale: typical.scale } };
+}
