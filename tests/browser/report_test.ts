@@ -13,7 +13,7 @@ function strayValues(source: string, files: string[]) {
     .flatMap((file) => JSON.parse(Deno.readTextFileSync(file)).behaviour ?? [])
     .map(({ name }) => name);
   const rest = questions.reduce((text, question) => text.replace(question, ""), source);
-  return rest.match(/.{0,20}(NaN|undefined|Infinity)/g) ?? [];
+  return rest.match(/.{0,20}(NaN|(?<!leaves )undefined|Infinity)/g) ?? [];
 }
 
 /** Writes a report of stored files and documents, and checks it in Chromium. */
@@ -191,6 +191,74 @@ pageTest("a sweep of one parameter names it", [
 ], async (tab) => {
   assert.deepEqual(await tab.texts("#sweeps th"), ["TILE", "8", "16"]);
 });
+
+const OLD_FAULT = "remainder: with a = -77, b = 5, shift = 4 in lane 1 of iteration 1, got 4, " +
+  "wanted -2 (6152 wrong in all)";
+const peak = (sums: string) =>
+  timedResult(`p/matrix/f16/8x8,sums=${sums}/tile`, 9, { rate: { value: 1, unit: "GFLOP/s" } });
+
+pageTest("doubts, checks, old faults, times of day and peaks' names all show", [
+  runOf(sample(900, 900, { cache: "cold", timer: "gpu" })),
+  runOf(sample(900, 901, { cache: "warm", timer: "host", bytes: 5 })),
+  runOf([{ id: "a/b/f32/4/checked", status: "pass" }], { command: "check" }),
+  runOf([{ id: "p/integers/i32/32-bit/native", status: "fail", reason: OLD_FAULT }], {
+    command: "selftest",
+  }),
+  runOf([peak("f16"), peak("f32")], { command: "peaks", created: "2026-02-01T10:20:30Z" }),
+], async (tab) => {
+  assert.match((await tab.texts("#matrix .warning")).join(), /(?=.*cache)(?=.*timer)(?=.*bytes)/);
+  assert.ok((await tab.texts("#kernels td")).includes("a/b/f32/4/checked"));
+  assert.deepEqual(await tab.texts("#problems h3"), ["Faults of the shader compiler: 1"]);
+  assert.ok((await tab.texts("#runs td")).includes("2026-02-01 10:20:30 UTC"));
+  assert.equal(new Set(await tab.texts("#peaks td:first-child")).size, 2);
+});
+
+function inspected(name: string, calls: number, more: Partial<Result> = {}) {
+  return timedResult(`inspect/${name}/main/yours`, 100, { calls, totalNs: 100 * calls, ...more });
+}
+
+const COST = { requests: 1000, transactions: 32_000, ideal: 4000 };
+
+pageTest(
+  "a program's kernels come by their share, and open to findings and counts on their lines",
+  [
+    runOf([
+      inspected("small", 10),
+      inspected("large", 30, {
+        code: `fn main() {\r\n  y[i] = x[8 * i];\r\n} // ${HOSTILE}`,
+        findings: [{ kind: "uncoalesced", severity: "note", message: "strided", line: 2 }],
+        accesses: [{
+          line: 2,
+          column: 10,
+          variable: "x",
+          space: "storage",
+          access: "load",
+          ...COST,
+        }],
+      }),
+      { id: "inspect/faulty/main/yours", status: "fail", calls: 1, reason: "race" },
+    ], { command: "inspect", gaps: ["2 render passes were not checked"] }),
+  ],
+  async (tab) => {
+    assert.deepEqual(await tab.texts(".kernel h3"), ["faulty/main", "large/main", "small/main"]);
+    assert.deepEqual(await tab.texts(".kernel .share"), ["75%", "25%"]);
+    assert.deepEqual(await tab.texts("#programs .warning"), ["2 render passes were not checked"]);
+    assert.deepEqual(await tab.texts(".listing"), []);
+    await tab.page.click(".kernel:nth-child(2) summary");
+    assert.equal((await tab.texts(".listing li > code")).at(-1), `} // ${HOSTILE}`);
+    assert.match((await tab.texts(".listing li"))[1], /x\[8 \* i\];32K 8×uncoalesced.*strided$/);
+    await tab.page.click(".count");
+    assert.match(
+      (await tab.texts(".tip"))[0],
+      /^1,000 requests cost 32,000 sectors .* ideal is 4,000/,
+    );
+    await tab.page.click("[type=checkbox]");
+    assert.deepEqual(await tab.texts(".kernel h3"), ["faulty/main"]);
+    await tab.page.click("[type=checkbox]");
+    await tab.page.type("[type=search]", "strided");
+    assert.deepEqual(await tab.texts(".kernel h3"), ["large/main"]);
+  },
+);
 
 function hostileRun(command: string) {
   const part = HOSTILE.replaceAll("/", "");

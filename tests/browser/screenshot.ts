@@ -5,9 +5,9 @@
  * @module
  */
 
-import { pathToFileURL } from "node:url";
-import { kgauge, temporaryFolder } from "../support/cli.ts";
+import { temporaryFolder } from "../support/cli.ts";
 import { launch, Tab } from "./browsers.ts";
+import { writePage } from "./page_support.ts";
 
 const MARGIN = 16;
 
@@ -18,10 +18,9 @@ if (!path) {
 }
 
 using folder = temporaryFolder();
-const file = `${folder.path}/kgauge.html`;
-await kgauge(["page", "-o", file]);
+const { url } = await writePage(folder);
 await using browser = await launch("chrome");
-const tab = await Tab.open(browser, pathToFileURL(file).href);
+const tab = await Tab.open(browser, url);
 const { page } = tab;
 await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
 await page.locator("#run-workbench[aria-disabled=false]").click();

@@ -28,6 +28,11 @@ export function faultKey({ severity, kind, file, line, column, message }: Findin
   return JSON.stringify([severity, kind, file, line, detail]);
 }
 
+/** A result's findings, the gravest first, with each fault told once. */
+export function distinctFindings(result: Pick<Result, "findings" | "excused">): Finding[] {
+  return Array.from(Map.groupBy(findingsOf(result), faultKey).values(), ([first]) => first);
+}
+
 /** Whether a result that did not fail has a warning all the same. */
 export function hasWarning(result: Result): boolean {
   return result.status !== "fail" && findingsOf(result).some((it) => it.severity !== "note");

@@ -9,7 +9,7 @@ import type { DType, Feature, Limits } from "../../kernels/runtime/mod.ts";
 import type { PackedSuite } from "./packed_suite.ts";
 
 /** An operation as the workbench offers it. */
-export interface Offer {
+export interface WorkbenchOperation {
   family: string;
   name: string;
   /** What a shape's sizes mean. */
@@ -21,7 +21,7 @@ export interface Offer {
 export interface PageData {
   /** The worker's script. */
   worker: string;
-  offers: Offer[];
+  operations: WorkbenchOperation[];
   /** A saved document. */
   sample: unknown;
   suite?: PackedSuite;
@@ -36,9 +36,9 @@ export type Task =
 export type TaskRequest = { kind: "describe" } | { kind: "run"; task: Task; from: number };
 
 /** A run without its results. */
-export type Header = Omit<Results, "results">;
+export type RunHeader = Omit<Results, "results">;
 
-export interface Description {
+export interface DeviceDescription {
   device: Results["device"];
   features: Feature[];
   limits: Limits;
@@ -56,7 +56,7 @@ export interface Failure {
 /** The results since the last message. `done` jobs are over, and `next` has begun. */
 export interface TaskProgress {
   kind: "progress";
-  header: Header;
+  header: RunHeader;
   results: Result[];
   done: number;
   total: number;
@@ -64,8 +64,8 @@ export interface TaskProgress {
 }
 
 /** What a worker says. Any but progress is its last word. */
-export type Reply =
+export type WorkerReply =
   | TaskProgress
-  | { kind: "described"; description: Description }
+  | { kind: "described"; description: DeviceDescription }
   | { kind: "finished" }
   | { kind: "failed"; failure: Failure };

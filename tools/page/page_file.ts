@@ -2,7 +2,7 @@ import { OPERATIONS } from "../../bench/families.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { htmlFile } from "../report/html/html_file.ts";
 import { element, Markup } from "../report/html/markup.ts";
-import type { Offer, PageData } from "./messages.ts";
+import type { PageData, WorkbenchOperation } from "./messages.ts";
 import type { PackedSuite } from "./packed_suite.ts";
 import sample from "./sample.json" with { type: "json" };
 import { shell } from "./shell.ts";
@@ -20,12 +20,14 @@ export interface Scripts {
  */
 const SCRIPT_SOURCES = ["'unsafe-eval'", "blob:", "data:"];
 
-function offers(): Offer[] {
+function operations(): WorkbenchOperation[] {
   return OPERATIONS.map((operation) => {
     const { family, name, axes, dtypes } = operation;
     const starters = dtypes.flatMap((dtype) => {
       try {
-        return [[dtype, operation.starter(dtype)]];
+        // Its comments name the command and its flags, which the page does not have.
+        const code = operation.starter(dtype).replace(/^.*kgauge try.*\n+/, "");
+        return [[dtype, code.replace(/--per-thread (\d+)/, "$1 elements a thread")]];
       } catch (error) {
         // The library has dtypes that WGSL has no plain shader for.
         if (error instanceof InputError) return [];
@@ -38,7 +40,7 @@ function offers(): Offer[] {
 
 /** kgauge as one HTML file. */
 export function pageFile({ app, worker }: Scripts, suite?: PackedSuite): string {
-  const data: PageData = { worker, offers: offers(), sample, suite };
+  const data: PageData = { worker, operations: operations(), sample, suite };
   // Within a script, HTML heeds nothing but these two.
   const json = new Markup(JSON.stringify(data).replace(/<(?=[/!])/g, "\\u003c"));
   return htmlFile({

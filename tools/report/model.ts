@@ -14,10 +14,10 @@ const RUNTIME_NAMES = new Map([
   ["firefox", "Firefox"],
 ]);
 
-export type Source = { file: string; runs: readonly Results[] } | DenoBenchSource;
+export type ResultsFile = { file: string; runs: readonly Results[] } | DenoBenchFile;
 
 /** The output of `deno bench --json`. */
-export interface DenoBenchSource {
+export interface DenoBenchFile {
   file: string;
   denoBench: DenoBench;
 }
@@ -58,7 +58,7 @@ export interface Report {
   platforms: Platform[];
   /** Oldest first, if all have dates; otherwise in the order of the files. */
   runs: Run[];
-  denoBenches: DenoBenchSource[];
+  denoBenches: DenoBenchFile[];
 }
 
 function runtimeOf({ command = "", device, results }: Results): string {
@@ -121,7 +121,7 @@ function withKnownFaults(run: Results): Results {
 }
 
 /** Gathers the files' runs by platform. A run that comes twice, under any name, counts once. */
-export function buildReport(sources: readonly Source[]): Report {
+export function buildReport(sources: readonly ResultsFile[]): Report {
   const report: Report = { platforms: [], runs: [], denoBenches: [] };
   const seen = new Set<string>();
   const isNew = (identity: unknown): boolean => seen.size < seen.add(JSON.stringify(identity)).size;

@@ -1,6 +1,5 @@
-import { findingsOf } from "../../bench/results/findings.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
-import { faultKey, hasWarning } from "../output/findings.ts";
+import { distinctFindings, faultKey, hasWarning } from "../output/findings.ts";
 import { originOf, type Report } from "./model.ts";
 
 /** Why a result failed, in the words that the report uses. */
@@ -14,7 +13,10 @@ export type Cause =
 
 /** Each cause's heading, and what a reader should make of it. */
 const CAUSES: Readonly<Record<ReportedProblem["cause"], { title: string; about: string }>> = {
-  "wrong result": { title: "Wrong results", about: "The output differs from the reference." },
+  "wrong result": {
+    title: "Wrong results",
+    about: "The output differs from the reference, or from one launch to the next.",
+  },
   "unsafe": {
     title: "Faults in shaders",
     about: "Found by the sanitizer. Even where the output is right, it may be wrong elsewhere.",
@@ -70,7 +72,7 @@ function keyOf({ cause, reason, findings }: ReportedProblem): string {
 export function problemsIn(results: readonly Result[], origin: string): ReportedProblem[] {
   const problems = results.flatMap((result): ReportedProblem[] => {
     const { id, status } = result;
-    const findings = Array.from(Map.groupBy(findingsOf(result), faultKey).values(), ([it]) => it);
+    const findings = distinctFindings(result);
     if (status !== "fail") {
       const cause = hasWarning(result) ? "warning" : "note";
       return findings.length > 0 ? [{ cause, ids: [id], origin, findings }] : [];

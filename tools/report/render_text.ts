@@ -10,6 +10,7 @@ import { matrixBlocks } from "./tables/matrix.ts";
 import { behaviourBlock, checksBlock, peakBlocks, PEAKS_AND_ROOFS } from "./tables/probes.ts";
 import { runsBlock } from "./tables/runs.ts";
 import { sweepBlocks } from "./tables/sweeps.ts";
+import { trafficBlocks } from "./tables/traffic.ts";
 import { variantBlocks } from "./tables/variants.ts";
 
 /** How one kind of text writes each thing. */
@@ -70,6 +71,7 @@ export function reportText(report: Report, markdown = false): string {
   const blocks = [
     runsBlock(report),
     ...times,
+    ...trafficBlocks(report),
     ...runsOf(report, "selftest").flatMap((run) =>
       [checksBlock, behaviourBlock].map((blockOf) => blockOf(run.saved, originOf(run)))
     ),

@@ -1,5 +1,5 @@
 import { readJson } from "../read_results.ts";
-import type { Source } from "./model.ts";
+import type { ResultsFile } from "./model.ts";
 import { parseSource } from "./parse_source.ts";
 
 /** A report may be published, so it names only as many folders as tell a file from the others. */
@@ -11,9 +11,9 @@ function shortName(path: string, paths: readonly string[]): string {
   ) ?? path;
 }
 
-export async function readSources(paths: readonly string[]): Promise<Source[]> {
+export async function readSources(paths: readonly string[]): Promise<ResultsFile[]> {
   const unique = [...new Set(paths)];
-  const sources: Source[] = [];
+  const sources: ResultsFile[] = [];
   for (const path of unique) {
     sources.push({ ...parseSource(await readJson(path), path), file: shortName(path, unique) });
   }

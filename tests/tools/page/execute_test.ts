@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type Ask, execute } from "../../../tools/page/app/execute.ts";
+import { type AskWorker, execute } from "../../../tools/page/app/execute.ts";
 import { runOf, timedResult } from "../../fixtures/results/runs.ts";
 
 const IDS = ["a", "b", "c"];
@@ -15,7 +15,7 @@ async function runThrough(...events: Event[]) {
   };
   const stop = new AbortController();
   let [workers, name] = [0, "A"];
-  const ask: Ask = async (request, signal, onProgress) => {
+  const ask: AskWorker = async (request, signal, onProgress) => {
     assert.ok(request.kind === "run" && !tab.hidden);
     const roofs = { copyBytesPerSecond: ++workers };
     const header = runOf([], { roofs, device: { name, software: false } });

@@ -7,6 +7,7 @@ import type { Draft } from "../../../tools/page/app/draft.ts";
 import { DraftStore } from "../../../tools/page/app/draft_store.ts";
 import { suiteOf } from "../../../tools/page/app/draft_suite.ts";
 import { withFieldNames } from "../../../tools/page/app/field_names.ts";
+import { ownShaderOf, referenceOutline } from "../../../tools/page/app/own_shader.ts";
 import { headline, obstacleTo } from "../../../tools/page/app/verdict.ts";
 import { runOf } from "../../fixtures/results/runs.ts";
 
@@ -56,6 +57,28 @@ Deno.test("the form guesses from the bindings, and what was typed wins", () => {
   assert.throws(() => suiteOf({ ...DRAFT, code: SHADER, shape: "9x9" }), /Sizes must be such as/);
 });
 
+Deno.test("a shader with a square workgroup gets a height and a width, and a fixed one no sizes", () => {
+  const shaderOf = (array: string) =>
+    ownShaderOf({
+      ...DRAFT,
+      shape: "",
+      code: `struct P { width: u32, height: u32, size: vec2u }
+        @group(0) @binding(0) var<storage, read_write> a: ${array};
+        @group(0) @binding(1) var<uniform> p: P;
+        @compute @workgroup_size(16, 8) fn main() { _ = &a; _ = p; }`,
+    })!;
+  const { sizes, buffers, values, workgroups } = shaderOf("array<vec2f>");
+  assert.equal(sizes, "height=64,width=64; height=37,width=53");
+  assert.deepEqual([buffers[0].type, workgroups], ["f32[height,width,2]", "width/16,height/8"]);
+  assert.deepEqual(values.map(([, value]) => value), ["width", "height", "width,height"]);
+  assert.equal(shaderOf("array<f32, 4>").sizes, "");
+});
+
+Deno.test("a type from a link cannot put code into the outline of a reference", () => {
+  const fields = { "type total": "i32:[theirs()]" };
+  assert.doesNotMatch(referenceOutline(ownShaderOf({ ...DRAFT, code: SHADER, fields })!), /theirs/);
+});
+
 Deno.test("a shader says what the device lacks for it", () => {
   const on = (features: "f16"[], storageBuffers: number) =>
     obstacleTo(SHADER, {
@@ -64,7 +87,7 @@ Deno.test("a shader says what the device lacks for it", () => {
       limits: { storageBuffers } as Limits,
     });
   assert.match(on([], 8)!, /needs f16/);
-  assert.match(on(["f16"], 3)!, /binds 4 storage buffers, and this browser allows 3/);
+  assert.match(on(["f16"], 3)!, /binds 4 storage buffers. This browser allows 4 .* needs one/);
   assert.equal(on(["f16"], 4), undefined);
 });
 

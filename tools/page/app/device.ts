@@ -1,14 +1,14 @@
 import { formatBytes } from "../../../bench/results/units.ts";
 import { box, type Content } from "../../report/html/markup.ts";
 import { joined } from "../../report/tables/block.ts";
-import type { Description } from "../messages.ts";
+import type { DeviceDescription } from "../messages.ts";
 import { byId, fill } from "./dom.ts";
-import type { Ask } from "./execute.ts";
+import type { AskWorker } from "./execute.ts";
 
 /** Features that a browser may have, and so whose absence is news. */
 const OF_BROWSERS = ["timestamps", "f16", "subgroups"] as const;
 
-function deviceView({ device, features, limits }: Description): Content {
+function deviceView({ device, features, limits }: DeviceDescription): Content {
   const subgroupSizes = [...new Set([limits.minSubgroupSize, limits.maxSubgroupSize])];
   const facts = joined(
     device.runtimeVersion,
@@ -43,7 +43,7 @@ function adviceFor(message: string): string {
 }
 
 /** Names the device, or says why there is none. Gives its description. */
-export async function showDevice(ask: Ask): Promise<Description | undefined> {
+export async function showDevice(ask: AskWorker): Promise<DeviceDescription | undefined> {
   const reply = await ask({ kind: "describe" });
   if (reply?.kind === "described") {
     fill(byId("device"), deviceView(reply.description));

@@ -2,19 +2,11 @@
 
 import { shapeIn } from "../../../bench/cases/options.ts";
 import type { Experiment } from "../../../bench/try/experiment.ts";
-import { formatSuite } from "../../../bench/try/suite/suite.ts";
+import { formatSuite, type Suite } from "../../../bench/try/suite/suite.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
 import type { PackedSuite } from "../packed_suite.ts";
 import { type Draft, OWN } from "./draft.ts";
-import {
-  type BufferField,
-  gridGuess,
-  isInput,
-  outputName,
-  ownShaderOf,
-  readShader,
-  sizesOf,
-} from "./own_shader.ts";
+import { type BufferField, isInput, outputName, ownShaderOf, sizesOf } from "./own_shader.ts";
 
 /** The workbench's shader, in findings and errors. */
 export const SHADER_FILE = "kernel.wgsl";
@@ -38,34 +30,34 @@ function tolerance(name: string, text = ""): number | undefined {
 }
 
 function ownWork(draft: Draft): DraftWork {
-  const { shape, perThread, fields = {} } = draft;
+  const { perThread, fields = {} } = draft;
   const shader = ownShaderOf(draft);
   // Any work will do to get the compiler's own message.
   if (!shader) return { out: { y: "f32[1]" } };
   const table = (
     entryOf: (buffer: BufferField) => string[] | false | undefined,
+    more: string[][] = [],
   ): Record<string, string> | undefined => {
-    const entries = shader.buffers.map(entryOf).filter(Array.isArray);
+    const entries = [...shader.buffers.map(entryOf), ...more].filter(Array.isArray);
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   };
   const out = table((it) => outputName(it) ? [outputName(it)!, it.type.replace(/:.*/, "")] : false);
   if (!out) throw new InputError("Under Buffers, make one of the read_write buffers an output");
-  const values = shader.values.filter(([, value]) => value.trim());
-  const sizes = sizesOf(shape);
-  const referenceGrid = fields["reference workgroups"]?.trim() ||
-    gridGuess(readShader(fields.wgsl ?? "")?.entryPoints[0], shape);
+  const referenceGrid = fields["reference workgroups"]?.trim() || shader.referenceWorkgroups;
   return {
     entry: shader.entryPoints.length > 1 ? shader.entry : undefined,
     in: table((it) => isInput(it) && [it.name, it.type]),
     out,
-    size: sizes.length > 0 ? sizes : undefined,
-    bind: table((it) =>
-      it.role === "zeroed"
-        ? [it.name, `zeros,${it.name}`]
-        : it.role === "inPlace" && [it.name, `${it.name},${outputName(it)}`]
+    size: shader.sizes ? sizesOf(shader.sizes) : undefined,
+    bind: table(
+      (it) =>
+        it.role === "zeroed"
+          ? [it.name, `zeros,${it.name}`]
+          : it.role === "inPlace" && [it.name, `${it.name},${outputName(it)}`],
+      shader.samplers,
     ),
     scratch: table(({ name, role, type }) => role === "scratch" && [name, type]),
-    set: values.length > 0 ? Object.fromEntries(values) : undefined,
+    set: table(() => false, shader.values.filter(([, value]) => value.trim())),
     workgroups: perThread.trim() ? undefined : shader.workgroups,
     rtol: tolerance("rtol", fields.rtol),
     atol: tolerance("atol", fields.atol),
@@ -79,7 +71,7 @@ function ownWork(draft: Draft): DraftWork {
 }
 
 /** Throws an `InputError` that names a field which cannot be read. */
-export function suiteOf(draft: Draft): PackedSuite {
+export function suiteOf(draft: Draft, options: Suite["options"] = {}): PackedSuite {
   const { op, code, workgroups, perThread, fields = {} } = draft;
   const work = op === OWN ? ownWork(draft) : operationWork(draft);
   const experiment = {
@@ -90,7 +82,7 @@ export function suiteOf(draft: Draft): PackedSuite {
   };
   const reference = (language: string): [string, string][] =>
     work.ref?.file.endsWith(language) ? [[work.ref.file, fields[language] ?? ""]] : [];
-  const toml = formatSuite({ experiments: [experiment], options: {} }, String);
+  const toml = formatSuite({ experiments: [experiment], options }, String);
   return {
     name: SUITE_FILE,
     texts: [[SUITE_FILE, toml], [SHADER_FILE, code], ...reference("wgsl")],

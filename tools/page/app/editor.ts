@@ -1,10 +1,19 @@
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState, type Extension, Prec } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import {
+  EditorState,
+  type Extension,
+  Prec,
+  RangeSet,
+  StateEffect,
+  StateField,
+} from "@codemirror/state";
+import { EditorView, gutter, GutterMarker, keymap } from "@codemirror/view";
 import { wgsl } from "@iizukak/codemirror-lang-wgsl";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
+import type { Content } from "../../report/html/markup.ts";
+import { fill } from "./dom.ts";
 
 /** A message about a place in the shader. Lines and columns count from 1. */
 export interface Mark {
@@ -26,6 +35,29 @@ const COLOURS = HighlightStyle.define([
   },
 ]);
 
+class MarginText extends GutterMarker {
+  constructor(readonly content: Content) {
+    super();
+  }
+
+  override toDOM(): Node {
+    const holder = document.createElement("div");
+    fill(holder, this.content);
+    return holder;
+  }
+}
+
+const SET_MARGIN = StateEffect.define<RangeSet<GutterMarker>>();
+
+/** The right margin. What stands in it moves with its line. */
+const MARGIN = StateField.define<RangeSet<GutterMarker>>({
+  create: () => RangeSet.empty,
+  update: (markers, { effects, changes }) =>
+    effects.find((it) => it.is(SET_MARGIN))?.value ?? markers.map(changes),
+  provide: (field) =>
+    gutter({ class: "margin", side: "after", markers: ({ state }) => state.field(field) }),
+});
+
 /** A WGSL editor. Tab leaves it, so that it traps no keyboard. */
 export class Editor {
   readonly #view: EditorView;
@@ -37,6 +69,7 @@ export class Editor {
       wgsl(),
       syntaxHighlighting(COLOURS),
       lintGutter(),
+      MARGIN,
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Shader" }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && on.change()),
@@ -54,8 +87,11 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
-  /** Underlines each mark from its column to the end of its line, and shows the first. */
-  mark(marks: readonly Mark[]): void {
+  /**
+   * Underlines each mark from its column to the end of its line, and sets `margin` to the right of
+   * the lines that it numbers. The first of all these is scrolled into view.
+   */
+  mark(marks: readonly Mark[], margin: ReadonlyMap<number, Content> = new Map()): void {
     const { state } = this.#view;
     const diagnostics = marks.flatMap(({ severity, message, line, column }): Diagnostic[] => {
       if (!line || line > state.doc.lines) return [];
@@ -68,11 +104,16 @@ export class Editor {
         to,
       }];
     });
-    this.#view.dispatch(setDiagnostics(state, diagnostics));
-    if (diagnostics.length === 0) return;
+    const markers = [...margin].filter(([line]) => line <= state.doc.lines)
+      .map(([line, content]) => new MarginText(content).range(state.doc.line(line).from));
+    this.#view.dispatch(setDiagnostics(state, diagnostics), {
+      effects: SET_MARGIN.of(RangeSet.of(markers, true)),
+    });
+    const [first] = [...diagnostics, ...markers];
+    if (!first) return;
     // Only the editor scrolls: the reader may be elsewhere on the page.
     const { scrollDOM } = this.#view;
-    const { top } = this.#view.lineBlockAt(diagnostics[0].from);
+    const { top } = this.#view.lineBlockAt(first.from);
     scrollDOM.scrollTop = top - scrollDOM.clientHeight / 2;
   }
 }

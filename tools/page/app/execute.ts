@@ -1,16 +1,16 @@
 import type { Results } from "../../../bench/results/results.ts";
-import type { Failure, Reply, Task, TaskProgress, TaskRequest } from "../messages.ts";
+import type { Failure, Task, TaskProgress, TaskRequest, WorkerReply } from "../messages.ts";
 
 /** Gives a fresh worker a request. Resolves with its last word, or with nothing once aborted. */
-export type Ask = (
+export type AskWorker = (
   request: TaskRequest,
   signal?: AbortSignal,
   onProgress?: (progress: TaskProgress) => void,
-) => Promise<Exclude<Reply, TaskProgress> | undefined>;
+) => Promise<Exclude<WorkerReply, TaskProgress> | undefined>;
 
 /** What a task runs in. */
-export interface Host {
-  ask: Ask;
+export interface TaskContext {
+  ask: AskWorker;
   tab: EventTarget & { readonly hidden: boolean };
   /** Aborts when the user stops the task. */
   signal: AbortSignal;
@@ -19,23 +19,23 @@ export interface Host {
 }
 
 /** How a task ended. `run` has whatever had finished. */
-export interface Ending {
+export interface TaskOutcome {
   run?: Results;
   failure?: Failure;
 }
 
 /** Asks workers made from a script's text. */
-export function workersOf(script: string): Ask {
+export function workersOf(script: string): AskWorker {
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   return (request, signal, onProgress) => {
-    const { promise, resolve } = Promise.withResolvers<Awaited<ReturnType<Ask>>>();
+    const { promise, resolve } = Promise.withResolvers<Awaited<ReturnType<AskWorker>>>();
     const worker = new Worker(url);
     const end: typeof resolve = (reply) => {
       worker.onmessage = null;
       worker.terminate();
       resolve(reply);
     };
-    worker.onmessage = ({ data }: MessageEvent<Reply>): void =>
+    worker.onmessage = ({ data }: MessageEvent<WorkerReply>): void =>
       data.kind === "progress" ? onProgress?.(data) : end(data);
     worker.onerror = ({ message = "the browser would not start a worker" }): void =>
       end({ kind: "failed", failure: { name: "Error", message } });
@@ -46,7 +46,7 @@ export function workersOf(script: string): Ask {
 }
 
 /** Aborts when the tab is next hidden or shown, or the user stops. */
-function untilChange({ tab, signal }: Host): AbortSignal {
+function untilChange({ tab, signal }: TaskContext): AbortSignal {
   const change = new AbortController();
   tab.addEventListener("visibilitychange", () => change.abort(), { once: true });
   return AbortSignal.any([signal, change.signal]);
@@ -56,8 +56,8 @@ function untilChange({ tab, signal }: Host): AbortSignal {
  * Runs a task to its end. A hidden tab is throttled, so the job in hand is dropped, and begun again
  * when the tab is back. So is one that loses the device; if it does so twice, it fails.
  */
-export async function execute(task: Task, host: Host): Promise<Ending> {
-  const { ask, tab, signal } = host;
+export async function execute(task: Task, context: TaskContext): Promise<TaskOutcome> {
+  const { ask, tab, signal } = context;
   // The self-test times nothing, and replaces a lost device by itself.
   const isTimed = task.kind !== "selftest";
   let run: Results | undefined;
@@ -72,11 +72,11 @@ export async function execute(task: Task, host: Host): Promise<Ending> {
     const roofs = header.roofs ? { ...header.roofs, ...run?.roofs } : run?.roofs;
     run = { ...header, roofs, interrupted: true, results: [...run?.results ?? [], ...results] };
     [from, last] = [done, progress];
-    host.onProgress(run, progress);
+    context.onProgress(run, progress);
   };
 
   while (!signal.aborted) {
-    const until = AbortSignal.any([isTimed ? untilChange(host) : signal, swapped.signal]);
+    const until = AbortSignal.any([isTimed ? untilChange(context) : signal, swapped.signal]);
     if (isTimed && tab.hidden) {
       await new Promise((resolve) => until.addEventListener("abort", resolve));
       continue;

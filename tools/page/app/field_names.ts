@@ -1,3 +1,5 @@
+import type { Results } from "../../../bench/results/results.ts";
+
 /** The workbench's field for each of `try`'s flags: always, and in the form for an own shader. */
 const FIELDS = {
   common: { "workgroups": "Workgroups", "per-thread": "Elements a thread" },
@@ -43,4 +45,15 @@ export function withFieldNames(message: string, isOwn: boolean): string {
     const kept = clauses.filter((clause) => !clause.match(FLAG));
     return kept.length === clauses.length ? kept.join(" ") : kept.join(" ").replace(/;$/, ".");
   }).filter(Boolean).join("\n") || message;
+}
+
+/** A run whose messages name the workbench's fields. */
+export function inWorkbenchTerms(run: Results, isOwn: boolean): Results {
+  const results = run.results.map((result) => ({
+    ...result,
+    diagnosis: result.diagnosis && withFieldNames(result.diagnosis, isOwn),
+    reason: result.reason && withFieldNames(result.reason, isOwn),
+    findings: result.findings?.map((it) => ({ ...it, message: withFieldNames(it.message, isOwn) })),
+  }));
+  return { ...run, results };
 }

@@ -16,7 +16,7 @@ import { ResultsPanel } from "./results.ts";
 import { Tasks } from "./tasks.ts";
 import { Workbench } from "./workbench.ts";
 
-const { worker, offers, sample, suite }: PageData = JSON.parse(byId("data").textContent);
+const { worker, operations, sample, suite }: PageData = JSON.parse(byId("data").textContent);
 const ask = workersOf(worker);
 const tasks = new Tasks(ask);
 const results = new ResultsPanel(sample);
@@ -40,7 +40,11 @@ for (const task of suite ? [...measures, { kind: "suite", suite } as const] : me
   byId(`run-${task.kind}`).onclick = (): void => void measure(task);
 }
 // Each try replaces the last, which was of an earlier text.
-const workbench = new Workbench(offers, tasks, (...given) => results.keep("workbench", ...given));
+const workbench = new Workbench(
+  operations,
+  tasks,
+  (...given) => results.keep("workbench", ...given),
+);
 showDevice(ask).then((device) => {
   workbench.device = device;
   tasks.isReady = device !== undefined;

@@ -1,11 +1,18 @@
 import { box, type Content, element, type Markup } from "../../report/html/markup.ts";
 import { byId, fill } from "./dom.ts";
 import type { Draft } from "./draft.ts";
-import { gridGuess, type OwnShader, readShader, referenceOutline, ROLES } from "./own_shader.ts";
+import { type OwnShader, referenceOutline, ROLES } from "./own_shader.ts";
 
 const REFERENCES = { none: "nowhere", js: "a JavaScript function", wgsl: "a simpler shader" };
 
 const VARIATION = { none: "must be identical", allowed: "may differ within the tolerance" };
+
+const SAMPLERS = Object.fromEntries(
+  ["nearest", "linear"].flatMap((filter) =>
+    ["clamp-to-edge", "repeat", "mirror-repeat"]
+      .map((mode) => [`${filter},${mode}`, `${filter}, ${mode}`])
+  ),
+);
 
 const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
@@ -28,9 +35,8 @@ function group(title: string, about: string, ...fields: Content[]): Markup {
   return box("fieldset", "", heading, box("div", "settings", fields));
 }
 
-function referenceFields({ shape, fields = {} }: Draft): Content {
-  const { reference, wgsl = "" } = fields;
-  const grid = gridGuess(readShader(wgsl)?.entryPoints[0], shape) ?? "automatic";
+function referenceFields({ fields = {} }: Draft, grid = "automatic"): Content {
+  const { reference } = fields;
   const placeholder = reference === "wgsl" &&
     "A shader with the same bindings, and simple enough to trust.";
   const attributes = { name: reference, rows: 9, placeholder, "aria-label": "Reference" };
@@ -47,7 +53,8 @@ function referenceFields({ shape, fields = {} }: Draft): Content {
   ];
 }
 
-function formView(draft: Draft, { entryPoints, entry, buffers, values }: OwnShader): Content {
+function formView(draft: Draft, shader: OwnShader): Content {
+  const { entryPoints, entry, buffers, samplers, values, referenceWorkgroups } = shader;
   const entries = Object.fromEntries(entryPoints.map((name) => [name, name]));
   return [
     group(
@@ -65,6 +72,7 @@ function formView(draft: Draft, { entryPoints, entry, buffers, values }: OwnShad
             : textField(`Type of ${name}`, `type ${name}`, type),
         )
       ),
+      samplers.map(([name, settings]) => choice(name, `sampler ${name}`, SAMPLERS, settings)),
     ),
     values.length > 0 && group(
       "Values",
@@ -74,7 +82,7 @@ function formView(draft: Draft, { entryPoints, entry, buffers, values }: OwnShad
     group(
       "Reference",
       "With none, the shader is still checked for races and stray accesses, but not for its answers.",
-      referenceFields(draft),
+      referenceFields(draft, referenceWorkgroups),
     ),
   ];
 }
@@ -94,7 +102,7 @@ export class OwnForm {
   /** The fields of `draft`, with one changed. The first choice of JavaScript brings an outline. */
   static edited(draft: Draft, shader: OwnShader | undefined, name: string, value: string): Draft {
     const fields = { ...draft.fields, [name]: value };
-    if (fields.reference === "js" && shader) fields.js ??= referenceOutline(shader, draft.shape);
+    if (fields.reference === "js" && shader) fields.js ??= referenceOutline(shader);
     return { ...draft, fields };
   }
 

@@ -2,12 +2,12 @@
 
 import { scalarOf, tailOf } from "../../../bench/try/binding/layouts.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
-import { type EntryPoint, type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
-import { WgslError } from "../../../wgsl/read/syntax/error.ts";
+import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
 import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
-import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Draft } from "./draft.ts";
+import { bytesGuess, gridGuess, sizesGuess, typeGuess, valueGuess } from "./guesses.ts";
+import { readShader, unlessUnreadable } from "./read_shader.ts";
 
 /** What a buffer may be, in the form's words. */
 export const ROLES = {
@@ -18,7 +18,7 @@ export const ROLES = {
   scratch: "working memory",
 } as const;
 
-/** A storage buffer. `type` is as `--in` takes it, or for working memory, a number of bytes. */
+/** A storage buffer or a texture. `type` is as `--in` takes it, or as `--scratch` does. */
 export interface BufferField {
   name: string;
   role: keyof typeof ROLES;
@@ -30,24 +30,19 @@ export interface BufferField {
 export interface OwnShader {
   entryPoints: string[];
   entry: string;
+  /** The cases, such as `N=1000; N=33`. */
+  sizes: string;
+  /** The names in those. */
+  sizeNames: string[];
   buffers: BufferField[];
+  /** Each sampler's filter and address mode. */
+  samplers: [name: string, settings: string][];
   /** The uniforms' fields and the overrides. An empty override keeps its default. */
   values: [name: string, value: string][];
   /** The grid, if the author gives none. */
   workgroups?: string;
-}
-
-/** A shader's directives and entry points, unless it cannot be read, as while it is being typed. */
-export function readShader(code: string): ReturnType<typeof reflect> | undefined {
-  return unlessUnreadable(() => reflect(preprocess(code, {})));
-}
-
-function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof WgslError || error instanceof InputError)) throw error;
-  }
+  /** The same for a reference that is a shader. */
+  referenceWorkgroups?: string;
 }
 
 /** The cases in `N=1000,K=3; N=33,K=5`. */
@@ -68,24 +63,42 @@ function holdsArray(type: TypeLayout): boolean {
   return type.kind === "array" && !type.isMatrix;
 }
 
-function typeGuess(layout: TypeLayout): string {
-  const [scalar, tail] = [scalarOf(layout), tailOf(layout)];
-  const count = (tail?.stride ?? layout.size) / (Number(scalar.slice(1)) / 8 || 4);
-  return `${scalar}[${!tail ? count : count === 1 ? "N" : `N,${count}`}]`;
+function isWritable({ access, layout }: ModuleVariable): boolean {
+  return access === "read_write" || /^texture_storage.*write>/.test(layout.name);
+}
+
+/** Whether a variable holds a tensor, and not only parameters. */
+function isBuffer(variable: ModuleVariable): boolean {
+  const { space, layout } = variable;
+  if (space === "handle") return layout.name.startsWith("texture");
+  return space === "storage" && (isWritable(variable) || holdsArray(layout));
 }
 
 /** The parts of a variable that hold parameters: all of it, or those before a struct's array. */
-function parameters({ name, layout }: ModuleVariable, isBuffer: boolean): [string, TypeLayout][] {
-  if (layout.kind !== "struct") return isBuffer ? [] : [[name, layout]];
-  const members = !isBuffer ? layout.members : tailOf(layout) ? layout.members.slice(0, -1) : [];
-  return members.map((it) => [`${name}.${it.name}`, it.type]);
+function parametersOf(
+  variable: ModuleVariable,
+): { name: string; field: string; type: TypeLayout }[] {
+  const { name, space, layout } = variable;
+  if (layout.kind !== "struct") {
+    return isBuffer(variable) || space === "handle" ? [] : [{ name, field: name, type: layout }];
+  }
+  const { members } = layout;
+  const chosen = !isBuffer(variable) ? members : tailOf(layout) ? members.slice(0, -1) : [];
+  return chosen.map(({ name: field, type }) => ({ name: `${name}.${field}`, field, type }));
 }
 
-/** One invocation for each of N elements, where N is the only size and the workgroup is a line. */
-export function gridGuess(entry: EntryPoint | undefined, sizes: string): string | undefined {
-  const [x, y, z] = unlessUnreadable(() => entry?.workgroupSize()) ?? [];
-  const names = Object.keys(unlessUnreadable(() => sizesOf(sizes))?.[0] ?? {});
-  return names.join() === "N" && y === 1 && z === 1 ? `N/${x}` : undefined;
+function roleGuess(
+  variable: ModuleVariable,
+  all: readonly ModuleVariable[],
+  code: string,
+): BufferField["role"] {
+  if (variable.space === "handle") return "output";
+  // A layout does not say what is atomic, and an atomic output is most often added to.
+  const hasAtomics = tokenize(code).some(({ text }) => text === "atomic");
+  if (hasAtomics && /^[iu]/.test(scalarOf(variable.layout))) return "zeroed";
+  if (all.length === 1) return "inPlace";
+  // Where all are writable, the last is most often the output.
+  return all.every(isWritable) && variable !== all.at(-1) ? "input" : "output";
 }
 
 /** The form of a draft, unless its shader cannot be read. */
@@ -93,59 +106,45 @@ export function ownShaderOf({ code, shape, fields = {} }: Draft): OwnShader | un
   const entryPoints = readShader(code)?.entryPoints ?? [];
   const entry = entryPoints.find(({ name }) => name === fields.entry) ?? entryPoints[0];
   if (!entry) return undefined;
-  const variables = entry.variables.filter(({ space }) => space !== "handle");
-  const isBuffer = ({ space, access, layout }: ModuleVariable): boolean =>
-    space === "storage" && (access === "read_write" || holdsArray(layout));
-  const bound = variables.filter(isBuffer);
-  // A layout does not say what is atomic, and an atomic output is most often added to.
-  const hasAtomics = tokenize(code).some(({ text }) => text === "atomic");
-  const hasInput = bound.some(({ access }) => access === "read");
-  const buffers = bound.map(({ name, access, layout }, index): BufferField => {
-    const isWritable = access === "read_write";
-    // Where all are writable, the last is most often the output.
-    const seemsInput = !hasInput && index < bound.length - 1;
-    const guess = hasAtomics && /^[iu]/.test(scalarOf(layout))
-      ? "zeroed"
-      : bound.length === 1
-      ? "inPlace"
-      : seemsInput
+  const parameters = entry.variables.flatMap(parametersOf);
+  const sizes = shape.trim() || sizesGuess(entry, parameters.map(({ field }) => field));
+  const names = Object.keys(unlessUnreadable(() => sizesOf(sizes))?.[0] ?? {});
+  const buffers = entry.variables.filter(isBuffer).map((variable, _, all): BufferField => {
+    const { name } = variable;
+    const chosen = Object.keys(ROLES).find((it) => it === fields[`role ${name}`]);
+    const role = !isWritable(variable)
       ? "input"
-      : "output";
-    const chosen = Object.keys(ROLES).find((it) => it === fields[`role ${name}`]) ?? guess;
-    const role = isWritable ? chosen as BufferField["role"] : "input";
+      : chosen as BufferField["role"] ?? roleGuess(variable, all, code);
     const type = role === "scratch"
-      ? fields[`bytes ${name}`] ??
-        (tailOf(layout) ? `${tailOf(layout)!.stride}*N` : `${layout.size}`)
-      : fields[`type ${name}`] ?? typeGuess(layout);
-    return { name, role, type, isWritable };
+      ? fields[`bytes ${name}`] ?? bytesGuess(variable, names)
+      : fields[`type ${name}`] ?? typeGuess(variable, names);
+    return { name, role, type, isWritable: isWritable(variable) };
   });
-  const sizes = Object.keys(unlessUnreadable(() => sizesOf(shape))?.[0] ?? {});
-  const valueGuess = (name: string, scalar: string): string => {
-    const last = name.split(".").at(-1)!.toLowerCase();
-    const isCount = /^[iu]/.test(scalar) && /^(n|count|size|len(gth)?|numel|num_?\w+)$/.test(last);
-    return sizes.find((it) => it.toLowerCase() === last) ?? (isCount && sizes[0] || "1");
-  };
   const guesses = [
-    ...variables.flatMap((it) => parameters(it, isBuffer(it)))
-      .map(([name, type]) => [name, valueGuess(name, scalarOf(type))]),
-    ...entry.overrides.map((it) => [it.name, it.hasDefault ? "" : valueGuess(it.name, it.type)]),
+    ...parameters.map(({ name, field, type }) => [name, valueGuess(field, type, names)]),
+    ...entry.overrides.map(({ name, hasDefault }) => [
+      name,
+      hasDefault ? "" : names.find((it) => it.toLowerCase() === name.toLowerCase()) ?? "1",
+    ]),
   ];
   return {
     entryPoints: entryPoints.map(({ name }) => name),
     entry: entry.name,
+    sizes,
+    sizeNames: names,
     buffers,
+    samplers: entry.variables.filter(({ layout }) => layout.name === "sampler")
+      .map(({ name }) => [name, fields[`sampler ${name}`] ?? "nearest,clamp-to-edge"]),
     values: guesses.map(([name, guess]) => [name, fields[`value ${name}`] ?? guess]),
-    workgroups: gridGuess(entry, shape),
+    workgroups: gridGuess(entry, names),
+    referenceWorkgroups: gridGuess(readShader(fields.wgsl ?? "")?.entryPoints[0], names),
   };
 }
 
 /** What a reference calls an output. One that overwrites an input needs a name of its own. */
 export function outputName({ name, role }: BufferField): string | undefined {
-  return role === "inPlace"
-    ? `${name}_out`
-    : role === "output" || role === "zeroed"
-    ? name
-    : undefined;
+  if (role === "inPlace") return `${name}_out`;
+  return role === "output" || role === "zeroed" ? name : undefined;
 }
 
 /** Whether a buffer starts as an input. */
@@ -154,15 +153,15 @@ export function isInput({ role }: BufferField): boolean {
 }
 
 /** A JavaScript reference for its author to fill in. */
-export function referenceOutline({ buffers }: OwnShader, sizes: string): string {
-  const names = Object.keys(unlessUnreadable(() => sizesOf(sizes))?.[0] ?? {});
+export function referenceOutline({ buffers, sizeNames }: OwnShader): string {
   const outputs = buffers.filter(outputName);
+  // A type may come from a link, so nothing but plain arithmetic goes from it into the code.
   const count = ({ type }: BufferField): string =>
-    /\[(.*)\]/.exec(type)?.[1].replaceAll(",", " * ") || "1";
+    /\[([\w\s,*]+)\]/.exec(type)?.[1].replaceAll(",", " * ") ?? "1";
   const inputs = buffers.filter(isInput).map(({ name }) => name);
   return [
     "// Each input is a Float64Array, in row-major order.",
-    `export default ({ ${inputs.join(", ")} }, { ${names.join(", ")} }) => {`,
+    `export default ({ ${inputs.join(", ")} }, { ${sizeNames.join(", ")} }) => {`,
     ...outputs.map((it) => `  const ${outputName(it)} = new Float64Array(${count(it)});`),
     "  // Compute the right answers here.",
     `  return { ${outputs.map(outputName).join(", ")} };`,

@@ -5,7 +5,7 @@ import { countsByCause } from "../../report/tables/block.ts";
 import { enhance } from "../../report/html/enhance.js";
 import { box, sourceOf } from "../../report/html/markup.ts";
 import { reportView } from "../../report/html/view.ts";
-import { buildReport, type Source } from "../../report/model.ts";
+import { buildReport, type ResultsFile } from "../../report/model.ts";
 import { parseSource } from "../../report/parse_source.ts";
 import { byId, fill, saveFile, storage } from "./dom.ts";
 
@@ -26,7 +26,7 @@ function download(runs: readonly Results[]): void {
 }
 
 /** `FileReader` honours a byte-order mark, as the command does. */
-async function read(file: File): Promise<Source> {
+async function read(file: File): Promise<ResultsFile> {
   if (file.size > MOST_FILE_MIB * 2 ** 20) {
     throw new Error(`${file.name} is over the ${MOST_FILE_MIB} MiB that results may take`);
   }
@@ -46,7 +46,7 @@ async function read(file: File): Promise<Source> {
 /** The runs of this tab, which survive a reload, and the files that were opened beside them. */
 export class ResultsPanel {
   readonly #own = new Map(session.get("runs") as [string, Results][] | undefined);
-  readonly #opened = new Set<Source>();
+  readonly #opened = new Set<ResultsFile>();
   readonly #replaceView = enhance(byId("results"));
   #restsUntil = 0;
   #timer?: ReturnType<typeof setTimeout>;
@@ -91,7 +91,7 @@ export class ResultsPanel {
   }
 
   /** Two people's downloads can have one name, and must not pass for one device's. */
-  #add(source: Source): void {
+  #add(source: ResultsFile): void {
     const names = [OWN, "sample", ...Array.from(this.#opened, ({ file }) => file)];
     let file = source.file;
     for (let copy = 2; names.includes(file); copy++) file = `${source.file} #${copy}`;

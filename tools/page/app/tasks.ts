@@ -1,18 +1,18 @@
 import type { Results } from "../../../bench/results/results.ts";
 import type { Task } from "../messages.ts";
 import { byId } from "./dom.ts";
-import { type Ask, type Ending, execute } from "./execute.ts";
+import { type AskWorker, execute, type TaskOutcome } from "./execute.ts";
 
 /** Gets a run after each result, and once more when it is over. */
 export type OnRun = (run: Results, isOver: boolean) => void;
 
 /** Runs one task at a time, under the progress bar. */
 export class Tasks {
-  readonly #ask: Ask;
+  readonly #ask: AskWorker;
   #isReady = false;
   #stop?: AbortController;
 
-  constructor(ask: Ask) {
+  constructor(ask: AskWorker) {
     this.#ask = ask;
     byId("stop").onclick = (): void => this.#stop?.abort();
   }
@@ -27,7 +27,7 @@ export class Tasks {
     for (const button of document.querySelectorAll(".task")) button.ariaDisabled = String(!isReady);
   }
 
-  async run(task: Task, onRun: OnRun): Promise<Ending> {
+  async run(task: Task, onRun: OnRun): Promise<TaskOutcome> {
     const panel = byId("progress");
     const [label, bar] = [panel.querySelector("p")!, panel.querySelector("progress")!];
     const origin = document.activeElement as HTMLElement;
@@ -37,7 +37,7 @@ export class Tasks {
     if (origin.matches(".task")) byId("stop").focus();
     // A phone that went to sleep would hide the tab. Being refused costs only that.
     const awake = navigator.wakeLock?.request().catch(() => undefined);
-    const ending = await execute(task, {
+    const outcome = await execute(task, {
       ask: this.#ask,
       tab: document,
       signal: this.#stop.signal,
@@ -47,10 +47,10 @@ export class Tasks {
       },
     });
     awake?.then((lock) => lock?.release());
-    if (ending.run?.results.length) onRun(ending.run, true);
+    if (outcome.run?.results.length) onRun(outcome.run, true);
     if (panel.contains(document.activeElement)) origin.focus({ preventScroll: true });
     panel.hidden = true;
     this.isReady = true;
-    return ending;
+    return outcome;
   }
 }

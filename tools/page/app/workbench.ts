@@ -1,31 +1,30 @@
-import { findingsOf } from "../../../bench/results/findings.ts";
 import type { DType } from "../../../kernels/runtime/mod.ts";
-import { faultKey } from "../../output/findings.ts";
 import { box, type Content, element } from "../../report/html/markup.ts";
-import type { Description, Failure, Offer } from "../messages.ts";
+import type { DeviceDescription, WorkbenchOperation } from "../messages.ts";
 import { byId, fill, storage } from "./dom.ts";
 import { offerSuite } from "./download.ts";
 import { type Draft, OWN } from "./draft.ts";
 import { DraftStore } from "./draft_store.ts";
-import { SHADER_FILE, suiteOf } from "./draft_suite.ts";
 import { Editor } from "./editor.ts";
-import type { Ending } from "./execute.ts";
-import { withFieldNames } from "./field_names.ts";
 import histogram from "./histogram.wgsl" with { type: "text" };
 import { draftIn, MOST_BYTES, offerLink } from "./link.ts";
 import { OwnForm } from "./own_form.ts";
 import { ownShaderOf } from "./own_shader.ts";
+import { readShader } from "./read_shader.ts";
 import type { OnRun, Tasks } from "./tasks.ts";
-import { failureView, inWorkbenchTerms, obstacleTo, verdictView } from "./verdict.ts";
+import { VerdictPanel } from "./verdict_panel.ts";
 
 const SETTINGS = ["shape", "workgroups", "perThread"] as const;
 
 const FIRST_OPERATION = "gelu";
 
-const OWN_OFFER: Offer = { family: "your own", name: OWN, starters: { f32: histogram } };
+const OWN_NAME = "my shader";
 
-/** The second size is no multiple of a workgroup. */
-const OWN_SIZES = "N=1024; N=10007";
+const OWN_OPERATION: WorkbenchOperation = {
+  family: "your own",
+  name: OWN,
+  starters: { f32: histogram },
+};
 
 /** A tab reopens its own last draft, and a new tab the last one of any. */
 const LAST_OPEN = [storage("sessionStorage"), storage("localStorage")];
@@ -33,39 +32,43 @@ const LAST_OPEN = [storage("sessionStorage"), storage("localStorage")];
 const input = byId<HTMLInputElement>;
 
 function kindOf({ op, dtype }: Pick<Draft, "op" | "dtype">): string {
-  return op === OWN ? "my shader" : `${op}/${dtype}`;
+  return op === OWN ? OWN_NAME : `${op}/${dtype}`;
+}
+
+/** Whether a shader binds a buffer or a texture that another does not, by their names. */
+function bindsMore(code: string, other: string): boolean {
+  const [own, known] = [code, other].map((it) =>
+    readShader(it)?.variables.filter(({ space }) => space !== "uniform").map(({ name }) => name)
+  );
+  return own?.some((name) => !known?.includes(name)) ?? false;
 }
 
 /** The editor, its settings and its verdict. Nothing replaces a draft: new text starts another. */
 export class Workbench {
-  readonly #offers: readonly Offer[];
-  readonly #tasks: Tasks;
-  readonly #onRun: OnRun;
+  readonly #operations: readonly WorkbenchOperation[];
+  readonly #verdict: VerdictPanel;
   readonly #editor: Editor = new Editor(byId("editor"), {
     change: () => this.#edit({ ...this.#draft, code: this.#editor.text }),
-    run: () => this.#run(),
+    run: () => this.#verdict.run(),
   });
   readonly #form = new OwnForm((name, value) =>
     this.#edit(OwnForm.edited(this.#draft, ownShaderOf(this.#draft), name, value))
   );
-  readonly #introduction = byId("verdict").innerHTML;
   readonly #drafts = new DraftStore(storage("localStorage"));
   /** For each operation and dtype, the draft that this tab last edited. */
   readonly #edited = new Map<string, string>();
   #name = "";
   #draft!: Draft;
-  /** The draft that the verdict is of. */
-  #judged?: Draft;
-  #device?: Description;
 
-  constructor(offers: readonly Offer[], tasks: Tasks, onRun: OnRun) {
-    [this.#offers, this.#tasks, this.#onRun] = [[OWN_OFFER, ...offers], tasks, onRun];
-    const option = ({ name }: Offer): Content =>
+  constructor(operations: readonly WorkbenchOperation[], tasks: Tasks, onRun: OnRun) {
+    this.#operations = [OWN_OPERATION, ...operations];
+    this.#verdict = new VerdictPanel(this.#editor, tasks, onRun, () => this.#startOwn());
+    const option = ({ name }: WorkbenchOperation): Content =>
       element("option", { value: name }, name === OWN ? "my own shader" : name);
     fill(
       byId("op"),
       Array.from(
-        Map.groupBy(this.#offers, ({ family }) => family),
+        Map.groupBy(this.#operations, ({ family }) => family),
         ([label, members]) => element("optgroup", { label }, members.map(option)),
       ),
     );
@@ -77,28 +80,33 @@ export class Workbench {
   }
 
   /** Tells it what the device can do, once that is known. */
-  set device(device: Description | undefined) {
-    this.#device = device;
+  set device(device: DeviceDescription | undefined) {
+    this.#verdict.device = device;
     this.#refresh();
   }
 
-  /** Opens a shader's file as a new draft, with the present settings. */
+  /** Opens a shader's file as a new draft: with the present settings, if its bindings fit them. */
   async openFile(file: File): Promise<void> {
     const code = file.size > MOST_BYTES ? "\0" : await file.text();
     if (code.includes("\0")) return this.#tell(`${file.name} must be UTF-8 text of at most 1 MiB.`);
-    this.#start(file.name, { ...this.#draft, code });
+    if (bindsMore(code, this.#draft.code)) this.#startOwn(code, file.name);
+    else this.#start(file.name, { ...this.#draft, code });
   }
 
   #listen(): void {
-    byId("op").onchange = byId("dtype").onchange = (): void =>
-      this.#choose(input("op").value, input("dtype").value as DType);
+    byId("op").onchange = byId("dtype").onchange = (): void => {
+      const [op, { code }] = [input("op").value, this.#draft];
+      // It was pasted over an operation's starter, and is what its author means by their own.
+      if (op === OWN && bindsMore(code, this.#starter(this.#draft).code)) this.#startOwn();
+      else this.#choose(op, input("dtype").value as DType);
+    };
     byId("drafts").onchange = (): void => {
       if (!this.#reopen(input("drafts").value)) this.#tell("This page cannot open that draft.");
     };
     for (const id of SETTINGS) {
       byId(id).oninput = (): void => this.#edit({ ...this.#draft, [id]: input(id).value });
     }
-    byId("run-workbench").onclick = (): void => void this.#run();
+    byId("run-workbench").onclick = (): void => void this.#verdict.run();
     byId("share").onclick = (): void => void offerLink(this.#draft);
     byId("suite").onclick = (): void => {
       try {
@@ -127,13 +135,13 @@ export class Workbench {
     });
   }
 
-  #offerOf(op: string): Offer | undefined {
-    return this.#offers.find(({ name }) => name === op);
+  #operationOf(op: string): WorkbenchOperation | undefined {
+    return this.#operations.find(({ name }) => name === op);
   }
 
   #starter({ op, dtype }: Pick<Draft, "op" | "dtype">): Draft {
-    const [code, shape] = [this.#offerOf(op)!.starters[dtype]!, op === OWN ? OWN_SIZES : ""];
-    return { op, dtype, code, shape, workgroups: "", perThread: "" };
+    const code = this.#operationOf(op)!.starters[dtype]!;
+    return { op, dtype, code, shape: "", workgroups: "", perThread: "" };
   }
 
   #tell(notice: string): void {
@@ -141,7 +149,7 @@ export class Workbench {
   }
 
   #choose(op: string, wanted: DType): void {
-    const { starters } = this.#offerOf(op)!;
+    const { starters } = this.#operationOf(op)!;
     const kind = { op, dtype: wanted in starters ? wanted : Object.keys(starters)[0] as DType };
     const name = this.#edited.get(kindOf(kind)) ?? kindOf(kind);
     if (!this.#reopen(name)) this.#open(name, this.#starter(kind));
@@ -150,7 +158,7 @@ export class Workbench {
   /** Opens a stored draft, if there is one of that name for an operation that this page has. */
   #reopen(name: string): boolean {
     const draft = this.#drafts.read(name);
-    if (!draft || !this.#offerOf(draft.op)?.starters[draft.dtype]) return false;
+    if (!draft || !this.#operationOf(draft.op)?.starters[draft.dtype]) return false;
     this.#open(name, draft);
     return true;
   }
@@ -161,22 +169,25 @@ export class Workbench {
     this.#save();
   }
 
+  #startOwn(code = this.#draft.code, name = OWN_NAME): void {
+    this.#start(name, { ...this.#starter({ op: OWN, dtype: "f32" }), code });
+  }
+
   #open(name: string, draft: Draft): void {
     const left = this.#name !== name && [...this.#edited.values()].includes(this.#name);
     this.#tell(left ? `What you typed is kept under Draft, as “${this.#name}”.` : "");
-    const { starters, axes } = this.#offerOf(draft.op)!;
-    [this.#name, this.#draft, this.#judged] = [name, draft, undefined];
+    const { starters } = this.#operationOf(draft.op)!;
+    [this.#name, this.#draft] = [name, draft];
     for (const store of LAST_OPEN) store.set("slot", name);
     fill(byId("dtype"), Object.keys(starters).map((dtype) => box("option", "", dtype)));
     for (const id of ["op", "dtype", ...SETTINGS] as const) input(id).value = draft[id];
     const isOwn = draft.op === OWN;
     [byId("own").hidden, byId("dtype").parentElement!.hidden] = [!isOwn, isOwn];
     byId("shape").previousElementSibling!.textContent = isOwn ? "Sizes" : "Shape";
-    input("shape").placeholder = isOwn ? OWN_SIZES : `several, or ${axes?.join("x") ?? "64x64"}`;
     // The form leaves a focused field alone, and this one is of the last draft.
     fill(byId("own"));
     this.#editor.open(draft.code);
-    byId("verdict").innerHTML = this.#introduction;
+    this.#verdict.clear();
     this.#refresh();
   }
 
@@ -211,25 +222,19 @@ export class Workbench {
     const shader = draft.op === OWN ? ownShaderOf(draft) : undefined;
     if (draft.op === OWN) this.#form.show(draft, shader);
     input("workgroups").placeholder = !draft.perThread.trim() && shader?.workgroups || "automatic";
-    byId("obstacle").textContent = this.#device && obstacleTo(draft.code, this.#device) || "";
+    input("shape").placeholder = draft.op === OWN
+      ? shader?.sizes ?? ""
+      : `several, or ${this.#operationOf(draft.op)!.axes?.join("x") ?? "64x64"}`;
     fill(byId("handover"));
     this.#listDrafts();
-    this.#markStale();
-  }
-
-  #markStale(): void {
-    const isStale = this.#judged && JSON.stringify(this.#judged) !== JSON.stringify(this.#draft);
-    byId("verdict").classList.toggle("stale", Boolean(isStale));
-    const headline = byId("verdict").querySelector(".headline");
-    if (!isStale || !headline) return;
-    [headline.className, headline.textContent] = ["headline", "Edited since the last run"];
+    this.#verdict.follow(draft);
   }
 
   async #followLink(): Promise<void> {
     try {
       const linked = await draftIn(location.hash);
       if (!linked) return;
-      if (!this.#offerOf(linked.op)?.starters[linked.dtype]) {
+      if (!this.#operationOf(linked.op)?.starters[linked.dtype]) {
         throw new Error(`This page has no ${linked.op} in ${linked.dtype}.`);
       }
       const draft = { ...linked, isForeign: linked.fields?.js !== undefined || undefined };
@@ -242,50 +247,5 @@ export class Workbench {
       this.#tell((error as Error).message);
     }
     byId("workbench").scrollIntoView();
-  }
-
-  async #run(): Promise<void> {
-    if (!this.#tasks.isReady) return;
-    const draft = this.#judged = this.#draft;
-    const isOwn = draft.op === OWN;
-    const show = (...content: Content[]): void => {
-      if (this.#judged !== draft) return;
-      fill(byId("verdict"), content);
-      this.#markStale();
-    };
-    show(box("p", "headline", "Running…"));
-    this.#editor.mark([]);
-    const onRun: OnRun = (soFar, isOver) => {
-      show(verdictView(inWorkbenchTerms(soFar, isOwn)));
-      this.#onRun(inWorkbenchTerms(soFar, isOwn), isOver);
-    };
-    const attempt = async (): Promise<Ending> =>
-      await this.#tasks.run({ kind: "workbench", suite: suiteOf(draft) }, onRun);
-    const ending = await attempt().catch((failure: Failure): Ending => ({ failure }));
-    const run = ending.run?.results.length ? inWorkbenchTerms(ending.run, isOwn) : undefined;
-    const failure = ending.failure &&
-      { ...ending.failure, message: withFieldNames(ending.failure.message, isOwn) };
-    const obstacle = this.#device && obstacleTo(draft.code, this.#device);
-    // Only the form can say what a variable of another name holds.
-    const needsForm = !isOwn && /--(bind|set|entry)\b/.test(ending.failure?.message ?? "");
-    show(
-      failure
-        ? failureView(failure, obstacle)
-        : (!run || run.interrupted) && box("p", "headline", "Stopped"),
-      needsForm && element("button", { id: "as-own", class: "button" }, "Describe it in a form"),
-      run && verdictView(run),
-    );
-    byId("as-own")?.addEventListener("click", () => {
-      const own = { ...this.#starter({ op: OWN, dtype: "f32" }), code: this.#draft.code };
-      this.#start(kindOf(own), own);
-    });
-    // Lines that have since been edited are no longer the ones that were judged.
-    if (this.#draft.code !== draft.code) return;
-    const findings = (run?.results ?? []).flatMap(findingsOf);
-    const marks = [
-      ...failure ? [{ ...failure, severity: "error" as const }] : [],
-      ...Array.from(Map.groupBy(findings, faultKey).values(), ([first]) => first),
-    ];
-    this.#editor.mark(marks.filter(({ file }) => file === SHADER_FILE));
   }
 }

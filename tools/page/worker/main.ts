@@ -6,10 +6,10 @@
  */
 
 import "../polyfills.ts";
-import type { Failure, Reply, TaskRequest } from "../messages.ts";
+import type { Failure, TaskRequest, WorkerReply } from "../messages.ts";
 import { describe, perform } from "./tasks.ts";
 
-function send(reply: Reply): void {
+function send(reply: WorkerReply): void {
   postMessage(reply);
 }
 

@@ -9,7 +9,7 @@ import { experimentJobs } from "../../../bench/try/jobs.ts";
 import { loadExperiment } from "../../../bench/try/load.ts";
 import { parseSuite } from "../../../bench/try/suite/suite.ts";
 import { type Gpu, ShaderError } from "../../../kernels/runtime/mod.ts";
-import type { Description, Header, Task, TaskProgress } from "../messages.ts";
+import type { DeviceDescription, RunHeader, Task, TaskProgress } from "../messages.ts";
 import { unpackedFiles } from "../packed_suite.ts";
 import { openGpu } from "./open_gpu.ts";
 import { suiteJobs } from "./suite_jobs.ts";
@@ -23,7 +23,7 @@ interface TaskJobs {
   jobs: readonly Job[];
 }
 
-export async function describe(): Promise<Description> {
+export async function describe(): Promise<DeviceDescription> {
   using gpu = await openGpu();
   return { device: gpu.info, features: [...gpu.features], limits: gpu.limits };
 }
@@ -32,7 +32,8 @@ async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
   if ("suite" in task) {
     const [{ name }, files] = [task.suite, unpackedFiles(task.suite)];
     const suite = parseSuite(await files.text(name), name, OPERATIONS);
-    const options = { seed: SEED, thorough: true, endToEnd: false, ...suite.options };
+    const explain = task.kind === "workbench" ? {} : undefined;
+    const options = { seed: SEED, thorough: true, endToEnd: false, explain, ...suite.options };
     const loaded = await Promise.all(
       suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
     );
@@ -46,7 +47,7 @@ async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
 }
 
 async function selfTest(send: (progress: TaskProgress) => void): Promise<void> {
-  let header: Header;
+  let header: RunHeader;
   const tell = (results: Result[], done: number): void =>
     send({ kind: "progress", header, results, done, total: CHECKS.length, next: CHECKS[done]?.id });
   const { results: _, ...whole } = await runSelfTest({

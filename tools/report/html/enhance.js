@@ -79,7 +79,8 @@ function indexOf(view) {
       const items = all(card, ".item");
       return (items.length > 0 ? items : [card]).map((item) => {
         const group = item.closest(".group")?.firstChild?.textContent;
-        const own = Array.from(item.childNodes, textOf);
+        const own = all(item, ".kernel > summary > *, .listing li > *").map(textOf);
+        own.push(...Array.from(item.childNodes, textOf));
         return [item, wordsIn([...heading, group, ...own].join(" "))];
       });
     }),
@@ -99,12 +100,12 @@ function filter(view, index, query, failuresOnly) {
   const isActive = words.length > 0 || failuresOnly;
   for (const [item, text] of index) {
     item.hidden = !words.every((word) => text.includes(word)) ||
-      failuresOnly && !item.matches(".fail, .problem:not(.passed), :has(td.fail)");
+      failuresOnly && !item.matches(".fail, .problem:not(.passed), :has(td.fail, summary .fail)");
   }
   for (const card of all(view, ".card")) {
     const items = all(card, ".item");
     if (items.length > 0) card.hidden = items.every((item) => item.hidden);
-    if (isActive && card instanceof HTMLDetailsElement) card.open = true;
+    if (isActive && items.length > 0 && card instanceof HTMLDetailsElement) card.open = true;
   }
   for (const group of all(view, "section, .group")) {
     group.hidden = !group.querySelector(
@@ -153,7 +154,7 @@ function showDetailsOnTap() {
   document.body.append(tip);
   /** @param {Event} event */
   const show = ({ target }) => {
-    const owner = /** @type {Element} */ (target).closest?.("circle, td[title], li[title]");
+    const owner = /** @type {Element} */ (target).closest?.("circle, [title]");
     tip.textContent = owner?.getAttribute("title") ?? owner?.textContent ?? "";
     tip.hidden = !owner || !tip.textContent;
     if (!owner) return;

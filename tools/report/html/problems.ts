@@ -6,15 +6,17 @@ import { box, type Content, element, type Markup } from "./markup.ts";
 
 const CHIPS = { error: "fail", warning: "unchecked", note: "bypassed" } as const;
 
-function findingMarkup(finding: Finding): Content {
+/** A finding, over its line of source. */
+export function findingMarkup(finding: Finding): Content {
   const { kind, severity, message, line, source } = finding;
+  const place = placeText(finding);
   return [
     box(
       "p",
       "finding",
-      box("span", `chip ${CHIPS[severity]}`, kind),
-      severity !== "error" && box("span", "note", severity),
-      box("code", "", placeText(finding)),
+      [box("span", `chip ${CHIPS[severity]}`, kind), " "],
+      severity !== "error" && [box("span", "note", severity), " "],
+      place && [box("code", "", place), " "],
       message,
     ),
     source && box("pre", "source", line && box("span", "note", `${line}  `), source.trim()),

@@ -9,9 +9,12 @@ import { matrixBlocks } from "../tables/matrix.ts";
 import { PEAKS_AND_ROOFS } from "../tables/probes.ts";
 import { runsBlock } from "../tables/runs.ts";
 import { sweepBlocks } from "../tables/sweeps.ts";
+import { trafficBlocks } from "../tables/traffic.ts";
 import { variantBlocks } from "../tables/variants.ts";
 import { folds, HEAT_STEPS, legend, table, tableCards } from "./blocks.ts";
 import { box, type Content, element, type Markup } from "./markup.ts";
+import { COUNTS_KEY } from "./line_counts.ts";
+import { programCards } from "./program.ts";
 import { peaks, selfTest } from "./probes.ts";
 import { problemCards } from "./problems.ts";
 import { rooflines } from "./roofline.ts";
@@ -35,6 +38,8 @@ function heatKey(): Markup {
 }
 
 function sectionsOf(dom: Document, report: Report): Section[] {
+  const programs = report.runs.filter(({ saved }) => saved.command === "inspect");
+  const hasCounts = programs.some(({ saved }) => saved.results.some((it) => it.accesses));
   return [{
     id: "summary",
     title: "Summary",
@@ -47,6 +52,12 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     id: "problems",
     title: "Problems",
     cards: problemCards(problemsOf(report)),
+  }, {
+    id: "programs",
+    title: "Inspected programs",
+    about: "Failures come first, and then the kernels by their share of the time. Open one to " +
+      `see its source, with the findings on their lines. ${hasCounts ? COUNTS_KEY : ""}`,
+    cards: programs.flatMap(programCards),
   }, {
     id: "matrix",
     title: "Across runs",
@@ -72,6 +83,13 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     about: "The latest time of each variant and peer on one card. A longer bar is faster, and " +
       "bold marks a lead beyond the noise. A ratio is a geometric mean of speeds.",
     cards: folds(variantBlocks(report)),
+  }, {
+    id: "traffic",
+    title: "Memory traffic",
+    about: "What --explain counted on each kernel's largest case. A request is one access by one " +
+      "subgroup. It costs 32-byte sectors of storage, or passes through the banks of workgroup " +
+      "memory, and the ideal is the fewest that could move the same bytes.",
+    cards: folds(trafficBlocks({ runs: report.runs.filter((run) => !programs.includes(run)) })),
   }, {
     id: "throughput",
     title: "Throughput",

@@ -15,25 +15,37 @@ export function roofShareOf(result: Result, run: Results): number | undefined {
   return roofShare ?? copyShare;
 }
 
+/** The verified time of all an inspected program's calls of a kernel, or else 0. */
+export function totalOf(result: Result): number {
+  return isTimed(result) && result.totalNs || 0;
+}
+
+/** The same for all its kernels together. */
+export function programTimeOf({ results }: Results): number {
+  return results.reduce((sum, result) => sum + totalOf(result), 0);
+}
+
 /** A row for each of `results`, with rates against the roofs of `run`. */
 function kernelsTable(results: readonly Result[], run: Results): Table {
+  const programNs = programTimeOf(run);
   const row = (result: Result): Cell[] => {
+    const totalNs = totalOf(result);
     const { gbPerSecond, gflopPerSecond, bound, copyShare } = verifiedRates(result, run);
     return [
       result.id,
       timeFigure(result),
       String(result.calls ?? ""),
-      isTimed(result) && result.totalNs ? formatTime(result.totalNs) : "",
+      totalNs ? formatTime(totalNs) : "",
+      totalNs ? shareFigure(totalNs / programNs) : "",
       gbPerSecond ? formatNumber(gbPerSecond) : "",
       gflopPerSecond ? formatNumber(gflopPerSecond) : "",
       shareFigure(roofShareOf(result, run)),
       result.matrices && bound === "arithmetic" ? "matrices" : bound ?? (copyShare ? "copy" : ""),
     ];
   };
+  const figures = ["time", "calls", "in all", "share", "GB/s", "GFLOP/s", "of roof"];
   return {
-    columns: [...columnsOf(["kernel"], ["time", "calls", "in all", "GB/s", "GFLOP/s", "of roof"]), {
-      title: "which roof",
-    }],
+    columns: [...columnsOf(["kernel"], figures), { title: "which roof" }],
     rows: results.map(row),
   };
 }
@@ -50,22 +62,23 @@ function checksTable(results: readonly Result[]): Table {
   };
 }
 
-/** A run's results: failures first, then a program's costliest, or those furthest from their roof. */
-function kernelsBlock(run: Run): Block {
-  const { saved } = run;
+/** Failures first, then a program's costliest kernels, or those furthest from their roof. */
+export function rankedResults(run: Results): Result[] {
   const rank = (result: Result): number =>
     result.status === "fail"
       ? -Number.MAX_VALUE
-      : result.totalNs
-      ? -result.totalNs
-      : roofShareOf(result, saved) ?? Number.MAX_VALUE;
-  const results = saved.results.toSorted((left, right) => rank(left) - rank(right));
+      : -totalOf(result) || (roofShareOf(result, run) ?? Number.MAX_VALUE);
+  return run.results.toSorted((left, right) => rank(left) - rank(right));
+}
+
+function kernelsBlock(run: Run): Block {
+  const results = rankedResults(run.saved);
   const isCheck = kindOf(run) === "check";
-  const lack = isCheck ? "checked, and not timed" : !saved.roofs && "no roofs were measured";
+  const lack = isCheck ? "checked, and not timed" : !run.saved.roofs && "no roofs were measured";
   return {
     title: originOf(run),
     note: joined(counted(results.length, "result"), lack),
-    ...isCheck ? checksTable(results) : kernelsTable(results, saved),
+    ...isCheck ? checksTable(results) : kernelsTable(results, run.saved),
   };
 }
 
@@ -73,9 +86,6 @@ function kernelsBlock(run: Run): Block {
 export function kernelsBlocks(report: Report): Block[] {
   const rank = (run: Run): number =>
     isPeerRun(run) ? report.platforms.length : report.platforms.indexOf(run.platform);
-  return [...runsOf(report, "kernels"), ...runsOf(report, "check")].sort((left, right) =>
-    rank(left) - rank(right)
-  ).map(
-    kernelsBlock,
-  );
+  const runs = [...runsOf(report, "kernels"), ...runsOf(report, "check")];
+  return runs.sort((left, right) => rank(left) - rank(right)).map(kernelsBlock);
 }
