@@ -7,20 +7,20 @@ import type { destinationOf } from "./files.ts";
  * lose them. A pipe can be written only once, so it waits for the end.
  */
 export function saveCheckpoint(
-  { target, draft }: Awaited<ReturnType<typeof destinationOf>>,
+  { target, temporary }: Awaited<ReturnType<typeof destinationOf>>,
   runs: readonly Results[],
   textOf: (runs: readonly Results[]) => string,
 ): void {
   // A command that only bypasses may yet be refused, which must not cost a good file.
   const hasRun = runs.some(({ results }) => results.some(({ status }) => status !== "bypassed"));
-  if (!draft || target === 1 || !hasRun) return;
+  if (!temporary || target === 1 || !hasRun) return;
   try {
-    Deno.writeTextFileSync(draft.path, textOf(runs), { mode: draft.mode });
-    if (draft.inPlace) Deno.copyFileSync(draft.path, target);
-    else Deno.renameSync(draft.path, target);
+    Deno.writeTextFileSync(temporary.path, textOf(runs), { mode: temporary.mode });
+    if (temporary.inPlace) Deno.copyFileSync(temporary.path, target);
+    else Deno.renameSync(temporary.path, target);
   } catch {
     // The last save meets the same obstacle, and reports it once the results are printed.
   } finally {
-    rmSync(draft.path, { force: true });
+    rmSync(temporary.path, { force: true });
   }
 }

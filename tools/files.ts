@@ -16,7 +16,7 @@ export interface Destination {
   /** A file, or 1 for stdout. */
   target: string | 1;
   /** Present for a plain file, which is first written here. */
-  draft?: { path: string; mode?: number; inPlace: boolean };
+  temporary?: { path: string; mode?: number; inPlace: boolean };
 }
 
 /** Says what a file holds that replacing it would lose, if anything. */
@@ -42,7 +42,7 @@ async function followLinks(path: string): Promise<string> {
   return link === undefined ? join(folder, basename(path)) : followLinks(resolve(folder, link));
 }
 
-/** How a path is written: a plain file through a draft beside it, and anything else directly. */
+/** How a path is written: a plain file by way of a temporary one, and anything else directly. */
 export function destinationOf(path: string): Promise<Destination> {
   const refusal = (cause: string): InputError => new InputError(`cannot write ${path}: ${cause}`);
   return withFileErrors(`write ${path}`, async (): Promise<Destination> => {
@@ -65,14 +65,14 @@ export function destinationOf(path: string): Promise<Destination> {
     if (old) (await Deno.open(path, { write: true })).close();
 
     const target = await followLinks(path);
-    const draft = join(dirname(target), `.kgauge-${crypto.randomUUID()}.tmp`);
+    const temporary = join(dirname(target), `.kgauge-${crypto.randomUUID()}.tmp`);
     // Nothing waits between making and removing it, so that no first signal can leave it behind.
-    Deno.createSync(draft).close();
-    const { uid, gid } = Deno.statSync(draft);
-    Deno.removeSync(draft);
+    Deno.createSync(temporary).close();
+    const { uid, gid } = Deno.statSync(temporary);
+    Deno.removeSync(temporary);
     // A rename would part the file from its hard links, or from its owner.
     const inPlace = old !== undefined && (old.nlink! > 1 || old.uid !== uid || old.gid !== gid);
-    return { target, draft: { path: draft, mode, inPlace } };
+    return { target, temporary: { path: temporary, mode, inPlace } };
   });
 }
 
@@ -91,8 +91,8 @@ export async function isSameFile(path: string, other: string): Promise<boolean> 
 export async function assertDistinct(outputs: readonly (string | undefined)[]): Promise<void> {
   const earlier: string[] = [];
   for (const path of outputs.filter((it) => it !== undefined)) {
-    const { target, draft } = await destinationOf(path);
-    if (target === 1 || !draft) continue;
+    const { target, temporary } = await destinationOf(path);
+    if (target === 1 || !temporary) continue;
     for (const other of earlier) {
       if (other !== target && !await isSameFile(other, target)) continue;
       throw new InputError(`cannot write ${path}: two outputs name this file; give each its own`);
@@ -115,7 +115,7 @@ export async function assertOutput(
   reads: readonly (string | undefined)[] = [],
   lossOf: LossCheck = unlessResults,
 ): Promise<void> {
-  if (!(await destinationOf(path)).draft) return;
+  if (!(await destinationOf(path)).temporary) return;
   const output = await statIfPresent(path);
   if (!output) return;
   for (const read of [...reads.filter((it) => it !== undefined), "-"]) {
@@ -138,21 +138,21 @@ export async function assertOutput(
  */
 export async function replaceFile(path: string, contents: Contents): Promise<void> {
   const data = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
-  const { target, draft } = await destinationOf(path);
+  const { target, temporary } = await destinationOf(path);
   if (target === 1) {
     for await (const bytes of data instanceof Uint8Array ? [data] : data) writeStdout(bytes);
     return;
   }
   await withFileErrors(`write ${path}`, async () => {
-    if (!draft) return await Deno.writeFile(target, data, { create: false });
-    const discard = (): void => rmSync(draft.path, { force: true });
+    if (!temporary) return await Deno.writeFile(target, data, { create: false });
+    const discard = (): void => rmSync(temporary.path, { force: true });
     using guards = new DisposableStack();
     guards.use(beforeExit(discard));
     guards.defer(discard);
     // Made at once, since a write on another thread could otherwise make it after `discard`.
-    Deno.writeFileSync(draft.path, new Uint8Array(), { mode: draft.mode });
-    await Deno.writeFile(draft.path, data, { create: false });
-    if (draft.inPlace) Deno.copyFileSync(draft.path, target);
-    else Deno.renameSync(draft.path, target);
+    Deno.writeFileSync(temporary.path, new Uint8Array(), { mode: temporary.mode });
+    await Deno.writeFile(temporary.path, data, { create: false });
+    if (temporary.inPlace) Deno.copyFileSync(temporary.path, target);
+    else Deno.renameSync(temporary.path, target);
   });
 }

@@ -65,7 +65,7 @@ async function tune(filters: string[], flags: TuneFlags): Promise<void> {
   const { tuning: path, on, without, seed, timingRepeats: repeats } = flags;
   const matching = matchingKernels(filters, flags);
   // A pipe cannot be read back, so it gets the record once, at the end.
-  const isFile = (await destinationOf(path)).draft !== undefined;
+  const isFile = (await destinationOf(path)).temporary !== undefined;
   const stop = new AbortController();
   using _listening = onInterrupt(() => stop.abort());
   let record: TuningRecord | undefined;

@@ -20,7 +20,7 @@ export function textOf(record: TuningRecord): string {
 
 /** The record at `path`, which must be this device's; or an empty one if there is none yet. */
 export async function readRecord(path: string, gpu: Gpu): Promise<TuningRecord> {
-  const exists = (await destinationOf(path)).draft && await Deno.stat(path).catch(() => false);
+  const exists = (await destinationOf(path)).temporary && await Deno.stat(path).catch(() => false);
   if (!exists) return emptyRecord(gpu);
   return parseRecord(
     await readText(path, { mostMiB: 16, what: "a tuning file" }),
