@@ -174,7 +174,7 @@ class AtomicWatcher {
     const reaching = isLoad && rival?.access === "atomic store" ? "warning" : "error";
     const suspects = this.#suspects[reaching];
     if (!suspects.has(site)) {
-      const suspicion = { kind: "race", site, reaching, isAcquittable: isLoad } as const;
+      const suspicion = { kind: "race", site, reaching, mayBeFlag: isLoad } as const;
       suspects.set(site, this.#reporter.suspect(suspicion));
     }
     return suspects.get(site)!;

@@ -45,8 +45,8 @@ export interface Suspicion extends Pick<DraftFinding, "kind" | "key"> {
   unsure?: DraftFinding["severity"];
   /** Its severity if only padding may be reached: by default, as if an output were. */
   padded?: DraftFinding["severity"];
-  /** Whether the check may acquit it for what either way of an `if` does. */
-  isAcquittable?: boolean;
+  /** Whether an `if` may rightly test it, so that the other way can only lead to an acquittal. */
+  mayBeFlag?: boolean;
   /** Whether its message should describe a value that does reach an output, at a cost in time. */
   pinpoints?: boolean;
 }
@@ -150,7 +150,7 @@ export class Suspects {
       } else if (isLast) record.verdict = "shares";
       else isOpen = true;
       record.needsReversal = (this.#tested & bit) !== 0 &&
-        (record.verdict === "harmless" || suspicion.isAcquittable);
+        record.verdict === (suspicion.mayBeFlag ? "reaches" : "harmless");
     }
     if (isOpen || isLast || steps > MOST_STEPS_TO_PINPOINT) return isOpen;
     if (this.#ranges) this.#narrow(this.#ranges, reached);

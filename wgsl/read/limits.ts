@@ -16,6 +16,8 @@ const OPERATORS_TO_A_CALL = 4;
 const MOST_LINKS = 256;
 const MOST_INLINED = 2 ** 20;
 const MOST_ENTRY_POINTS = 1024;
+/** As in Tint. naga takes more, and the device is then lost. */
+const MOST_CASES = 16_383;
 
 /** How large a declaration is, with all that it uses. */
 interface Extent {
@@ -58,6 +60,10 @@ class LimitCheck {
     if (value) this.#measure(name, value);
     for (const statement of statementsIn(body)) {
       for (const it of expressionsOf(statement)) extent.inlined += this.#expression(it, true);
+      const cases = statement.kind === "switch" ? statement.clauses.flatMap((it) => it.values) : [];
+      if (cases.length > MOST_CASES) {
+        this.#refuse(statement, `this switch has over ${MOST_CASES} cases`);
+      }
       if ("local" in statement && statement.value) this.#measure(statement.local, statement.value);
     }
     if (extent.inlined > MOST_INLINED) {

@@ -21,6 +21,7 @@ export interface ShaderInterface {
   /** The invocations in one workgroup. */
   readonly workgroupSize: number;
   readonly workgroupBytes: number;
+  readonly usesSubgroups?: boolean;
   /** Why the code could not be read, if it could not. The rest is then what the shader states. */
   readonly error?: WgslError;
 }
@@ -50,6 +51,7 @@ function read({ label, code, entryPoint, overrides }: Shader): ShaderInterface {
       immediate: entry.variables.find(({ space }) => space === "immediate"),
       workgroupSize: x * y * z,
       workgroupBytes: entry.workgroupBytes(overrides),
+      usesSubgroups: entry.usesSubgroups,
     };
   } catch (error) {
     if (error instanceof LimitError) {

@@ -72,6 +72,8 @@ Deno.test("right uses of atomics are clean", () => {
     "while atomicExchange(&n, 1) == 1 {} atomicStore(&m, atomicLoad(&m) + 1); atomicStore(&n, 0);",
     "let seen = atomicLoad(&c[0]); if seen >= 8 { return; } y[atomicAdd(&c[0], 1) % 16] = 1;",
     "atomicAdd(&n, 1); _ = atomicLoad(&n);",
+    `if l == 0 { last = atomicLoad(&c[0]) & 1; atomicOr(&c[0], 2); }
+     if workgroupUniformLoad(&last) == 0 { return; } y[g] = 1;`,
     "if x[g] > 3 { atomicStore(&c[0], 1); }",
     "atomicAdd(&n, 1); while peek() < 4 {} y[g] = f32(atomicLoad(&n));",
     "while atomicExchange(&n, 1) == 1 {} atomicAdd(&c[0], 1); atomicStore(&n, 0);",

@@ -47,6 +47,7 @@ const PAST: [string, string, RegExp][] = [
     /limit for a value/,
   ],
   ["", each(2000, (i) => `@compute @workgroup_size(1) fn c${i}() {}`), /entry points/],
+  [`switch l { ${each(20000, (i) => `case ${i} {}`)} default {} }`, "", /over 16383 cases/],
   [" ".repeat(3e6), "", /over 2097152 characters/],
 ];
 

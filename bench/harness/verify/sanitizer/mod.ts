@@ -74,7 +74,7 @@ async function runWatched(request: CpuRequest): Promise<CpuReport> {
   // One run serves both purposes, unless the shader could tell the model's width from the device's.
   const { lanes = DEFAULT_MODEL.lanes, banks } = explain ?? {};
   const counts = explain !== undefined &&
-    (lanes === ownSize || !dispatches.some(({ shader }) => /subgroup|quad/.test(shader.code)));
+    (lanes === ownSize || !dispatches.some(({ shader }) => interfaceOf(shader).usesSubgroups));
   const subgroupSize = counts ? lanes : ownSize;
   const options = { seed, signal, subgroupSize, trace: traceOf(request), explain: counts, banks };
   const run = await runAsAsked(input, options, declared, sanitize);
