@@ -7,6 +7,7 @@ import { experimentJobs } from "../../../bench/try/jobs.ts";
 import type { Files } from "../../../bench/try/files.ts";
 import { loadExperiment } from "../../../bench/try/load.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
+import { explainOptionOf } from "../../../tools/explain_flags.ts";
 import { diskFiles } from "../../../tools/try/disk_files.ts";
 import { experimentOf } from "../../../tools/try/experiment_of.ts";
 import { addTryFlags, type TryFlags } from "../../../tools/try/flags.ts";
@@ -34,7 +35,8 @@ export async function tried(
   };
   const experiment = experimentOf(command.args.length > 0 ? command.args : ["k.wgsl"], flags);
   const { strict, sanitize, print, seed } = flags;
-  using runner = new Runner(gpu, { strict, sanitize, print, seed, thorough: true });
+  const explain = explainOptionOf(flags);
+  using runner = new Runner(gpu, { strict, sanitize, print, seed, explain, thorough: true });
   runner.race = (all) =>
     Array.fromAsync(
       all,

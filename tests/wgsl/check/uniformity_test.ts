@@ -49,9 +49,12 @@ Deno.test("what the analysis can show to be uniform is clean", () => {
 
 Deno.test("a subgroup function that Chrome would refuse is a warning", () => {
   const divergent = "if l < 2 { y[l] = subgroupAdd(1.0); }";
-  assertVerdicts("warning non-uniform", [divergent]);
+  assertVerdicts("warning non-uniform", [
+    divergent,
+    divergent.replace("l < 2", "subgroupAny(l < 2)"),
+  ]);
   assertVerdicts("", [
     `@diagnostic(off, subgroup_uniformity) { ${divergent} }`,
-    "if subgroupAny(l < 2) { y[l] = subgroupAdd(1.0); }",
+    "if subgroupAny(w < 2) { y[l] = subgroupAdd(1.0); }",
   ]);
 });
