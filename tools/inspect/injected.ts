@@ -12,7 +12,7 @@ import { encodeEntry } from "./entry_bytes.ts";
 
 export interface RecorderSettings {
   filters: readonly string[];
-  /** Where a process writes its entries. A page calls `kgaugeSend`. */
+  /** Where a process writes its entries. A page calls `kgaugeSend`, with no text if it closes. */
   folder?: string;
 }
 
@@ -54,7 +54,9 @@ const sink: RecordingSink = {
     try {
       (folder ? toFolder : toKgauge).set(key, entry);
     } catch (error) {
-      if (!hasFailed) console.error(`kgauge cannot record: ${(error as Error).message}`);
+      const { name, message } = error as Error;
+      const advice = name === "NotCapable" ? ". Let the program write to the temporary folder" : "";
+      if (!hasFailed) console.error(`kgauge cannot record: ${message}${advice}`);
       hasFailed = true;
     }
   },
@@ -114,5 +116,10 @@ if (folder) {
   recordDawn();
   if ("Deno" in globalThis) recordDenoWorkers();
 } else {
-  Object.assign(globalThis, { kgaugeFlush: () => Promise.all(recorders.map((it) => it.flush())) });
+  const kgaugeFlush = (): Promise<unknown> => Promise.all(recorders.map((it) => it.flush()));
+  Object.assign(globalThis, { kgaugeFlush });
+  // Chrome would refuse to close the page, or else lose its last calls.
+  if (Object.is(Reflect.get(globalThis, "top"), globalThis)) {
+    globalThis.close = () => kgaugeSend("");
+  }
 }

@@ -23,6 +23,8 @@ const AWAIT_ADAPTER = `(async () => {
   }
 })()`;
 
+const HTTP_STATUS = 'performance.getEntriesByType("navigation")[0]?.responseStatus';
+
 function addressOf(text: string): string {
   if (/^[a-z]+:\/\//i.test(text)) return text;
   if (!existsSync(text)) throw new InputError(`cannot read ${text}: there is no such file`);
@@ -51,9 +53,11 @@ export async function recordPage(
   await page.goto("chrome://version");
   await page.evaluate(AWAIT_ADAPTER);
 
+  const over = Promise.withResolvers<unknown>();
   const recording = new Map<string, RecordingEntry>();
   const pieces = new Map<string, Uint8Array[]>();
   const take = ({ payload }: { payload: string }): void => {
+    if (!payload) return over.resolve(undefined);
     const [key, piece] = payload.split(" ");
     if (piece) return void pieces.getOrInsert(key, []).push(Uint8Array.fromBase64(piece));
     const entry = decodeEntry(new Uint8Array(Buffer.concat(pieces.get(key) ?? [])));
@@ -77,7 +81,6 @@ export async function recordPage(
   session.connection()!.on("sessionattached", (it) => void inject(it as CDPSession));
 
   let failure: string | undefined;
-  const over = Promise.withResolvers<unknown>();
   page.on("console", (message) => printError(message.text()));
   page.on("pageerror", (error) => printError(failure = `the page threw ${error}`));
   page.on("error", () => over.resolve(failure = "the page crashed"));
@@ -88,8 +91,8 @@ export async function recordPage(
   owner.use(onInterrupt(() => over.resolve(undefined)));
   const { errorText } = await session.send("Page.navigate", { url: address });
   if (errorText) throw new InputError(`cannot open ${address}: ${errorText}`);
-  // Chrome lets a page close itself only if it is all of its tab's history.
-  session.send("Page.resetNavigationHistory").catch(() => {});
+  const status = await page.evaluate(HTTP_STATUS).catch(() => 0) as number;
+  if (status >= 400) throw new InputError(`cannot open ${address}: the server answered ${status}`);
   if (seconds === undefined) printError("Recording. Press Ctrl-C to stop, and see the results.");
   else owner.adopt(setTimeout(over.resolve, 1000 * seconds), clearTimeout);
   await over.promise;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { Recording } from "../../bench/inspect/recording.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { beforeExit, onInterrupt } from "../interrupt.ts";
+import { beforeExit, listening, onInterrupt } from "../interrupt.ts";
 import { decodeEntry } from "./entry_bytes.ts";
 import { recorderScript } from "./recorder_script.ts";
 
@@ -19,11 +19,27 @@ export interface RecordedRun {
   isStopped?: boolean;
 }
 
-/** Lets a Deno program that may write nothing write its recording, and nothing else. */
+/** Deno's own flags that take their value as the next argument. */
+const TAKES_VALUE =
+  /^(-c|-L|--(config|import-map|cert|location|seed|ext|log-level|preload|import|require|conditions|filter|port|host))$/;
+
+/** Lets a Deno program write its recording, and nothing else that it could not. */
 function withPermission([program, ...args]: readonly string[], folder: string): string[] {
-  const isDeno = /^deno(\.exe)?$/.test(basename(program)) && /^(run|test|serve)$/.test(args[0]);
-  const grants = args.some((it) => /^(-[A-Z]*[AWP]|--allow-(all|write)|--permission-set)/.test(it));
-  return isDeno && !grants ? args.toSpliced(1, 0, `--allow-write=${folder}`) : args;
+  if (!/^deno(\.exe)?$/.test(basename(program))) return args;
+  const start = args.findIndex((it, at) => !it.startsWith("-") && !TAKES_VALUE.test(args[at - 1]));
+  const isNamed = /^(run|test|bench|serve)$/.test(args[start]);
+  if (!isNamed && !/\.[cm]?[jt]sx?$/.test(args[start])) return args;
+  // What follows a script is its own, but tests take flags anywhere.
+  const script = /^(test|bench)$/.test(args[start])
+    ? -1
+    : args.findIndex((it, at) =>
+      at >= start + Number(isNamed) && !it.startsWith("-") && !TAKES_VALUE.test(args[at - 1])
+    );
+  const flags = script < 0 ? args : args.slice(0, script);
+  // A flag would replace what a configuration's set grants, and would narrow a grant of everything.
+  const isSettled = /^(-[A-Z]*([AP]|W(?!=))|--allow-all|--allow-write$|--permission-set)/;
+  if (flags.some((it) => isSettled.test(it))) return args;
+  return args.toSpliced(start + Number(isNamed), 0, `--allow-write=${folder}`);
 }
 
 /**
@@ -36,6 +52,7 @@ export async function recordProgram(
 ): Promise<RecordedRun> {
   const script = join(folder, "recorder.cjs");
   Deno.writeTextFileSync(script, await recorderScript({ folder, filters }));
+  await listening();
   // Deno heeds this variable too.
   const env = Deno.env.toObject();
   env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(script)}`;
@@ -62,7 +79,7 @@ export async function recordProgram(
     get: (key) => decodeEntry(Deno.readFileSync(join(folder, `${key}.entry`))),
   };
   // The signal that ended the program may reach this process a moment later.
-  if (signal === "SIGINT") await new Promise((resolve) => setTimeout(resolve, 50));
+  await new Promise((resolve) => setTimeout(resolve, 100));
   const failure = signal ? `it was ended by ${signal}` : `it ended with status ${code}`;
   return { recording, isStopped, failure: code === 0 || isStopped ? undefined : failure };
 }
