@@ -4,7 +4,7 @@ import { InputError } from "../kernels/runtime/mod.ts";
 import { readText } from "./read_file.ts";
 import { holdsResults } from "./read_results.ts";
 import { withFileErrors } from "./system_errors.ts";
-import { beforeExit } from "./interrupt.ts";
+import { beforeExit, listening } from "./interrupt.ts";
 import { writeStdout } from "./output/terminal.ts";
 
 type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
@@ -145,6 +145,7 @@ export async function replaceFile(path: string, contents: Contents): Promise<voi
   }
   await withFileErrors(`write ${path}`, async () => {
     if (!temporary) return await Deno.writeFile(target, data, { create: false });
+    await listening();
     const discard = (): void => rmSync(temporary.path, { force: true });
     using guards = new DisposableStack();
     guards.use(beforeExit(discard));

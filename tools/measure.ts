@@ -10,7 +10,7 @@ import { InputError } from "../kernels/runtime/mod.ts";
 import { saveCheckpoint } from "./checkpoint.ts";
 import { causeOf, EXIT, reportFailure } from "./exit_status.ts";
 import { assertOutput, destinationOf, isStdout, replaceFile } from "./files.ts";
-import { onInterrupt, stoppedStatus } from "./interrupt.ts";
+import { listening, onInterrupt, setPendingOutput, stoppedStatus } from "./interrupt.ts";
 import type { DeviceFlags } from "./open_gpu.ts";
 import { csvOf } from "./output/csv.ts";
 import { type OutputFlags, type OwnView, renderParts, renderRun } from "./output/emit_results.ts";
@@ -79,10 +79,12 @@ async function attemptAll(
   sessions: readonly Session[],
   signal: AbortSignal,
 ): Promise<Attempt[]> {
-  const { flags: { output, tuning }, reads = [] } = measurement;
-  const destination = await destinationOf(output ?? "-");
+  const { flags: { output, json, tuning }, reads = [] } = measurement;
+  const path = output ?? (json ? "-" : undefined);
+  const destination = path === undefined ? undefined : await destinationOf(path);
   const attempts: Attempt[] = [];
   const keep = (run: Results): void =>
+    destination &&
     saveCheckpoint(destination, [...runsOf(attempts), run], (runs) => fileOf(measurement, runs));
   for (const session of sessions) {
     if (signal.aborted) break;
@@ -92,6 +94,7 @@ async function attemptAll(
       session[Symbol.dispose]();
     }
   }
+  setPendingOutput();
   const runs = runsOf(attempts);
   // A runtime that the signal kept from starting is missing from the file, which must say so.
   if (signal.aborted && runs.length > 0 && runs.length < sessions.length) {
@@ -137,6 +140,7 @@ export async function measure(measurement: Measurement): Promise<void> {
     throw new InputError("-o - prints JSON, so it cannot go with --csv or --markdown");
   }
   if (flags.output !== undefined) await assertOutput(flags.output, [...reads, flags.tuning]);
+  await listening();
   const stop = new AbortController();
   using owner = new DisposableStack();
   const sessions = (flags.on ?? ["deno" as const])

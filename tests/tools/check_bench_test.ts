@@ -129,7 +129,7 @@ Deno.test("progress shows on a terminal", async () => {
   const terminal = `Deno.stderr.isTerminal = () => true;
     Deno.consoleSize = () => ({ columns: 40, rows: 20 });`;
   const { stderr } = await kgaugeAfter(terminal, "check leaky-relu --group=small --kernel=tuned");
-  const bars = stderr.split("\r\x1b[K").slice(1);
+  const bars = stderr.split("\x1b[G\x1b[K").slice(1);
   assert.deepEqual(bars.map((bar) => /\d\/3/.exec(bar)?.[0]), ["0/3", "1/3", "2/3", undefined]);
   assert.ok(bars.every((bar) => bar.length < 40));
 });

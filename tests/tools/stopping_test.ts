@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { setTimeout as pause } from "node:timers/promises";
 import type { Results } from "../../bench/results/results.ts";
 import { spawnKgauge, temporaryFolder } from "../support/cli.ts";
+
+const OLD = { schema: 1, device: { name: "old", software: true }, results: [] };
 
 /** Blocks the main thread in a case's planning, as a slow shader or reference does. */
 const blocking = (index: number, release = "") =>
@@ -10,6 +13,7 @@ const blocking = (index: number, release = "") =>
     const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
     const isReleased = () => [...Deno.readDirSync(".")].some(({ name }) => name === "${release}");
     for (let turn = 0; turn < 1200 && !isReleased(); turn++) pause();
+    Deno.stderr.writeSync(new TextEncoder().encode("released\\n"));
     pause();
     return tuned(gpu);
   };`;
@@ -18,7 +22,7 @@ const blocking = (index: number, release = "") =>
 function start(prelude: string, flags: string[], script?: string) {
   const folder = temporaryFolder();
   const path = `${folder.path}/run.json`;
-  Deno.writeTextFileSync(path, '"old"', { mode: 0o600 });
+  Deno.writeTextFileSync(path, JSON.stringify(OLD), { mode: 0o600 });
   const line = "check leaky-relu --group=small --kernel=tuned".split(" ");
   const child = spawnKgauge([...line, ...flags], { cwd: folder.path, prelude, script });
   const reader = child.stderr.pipeThrough(new TextDecoderStream()).getReader();
@@ -62,7 +66,7 @@ Deno.test("Ctrl-C before the first result keeps the old file", async () => {
   await run.readUntil("blocked");
   run.child.kill("SIGINT");
   run.release();
-  assert.deepEqual([(await run.end()).code, run.saved()], [130, "old"]);
+  assert.deepEqual([(await run.end()).code, run.saved()], [130, OLD]);
 });
 
 Deno.test("finished results are on disk while the next case blocks, and survive SIGKILL", async () => {
@@ -72,6 +76,27 @@ Deno.test("finished results are on disk while the next case blocks, and survive 
   run.child.kill("SIGKILL");
   await run.end();
   assert.deepEqual(summary(run.saved()), [true, 2]);
+});
+
+Deno.test("a second Ctrl-C ends a blocked command, and stdout gets the finished results", async () => {
+  using run = start(blocking(2), ["--json"]);
+  await run.readUntil("blocked");
+  run.child.kill("SIGINT");
+  await run.readUntil("Ctrl-C again");
+  await pause(400);
+  run.child.kill("SIGINT");
+  const { code, stdout, stderr } = await run.end();
+  assert.deepEqual([code, ...summary(JSON.parse(stdout))], [130, true, 2]);
+  assert.doesNotMatch(stderr, /released/);
+});
+
+Deno.test("SIGTERM alone ends a blocked command", async () => {
+  using run = start(blocking(2), ["-o", "run.json"]);
+  await run.readUntil("blocked");
+  run.child.kill("SIGTERM");
+  const { code, stderr } = await run.end();
+  assert.deepEqual([code, ...summary(run.saved())], [143, true, 2]);
+  assert.doesNotMatch(stderr, /released/);
 });
 
 Deno.test("SIGHUP stops a command that writes to a terminal", async () => {
