@@ -20,8 +20,6 @@ export interface RivalAccess {
   workgroup: number;
   /** A barrier between the two, which can only be one for another address space. */
   barrier?: Site;
-  /** For a write: a subgroup function that its subgroup carried out since the read. */
-  meeting?: { site: Site; subgroup: number };
 }
 
 const BARRIERS: Readonly<Record<string, string>> = {
@@ -117,9 +115,6 @@ export class Ordering {
     const [needed, { barrier }] = [BARRIERS[space], rival];
     const cause = rival.workgroup !== own.workgroup
       ? "nothing can order two workgroups of one dispatch"
-      : rival.meeting
-      ? `only the ${rival.meeting.site.text} at line ${rival.meeting.site.line} is between them, ` +
-        "which keeps a subgroup's lanes in step, but is not promised to order memory"
       : barrier
       ? `the ${barrier.text} at line ${barrier.line} is between them, but it is for another ` +
         `address space, and ${name} needs a ${needed}`

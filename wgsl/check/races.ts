@@ -1,6 +1,5 @@
 import type { Cells } from "../run/cells.ts";
 import type { Site } from "../run/compile/program.ts";
-import type { Invocation } from "../run/invocation.ts";
 import type { Memory } from "../run/memory.ts";
 import type { MemoryView } from "../run/view.ts";
 import type { AccessListener, RunningDispatch } from "../run/watcher.ts";
@@ -42,21 +41,11 @@ class RaceWatcher {
   readonly #reporter: Reporter;
   readonly #late: LateWrites;
   readonly #shadows = new Map<Memory, Cells>();
-  /** For each invocation, the last subgroup function that it took part in. */
-  readonly #meetings: { site: Site; subgroup: number }[] = [];
-  /** The same, as it was at each invocation's last read from a site. */
-  readonly #meetingsAtRead = new Map<Site, unknown[]>();
 
   constructor(dispatch: RunningDispatch, reporter: Reporter) {
     this.#dispatch = dispatch;
     this.#reporter = reporter;
     this.#late = reporter.remember(() => new LateWrites());
-  }
-
-  meet(site: Site, arrived: readonly Invocation[]): void {
-    if (!site.exchange) return;
-    const meeting = { site, subgroup: arrived[0].subgroup };
-    for (const { index } of arrived) this.#meetings[index] = meeting;
   }
 
   access(site: Site, view: MemoryView): AccessListener | undefined {
@@ -75,19 +64,22 @@ class RaceWatcher {
     const late = this.#late.of(site.variable!);
     const looksAhead = reporter.isFollowing && late.size > 0;
     const key = keyOf(site, view);
-    const [suspect, inStep] = (["error", "warning"] as const).map((reaching) =>
-      reporter.suspect({ kind: "race", site, key, reaching, harmless: "note", unsure: reaching })
-    );
-    const meetingsAtRead: unknown[] | undefined = dispatch.shader.usesSubgroups ? [] : undefined;
-    if (meetingsAtRead) this.#meetingsAtRead.set(site, meetingsAtRead);
+    const suspect = reporter.suspect({
+      kind: "race",
+      site,
+      key,
+      harmless: "note",
+      unsure: "error",
+    });
     // This is apart from the loop below, which would be slower with a closure in it.
     const taint = (offset: number, rival: RivalAccess | undefined): void => {
       if (!reporter.isFollowing) return reporter.runAgain();
-      if (!rival) return;
-      const isInStep = rival.meeting?.subgroup === dispatch.current.subgroup;
-      const describe = (): string =>
-        ordering.describe(site, offset, isInStep ? rival : { ...rival, meeting: undefined });
-      view.taintNext(offset, (isInStep ? inStep : suspect).taint(describe));
+      if (rival) {
+        view.taintNext(
+          offset,
+          suspect.taint(() => ordering.describe(site, offset, rival)),
+        );
+      }
     };
     const lateWriteTo = (at: number): RivalAccess | undefined => {
       const near = late.get(ordering.since - dispatch.startTime)?.get(at);
@@ -97,9 +89,6 @@ class RaceWatcher {
     };
     return (start, size) => {
       const accessor = ordering.accessorAt(site);
-      if (meetingsAtRead) {
-        meetingsAtRead[dispatch.current.index] = this.#meetings[dispatch.current.index];
-      }
       for (let offset = start; offset < start + size; offset += shadow.grain) {
         const at = view.start + offset;
         const page = shadow.pageAt(at);
@@ -121,8 +110,7 @@ class RaceWatcher {
       if (rival.site.access === "read") {
         const isNear = rival.workgroup === dispatch.workgroup.index;
         const since = isNear ? ordering.since - dispatch.startTime : 0;
-        const meeting = isNear ? this.#meetingSince(rival) : undefined;
-        const write = { ...ordering.asRival(site, rival), meeting };
+        const write = ordering.asRival(site, rival);
         if (this.#late.add(rival.site, since, view.start + offset, write)) reporter.runAgain();
       } else if (!reported.has(isChanged)) {
         reported.add(isChanged);
@@ -164,13 +152,6 @@ class RaceWatcher {
         page[cell + WRITER] = accessor;
       }
     };
-  }
-
-  /** The subgroup function in which an earlier reader has since met the running invocation. */
-  #meetingSince({ site, invocation }: RivalAccess): RivalAccess["meeting"] {
-    const meeting = this.#meetings[this.#dispatch.current.index];
-    const isLater = this.#meetingsAtRead.get(site)?.[invocation] !== meeting;
-    return isLater && this.#meetings[invocation] === meeting ? meeting : undefined;
   }
 }
 

@@ -60,17 +60,6 @@ Deno.test("a race is an error where too little ran to follow it", () => {
   assert.match(message, /too little of the launch ran/);
 });
 
-Deno.test("a write that follows its subgroup's reads and a subgroup function is a warning", () => {
-  const update = "let top = subgroupMax(max(t[0], x[l])); if l == 0 { t[0] = top; } y[l] = top;";
-  const setup = { ...TILE, size: 8, length: 8 };
-  assertVerdicts("warning race", [update, update.replace("l == 0", "l == 7")], setup);
-  assertVerdicts("error race", [update], { ...setup, subgroupSize: 4 });
-  assertVerdicts("error race", [
-    "if l == 0 { t[0] = 1; } _ = subgroupAdd(1); y[l] = t[0];",
-    "_ = subgroupAdd(1); let v = t[0]; if l == 7 { t[0] = 1; } y[l] = v;",
-  ], setup);
-});
-
 Deno.test("a race says when its barrier is for the other address space", () => {
   const [{ message }] = run("t[l] = x[l];\nstorageBarrier();\ny[l] = t[3 - l];", TILE).findings;
   assert.match(
