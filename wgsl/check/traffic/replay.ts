@@ -17,6 +17,8 @@ export class Replay {
   readonly #listener: RequestListener;
   /** For each lane, its position in the log. */
   readonly #positions: Int32Array;
+  /** Those of the lanes that are being played together. */
+  readonly #starts: Int32Array;
   readonly #offsets: Int32Array;
   /** For each depth of calls, the lanes that are active there. */
   readonly #active: Int32Array[];
@@ -26,6 +28,7 @@ export class Replay {
     this.#sites = sites;
     this.#listener = listener;
     this.#positions = new Int32Array(lanes);
+    this.#starts = new Int32Array(lanes);
     this.#offsets = new Int32Array(lanes);
     this.#active = [Int32Array.from({ length: lanes }, (_, lane) => lane)];
   }
@@ -79,7 +82,9 @@ export class Replay {
     const log = this.#log;
     const positions = this.#positions;
     const offsets = this.#offsets;
-    const first = positions[active[0]];
+    const starts = this.#starts;
+    for (let i = 0; i < count; i++) starts[i] = positions[active[i]];
+    const first = starts[0];
     if (count < offsets.length) offsets.fill(NO_OFFSET);
     let site = log[first];
     let ahead = 0;
@@ -89,15 +94,15 @@ export class Replay {
       this.#listener(site, count);
       ahead++;
       for (let k = 0; k < stretch.accesses.length; k++, ahead++) {
-        for (let i = 0; i < count; i++) offsets[active[i]] = log[positions[active[i]] + ahead];
+        for (let i = 0; i < count; i++) offsets[active[i]] = log[starts[i] + ahead];
         this.#listener(stretch.accesses[k], count, offsets);
       }
       calls = stretch.calls === true;
       site = log[first + ahead];
       areTogether = !calls && site > 0 && site < waiting && site < RETURNED;
-      for (let i = 1; areTogether && i < count; i++) {
-        areTogether = log[positions[active[i]] + ahead] === site;
-      }
+      let difference = 0;
+      for (let i = 1; areTogether && i < count; i++) difference |= log[starts[i] + ahead] ^ site;
+      areTogether &&= difference === 0;
     }
     for (let i = 0; i < count; i++) positions[active[i]] += ahead;
     return calls;

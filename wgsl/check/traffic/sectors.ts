@@ -17,7 +17,7 @@ export class Sectors {
   readonly size: number;
   /** For each sector, a bit for each byte. A shift takes its count modulo 32, which finds that bit. */
   readonly #touched: Int32Array;
-  readonly #sorted = new Int32Array(128);
+  #sorted = new Int32Array();
 
   constructor(size: number) {
     this.size = size;
@@ -26,27 +26,27 @@ export class Sectors {
 
   /** Adds to `tally` the cost of each lane moving `size` bytes, from `shift` past its offset. */
   charge(tally: Tally, offsets: Int32Array, shift: number, size: number): void {
-    const sorted = this.#sorted;
     const touched = this.#touched;
-    let count = 0;
-    let last = NO_OFFSET;
-    for (let lane = 0; lane < offsets.length; lane++) {
-      const offset = offsets[lane];
-      if (offset === NO_OFFSET || offset === last) continue;
-      let at = count++;
-      for (; at > 0 && sorted[at - 1] > offset; at--) sorted[at] = sorted[at - 1];
-      sorted[at] = last = offset;
-    }
     let bytes = 0;
     let sectors = 0;
     let lastSector = -1;
-    for (let i = 0; i < count;) {
-      // A run of bytes that neighbouring offsets cover between them.
-      const start = sorted[i] + shift;
-      while (++i < count && sorted[i] <= sorted[i - 1] + size);
-      const final = sorted[i - 1] + shift + size - 1;
-      bytes += final + 1 - start;
+    for (let lane = 0; lane < offsets.length;) {
+      const first = offsets[lane++];
+      if (first === NO_OFFSET) continue;
+      // Follows the lanes that cover one run of bytes between them.
+      let last = first;
+      for (; lane < offsets.length; lane++) {
+        const offset = offsets[lane];
+        if (offset > last + size) break;
+        if (offset >= last) last = offset;
+        else if (offset !== NO_OFFSET) {
+          return this.charge(tally, this.#inOrder(offsets), shift, size);
+        }
+      }
+      const start = first + shift;
+      const final = last + shift + size - 1;
       let sector = start >>> SECTOR_SHIFT;
+      bytes += final + 1 - start;
       sectors += (final >>> SECTOR_SHIFT) - sector + (sector === lastSector ? 0 : 1);
       lastSector = final >>> SECTOR_SHIFT;
       let bits = -1 << start;
@@ -55,6 +55,12 @@ export class Sectors {
     }
     tally.transactions += sectors;
     tally.ideal += Math.ceil(bytes / SECTOR_BYTES);
+  }
+
+  #inOrder(offsets: Int32Array): Int32Array {
+    if (this.#sorted.length !== offsets.length) this.#sorted = offsets.slice();
+    else this.#sorted.set(offsets);
+    return this.#sorted.sort();
   }
 
   /** The bytes that have been touched, each counted once. */

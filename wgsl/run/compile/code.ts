@@ -46,7 +46,8 @@ class Pool {
  * The body of one JavaScript function, written one operation to a line. In it `I` is the
  * invocation and `R` the dispatch; `L`, `B`, `M` and `T` are the invocation's own memory as
  * numbers, bigints, subgroup matrices and taints; `P` is its path; `m0`, `m1`… are the shared
- * variables; `W` has the listener of each site; and `G` is the log.
+ * variables; `W` has the listener of each site; and `G` is the log, and `E[N]` the stretch's
+ * first entry in it.
  */
 export class Code implements Calculator {
   readonly unit: Unit;
@@ -116,7 +117,14 @@ export class Code implements Calculator {
     const { stretch, unit } = this;
     if (!unit.instruments.logs) return;
     if (gathers || !this.#isStretchEmpty()) {
-      this.#atStretchTop(`G.add(${unit.site(this.#stretchStart, { stretch })});`);
+      const [site, size] = [
+        unit.site(this.#stretchStart, { stretch }),
+        1 + stretch.accesses.length,
+      ];
+      this.#atStretchTop(
+        `if((N=G.length)+${size}>G.entries.length)N=G.grow(${size});` +
+          `G.length=N+${size};E=G.entries;E[N]=${site};`,
+      );
     }
     this.stretch = { operations: 0, flops: 0, accesses: [] };
     this.#atStretchTop = this.reserve();
@@ -206,7 +214,7 @@ export class Code implements Calculator {
     const views = [...this.shared].map((i) => `,m${i}=R.views[${i}]`).join("");
     return [
       `const R=I.dispatch,L=I.values,B=I.longs,M=I.matrices,T=I.taints,P=I.path,W=R.listeners,G=R.log${views};`,
-      `var ${["_", ...names, ...taints].join(",")};`,
+      `var ${["_", "E", "N", ...names, ...taints].join(",")};`,
       ...this.#lines,
     ].join("\n");
   }

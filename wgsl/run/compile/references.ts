@@ -241,8 +241,8 @@ export class References {
     const { unit: { instruments, variables }, stretch } = this.#code;
     if (instruments.logs && variables[root as number].space !== "uniform") {
       const start = address(base, runs[0].start);
-      this.#code.emit(`G.add(${base ? `${base.code}<0?-1:` : ""}${start});`);
-      stretch.accesses.push(site);
+      const entry = `E[N+${stretch.accesses.push(site)}]`;
+      this.#code.emit(`${entry}=${base ? `${base.code}<0?-1:` : ""}${start};`);
     }
     const taints = `${union(taint, taintOf(base))},${this.#flow.control}`;
     const calls = runs.map(({ start, end }) =>
