@@ -1,6 +1,6 @@
 import { InputError } from "./errors.ts";
 
-const FORMAT = /^(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)$/;
+const FORMAT = /^(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?$/;
 
 /** What a texel holds. */
 export interface TexelLayout {
@@ -10,11 +10,13 @@ export interface TexelLayout {
   readonly bits: number;
   readonly encoding: "unorm" | "snorm" | "uint" | "sint" | "float";
   readonly bytes: number;
+  /** Whether its colours, but not its alpha, are stored with sRGB's curve. */
+  readonly isSrgb: boolean;
 }
 
-/** Reads a format's name. Packed, compressed, sRGB and depth formats are refused. */
+/** Reads a format's name. Packed, compressed and depth formats are refused. */
 export function texelLayoutOf(format: string): TexelLayout {
-  const [, channels, bits, encoding] = FORMAT.exec(format) ?? [];
+  const [, channels, bits, encoding, srgb] = FORMAT.exec(format) ?? [];
   if (!channels) {
     throw new InputError(
       `the texture format ${format} is not supported; use one whose channels all have 8, 16 or ` +
@@ -26,5 +28,6 @@ export function texelLayoutOf(format: string): TexelLayout {
     bits: Number(bits),
     encoding: encoding as TexelLayout["encoding"],
     bytes: channels.length * Number(bits) / 8,
+    isSrgb: srgb !== undefined,
   };
 }

@@ -22,6 +22,10 @@ function decode(word: number, { bits, encoding }: TexelLayout): number {
   return encoding === "sint" ? signed : unsigned;
 }
 
+function fromSrgb(value: number): number {
+  return Math.fround(value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+}
+
 function encode(value: number, { bits, encoding }: TexelLayout): number {
   if (encoding === "float") return bits === 16 ? bitsOfF16(value) : bitsOfF32(value);
   const isSigned = encoding[0] === "s";
@@ -66,7 +70,8 @@ export class BoundTexture {
   load(site: number, taint: number, place: number[], [level]: number[]): number {
     if (level === 0 && this.#holds(place)) {
       this.texel = this.#read(site, place);
-      return taint | this.#view.takeTaint();
+      // GPUs only approximate sRGB's curve.
+      return taint | this.#view.takeTaint() | (this.#layout.isSrgb ? FILTERING : 0);
     }
     this.texel = [0, 0, 0, 0];
     const extent = this.extent.slice(0, place.length);
@@ -161,6 +166,6 @@ export class BoundTexture {
     this.#components.forEach((component, i) =>
       texel[component] = decode(this.#view.load(offset + i * size, size), layout)
     );
-    return texel;
+    return layout.isSrgb ? texel.map((it, i) => i < 3 ? fromSrgb(it) : it) : texel;
   }
 }

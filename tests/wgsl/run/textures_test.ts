@@ -13,6 +13,7 @@ const SAMPLERS: GPUSamplerDescriptor[] = [
 const READS: [string, GPUTextureFormat, string][] = [
   ["2d<f32>", "rgba8unorm", "textureSampleLevel(t, s, p.xy, 0)"],
   ["2d<f32>", "bgra8unorm", "textureSampleLevel(t, s, p.xy, 2, vec2(1, -2))"],
+  ["2d<f32>", "bgra8unorm-srgb", "textureSampleLevel(t, s, p.xy, 0)"],
   ["2d<f32>", "rg8snorm", "textureGather(1, t, s, p.xy)"],
   ["2d<f32>", "r8unorm", "textureSampleBaseClampToEdge(t, s, p.xy)"],
   ["2d_array<f32>", "rgba8unorm", "textureSampleGrad(t, s, p.xy, l % 8, p.xy, p.yz)"],

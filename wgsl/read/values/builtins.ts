@@ -92,18 +92,13 @@ formula("distance", 2, FLOAT, (it, a, b) => length(it, it.of("-", a, b)));
 formula("normalize", 1, FLOAT, (it, a) => it.of("/", a, length(it, a)));
 formula("mix", 3, FLOAT, ({ of }, a, b, t) => of("+", of("*", a, of("-", 1, t)), of("*", b, t)));
 formula("smoothstep", 3, FLOAT, (algebra, low, high, a) => {
-  const { calculator, of } = algebra;
+  const { calculator, leaf, of } = algebra;
   const span = of("-", high, low);
   const t = saturate(algebra, of("/", of("-", a, low), span));
   const curve = of("*", of("*", t, t), of("-", 3, of("*", 2, t)));
   // It is undefined between equal edges, where 0 / 0 gives the NaN that says so.
-  const isFlat = each(
-    calculator,
-    { ...operationOn(algebra.leaf, "=="), isAbrupt: false },
-    "bool",
-    low,
-    high,
-  );
+  const equals = { ...operationOn(leaf, "=="), isAbrupt: false };
+  const isFlat = each(calculator, equals, "bool", low, high);
   return select(calculator, curve, of("/", span, span), isFlat);
 });
 formula("cross", 2, FLOAT, ({ of, leaf }, a, b) => {
