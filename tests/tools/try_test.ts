@@ -23,20 +23,17 @@ Deno.test("a starter from stdin is timed beside the library's kernel", async () 
   );
 });
 
-Deno.test("a file with a BOM and CRLF runs, with a warning for its tails", async () => {
+Deno.test("a file with a BOM and CRLF runs, and is timed only within its --range", async () => {
   using folder = temporaryFolder();
   const code = elementwise("// capped\n y[i] = clamp(x[i], 0.0, 10.0);").replaceAll("\n", "\r\n");
   await Deno.writeTextFile(`${folder.path}/k.wgsl`, `\uFEFF${code}`);
-  const lenient = await kgauge(["try", "k.wgsl", ...QUICK], { cwd: folder.path });
-  assert.equal(lenient.code, 0, lenient.stderr);
-  assert.match(lenient.stdout, /yours takes [\d.]+× the time of tuned/);
-  assert.match(lenient.stderr, /warning \(fails with --strict\): tails/);
+  const narrow = await kgauge(["try", "k.wgsl", ...QUICK, "--range=-9,9"], { cwd: folder.path });
+  assert.equal(narrow.code, 0, narrow.stderr);
+  assert.match(narrow.stdout, /yours takes [\d.]+× the time of tuned/);
 
-  const strict = await kgauge(["try", "k.wgsl", ...QUICK, "--strict", "--json"], {
-    cwd: folder.path,
-  });
-  assert.equal(strict.code, 1);
-  assert.equal(JSON.parse(strict.stdout).results[0].medianNs, undefined);
+  const wide = await kgauge(["try", "k.wgsl", ...QUICK, "--json"], { cwd: folder.path });
+  assert.equal(wide.code, 1);
+  assert.equal(JSON.parse(wide.stdout).results[0].medianNs, undefined);
 });
 
 Deno.test("bad usage has status 2 and no stack trace", async () => {
@@ -90,7 +87,7 @@ Deno.test("-o replaces neither the saved suite nor a reference's import", async 
   }
   const refusals = [
     ["--op=relu --save s.toml -o ./s.toml", /two outputs name this file/],
-    ["--in x=f32[8] --out y=f32[8] --ref ref.js -o zero.js", /the reference's code/],
+    ["--in x=f32[8] --out y=f32[8] --ref ref.js -o zero.js", /something other than results/],
   ] as const;
   for (const [line, message] of refusals) {
     const args = ["try", "k.wgsl", ...line.split(" ")];

@@ -6,25 +6,12 @@
 
 import { bytesOf, hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
 import { formatList, rowMajorStrides, sameList } from "../../../kernels/runtime/tensor/layout.ts";
-import {
-  type DType,
-  type HostArray,
-  numel,
-  sizeOf,
-  type Tensor,
-} from "../../../kernels/runtime/mod.ts";
+import { type DType, type HostArray, numel, type Tensor } from "../../../kernels/runtime/mod.ts";
 import type { AnyCase, HostTensors } from "../../cases/case.ts";
 import { partsOf, withoutPadding } from "./fields.ts";
 import type { Expectation } from "./expectation.ts";
 import type { HostBuffers } from "../../cases/host_inputs.ts";
-import {
-  differences,
-  holdsPoison,
-  judge,
-  type Mismatches,
-  type OutputVerdict,
-  POISON,
-} from "./judge.ts";
+import { differences, judge, type Mismatches, type OutputVerdict, POISON } from "./judge.ts";
 import type { TensorSet } from "./tensor_set.ts";
 
 /** How a launch's outputs compare with the answers. */
@@ -177,8 +164,9 @@ export function variation(
     const { mismatches, first } = differences(later[position], earlier[position], dtype);
     if (!first) return [];
     const place = placeOf(wholeIndex(first.index, shape, rows), shape);
-    const wasPoison = holdsPoison(bytesOf(earlier[position]), sizeOf(dtype), first.index);
-    if (wasPoison && fill === 0 && first.got === 0) {
+    const [before, after] = [bytesOf(earlier[position]), bytesOf(later[position])];
+    const isFill = (byte: number, at: number): boolean => byte === fill && before[at] === POISON;
+    if (after.every((byte, at) => byte === before[at] || isFill(byte, at))) {
       return `${name}: ${mismatches} elements were never written; the first is at ${place}`;
     }
     return `${name} varies between runs in ${mismatches} elements; the first is at ` +

@@ -51,7 +51,7 @@ gpuTest("a failure's hint leads to a pass", async (gpu) => {
       for (var j = row.x * C; j < row.x * C + C; j++) { sum += x[j]; y[j] = sum; }
     }`;
   const inHalves = changed(
-    changed(starter("matmul", "f16"), "sum += ", "sum = f32(f16(sum)) + "),
+    changed(starter("matmul", "f16"), "sum += ", "sum = quantizeToF16(sum) + "),
     "var sum = 0.0",
     "var sum = 0f",
   );

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { Runner } from "../../bench/harness/mod.ts";
-import { cases } from "../../examples/normalize/cases.ts";
-import { outcomeOf, ROOT, temporaryFolder } from "../support/cli.ts";
-import { gpuTest } from "../support/gpu.ts";
+import { Runner } from "../../../bench/harness/mod.ts";
+import { cases } from "../../../examples/normalize/cases.ts";
+import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
+import { gpuTest } from "../../support/gpu.ts";
 
 gpuTest("the example's case can fail", async (gpu) => {
   using runner = new Runner(gpu);
