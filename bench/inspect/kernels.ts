@@ -20,7 +20,7 @@ export interface RecordingIndex {
 
 /** Text that is safe as one part of an id. */
 function idPart(text: string): string {
-  return text.trim().replace(/[^\p{L}\p{N}_.:+-]+/gu, "-").slice(0, 80) || "unlabelled";
+  return text.trim().replace(/[^\p{L}\p{N}_.:+]+/gu, "-").slice(0, 80) || "unlabelled";
 }
 
 /** Lists a recording's kernels, and gives each an id that does not depend on its text. */

@@ -1,13 +1,13 @@
 // What a recorder inside a program hands to the checks outside it.
 
-import type { DeviceInfo } from "../../kernels/runtime/device/device_info.ts";
 import type { Dispatch, Shader } from "../../wgsl/read/dispatch.ts";
+import type { Results } from "../results/results.ts";
 
 /** A kernel: a shader's text with its entry point and constants. It is stored at its first call. */
 export interface KernelEntry {
   kind: "kernel";
   shader: Shader & { entryPoint: string };
-  device: DeviceInfo;
+  device: Results["device"];
   /** The size that its subgroups most likely had. */
   subgroupSize: number;
   /** Milliseconds since 1970, which orders the kernels of several devices and threads. */

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { basename } from "node:path";
 import { Command, Option } from "commander";
 import { type AcceptedFinding, acceptedText, parseAccepted } from "../../bench/inspect/accepted.ts";
 import { judgeRecording } from "../../bench/inspect/inspection.ts";
@@ -19,7 +18,7 @@ import { addRuntimeFlag, type DeviceFlags } from "../open_gpu.ts";
 import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
 import { printError } from "../output/terminal.ts";
 import { readText } from "../read_file.ts";
-import { requirePermissions } from "../runtimes/runtime.ts";
+import { requirePermissions, type RuntimeName } from "../runtimes/runtime.ts";
 import { TemporaryFolder } from "../temporary_folder.ts";
 
 interface InspectFlags extends OutputFlags, ExplainFlags, Pick<DeviceFlags, "on"> {
@@ -42,7 +41,7 @@ Examples:
   kgauge inspect --extract matmul/main -- node app.mjs`;
 
 const NOTHING = "It must use compute shaders through navigator.gpu or npm's webgpu, under Deno, " +
-  "under Node 20.16 or later, or in a page";
+  "under Node 20.16 or later, or in a page. Under Deno it must be allowed to write";
 
 async function readAccepted(
   { accepted: path, acceptAll }: InspectFlags,
@@ -52,22 +51,21 @@ async function readAccepted(
   return parseAccepted(await readText(path, { mostMiB: 16, what: "accepted findings" }), path);
 }
 
-/** Runs the program or opens the page. It also gives the runtime that replays its kernels best. */
+/** Runs the program or opens the page. */
 async function record(
   command: readonly string[],
   flags: InspectFlags,
   owner: DisposableStack,
-): Promise<RecordedRun & Pick<DeviceFlags, "on">> {
+): Promise<RecordedRun> {
   const { kernel: filters = [], duration: seconds, show, json, csv, output } = flags;
   if (command.length === 1 && /^(https?|file):\/\/|\.html?$/i.test(command[0])) {
     const { recordPage } = await import("../inspect/record_page.ts");
-    return { ...await recordPage(command[0], { filters, seconds, show }), on: ["chrome"] };
+    return await recordPage(command[0], { filters, seconds, show });
   }
   if (seconds !== undefined || show) throw new InputError("--duration and --show are for a page");
   const { path: folder } = owner.use(new TemporaryFolder());
   const quiet = Boolean(json || csv || isStdout(output));
-  const on = basename(command[0]).startsWith("deno") ? "deno" : "dawn";
-  return { ...await recordProgram(command, { folder, filters, quiet }), on: [on] };
+  return await recordProgram(command, { folder, filters, quiet });
 }
 
 async function inspect(command: string[], flags: InspectFlags): Promise<void> {
@@ -77,7 +75,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
   await assertDistinct([output, flags.acceptAll ? flags.accepted : undefined]);
   if (output !== undefined) await assertOutput(output, [flags.accepted]);
   using owner = new DisposableStack();
-  const { recording, failure, isStopped, on } = await record(command, flags, owner);
+  const { recording, failure, isStopped } = await record(command, flags, owner);
   const index = indexOf(recording);
   if (failure) printError(`error: the program failed: ${failure}`);
   if (index.kernels.length === 0) {
@@ -89,10 +87,11 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
     );
   }
 
+  const { device } = index.kernels[0];
   let judged: Results | undefined;
   await measure({
     command: "inspect",
-    flags: { ...flags, on: flags.on ?? on },
+    flags: { ...flags, on: flags.on ?? [device.runtime as RuntimeName] },
     async perform({ open, onResult, signal }) {
       // Findings need no GPU, so a runtime that is missing costs only the times.
       using gpu = !flags.time ? undefined : await open().catch((error) => {
@@ -101,7 +100,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
       });
       judged = await judgeRecording(recording, index, {
         ...{ gpu, sanitize, strict, accepted, explain: explainOptionOf(flags), signal },
-        onResult: (...progress) => onResult(...progress, index.kernels[0].device),
+        onResult: (...progress) => onResult(...progress, device),
       });
       return isStopped ? { ...judged, interrupted: true } : judged;
     },

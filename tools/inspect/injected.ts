@@ -7,7 +7,8 @@
 
 import { Recorder } from "../../bench/inspect/record/recorder.ts";
 import { wrap } from "../../bench/inspect/record/wrap.ts";
-import type { RecordingSink } from "../../bench/inspect/recording.ts";
+import type { RecordingEntry, RecordingSink } from "../../bench/inspect/recording.ts";
+import type { RuntimeName } from "../runtimes/runtime.ts";
 import { encodeEntry } from "./entry_bytes.ts";
 
 export interface RecorderSettings {
@@ -26,49 +27,43 @@ const PIECE_BYTES = 2 ** 22;
 const { filters, folder } = kgaugeSettings;
 const recorders: Recorder[] = [];
 
-const toFolder: RecordingSink = {
-  set(key, entry) {
-    const fs = process.getBuiltinModule("node:fs");
-    const file = fs.openSync(`${folder}/${key}.entry`, "w");
-    for (const part of encodeEntry(entry)) fs.writeFileSync(file, part);
-    fs.closeSync(file);
-  },
-};
+function toFolder(key: string, parts: readonly Uint8Array[]): void {
+  const fs = process.getBuiltinModule("node:fs");
+  const file = fs.openSync(`${folder}/${key}.entry`, "w");
+  for (const part of parts) fs.writeFileSync(file, part);
+  fs.closeSync(file);
+}
 
-const toKgauge: RecordingSink = {
-  set(key, entry) {
-    for (const part of encodeEntry(entry)) {
-      for (let at = 0; at < part.length; at += PIECE_BYTES) {
-        kgaugeSend(`${key} ${part.subarray(at, at + PIECE_BYTES).toBase64()}`);
-      }
+function toKgauge(key: string, parts: readonly Uint8Array[]): void {
+  for (const part of parts) {
+    for (let at = 0; at < part.length; at += PIECE_BYTES) {
+      kgaugeSend(`${key} ${part.subarray(at, at + PIECE_BYTES).toBase64()}`);
     }
-    kgaugeSend(key);
-  },
-};
+  }
+  kgaugeSend(key);
+}
 
 let hasFailed = false;
 
 /** A recording that cannot be written must not change what the program does. */
-const sink: RecordingSink = {
-  set(key, entry) {
-    try {
-      (folder ? toFolder : toKgauge).set(key, entry);
-    } catch (error) {
-      const { name, message } = error as Error;
-      const advice = name === "NotCapable" ? ". Let the program write to the temporary folder" : "";
-      if (!hasFailed) console.error(`kgauge cannot record: ${message}${advice}`);
-      hasFailed = true;
-    }
-  },
-};
+function save(key: string, entry: RecordingEntry): void {
+  try {
+    (folder ? toFolder : toKgauge)(key, encodeEntry(entry));
+  } catch (error) {
+    if (!hasFailed) console.error(`kgauge cannot record: ${(error as Error).message}`);
+    hasFailed = true;
+  }
+}
 
-function recordDevicesOf(gpu: GPU): GPU {
+function recordDevicesOf(gpu: GPU, runtime: RuntimeName): GPU {
+  const set: RecordingSink["set"] = (key, entry) =>
+    save(key, entry.kind === "kernel" ? { ...entry, device: { ...entry.device, runtime } } : entry);
   wrap(gpu, "requestAdapter", async (request, ...options) => {
     const adapter = await request(...options);
     if (!adapter) return adapter;
     wrap(adapter, "requestDevice", async (request, ...descriptor) => {
       const device = await request(...descriptor);
-      recorders.push(new Recorder(device, sink, filters));
+      recorders.push(new Recorder(device, { set }, filters));
       return device;
     });
     return adapter;
@@ -86,28 +81,37 @@ function recordDawn(): void {
     load(module, path);
     const { create, globals } = module.exports;
     if (!create || !globals) return;
-    const recorded = (options: string[]): GPU => recordDevicesOf(create(options));
+    const recorded = (options: string[]): GPU => recordDevicesOf(create(options), "dawn");
     module.exports = { ...module.exports, globals, create: recorded };
   });
 }
 
-/** Node starts its workers with this script by itself. Deno does not. */
+/** Node starts its workers with this script by itself. Deno's get a module that imports both. */
 function recordDenoWorkers(): void {
-  const addressOf = (code: string): string =>
-    URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
-  const script = addressOf(`(${kgaugeInject})(${JSON.stringify(kgaugeSettings)});`);
+  const moduleOf = (code: string): URL =>
+    new URL(`data:text/javascript,${encodeURIComponent(code)}`);
+  const script = `(${kgaugeInject})(${JSON.stringify(kgaugeSettings)});`;
+  const afterScript = ({ href }: URL): URL =>
+    moduleOf([moduleOf(script).href, href].map((it) => `import ${JSON.stringify(it)};`).join(""));
   globalThis.Worker = class extends Worker {
     constructor(module: string | URL, options?: WorkerOptions) {
-      const imports = [script, new URL(module, globalThis.location?.href).href]
-        .map((it) => `import ${JSON.stringify(it)};`).join("");
-      super(addressOf(imports), options);
+      super(afterScript(new URL(module, globalThis.location?.href)), options);
     }
   };
+  const threads = process.getBuiltinModule("node:worker_threads");
+  const { pathToFileURL } = process.getBuiltinModule("node:url");
+  threads.Worker = class extends threads.Worker {
+    constructor(module: string | URL, options?: { eval?: boolean }) {
+      const address = (): URL => typeof module === "string" ? pathToFileURL(module) : module;
+      super(options?.eval ? script + module : afterScript(address()), options);
+    }
+  };
+  process.getBuiltinModule("node:module").syncBuiltinESMExports();
 }
 
 const saveCounts = (): void => recorders.forEach((it) => it.saveCounts());
 
-if (globalThis.navigator?.gpu) recordDevicesOf(navigator.gpu);
+if (globalThis.navigator?.gpu) recordDevicesOf(navigator.gpu, folder ? "deno" : "chrome");
 for (const event of ["error", "unhandledrejection", "pagehide"]) {
   globalThis.addEventListener?.(event, saveCounts);
 }

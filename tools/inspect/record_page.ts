@@ -23,6 +23,14 @@ const AWAIT_ADAPTER = `(async () => {
   }
 })()`;
 
+/** Unless its compositor shares the software renderer, Chrome loses a device that draws to a canvas. */
+const SOFTWARE_FLAGS = Deno.build.os !== "linux" ? [] : [
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+];
+
 const HTTP_STATUS = 'performance.getEntriesByType("navigation")[0]?.responseStatus';
 
 function addressOf(text: string): string {
@@ -39,7 +47,8 @@ export async function recordPage(
   const address = addressOf(urlOrFile);
   const script = await recorderScript({ filters });
   const flags = [
-    ...await expectedCard() ? BROWSERS.chrome.gpuFlags : [],
+    "--enable-gpu",
+    ...await expectedCard() ? BROWSERS.chrome.gpuFlags : SOFTWARE_FLAGS,
     // A page on disk could not otherwise import its modules or fetch its shaders.
     ...address.startsWith("file:") ? ["--allow-file-access-from-files"] : [],
   ];

@@ -65,6 +65,7 @@ export class Recorder {
   #unpolled = 0;
   readonly #bytes = { pending: 0, kept: 0 };
   #timer?: ReturnType<typeof setTimeout>;
+  #saveDue?: AbortSignal;
   #savedAt = 0;
   #isStopped = false;
 
@@ -98,8 +99,6 @@ export class Recorder {
 
   /** Puts all that has been submitted so far in the sink. */
   async flush(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
     await this.#settle();
     this.saveCounts();
   }
@@ -267,13 +266,15 @@ export class Recorder {
     this.#unpolled += work.calls.length;
     this.#counts.inFlight += work.calls.length;
     for (const chosen of work.copies) this.#await(this.#keep(chosen));
-    this.#timer ??= setTimeout(() => this.flush(), SETTLE_MS);
+    this.#timer ??= setTimeout(() => this.#settle(), SETTLE_MS);
   }
 
   /** Resolves once the copies and the watch's reports of all that was submitted are in the sink. */
   async #settle(): Promise<void> {
     const calls = this.#unpolled;
     this.#unpolled = 0;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
     if (calls > 0) {
       this.#await(
         this.#nans!.collect().then((found) => {
@@ -284,7 +285,11 @@ export class Recorder {
     }
     await this.#reading;
     // A busy program may never let the timer run.
-    if (Date.now() - this.#savedAt > SETTLE_MS) this.saveCounts();
+    if (Date.now() - this.#savedAt > SETTLE_MS) return this.saveCounts();
+    if (this.#saveDue?.aborted === false) return;
+    // Unlike setTimeout, this keeps no process alive, and is no leak to a test.
+    this.#saveDue = AbortSignal.timeout(SETTLE_MS);
+    this.#saveDue.addEventListener("abort", () => this.saveCounts());
   }
 
   /** A device that is lost leaves its calls in flight, and must not fail the program's own waits. */
