@@ -16,6 +16,8 @@ import { suiteJobs } from "./suite_jobs.ts";
 
 const SEED = 1;
 
+const DEFAULTS = { seed: SEED, endToEnd: false, topNote: true };
+
 /** What the command of the same name does without flags. */
 interface TaskJobs {
   command: string;
@@ -33,7 +35,7 @@ async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
     const [{ name }, files] = [task.suite, unpackedFiles(task.suite)];
     const suite = parseSuite(await files.text(name), name, OPERATIONS);
     const explain = task.kind === "workbench" ? {} : undefined;
-    const options = { seed: SEED, thorough: true, endToEnd: false, explain, ...suite.options };
+    const options = { ...DEFAULTS, thorough: true, explain, ...suite.options };
     const loaded = await Promise.all(
       suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
     );
@@ -43,7 +45,7 @@ async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
   const jobs = task.kind === "peaks"
     ? [...peakJobs(scaleOf(gpu.info), SEED).values()].flat()
     : featuredKernels(kernelsOf(CASES), gpu.info).map((kernel) => jobOf(kernel, "bench"));
-  return { command: task.kind, options: { seed: SEED, endToEnd: false }, jobs };
+  return { command: task.kind, options: { ...DEFAULTS, topNote: task.kind === "bench" }, jobs };
 }
 
 async function selfTest(send: (progress: TaskProgress) => void): Promise<void> {

@@ -9,7 +9,18 @@
  */
 
 /** @type {Record<string, number>} */
-const UNITS = { µs: 1e3, ms: 1e6, s: 1e9, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
+const UNITS = {
+  µs: 1e3,
+  ms: 1e6,
+  s: 1e9,
+  k: 1e3,
+  M: 1e6,
+  G: 1e9,
+  T: 1e12,
+  KiB: 2 ** 10,
+  MiB: 2 ** 20,
+  GiB: 2 ** 30,
+};
 
 /** @type {(parent: ParentNode, selector: string) => HTMLElement[]} */
 const all = (parent, selector) => Array.from(parent.querySelectorAll(selector));

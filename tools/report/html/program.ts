@@ -15,6 +15,9 @@ import { findingMarkup } from "./problems.ts";
 function listing(result: Result, code: string, findings: readonly Finding[]): Content {
   const [counts, byLine] = [lineCounts(result), Map.groupBy(findings, ({ line }) => line)];
   const texts = code.trimEnd().split(/\r\n?|\n/);
+  const withoutPlace = ({ kind, severity, message, caller, count }: Finding): Finding => (
+    { kind, severity, message, count, caller: caller === result.caller ? undefined : caller }
+  );
   const lines = texts.map((text, index) => {
     const [found = [], margin] = [byLine.get(index + 1), counts.get(index + 1)];
     return box(
@@ -22,9 +25,7 @@ function listing(result: Result, code: string, findings: readonly Finding[]): Co
       found.length > 0 ? `has-${found[0].severity}` : "",
       element("code", { "data-line": index + 1 }, text),
       margin && box("span", "margin", margin),
-      found.map((it) =>
-        findingMarkup({ ...it, file: undefined, line: undefined, source: undefined })
-      ),
+      found.map(withoutPlace).map(findingMarkup),
     );
   });
   const unplaced = findings.filter(({ line }) => !line || line > texts.length);

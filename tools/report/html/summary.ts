@@ -31,7 +31,7 @@ function statusTile({ runs }: Report, platform: Platform): Markup {
     ([text, alike]) => box("span", alike[0].status!, `${text}: ${alike.length}`),
   );
   return tile(
-    "Verified",
+    "Passed",
     `${passed.length}`,
     `of ${figures.length}`,
     ...details,

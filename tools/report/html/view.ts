@@ -86,7 +86,7 @@ function sectionsOf(dom: Document, report: Report): Section[] {
   }, {
     id: "traffic",
     title: "Memory traffic",
-    about: "What --explain counted on each kernel's largest case. A request is one access by one " +
+    about: "The counts are for each kernel's largest case. A request is one access by one " +
       "subgroup. It costs 32-byte sectors of storage, or passes through the banks of workgroup " +
       "memory, and the ideal is the fewest that could move the same bytes.",
     cards: folds(trafficBlocks({ runs: report.runs.filter((run) => !programs.includes(run)) })),
