@@ -51,22 +51,23 @@ function markedExpression(drawing: string[], code: string): [number, number] | u
   return [line, Math.max((code.split("\n")[line - 1] ?? "").trimEnd().length - fromEnd, 0) + 1];
 }
 
-function assertWithinLimits(source: ExpandedSource): void {
+/** The extensions that a shader enables. Throws if it is past a limit. */
+function enablesOf(source: ExpandedSource): string[] {
   try {
-    parseWithinLimits(source.code);
+    return parseWithinLimits(source.code).enables;
   } catch (error) {
     if (!(error instanceof WgslError)) throw error;
     // For any other fault, the device's compiler has the message that users know.
-    if (!(error instanceof LimitError)) return;
+    if (!(error instanceof LimitError)) return [];
     const { line, column = 1, message } = error;
     throw new CompileError(line ? source.locate(line, column) : source.name, message);
   }
 }
 
-/** Throws a `CompileError` unless the device's compiler takes the shader. */
+/** Throws a `CompileError` unless the device takes the shader, or says which feature it lacks. */
 export async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<void> {
   const { name, code } = source;
-  assertWithinLimits(source);
+  const enables = enablesOf(source);
   const { errors, pipelines } = gpu.context;
   const [module, outcome] = errors.capture(
     `compiling ${name}`,
@@ -74,6 +75,7 @@ export async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<
   );
   const failure = await outcome;
   if (!failure) return;
+  gpu.require(name, ...(["f16", "subgroups"] as const).filter((it) => enables.includes(it)));
   const error = (await module.getCompilationInfo()).messages.find(({ type }) => type === "error");
   if (!error) throw failure;
 

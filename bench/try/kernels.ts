@@ -49,7 +49,7 @@ export interface KernelOptions {
 interface Build {
   variant: LoadedVariant;
   point: Point;
-  passes: BuiltPass[] | CompileError;
+  passes: BuiltPass[] | CompileError | UnsupportedError;
 }
 
 function asRefusal(error: unknown): CompileError | UnsupportedError {
@@ -158,7 +158,7 @@ async function kernelsOfCase(
       { ...kernelAt({ declared, variant: name }, point), tried, requested }
     );
     try {
-      if (passes instanceof CompileError) throw passes;
+      if (passes instanceof Error) throw passes;
       const settings = settingsFor(passes[0], tried, automatic);
       if (!where.every((it) => settings.evaluate("--where", it).every(Boolean))) continue;
       const built = { ...common, name, passes, flops: experiment.flops };

@@ -125,7 +125,7 @@ for (const name of ["chrome", "firefox"] satisfies BrowserName[]) {
     const js = `const url = "${server.url}leak";
       const heard = (it, event) => new Promise((resolve, reject) => {
         it.addEventListener(event, resolve);
-        it.addEventListener("error", reject);
+        it.addEventListener("error", (error) => reject(error.preventDefault()));
       });
       const request = () => {
         const it = new XMLHttpRequest();

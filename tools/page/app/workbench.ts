@@ -82,7 +82,7 @@ export class Workbench {
   /** Tells it what the device can do, once that is known. */
   set device(device: DeviceDescription | undefined) {
     this.#verdict.device = device;
-    this.#refresh();
+    this.#verdict.follow(this.#draft);
   }
 
   /** Opens a shader's file as a new draft: with the present settings, if its bindings fit them. */
