@@ -53,7 +53,7 @@ function operation(
     dtypes: STREAM_DTYPES,
     axes: ["B", "n", "C"],
     defaultShapes: {
-      everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [128, 4, 64]],
+      everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [2, 2, 517], [131, 4, 64]],
       onGpu: [[1024, 4, 1024]],
     },
     rowInputs: MHC_TENSORS[name].inputs.filter((tensor) => OF_EACH_TOKEN.includes(tensor)),
