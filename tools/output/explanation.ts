@@ -117,7 +117,7 @@ export function kernelTable(results: readonly Result[], device: MeasuredDevice):
 /** Which model the counts come from, and what it leaves out. */
 export function modelNote({ model: { lanes, banks } }: KernelCounts): string {
   return `The counts are for subgroups of ${lanes} lanes, 32-byte sectors, and ${banks} banks of ` +
-    "4 bytes. Caches, and the compiler's merging of accesses, are not in this model.";
+    "4 bytes. Caches, requests to textures, and the compiler's merging of accesses are not in this model.";
 }
 
 /** Paragraphs and tables for each result that is explained. The notes are among its findings. */

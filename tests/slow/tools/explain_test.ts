@@ -20,7 +20,7 @@ Deno.test("try --explain annotates each shader of a race, and compare gates on t
   assert.doesNotMatch(stdout, /N=32\/direct: /);
   assert.match(stdout, /^ +128 +4096 +128 +passes +32.0× +78% +17 +y\[/m);
   assert.match(stdout, /^excess passes +0 +3968 +0$/m);
-  assert.match(stdout, /32 lanes.*32 banks.*Caches, and the compiler's merging/);
+  assert.match(stdout, /32 lanes.*32 banks.*Caches, .* the compiler's merging/);
   assert.match(stdout, /tiled.wgsl:17:57: note: bank-conflict: .*rows of 33 would remove that/);
   assert.deepEqual(saved(file)[0].accesses![0], {
     ...{ file: "direct.wgsl", line: 9, column: 3, variable: "y", space: "storage" },

@@ -112,7 +112,8 @@ export class Counter implements Watcher {
 
   access(site: Site, view: MemoryView): AccessListener | undefined {
     const { variable } = view;
-    if (variable.space !== "storage" && variable.space !== "workgroup") return undefined;
+    if (variable.space === "uniform") return undefined;
+    if (variable.space === "handle") return this.#texelListener(site, view);
     const { id, layout } = site;
     if (!layout) return this.#matrixListener(site, view);
     this.#meters[id] = { memory: this.#memoryOf(site, view), pieces: piecesOf(layout), variable };
@@ -175,11 +176,17 @@ export class Counter implements Watcher {
 
   #memoryOf(site: Site, { variable: { name, space }, size }: MemoryView): Sectors | Banks {
     const isRead = site.access === "read" || site.access === "atomic load";
-    const key = `${name} ${space === "storage" ? isRead : site.access}`;
+    const key = `${name} ${space === "workgroup" ? site.access : isRead}`;
     const memory = this.#memories.get(key) ??
-      (space === "storage" ? new Sectors(size) : new Banks(this.#model.banks, size, site));
+      (space === "workgroup" ? new Banks(this.#model.banks, size, site) : new Sectors(size));
     this.#memories.set(key, memory);
     return memory;
+  }
+
+  /** A GPU lays a texture out in its own way, so only the bytes that are needed can be counted. */
+  #texelListener(site: Site, view: MemoryView): AccessListener {
+    const [memory, unused, offsets] = [this.#memoryOf(site, view), new Tally(), new Int32Array(1)];
+    return (offset, size) => memory.charge(unused, offsets, offset, size);
   }
 
   /** A subgroup matrix is heard row by row. Each row stands for a lane. */

@@ -49,7 +49,7 @@ export interface KernelCounts {
   of: number;
   /** The bytes of storage in all the sectors that it requests. */
   requestedBytes: number;
-  /** The distinct bytes that it reads, plus those that it writes. */
+  /** The distinct bytes that it reads, plus those that it writes, in storage and in textures. */
   neededBytes: number;
   /** Floating-point operations. A multiply-add counts two. */
   flops: number;

@@ -104,3 +104,11 @@ Deno.test("counting changes neither the outputs nor the other findings", () => {
   assert.deepEqual(explained.buffers.y.read(), plain.buffers.y.read());
   assert.deepEqual([explained.steps, explained.accesses![0].requests], [plain.steps, 2]);
 });
+
+Deno.test("a texture's bytes are needed, though its requests are not counted", () => {
+  const { costs, counts } = counted("y[l] = textureLoad(image, vec2(l % 4, 1), 0).x;", {
+    before: "@group(1) @binding(0) var image: texture_2d<f32>;",
+    bindings: { image: { tensor: "x", format: "r32float", extent: [8, 8, 1] } },
+  });
+  assert.deepEqual([costs, counts.neededBytes], [["store y 2 8 8"], 4 * (64 + 4)]);
+});
