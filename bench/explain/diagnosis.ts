@@ -1,148 +1,188 @@
 // The first sentence of an explanation: what most likely limits a kernel.
 
 import { OPERATIONS_PER_CYCLE, SECTOR_BYTES } from "../../wgsl/check/traffic/counts.ts";
-import type { Access, KernelCounts, Result, Results, Roofs } from "../results/results.ts";
-import { costOf } from "../results/traffic.ts";
+import type { Access, KernelCounts, Result, Results } from "../results/results.ts";
+import { costOf, isSpeedNote } from "../results/traffic.ts";
 import { formatBytes, formatNumber, formatPercent, formatTime } from "../results/units.ts";
 
-/** A core of 128 lanes does this many flops in the cycle that one pass through its banks takes. */
+// A device's cores are reckoned from its arithmetic roof, as if they were like an H100's.
 const FLOPS_PER_CYCLE = 256;
-const CYCLES_PER_SECOND = 2e9;
+const CYCLES_PER_NS = 2;
+const CYCLES_TO_START_WORKGROUP = 150;
 /** The invocations that a core needs, to have work while some of them wait. */
 const INVOCATIONS_PER_CORE = 256;
-
-/** The proportions of a large GPU, for counts that have no time from a GPU beside them. */
-const NOMINAL = { copyBytesPerSecond: 3e12, flopsPerSecond: 60e12 };
-/** About how much faster subgroup matrices are, where their roof was not measured. */
-const MATRIX_FACTOR = 10;
-
 /** About how much faster than a copy the caches serve sectors that are requested again. */
 const CACHE_FACTOR = 2;
+/** About how much faster subgroup matrices are, where their roof was not measured. */
+const MATRIX_FACTOR = 10;
+/** A large GPU, for counts that have no time from a GPU beside them. */
+const NOMINAL = { copyBytesPerSecond: 3e12, flopsPerSecond: 60e12 };
 
 /** A kernel with this share of a roof is limited by it. */
 const NEAR_ROOF = 0.6;
-/** What explains less than this share of the time does not account for it. */
+/** Another limit accounts for the time if it would take this share of it. */
 const ACCOUNTS = 0.35;
 /** A dispatch that is shorter than this spends much of its time starting and ending. */
 const SHORT_NS = 6e3;
+/** A launch of this many instructions or fewer does next to nothing. */
+const FEW_INSTRUCTIONS = 100;
 
 /** What a run knows of its device. */
 export type MeasuredDevice = Pick<Results, "roofs" | "device">;
 
+/** What a whole device does in a nanosecond. `cycles` are those of all its cores together. */
+type Speeds = Record<"bytes" | "flops" | "matrixFlops" | "cycles", number>;
+
 /** Something that takes time. */
 interface Limit {
+  name: string;
+  /** The counts that show it, and any cure. */
+  detail: string;
   /** The time that it would take by itself. */
   ns: number;
-  /** What it is, and the counts that show it. */
-  text: string;
 }
 
-/** Names the variable whose accesses have the most of something. */
-function worstVariable(accesses: readonly Access[], amount: (access: Access) => number): string {
-  const sumOf = (some: readonly Access[]): number => some.reduce((sum, it) => sum + amount(it), 0);
-  const [[{ variable }]] = [...Map.groupBy(accesses, ({ variable }) => variable).values()]
-    .sort((a, b) => sumOf(b) - sumOf(a));
+function speedsOf({ roofs, device }: MeasuredDevice): Speeds {
+  const own = device.software ? undefined : roofs;
+  const { copyBytesPerSecond, flopsPerSecond = NOMINAL.flopsPerSecond } = own ?? NOMINAL;
+  const flops = flopsPerSecond / 1e9;
+  const matrixFlops = (own?.matrixFlopsPerSecond ?? MATRIX_FACTOR * flopsPerSecond) / 1e9;
+  return { bytes: copyBytesPerSecond / 1e9, flops, matrixFlops, cycles: flops / FLOPS_PER_CYCLE };
+}
+
+/** Names the variable whose accesses have the most excess transactions. */
+function worstVariable(accesses: readonly Access[]): string {
+  const [{ variable }] = Array.from(
+    Map.groupBy(accesses, (it) => it.variable),
+    ([variable, own]) => {
+      const { transactions, ideal } = costOf(own);
+      return { variable, excess: transactions - ideal };
+    },
+  ).sort((a, b) => b.excess - a.excess);
   return `above all for \`${variable}\``;
 }
 
-const excessOf = ({ transactions, ideal }: Access): number => transactions - ideal;
+function roofLimits({ neededBytes, flops, matrixFlops }: KernelCounts, speeds: Speeds): Limit[] {
+  return [{
+    name: "memory bandwidth",
+    detail: `it must move ${formatBytes(neededBytes)}`,
+    ns: neededBytes / speeds.bytes,
+  }, {
+    name: "arithmetic",
+    detail: `it does ${formatNumber(flops / (neededBytes || 1))} flops for each byte`,
+    ns: (flops - matrixFlops) / speeds.flops + matrixFlops / speeds.matrixFlops,
+  }];
+}
 
-function storageLimit(all: readonly Access[], counts: KernelCounts, rate: number): Limit[] {
+function storageLimit(all: readonly Access[], counts: KernelCounts, speeds: Speeds): Limit {
   const { requestedBytes, neededBytes } = counts;
-  if (requestedBytes <= 1.5 * neededBytes) return [];
   const accesses = all.filter(({ space }) => space === "storage");
   const { transactions, ideal } = costOf(accesses);
   const bytes = `it requests ${formatBytes(requestedBytes)} and needs ${formatBytes(neededBytes)}`;
-  const text = (transactions - ideal) * SECTOR_BYTES >= (requestedBytes - neededBytes) / 2
-    ? `uncoalesced access to storage: ${bytes}, ${worstVariable(accesses, excessOf)}`
-    : `a lack of reuse: ${bytes}, so keep what is read again in workgroup memory or in variables`;
-  return [{ ns: requestedBytes / (CACHE_FACTOR * rate), text }];
+  const ns = requestedBytes / (CACHE_FACTOR * speeds.bytes);
+  if ((transactions - ideal) * SECTOR_BYTES > Math.abs(requestedBytes - neededBytes) / 2) {
+    return { name: "uncoalesced access", detail: `${bytes}, ${worstVariable(accesses)}`, ns };
+  }
+  const cure = "keep what is read again in workgroup memory or in variables";
+  return { name: "a lack of reuse", detail: `${bytes}, so ${cure}`, ns };
 }
 
-function workgroupLimit(all: readonly Access[], cyclesPerNs: number): Limit[] {
+function workgroupLimit(all: readonly Access[], speeds: Speeds): Limit {
   const accesses = all.filter(({ space }) => space === "workgroup");
   const { transactions, ideal } = costOf(accesses);
-  if (transactions === 0) return [];
-  const text = transactions >= 1.5 * ideal
-    ? `bank conflicts: it makes ${formatNumber(transactions / ideal)} times the passes through ` +
-      `workgroup memory that it needs, ${worstVariable(accesses, excessOf)}`
-    : `traffic with workgroup memory, ${worstVariable(accesses, (it) => it.transactions)}, so do ` +
-      "more with each value that is read, as by computing several outputs in an invocation";
-  return [{ ns: transactions / cyclesPerNs, text }];
+  const ns = transactions / speeds.cycles;
+  if (transactions > 1.5 * ideal) {
+    const detail = `it makes ${formatNumber(transactions / ideal)} times the passes through ` +
+      `workgroup memory that it needs, ${worstVariable(accesses)}`;
+    return { name: "bank conflicts", detail, ns };
+  }
+  const detail = "do more with each value that is read, as by computing several outputs at once";
+  return { name: "traffic with workgroup memory", detail, ns };
 }
 
-function instructionLimit({ instructions, activeShare }: KernelCounts, cyclesPerNs: number): Limit {
-  const text = activeShare < 0.6
-    ? `divergence: only ${formatPercent(activeShare)} of its lanes are active on average`
-    : "the number of its instructions, index arithmetic and comparisons included";
-  return { ns: instructions / OPERATIONS_PER_CYCLE / cyclesPerNs, text };
+function instructionLimit({ instructions, activeShare }: KernelCounts, speeds: Speeds): Limit {
+  const ns = instructions / OPERATIONS_PER_CYCLE / speeds.cycles;
+  return activeShare < 0.6
+    ? { name: "divergence", detail: `${formatPercent(activeShare)} of its lanes are active`, ns }
+    : { name: "its instructions", detail: "integer and index arithmetic take time too", ns };
 }
 
-function gpuRoofs({ roofs, device }: MeasuredDevice): Roofs | undefined {
-  return device.software ? undefined : roofs;
+function startLimit({ of }: KernelCounts, speeds: Speeds): Limit {
+  return {
+    name: "starting workgroups",
+    detail: `it has ${of} that do little, so make them larger, or give each invocation more to do`,
+    ns: of * CYCLES_TO_START_WORKGROUP / speeds.cycles,
+  };
+}
+
+function longest(limits: readonly Limit[]): Limit {
+  return limits.reduce((most, it) => it.ns > most.ns ? it : most);
+}
+
+/** The share of the device that a grid keeps busy. It is over 1 for a large grid. */
+function fillOf({ grid }: KernelCounts, { cycles }: Speeds): number {
+  const cores = cycles / CYCLES_PER_NS;
+  return Math.min(grid.workgroups, grid.invocations / INVOCATIONS_PER_CORE) / cores;
 }
 
 /** Whether a grid leaves much of the device idle. With no GPU's roofs, a large GPU is assumed. */
-export function isGridSmall(
-  { grid }: KernelCounts,
-  run: MeasuredDevice,
-): boolean {
-  const { flopsPerSecond = NOMINAL.flopsPerSecond } = gpuRoofs(run) ?? {};
-  const cores = flopsPerSecond / FLOPS_PER_CYCLE / CYCLES_PER_SECOND;
-  return grid.workgroups < 0.75 * cores || grid.invocations < 0.75 * INVOCATIONS_PER_CORE * cores;
+export function isGridSmall(counts: KernelCounts, run: MeasuredDevice): boolean {
+  return fillOf(counts, speedsOf(run)) < 0.75;
+}
+
+function describeGrid({ grid: { workgroups, invocations } }: KernelCounts): string {
+  const plural = (count: number, noun: string): string => `${count} ${noun}${count > 1 ? "s" : ""}`;
+  return `${plural(invocations, "invocation")} in ${plural(workgroups, "workgroup")} cannot fill`;
+}
+
+/** What may take the time that the counts do not account for. */
+function describeRest(
+  accesses: readonly Access[],
+  { barriers }: KernelCounts,
+): string {
+  const hasAtomics = accesses.some(({ access, requests }) => access === "atomic" && requests > 0);
+  const waits = [hasAtomics && "atomics", barriers > 0 && "barriers", "loads"].filter(Boolean);
+  return `the rest may be waits for ${waits.join(" or ")}, or the compiler's bounds checks`;
 }
 
 /** One sentence on what most likely limits a kernel that was counted. */
-export function diagnose(
-  { accesses = [], counts, medianNs, dispatches }: Result,
-  run: MeasuredDevice,
-): string | undefined {
+export function diagnose(result: Result, run: MeasuredDevice): string | undefined {
+  const { accesses = [], counts, medianNs, dispatches } = result;
   if (!counts) return undefined;
-  const roofs = gpuRoofs(run);
-  const { copyBytesPerSecond, flopsPerSecond = NOMINAL.flopsPerSecond } = roofs ?? NOMINAL;
-  const { matrixFlopsPerSecond = MATRIX_FACTOR * flopsPerSecond } = roofs ?? {};
-  const { neededBytes, flops, matrixFlops, grid } = counts;
-  const [bytesPerNs, cyclesPerNs] = [
-    copyBytesPerSecond / 1e9,
-    flopsPerSecond / FLOPS_PER_CYCLE / 1e9,
-  ];
-  const memory = {
-    ns: neededBytes / bytesPerNs,
-    text: `memory bandwidth: it must move ${formatBytes(neededBytes)}`,
-  };
-  const arithmetic = {
-    ns: 1e9 * ((flops - matrixFlops) / flopsPerSecond + matrixFlops / matrixFlopsPerSecond),
-    text: `arithmetic: it does ${formatNumber(flops / (neededBytes || 1))} flops for each byte`,
-  };
-  const longest = (limits: Limit[]): Limit => limits.reduce((a, b) => b.ns > a.ns ? b : a);
-  const roof = longest([memory, arithmetic]);
+  const speeds = speedsOf(run);
+  const roof = longest(roofLimits(counts, speeds));
   const waste = longest([
-    ...storageLimit(accesses, counts, bytesPerNs),
-    ...workgroupLimit(accesses, cyclesPerNs),
-    instructionLimit(counts, cyclesPerNs),
+    storageLimit(accesses, counts, speeds),
+    workgroupLimit(accesses, speeds),
+    instructionLimit(counts, speeds),
+    startLimit(counts, speeds),
   ]);
+  // The roofs are measured and the others estimated, so a close call goes to the roof.
   const limit = waste.ns > 1.25 * roof.ns ? waste : roof;
-  if (!roofs || !medianNs) {
-    return `By the counts alone, with no time from a GPU, its likeliest limit is ${limit.text}.`;
+  const described = `${limit.name}: ${limit.detail}`;
+  const kind = result.findings?.find(isSpeedNote)?.kind;
+  const note = kind && `see the ${kind} note`;
+
+  if (run.device.software || !run.roofs || !medianNs) {
+    const start = "By the counts alone, with no time from a GPU, its likeliest limit is";
+    if (counts.instructions <= FEW_INSTRUCTIONS) return `${start} the fixed cost of a dispatch.`;
+    const isStarved = isGridSmall(counts, run) && limit.ns > SHORT_NS * fillOf(counts, speeds);
+    if (isStarved) return `${start} ${described}; and ${describeGrid(counts)} a large GPU.`;
+    return `${start} ${described}${note && limit === roof ? `; ${note}` : ""}.`;
   }
   if (roof.ns >= NEAR_ROOF * medianNs) {
-    const name = roof === memory ? "memory bandwidth" : "arithmetic";
-    return `It is limited by ${name}, and runs at ${
-      formatPercent(roof.ns / medianNs)
-    } of that roof.`;
+    const share = formatPercent(roof.ns / medianNs);
+    return `It is limited by ${roof.name}, and runs at ${share} of that roof.`;
   }
   if (medianNs < SHORT_NS * (dispatches?.length ?? 1)) {
     return `At ${formatTime(medianNs)}, it is most likely limited by the fixed cost of a dispatch.`;
   }
-  if (isGridSmall(counts, run) && limit.ns < medianNs * NEAR_ROOF) {
-    return `It is most likely limited by its grid: ${grid.invocations} invocations in ` +
-      `${grid.workgroups} ${grid.workgroups === 1 ? "workgroup" : "workgroups"} are too few to ` +
-      "fill the device.";
+  if (isGridSmall(counts, run) && limit.ns < NEAR_ROOF * medianNs) {
+    return `It is most likely limited by its grid: ${describeGrid(counts)} the device.`;
   }
-  if (limit.ns >= ACCOUNTS * medianNs) return `It is most likely limited by ${limit.text}.`;
-  const hasAtomics = accesses.some(({ access, requests }) => access === "atomic" && requests > 0);
-  const suspects = [hasAtomics && "atomics", counts.barriers > 0 && "barriers", "loads"];
-  return `The counts account for only ${formatPercent(limit.ns / medianNs)} of its time; the ` +
-    `rest may go on waiting for ${suspects.filter(Boolean).join(" or ")}, or on what the ` +
-    "compiler adds, such as bounds checks.";
+  if (limit === waste && limit.ns >= ACCOUNTS * medianNs) {
+    return `It is most likely limited by ${described}.`;
+  }
+  return `The counts do not account for its time, as the largest, for ${limit.name}, explains ` +
+    `${formatPercent(limit.ns / medianNs)} of it; ${note ?? describeRest(accesses, counts)}.`;
 }

@@ -36,8 +36,12 @@ Deno.test("the tutorial's commands do what it says", async (test) => {
   };
   const expected: [number, RegExp][] = [
     [0, /[45] passed, 0 failed/],
+    [
+      0,
+      /strided: .*uncoalesced access.*naive: .*lack of reuse.*strided.wgsl:17:12: note: uncoalesced/s,
+    ],
     [1, /racy.wgsl:25:14: error: race: .*left.* line 21; no workgroupBarrier/],
-    [0, /TILE=(8|16|32), .*3 passed, 0 failed/s],
+    [0, /TILE=(8|16|32), .*[34] passed, 0 failed/s],
     [0, /tiled takes [\d.]+× \([\d.]+–[\d.]+\) the time of naive/],
   ];
   assert.equal(COMMANDS.length, expected.length);
@@ -69,8 +73,13 @@ Deno.test("the tutorial's commands do what it says", async (test) => {
     assert.doesNotMatch(summary, /failing|removed/);
     if (device.software) assert.equal(code, 0);
   });
+  await test.step("the gate stops a change that adds traffic", async () => {
+    const { code, summary } = await gateAfter("cp strided.wgsl naive.wgsl");
+    assert.equal(code, 1);
+    assert.match(summary, /more traffic: storage sectors grew|slower/);
+  });
   await test.step("the gate stops a change that no longer runs a case", async () => {
-    const { code, summary } = await gateAfter("sed -i.old s/40x50x30/8x8x8/ suite.toml");
+    const { code, summary } = await gateAfter("sed -i.old s/40x50x30/40x50x31/ suite.toml");
     assert.equal(code, 1);
     assert.match(summary, /removed/);
   });
