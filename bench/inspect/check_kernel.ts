@@ -12,7 +12,7 @@ import { nanFindings } from "./nan_origin.ts";
 import type { CallEntry, Recording } from "./recording.ts";
 import { replayOf } from "./replay.ts";
 
-/** The steps for one more try at a call of which no workgroup ended. */
+/** The steps for one more try at a call whose first and last workgroups did not both end. */
 const LONG_WORKGROUP_STEPS = 4 * KERNEL_STEPS;
 
 /** How a kernel is checked. */
@@ -68,18 +68,21 @@ async function checkCalls(
   const sanitized = { workgroups: 0, of: 0, reason: kernel.unrecorded };
   let [steps, left] = [sanitize === "full" ? Infinity : KERNEL_STEPS, kernel.callKeys.length];
   let typical: TypicalCall | undefined;
+  let hasRetried = false;
   for (const call of recordedCalls(kernel, recording)) {
     const workgroups = numel(call.grid);
-    const isCut = (it: CallReport | string): boolean =>
-      typeof it !== "string" && it.workgroups === 0 && workgroups > 0 &&
+    const ranFewer = (least: number, it: CallReport | string): boolean =>
+      typeof it !== "string" && it.workgroups < Math.min(least, workgroups) &&
       !it.findings.some(({ severity }) => severity === "error");
-    let report = await checkCall(kernel, call, { stepBudget: Math.max(steps / left--, 0), signal });
-    if (isCut(report) && !sanitized.reason) {
-      const budget = { stepBudget: LONG_WORKGROUP_STEPS, sampleSteps: 0 };
-      report = await checkCall(kernel, call, { ...budget, signal });
+    const share = { stepBudget: Math.max(steps / left--, 0), signal };
+    let report = await checkCall(kernel, call, share);
+    if (ranFewer(hasRetried ? 1 : 2, report) && !sanitized.reason) {
+      hasRetried = true;
+      const longer = { stepBudget: LONG_WORKGROUP_STEPS, sampleSteps: 0, signal };
+      report = await checkCall(kernel, call, longer);
     }
     sanitized.of += workgroups;
-    if (typeof report === "string" || isCut(report)) {
+    if (typeof report === "string" || ranFewer(1, report)) {
       sanitized.reason ??= typeof report === "string"
         ? report
         : "no workgroup ended within the budget; try --sanitize full";

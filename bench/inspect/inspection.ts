@@ -71,7 +71,9 @@ export async function judgeRecording(
   options: InspectionOptions = {},
 ): Promise<Results> {
   const [{ gpu, signal }, { kernels }] = [options, index];
-  using runner = gpu && new Runner(gpu, { skipVerify: true, endToEnd: false, signal });
+  // Emptying a CPU's caches for each of many small kernels would be most of the whole run.
+  const warm = gpu?.info.software;
+  using runner = gpu && new Runner(gpu, { skipVerify: true, endToEnd: false, warm, signal });
   const results: Result[] = [];
   const gaps = gapsIn(index);
   const soFar = (): Results => ({

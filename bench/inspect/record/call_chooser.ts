@@ -78,6 +78,8 @@ export class CallChooser {
   readonly #types = new Map<ModuleVariable, (string | undefined)[]>();
   readonly #immediate?: ModuleVariable;
   readonly #spent = { copies: 0, bytes: 0 };
+  /** Most calls are like the one before. */
+  #declined?: readonly number[];
   /** Whether a call has had other traits than it seemed to, as when the GPU writes its grid. */
   #isUnforeseeable = false;
 
@@ -118,7 +120,11 @@ export class CallChooser {
   wants(traits: readonly number[], count: number): boolean {
     const isExact = this.#spent.copies < BUDGET.copies && this.#spent.bytes < BUDGET.bytes;
     const isBlind = this.#isUnforeseeable || Number.isNaN(traits[0]);
-    return isBlind && (isExact || (count & count - 1) === 0) || this.#copied.wants(traits, isExact);
+    if (isBlind && (isExact || (count & count - 1) === 0)) return true;
+    if (this.#declined?.every((it, index) => it === traits[index])) return false;
+    const isWanted = this.#copied.wants(traits, isExact);
+    if (!isWanted) this.#declined = traits;
+    return isWanted;
   }
 
   /** Notes that a call is being copied. */

@@ -5,6 +5,8 @@ import { define } from "./wrap.ts";
 /** The most bytes of immediates that any device takes. */
 const IMMEDIATE_BYTES = 256;
 
+const NO_OFFSETS: number[] = [];
+
 /** The methods that are replaced. The rest of a pass is its label. */
 const METHODS = ["setPipeline", "setBindGroup", "dispatchWorkgroups", "end"] as const;
 
@@ -47,10 +49,16 @@ export class SplitPass {
     this.#begin = begin;
     const methods = {
       setPipeline: (pipeline: GPUComputePipeline) => void (this.pipeline = pipeline),
-      setBindGroup: (index: number, group: GPUBindGroup | null, all = [], from = 0, count = 1e9) =>
-        void (this.groups[index] = group
-          ? { group, offsets: Array.from(all).slice(from, from + count) }
-          : undefined),
+      setBindGroup: (
+        index: number,
+        group: GPUBindGroup | null,
+        all?: Iterable<number>,
+        from = 0,
+        count = Infinity,
+      ): void => {
+        const offsets = all ? Array.from(all).slice(from, from + count) : NO_OFFSETS;
+        this.groups[index] = group ? { group, offsets } : undefined;
+      },
       setImmediates: (at: number, data: BufferSource, from = 0, count = Infinity): void => {
         const unit = (data as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
         const bytes = bytesIn(data).subarray(from * unit, (from + count) * unit);

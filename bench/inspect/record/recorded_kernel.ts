@@ -3,15 +3,36 @@ import { type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
 import type { KernelCounts } from "../recording.ts";
 import { bindCall, type BoundCall } from "./bound_call.ts";
 import { CallChooser } from "./call_chooser.ts";
-import type { GridSource, SplitPass } from "./compute_pass.ts";
+import type { GridSource, SetGroup, SplitPass } from "./compute_pass.ts";
 import type { CallWatch, NanWatch } from "./nan_watch.ts";
 import type { Resources } from "./resources.ts";
 
 /** The ways in which one bind group is used that are remembered. */
-const MOST_USES = 256;
+const MOST_USES = 64;
 
 interface WatchedCall extends BoundCall {
   watch?: CallWatch;
+}
+
+/** A way in which a kernel has been called. It has a reason instead if its call is not known. */
+interface Use {
+  grid: GridSource;
+  /** By their numbers. */
+  groups: readonly (SetGroup | undefined)[];
+  call: WatchedCall | string;
+}
+
+function isSameList(left: readonly number[], right: readonly number[]): boolean {
+  return left.length === right.length && left.every((it, index) => it === right[index]);
+}
+
+function isSameGrid(left: GridSource, right: GridSource): boolean {
+  if (!("buffer" in left)) return !("buffer" in right) && isSameList(left, right);
+  return "buffer" in right && left.buffer === right.buffer && left.offset === right.offset;
+}
+
+function isSameGroup(left?: SetGroup, right?: SetGroup): boolean {
+  return left?.group === right?.group && (!left || isSameList(left.offsets, right!.offsets));
 }
 
 /** What a recorder knows of one kernel. */
@@ -27,7 +48,7 @@ export class RecordedKernel {
   encoded = 0;
   readonly #groups: readonly number[];
   /** Making the watch's bind group would cost more than the program's whole call. */
-  readonly #calls = new WeakMap<object, Map<string, WatchedCall | string>>();
+  readonly #uses = new WeakMap<object, Use[]>();
 
   constructor(readonly index: number, { code, entryPoint }: Shader) {
     try {
@@ -48,23 +69,21 @@ export class RecordedKernel {
     nans: NanWatch,
   ): WatchedCall | undefined {
     if (!this.variables) return undefined;
-    const sets = this.#groups.map((it) => pass.groups[it]);
-    let key = "buffer" in grid ? `at ${grid.offset}` : `${grid}`;
-    for (const set of sets) key += ` ${set && resources.groups.get(set.group)?.id}+${set?.offsets}`;
-    const owner = sets[0]?.group ?? this;
-    const known = this.#calls.get(owner) ?? new Map<string, WatchedCall | string>();
-    let call = known.get(key);
-    const isStale = typeof call === "object" && "buffer" in grid &&
-      (call.grid as typeof grid).buffer !== grid.buffer;
-    if (call === undefined || isStale) {
+    const owner = pass.groups[this.#groups[0]]?.group ?? this;
+    const uses = this.#uses.get(owner) ?? [];
+    let call = uses.find((use) =>
+      isSameGrid(use.grid, grid) &&
+      this.#groups.every((index) => isSameGroup(use.groups[index], pass.groups[index]))
+    )?.call;
+    if (call === undefined) {
       call = bindCall(this.variables, pass, grid, resources);
       if (typeof call !== "string") {
         const { watch, misses } = nans.of(this.index, this.variables, call);
         call.watch = watch;
         this.counts.unwatched ??= misses;
       }
-      if (known.size >= MOST_USES) known.clear();
-      this.#calls.set(owner, known.set(key, call));
+      uses.unshift({ grid, groups: [...pass.groups], call });
+      this.#uses.set(owner, uses.slice(0, MOST_USES));
     }
     if (typeof call !== "string") return call;
     this.counts.unrecorded ??= call;

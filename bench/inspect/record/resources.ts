@@ -27,7 +27,6 @@ export interface BoundView {
 export type BoundResource = BoundRange | BoundView | Sampler;
 
 export interface GroupContents {
-  id: number;
   /** By binding number. A resource that was not seen being made is missing. */
   resources: Map<number, BoundResource | undefined>;
   /** The bindings that take dynamic offsets, in the order in which those are given. */
@@ -152,7 +151,6 @@ export class Resources {
 
   #followGroups(device: GPUDevice): void {
     const dynamics = new WeakMap<GPUBindGroupLayout, number[]>();
-    let id = 0;
     wrap(device, "createBindGroupLayout", (create, descriptor) => {
       const entries = [...descriptor.entries];
       const layout = create({ ...descriptor, entries });
@@ -164,7 +162,6 @@ export class Resources {
       const entries = [...descriptor.entries];
       const group = create({ ...descriptor, entries });
       this.groups.set(group, {
-        id: id++,
         resources: new Map(entries.map((it) => [it.binding, this.#resolve(it.resource)])),
         dynamic: dynamics.get(descriptor.layout) ?? [],
       });
