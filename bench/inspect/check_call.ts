@@ -27,6 +27,8 @@ export interface CallReport {
   read: string[];
   /** The distinct bytes of storage that it reads, and that it writes. */
   bytes: number;
+  /** What the CPU left in each buffer that it wrote. Nothing, if it ran only a sample. */
+  outputs(): Record<string, Uint8Array> | undefined;
   /** Empty without the option `explain`. */
   explanation: Pick<Result, "accesses" | "counts">;
 }
@@ -67,6 +69,11 @@ export async function checkCall(
       steps: run.steps,
       read: touched.readable.map((name) => (call.bindings[name] as { tensor: string }).tensor),
       bytes: touched.total(workgroups > 0 ? total / workgroups : 1),
+      outputs: () =>
+        !run.coverage.whole ? undefined : Object.fromEntries(
+          Object.entries(run.buffers).filter(([, it]) => it.written().length > 0)
+            .map(([name, it]) => [name, it.read()]),
+        ),
       explanation: explanationOf(run, input.dispatches),
     };
   } catch (error) {

@@ -28,7 +28,7 @@ interface InspectFlags extends OutputFlags, ExplainFlags, Pick<DeviceFlags, "on"
   time: boolean;
   accepted?: string;
   acceptAll?: boolean;
-  extract?: string;
+  extract?: string[];
   duration?: number;
   show?: boolean;
 }
@@ -42,6 +42,8 @@ Examples:
 
 const NOTHING = "It must use compute shaders through navigator.gpu or npm's webgpu, under Deno, " +
   "under Node 20.16 or later, or in a page. Under Deno it must be allowed to write";
+
+const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 async function readAccepted(
   { accepted: path, acceptAll }: InspectFlags,
@@ -114,7 +116,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
     await replaceFile(flags.accepted!, acceptedText(accepted, judged.results));
     printError(`Accepted these findings in ${flags.accepted}`);
   }
-  if (extract !== undefined) await extractKernel(extract, index.kernels, recording);
+  for (const name of extract ?? []) await extractKernel(name, index.kernels, recording);
 }
 
 /** `kgauge inspect`. */
@@ -126,7 +128,7 @@ export function createCommand(): Command {
     .option(
       "--kernel <text>",
       "record only kernels whose label or entry point contains this; may be repeated",
-      (text: string, earlier: string[] = []) => [...earlier, text],
+      collect,
     )
     .addOption(
       new Option("--sanitize <how>", "how much of each recorded call runs on the CPU")
@@ -136,7 +138,11 @@ export function createCommand(): Command {
     .option("--no-time", "check the kernels, and do not time them")
     .option("--accepted <file>", "report the findings that are listed there as notes")
     .option("--accept-all", "add this run's errors and warnings to that file")
-    .option("--extract <kernel>", "write a call of this kernel to a new folder, as a suite for try")
+    .option(
+      "--extract <kernel>",
+      "write a call of this kernel to a new folder, as a suite for try; may be repeated",
+      collect,
+    )
     .option(
       "--duration <seconds>",
       "record a page for this long, and not until Ctrl-C",

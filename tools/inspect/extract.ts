@@ -3,20 +3,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
-import { checkCall } from "../../bench/inspect/check_call.ts";
-import { type InspectedKernel, nameOf } from "../../bench/inspect/kernels.ts";
-import type { CallEntry, Recording } from "../../bench/inspect/recording.ts";
-import { scalarOf, tailOf } from "../../bench/try/binding/layouts.ts";
+import { type CallReport, checkCall, KERNEL_STEPS } from "../../bench/inspect/check_call.ts";
+import { type InspectedKernel, nameOf, recordedCalls } from "../../bench/inspect/kernels.ts";
+import type { CallData, CallEntry, Recording } from "../../bench/inspect/recording.ts";
+import { bytesIn, scalarOf, tailOf } from "../../bench/try/binding/layouts.ts";
+import { WANT } from "../../bench/try/binding/wiring.ts";
 import { SUITE_FORMAT } from "../../bench/try/suite/schema.ts";
-import { type DType, DTYPES, InputError, sizeOf } from "../../kernels/runtime/mod.ts";
+import { DTYPES, InputError, type LayoutInit, sizeOf } from "../../kernels/runtime/mod.ts";
 import { decode } from "../../wgsl/read/decode.ts";
-import { isWindow } from "../../wgsl/read/dispatch.ts";
-import { reflect } from "../../wgsl/read/reflect.ts";
+import type { Texture } from "../../wgsl/read/dispatch.ts";
+import { type ModuleVariable, reflect } from "../../wgsl/read/reflect.ts";
+import { handleOf } from "../../wgsl/read/shader_interface.ts";
+import { texelLayoutOf } from "../../wgsl/read/texture_formats.ts";
 import { safetensorsHeader } from "../formats/safetensors.ts";
 import { printError } from "../output/terminal.ts";
 import { withFileErrors } from "../system_errors.ts";
 
-const CHECK_STEPS = 400e6;
+interface ExtractedCase {
+  tensors: Map<string, LayoutInit & { bytes: Uint8Array }>;
+  set: Record<string, string>;
+  bind: Record<string, string>;
+}
 
 function kernelNamed(name: string, kernels: readonly InspectedKernel[]): InspectedKernel {
   const exact = kernels.filter((it) => nameOf(it) === name || it.id === name);
@@ -26,52 +33,72 @@ function kernelNamed(name: string, kernels: readonly InspectedKernel[]): Inspect
   throw new InputError(`--extract must name one kernel, such as ${names}`);
 }
 
-/** The first recorded call that shows an error, or else the first. */
+/** The first recorded call that shows an error, or else the one that made a NaN, or else the first. */
 async function callOf(kernel: InspectedKernel, recording: Recording): Promise<CallEntry> {
-  let first: CallEntry | undefined;
-  for (const key of kernel.callKeys) {
-    const call = recording.get(key) as CallEntry;
-    const report = await checkCall(kernel, call, { stepBudget: CHECK_STEPS });
-    if (typeof report !== "string" && report.findings.some((it) => it.severity === "error")) {
-      return call;
-    }
-    first ??= call;
+  const check = async (call: CallData, nonFinite = false): Promise<CallReport | undefined> => {
+    const report = await checkCall(kernel, call, { stepBudget: KERNEL_STEPS, nonFinite });
+    return typeof report === "string" ? undefined : report;
+  };
+  const shows = (report: CallReport | undefined): boolean | undefined =>
+    report?.findings.some(({ severity, kind }) => severity === "error" || kind === "non-finite");
+  for (const call of recordedCalls(kernel, recording)) if (shows(await check(call))) return call;
+  for (const entry of kernel.nanKeys.map((key) => recording.get(key))) {
+    if (entry?.kind !== "nan" || !entry.inputs) continue;
+    // The GPU keeps no outputs of such a call.
+    const report = await check(entry.inputs, true);
+    const after = shows(report) && report!.outputs();
+    if (after) return { ...entry.inputs, kind: "call", call: entry.call, after };
   }
+  const [first] = recordedCalls(kernel, recording);
   if (first) return first;
   throw new InputError(`cannot extract ${nameOf(kernel)}: none of its calls was recorded`);
 }
 
-/** A call's tensors by name, and the values that `try` must set apart from those. */
-function tensorsOf(kernel: InspectedKernel, { bindings, before, after }: CallEntry) {
-  const { code, entryPoint, overrides } = kernel.shader;
+/** The tensor that `try` turns back into this texture, if there is one. */
+function texelsOf({ format, extent }: Texture, variable: ModuleVariable): LayoutInit | undefined {
+  const { channels, bits, encoding } = texelLayoutOf(format);
+  const kind = encoding === "float" ? "f" : encoding.startsWith("s") ? "i" : "u";
+  const dtype = DTYPES.find((it) => it === kind + bits);
+  const { dimension, storage } = handleOf(variable);
+  if (!dtype || !storage && !format.match(/^r.*(float|int|8.norm)$/)) return undefined;
+  const rank = { "1d": 1, "2d": 2 }[dimension as string] ?? 3;
+  return { dtype, shape: [...extent.slice(0, rank).reverse() as number[], channels.length] };
+}
+
+/** A call's tensors by name, and what `try` must be told apart from those. */
+function caseOf(kernel: InspectedKernel, { bindings, before, after }: CallEntry): ExtractedCase {
+  const { code, entryPoint, overrides = {} } = kernel.shader;
   const shader = reflect(code).entryPoint(entryPoint);
-  const tensors = new Map<string, { dtype: DType; shape: number[]; bytes: Uint8Array }>();
-  const set: Record<string, string> = {};
+  const { tensors, set, bind }: ExtractedCase = { tensors: new Map(), set: {}, bind: {} };
   for (const { name, key } of shader.overrides) {
-    if (key in overrides!) set[name] = `${overrides![key]}`;
+    if (key in overrides) set[name] = `${overrides[key]}`;
   }
-  for (const { name, layout } of shader.variables) {
-    const bound = bindings[name];
-    if (!ArrayBuffer.isView(bound) && !(isWindow(bound) && bound.tensor === name)) {
-      throw new InputError(`cannot extract ${nameOf(kernel)}: ${name} is no buffer of its own`);
+  for (const variable of shader.variables) {
+    const [{ name, layout }, bound] = [variable, bindings[variable.name]];
+    const refusal = (cause: string): InputError =>
+      new InputError(`cannot extract ${nameOf(kernel)}: ${name} ${cause}`);
+    if ("sampler" in bound) {
+      const { magFilter = "nearest", addressModeU = "clamp-to-edge" } = bound.sampler;
+      bind[name] = `${magFilter},${addressModeU}`;
+      continue;
     }
+    if ("tensor" in bound && bound.tensor !== name) throw refusal("shares its buffer");
+    const found = "tensor" in bound ? before[name] : bound as Uint8Array;
     // `try` sets the fields before a struct's array, and takes the array as the tensor.
     const start = tailOf(layout)?.offset ?? 0;
-    const found = ArrayBuffer.isView(bound) ? bound as Uint8Array : before[name];
-    for (
-      const [path, values] of start > 0
-        ? Object.entries(decode(name, layout, found.subarray(0, start)))
-        : []
-    ) {
-      set[path] = values.join();
-    }
+    const header = start > 0 ? decode(name, layout, found.subarray(0, start)) : {};
+    for (const [path, values] of Object.entries(header)) set[path] = values.join();
     const dtype = DTYPES.find((it) => it === scalarOf(layout)) ?? "u32";
-    for (const [tensor, whole] of [[name, found], [`want.${name}`, after[name]]] as const) {
-      const bytes = whole?.subarray(start);
-      if (bytes) tensors.set(tensor, { dtype, shape: [bytes.length / sizeOf(dtype)], bytes });
+    const tensor = "format" in bound
+      ? texelsOf(bound, variable)
+      : { dtype, shape: [(found.length - start) / sizeOf(dtype)] };
+    if (!tensor) throw refusal("has a format that try cannot bind");
+    for (const [key, bytes] of [[name, found], [WANT + name, after[name]]] as const) {
+      if (!bytes) continue;
+      tensors.set(key, { ...tensor, bytes: bytes.subarray(start, start + bytesIn(tensor)) });
     }
   }
-  return { tensors, set };
+  return { tensors, set, bind };
 }
 
 /** Writes the kernel called `name` into a new folder that is named after it. */
@@ -84,7 +111,7 @@ export async function extractKernel(
   const folder = nameOf(kernel).replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-/, "");
   if (existsSync(folder)) throw new InputError(`cannot extract into ${folder}: it exists already`);
   const call = await callOf(kernel, recording);
-  const { tensors, set } = tensorsOf(kernel, call);
+  const { tensors, set, bind } = caseOf(kernel, call);
   const suite = {
     name: folder,
     shader: "kernel.wgsl",
@@ -92,6 +119,7 @@ export async function extractKernel(
     case: "call.safetensors",
     workgroups: call.grid.join(),
     ...Object.keys(set).length > 0 && { set },
+    ...Object.keys(bind).length > 0 && { bind },
   };
   const parts = [safetensorsHeader(tensors), ...tensors.values().map(({ bytes }) => bytes)];
   await withFileErrors(`write ${folder}`, async () => {
