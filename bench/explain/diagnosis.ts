@@ -155,7 +155,7 @@ export function diagnose(result: Result, run: MeasuredDevice): string | undefine
     storageLimit(accesses, counts, speeds),
     workgroupLimit(accesses, speeds),
     instructionLimit(counts, speeds),
-    startLimit(counts, speeds),
+    ...isGridSmall(counts, run) ? [] : [startLimit(counts, speeds)],
   ]);
   // The roofs are measured and the others estimated, so a close call goes to the roof.
   const limit = waste.ns > 1.25 * roof.ns ? waste : roof;

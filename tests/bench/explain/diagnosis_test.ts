@@ -64,5 +64,7 @@ Deno.test("a software renderer's time is left out of it", () => {
   const sentence = (result: Result) => diagnose(result, SOFTWARE)!;
   assert.match(sentence(resultOf(55, {}, CONFLICTS)), /^By the counts alone.*bank conflicts/);
   assert.match(sentence(resultOf(55, ONE_WORKGROUP)), /cannot fill a large GPU/);
+  const tiny = { ...ONE_WORKGROUP, neededBytes: 1024, requestedBytes: 1024, instructions: 200 };
+  assert.doesNotMatch(sentence(resultOf(55, tiny)), /starting workgroups/);
   assert.match(sentence(resultOf(55, { instructions: 9 })), /fixed cost of a dispatch/);
 });

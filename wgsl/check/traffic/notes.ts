@@ -17,6 +17,8 @@ const LEAST_PART = 0.1;
 const LEAST_RATIO = 1.75;
 /** Code counts as divergent when no more than this share of the lanes is active in it. */
 const MOST_ACTIVE = 0.6;
+/** Less than this is a launch that does next to nothing, such as one that fills in a grid. */
+const LEAST_IDLE_COST = 8;
 
 const CONSECUTIVE = "give consecutive elements to consecutive lanes";
 const SPLIT_STRUCTS =
@@ -173,7 +175,7 @@ function idleWaste(dispatch: CountedDispatch): Waste[] {
     if (shareOf(it) <= MOST_ACTIVE) runs.at(-1)!.push(it);
     else runs.push([]);
   }
-  return runs.filter(({ length }) => length > 0).map((run) => {
+  return runs.filter((run) => sumOf(run, idleCost) >= LEAST_IDLE_COST).map((run) => {
     const worst = run.reduce((most, it) => idleCost(it) > idleCost(most) ? it : most);
     const message = describeIdle(worst.site.line, lanes * shareOf(worst), dispatch);
     return {

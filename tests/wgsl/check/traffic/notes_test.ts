@@ -71,7 +71,10 @@ Deno.test("uncoalesced access", () => {
 });
 
 Deno.test("idle lanes", () => {
-  assertNote("y[l] = x[l] + 1;", /^divergence: a workgroup of 4 leaves 28 /, { size: 4 });
+  assertNote("y[g] = x[g] + 1;", /^divergence: a workgroup of 4 leaves 28 /, {
+    size: 4,
+    grid: [8],
+  });
   assertNote(
     "t[l] = x[l]; workgroupBarrier(); var a = 0.0;\n" +
       "if l == 0 { for (var i = 0; i < 256; i++) { a += t[i]; } y[0] = a; }",
@@ -93,6 +96,7 @@ Deno.test("the costliest note comes first", () => {
 Deno.test("what costs little gets no note", () => {
   const quiet: [string, Setup?][] = [
     ["y[l] = x[l + 1];"],
+    ["y[0] = x[0] + 1;", { size: 1 }],
     ["if l < 250 { y[l] = x[l]; }"],
     ["var a = 0.0; for (var k = 0u; k < 32; k++) { a += x[l / 8 * 64 + k]; } y[l] = a;"],
     ["var a = 0.0; for (var k = 0u; k < 63; k++) { a += x[256 * k + l]; } y[8 * l] = a;"],
