@@ -12,7 +12,7 @@ import type { HostData } from "../bench/harness/verify/fixture.ts";
 import { InputMaker } from "../bench/cases/host_inputs.ts";
 import { caseOf } from "../bench/cases/operation.ts";
 import { findOperation } from "../bench/cases/options.ts";
-import { sleep } from "../bench/harness/verify/pause.ts";
+import { letEventsRun, sleep } from "../bench/harness/verify/pause.ts";
 import { numel, sizeOf } from "../kernels/runtime/mod.ts";
 
 /** A thread's name is this, and then its task. In a bundle, cli.ts looks for it too. */
@@ -54,12 +54,14 @@ async function computeOnThread(declared: AnyCase, seed: number): Promise<HostDat
 /**
  * For `RunnerOptions.precomputed`. Asked for one of the cases that `upcoming` gives, it computes
  * those that follow too, as many as there are threads and memory for. It waits for all of them,
- * since busy threads slow a GPU that shares their memory or power.
+ * since busy threads slow a GPU that shares their memory or power. `meanwhile` is called for each
+ * of them, to put the wait to use.
  */
 export function answersAhead(
   upcoming: () => readonly AnyCase[],
   seed = 1,
   threads: number = Math.min(navigator.hardwareConcurrency, MOST_THREADS),
+  meanwhile?: (declared: AnyCase) => void,
 ): (declared: AnyCase) => Promise<HostData | undefined> {
   const library = new Set<AnyCase>(CASES);
   const ready = new Map<AnyCase, HostData | undefined>();
@@ -68,11 +70,17 @@ export function answersAhead(
       .filter((it) => (library.has(it) || it.madeAt) && hostBytes(it) >= FEWEST_BYTES);
     if (cases.includes(declared) && !ready.has(declared)) {
       let bytes = 0;
-      const batch = cases.slice(cases.indexOf(declared)).slice(0, threads)
+      // Cases differ in length, so with one for each core, most cores would wait for the longest.
+      const batch = cases.slice(cases.indexOf(declared)).slice(0, 2 * threads)
         .filter((it) => (bytes += hostBytes(it)) <= threads * BYTES_PER_THREAD);
       ready.clear();
       if (batch.length < 2) return undefined;
-      await Promise.all(batch.map(async (it) => ready.set(it, await computeOnThread(it, seed))));
+      const computing = batch.map(async (it) => ready.set(it, await computeOnThread(it, seed)));
+      for (const it of batch) {
+        await letEventsRun();
+        meanwhile?.(it);
+      }
+      await Promise.all(computing);
     }
     const data = ready.get(declared);
     ready.delete(declared);

@@ -113,9 +113,13 @@ export class Session implements Disposable {
   async #startRunner(options: RunnerOptions = {}): Promise<Runner> {
     const gpu = this.#owned.use(await this.#open());
     const upcoming = (): AnyCase[] => this.#jobs.flatMap(({ declared }) => declared ?? []);
+    const compile = (declared: AnyCase): void => {
+      for (const job of this.#jobs) if (job.declared === declared) job.compile?.(gpu);
+    };
+    const precomputed = answersAhead(upcoming, options.seed, undefined, compile);
     return this.#owned.use(
       new Runner(gpu, {
-        precomputed: options.skipVerify ? undefined : answersAhead(upcoming, options.seed),
+        precomputed: options.skipVerify ? undefined : precomputed,
         matrixRoof: measureMatrixRoof,
         ...options,
         signal: this.signal,

@@ -1,4 +1,4 @@
-import { OutOfMemoryError } from "../../kernels/runtime/mod.ts";
+import { type Gpu, KgaugeError, OutOfMemoryError } from "../../kernels/runtime/mod.ts";
 import type { AnyCase, Kernel } from "../cases/case.ts";
 import type { Result } from "../results/results.ts";
 import type { Runner } from "./runner.ts";
@@ -9,6 +9,8 @@ export interface Job {
   id: string;
   /** Its case, if that may be prepared ahead. */
   declared?: AnyCase;
+  /** Compiles its shaders ahead. Whatever goes wrong is left for `run` to report. */
+  compile?(gpu: Gpu): void;
   /** Verifies it, and times it if that is its purpose. A race gives several results. */
   run(runner: Runner): Promise<Result | Result[]>;
 }
@@ -21,6 +23,13 @@ export function jobOf(
   return {
     id,
     declared,
+    compile(gpu) {
+      try {
+        declared.variants[variant](gpu, launch).dispose();
+      } catch (error) {
+        if (!(error instanceof KgaugeError)) throw error;
+      }
+    },
     run: async (runner) => ({ ...await runner[step](declared, variant, launch), id }),
   };
 }

@@ -12,7 +12,8 @@ const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!
 Deno.test("other threads give the inputs and answers that this one does", async () => {
   const large = ["relu/f16", "silu/bf16"].map((it) => named(`activations/${it}/2049x2049`));
   const [small, foreign] = [named("activations/relu/f32/255x257"), { ...large[0] }];
-  const take = answersAhead(() => [small, foreign, ...large], 7, 2);
+  const waitedFor: unknown[] = [];
+  const take = answersAhead(() => [small, foreign, ...large], 7, 2, (it) => waitedFor.push(it));
   assert.deepEqual([await take(small), await take(foreign)], [undefined, undefined]);
   for (const declared of large) {
     const { buffers, answers } = (await take(declared))!;
@@ -25,6 +26,7 @@ Deno.test("other threads give the inputs and answers that this one does", async 
       ),
     );
   }
+  assert.deepEqual(waitedFor, large);
 });
 
 Deno.test("the large sizes of try are computed on other threads, with their options", async () => {
