@@ -23,6 +23,7 @@ await using browser = await launch("chrome");
 const tab = await Tab.open(browser, url);
 const { page } = tab;
 await page.emulateMediaFeatures([{ name: "prefers-color-scheme", value }]);
+await page.select("#op", "softmax");
 await page.locator("#run-workbench[aria-disabled=false]").click();
 await tab.until("#verdict .headline", /✓|✗|⚠/);
 await page.waitForSelector("#progress[hidden]");

@@ -20,7 +20,7 @@ function measures(suiteName?: string): Markup {
     ...suiteName ? [["suite", "Run the suite", suiteName]] : [],
     ["selftest", "Run the self-test", "Do this GPU and its driver compute correctly?"],
     ["peaks", "Measure the peaks", "Bandwidths, arithmetic rates and overheads"],
-    ["bench", "Time the kernels", "kgauge's own, each verified first. It takes about a minute."],
+    ["bench", "Time the kernels", "kgauge's own, each verified first"],
   ];
   const buttons = tasks.map(([kind, title, about]) =>
     taskButton(`run-${kind}`, "card", box("strong", "", title), box("span", "note", about))
