@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { Recording } from "../../bench/inspect/recording.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
@@ -42,6 +40,17 @@ function withPermission([program, ...args]: readonly string[], folder: string): 
   return args.toSpliced(start + Number(isNamed), 0, `--allow-write=${folder}`);
 }
 
+function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {
+  try {
+    return new Deno.Command(program, options).spawn();
+  } catch (error) {
+    const cause = error instanceof Deno.errors.NotFound
+      ? "it was not found"
+      : (error as Error).message;
+    throw new InputError(`cannot start ${program}: ${cause}`);
+  }
+}
+
 /**
  * Runs a command with a recorder in every Node or Deno process that it starts. The recording lies
  * in `folder`. With `quiet`, what it writes to stdout goes to stderr.
@@ -54,24 +63,24 @@ export async function recordProgram(
   Deno.writeTextFileSync(script, await recorderScript({ folder, filters }));
   await listening();
   // Deno heeds this variable too.
-  const env = Deno.env.toObject();
-  env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(script)}`;
-  const child = spawn(command[0], withPermission(command, folder), {
-    env,
-    stdio: ["inherit", quiet ? 2 : "inherit", "inherit"],
+  const NODE_OPTIONS = `${Deno.env.get("NODE_OPTIONS") ?? ""} --require ${JSON.stringify(script)}`;
+  // node:child_process would take Deno's arguments for Node's, and rewrite them.
+  const child = start(command[0], {
+    args: withPermission(command, folder),
+    env: { NODE_OPTIONS },
+    stdout: quiet ? "piped" : "inherit",
   });
+  if (quiet) child.stdout.pipeTo(Deno.stderr.writable, { preventClose: true }).catch(() => {});
   let isStopped = false;
   using owner = new DisposableStack();
   owner.use(onInterrupt(() => {
     isStopped = true;
-    owner.adopt(setTimeout(() => child.kill("SIGINT"), FORWARD_MS), clearTimeout);
+    const timer = setTimeout(() => child.kill("SIGINT"), FORWARD_MS);
+    child.status.then(() => clearTimeout(timer));
   }));
-  owner.use(beforeExit(() => child.kill()));
-  const [code, signal] = await once(child, "exit").catch(({ code }) => {
-    throw new InputError(
-      `cannot start ${command[0]}${code === "ENOENT" ? ": it was not found" : ""}`,
-    );
-  });
+  const running = owner.use(beforeExit(() => child.kill()));
+  const { code, signal } = await child.status;
+  running[Symbol.dispose]();
   const recording: Recording = {
     keys: () =>
       Array.from(Deno.readDirSync(folder), ({ name }) => name)
