@@ -21,7 +21,7 @@ function nanInputsOf({ shader }: InspectedKernel, { bindings, before }: CallData
 /** What to say of a call that wrote a NaN. Nothing, if it passed on an earlier kernel's. */
 async function findingsOf(
   kernel: InspectedKernel,
-  { call, order, inputs: kept }: NanEntry,
+  { call, order, mayBeOld, inputs: kept }: NanEntry,
   recording: Recording,
   signal?: AbortSignal,
 ): Promise<Finding[]> {
@@ -47,7 +47,8 @@ async function findingsOf(
     const cause = made
       ? `: ${made.message}`
       : ", and its inputs hold none. The CPU's run did not make it, so suspect a built-in's " +
-        "overflow on this GPU, or a workgroup that was not sampled";
+        "overflow on this GPU, or a workgroup that was not sampled" +
+        (mayBeOld ? ". An upload or a copy to its outputs may also have put it there" : "");
     return [...errors, { ...made, ...base, message: `call ${call} writes a NaN${cause}` }];
   }
   const message = `call ${call} is the first to write a NaN, but ${held[0]} already held one, ` +

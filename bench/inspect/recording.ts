@@ -37,6 +37,8 @@ export interface NanEntry {
   call: number;
   /** Counted from 0, among the kernels of its device that did so. */
   order: number;
+  /** Whether its outputs were not saved first, so that something else may have put the NaN there. */
+  mayBeOld: boolean;
   /** Absent if they could not be kept. */
   inputs?: CallData;
 }

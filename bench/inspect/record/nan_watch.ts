@@ -4,8 +4,15 @@ import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
 import { handleOf } from "../../../wgsl/read/shader_interface.ts";
 import type { CallData, NanEntry } from "../recording.ts";
 import { type BoundCall, isWritable } from "./bound_call.ts";
-import type { SplitPass } from "./compute_pass.ts";
-import { LANES, MOST_KERNELS, nanWatchCode, SAVED_WORDS, takesNans } from "./nan_watch_shader.ts";
+import type { GridSource, SplitPass } from "./compute_pass.ts";
+import {
+  LANES,
+  MOST_KERNELS,
+  MOST_WORKGROUPS,
+  nanWatchCode,
+  SAVED_WORDS,
+  takesNans,
+} from "./nan_watch_shader.ts";
 import { createStaging, type RawDevice, readBack } from "./raw_device.ts";
 import { type BoundRange, type BoundView, extentOf } from "./resources.ts";
 
@@ -16,26 +23,43 @@ const STORE_BYTES = 2 ** 27;
 const REPORT_WORDS = 8;
 const WORDS_OFFSET = 4 * REPORT_WORDS * (MOST_KERNELS + 1);
 
-const WORDS_PER_LANE = 16;
-const MOST_WORKGROUPS = 4096;
+/** A GPU waits for each load in turn, and a software renderer pays for each invocation. */
+const WORDS_PER_LANE = { gpu: 2, software: 64 };
 const MOST_GRIDS = 256;
 
-interface WatchPipelines {
+/** The GPU's count of a kernel's calls wraps around at this. */
+const COUNTED_CALLS = 2 ** 32 / MOST_WORKGROUPS;
+
+type EntryPoint = "before" | "after" | "after_alone";
+
+/** One text of the watch. Each pipeline is made when it is first needed. */
+interface WatchShader extends Partial<Record<EntryPoint, GPUComputePipeline>> {
   layout: GPUBindGroupLayout;
-  before: GPUComputePipeline;
-  after: GPUComputePipeline;
+  module: GPUShaderModule;
+}
+
+/** What the watch must be told of a kernel. */
+export interface WatchSubject {
+  index: number;
+  variables: readonly ModuleVariable[];
+  /** Whether it may read a buffer that it can write. */
+  readsOutputs: boolean;
 }
 
 /** How one kernel is watched. */
-interface WatchedKernel extends WatchPipelines {
-  /** Its buffers and the textures that it writes, in the watch's order. An indirect call's grid follows them. */
+interface WatchedKernel {
+  /** Its buffers and the textures that it writes, in the watch's order. */
   variables: ModuleVariable[];
+  keepsInputs: boolean;
+  /** For its direct calls, and for its indirect ones. */
+  shaders: WatchShader[];
   grids: Map<string, GPUBuffer>;
+  calls: number;
   isReported?: boolean;
 }
 
-/** Encodes the watch on one side of a call. */
-export type CallWatch = (pass: SplitPass, side: "before" | "after") => void;
+/** Encodes a call with its watch around it. */
+export type CallWatch = (pass: SplitPass, grid: GridSource) => void;
 
 /** A texel counts as one word. */
 function wordsIn(source: BoundRange | BoundView): number {
@@ -47,24 +71,23 @@ export class NanWatch {
   /** Its first word is not zero. */
   readonly store: GPUBuffer;
   readonly #device: RawDevice;
-  /** One word, bound where a call has no indirect grid. */
-  readonly #noGrid: BoundRange;
-  readonly #pipelines = new Map<string, WatchPipelines>();
+  readonly #wordsPerLane: number;
+  readonly #shaders = new Map<string, WatchShader>();
   readonly #kernels: (WatchedKernel | undefined)[] = [];
+  /** How often the reports were asked for, and the last time that no output had ever held a NaN. */
+  readonly #polls = { begun: 0, clean: 0 };
 
-  constructor(device: RawDevice) {
+  constructor(device: RawDevice, isSoftware: boolean) {
     this.#device = device;
+    this.#wordsPerLane = WORDS_PER_LANE[isSoftware ? "software" : "gpu"];
     const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
     this.store = device.createBuffer({ label: "kgauge", size: STORE_BYTES, usage });
     device.writeBuffer(this.store, 0, Uint32Array.of(1));
-    const buffer = device.createBuffer({ label: "kgauge", size: 4, usage: USAGE.STORAGE });
-    this.#noGrid = { buffer, offset: 0, size: 4 };
   }
 
-  /** The watch for a call of kernel number `index`, if it writes floats, and what that misses. */
+  /** The watch for a kernel's calls with these bindings, if it writes floats, and what that misses. */
   of(
-    index: number,
-    all: readonly ModuleVariable[],
+    { index, variables: all, readsOutputs }: WatchSubject,
     call: BoundCall,
   ): { watch?: CallWatch; misses?: string } {
     if (index >= MOST_KERNELS) return { misses: `it is past the first ${MOST_KERNELS} kernels` };
@@ -86,51 +109,60 @@ export class NanWatch {
       ? "it writes nearly as many buffers as the device can bind"
       : undefined;
     const [grid, indirect] = this.#gridOf(call);
+    const shader = kernel.shaders[indirect.length] ??= this.#shaderOf(kernel, indirect.length > 0);
     const resources = [
       { buffer: this.store },
       { buffer: this.#uniformOf(index, grid) },
       ...sources.map((it) => "buffer" in it ? it : it.texture.createView({ ...it.view, usage: 0 })),
-      indirect,
+      ...indirect,
     ];
     const group = this.#device.createBindGroup({
-      layout: kernel.layout,
+      layout: shader.layout,
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
-    const workgroups = Math.min(Math.ceil(words / LANES / WORDS_PER_LANE), MOST_WORKGROUPS);
-    const watch: CallWatch = ({ raw }, side) => {
-      raw.setPipeline(kernel[side]);
+    const wanted = 2 ** Math.ceil(Math.log2(Math.ceil(words / LANES / this.#wordsPerLane)));
+    const encode = ({ raw }: SplitPass, entryPoint: EntryPoint): void => {
+      raw.setPipeline(shader[entryPoint] ??= this.#compile(shader, entryPoint));
       raw.setBindGroup(0, group);
-      raw.dispatchWorkgroups(workgroups);
+      raw.dispatchWorkgroups(Math.min(wanted, MOST_WORKGROUPS));
+    };
+    // The next poll may begin before this call is submitted, but the one after will have seen it.
+    const seenAt = readsOutputs ? Infinity : this.#polls.begun + 2;
+    const watch: CallWatch = (pass, grid) => {
+      const saves = this.#polls.clean < seenAt;
+      kernel.calls++;
+      if (saves) encode(pass, "before");
+      pass.dispatch(grid);
+      encode(pass, saves ? "after" : "after_alone");
     };
     return { watch, misses };
   }
 
   /** The reports that are new since the last time, by kernel. It waits for all that was submitted. */
   async collect(): Promise<[number, NanEntry][]> {
-    const reports = await this.#read(0, REPORT_WORDS * (this.#kernels.length + 1));
+    const poll = ++this.#polls.begun;
+    const words = await this.#read(0, REPORT_WORDS * (this.#kernels.length + 1));
+    const [, , , hasNans] = words;
+    this.#polls.clean = hasNans ? 0 : poll;
     const found: [number, NanEntry][] = [];
     for (const [index, kernel] of this.#kernels.entries()) {
-      const [, isTaken, call, order, keptAt, ...grid] = reports.subarray(
-        REPORT_WORDS * (index + 1),
-        REPORT_WORDS * (index + 2),
-      );
-      if (!kernel || kernel.isReported || !isTaken) continue;
+      const start = REPORT_WORDS * (index + 1);
+      if (!kernel || kernel.isReported || !words[start + 1]) continue;
       kernel.isReported = true;
-      const inputs = keptAt ? await this.#inputsOf(kernel, keptAt, grid) : undefined;
-      found.push([index, { kind: "nan", call, order, inputs }]);
+      const [, state, counted, order, keptAt, ...grid] = words.slice(start, start + REPORT_WORDS);
+      const call = kernel.calls - (kernel.calls - counted) % COUNTED_CALLS;
+      const inputs = keptAt ? await this.#inputsOf(kernel, keptAt, grid, state >= 4) : undefined;
+      found.push([index, { kind: "nan", call, order, inputs, mayBeOld: !(state & 2) }]);
     }
     return found;
   }
 
-  /**
-   * The grid as the watch is told it, and the last buffer that it binds. For an indirect call that
-   * holds the grid, and the first number says where; otherwise it is one word that means nothing.
-   */
-  #gridOf({ grid }: BoundCall): [Grid, BoundRange] {
-    if (!("buffer" in grid)) return [grid, this.#noGrid];
+  /** The grid as the watch is told it. For an indirect call, that says where it is in a range. */
+  #gridOf({ grid }: BoundCall): [Grid, BoundRange[]] {
+    if (!("buffer" in grid)) return [grid, []];
     const within = grid.offset % this.#device.limits.minStorageBufferOffsetAlignment!;
     const range = { buffer: grid.buffer, offset: grid.offset - within, size: within + 12 };
-    return [[within / 4, 0, 0], range];
+    return [[within / 4, 0, 0], [range]];
   }
 
   #uniformOf(index: number, grid: Grid): GPUBuffer {
@@ -152,12 +184,13 @@ export class NanWatch {
       .sort((a, b) => rank(a) - rank(b))
       .slice(0, this.#device.limits.maxStorageBuffersPerShaderStage! - 2);
     const variables = [...all.filter((it) => it.space === "handle" && takesNans(it)), ...buffers];
-    const code = nanWatchCode(variables, buffers.length === all.length);
-    if (!this.#pipelines.has(code)) this.#pipelines.set(code, this.#compile(code, variables));
-    return { ...this.#pipelines.get(code)!, variables, grids: new Map() };
+    const keepsInputs = buffers.length === all.length;
+    return { variables, keepsInputs, shaders: [], grids: new Map(), calls: 0 };
   }
 
-  #compile(code: string, variables: readonly ModuleVariable[]): WatchPipelines {
+  #shaderOf({ variables, keepsInputs }: WatchedKernel, isIndirect: boolean): WatchShader {
+    const code = nanWatchCode(variables, { isIndirect, keepsInputs });
+    if (this.#shaders.has(code)) return this.#shaders.get(code)!;
     const device = this.#device;
     const readOnly = { buffer: { type: "read-only-storage" } } as const;
     const kinds: Partial<GPUBindGroupLayoutEntry>[] = [
@@ -168,23 +201,29 @@ export class NanWatch {
           texture: { sampleType: "unfilterable-float", viewDimension: handleOf(it).dimension },
         } as const
       ),
-      readOnly,
+      ...isIndirect ? [readOnly] : [],
     ];
     const layout = device.createBindGroupLayout({
       entries: kinds.map((kind, binding) => ({ ...kind, binding, visibility: COMPUTE_STAGE })),
     });
     const module = device.createShaderModule({ label: "kgauge's watch for NaNs", code });
-    const [before, after] = ["before", "after"].map((entryPoint) =>
-      device.createComputePipeline({
-        layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
-        compute: { module, entryPoint },
-      })
-    );
-    return { layout, before, after };
+    return this.#shaders.set(code, { layout, module }).get(code)!;
   }
 
-  async #inputsOf({ variables }: WatchedKernel, at: number, told: number[]): Promise<CallData> {
-    const sizes = await this.#read(WORDS_OFFSET + 4 * at, variables.length + 1);
+  #compile({ layout, module }: WatchShader, entryPoint: EntryPoint): GPUComputePipeline {
+    return this.#device.createComputePipeline({
+      layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+      compute: { module, entryPoint },
+    });
+  }
+
+  async #inputsOf(
+    { variables }: WatchedKernel,
+    at: number,
+    told: number[],
+    isIndirect: boolean,
+  ): Promise<CallData> {
+    const sizes = await this.#read(WORDS_OFFSET + 4 * at, variables.length + Number(isIndirect));
     const total = sizes.reduce((sum, size) => sum + size, 0);
     const words = await this.#read(WORDS_OFFSET + 4 * (at + sizes.length), total);
     const bindings: Record<string, Binding> = {};
@@ -197,7 +236,7 @@ export class NanWatch {
         : { tensor: name, offset: 0, size: bytes.length };
       if (space !== "uniform") before[name] = bytes;
     });
-    const [x, y, z] = sizes.at(-1)! > 1 ? words.subarray(start + told[0]) : told;
+    const [x, y, z] = isIndirect ? words.subarray(start + told[0]) : told;
     return { grid: [x, y, z], bindings, before };
   }
 

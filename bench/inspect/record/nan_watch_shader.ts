@@ -9,6 +9,7 @@ import body from "./nan_watch.wgsl" with { type: "text" };
 
 export const LANES = 256;
 export const MOST_KERNELS = 4096;
+export const MOST_WORKGROUPS = 1024;
 
 /** This much of a call's outputs is watched: 64 MiB. A little less is left for keeping inputs. */
 export const SAVED_WORDS = 2 ** 24;
@@ -64,9 +65,12 @@ function sourceCode(index: number, variable?: ModuleVariable): string {
     }`;
 }
 
-/** The watch for these variables, of which the writable come first, and for an indirect grid. */
-export function nanWatchCode(variables: readonly ModuleVariable[], keepsInputs: boolean): string {
-  const sources = [...variables, undefined];
+/** The watch for these variables, of which the writable come first. An indirect grid follows them. */
+export function nanWatchCode(
+  variables: readonly ModuleVariable[],
+  { isIndirect, keepsInputs }: { isIndirect: boolean; keepsInputs: boolean },
+): string {
+  const sources = isIndirect ? [...variables, undefined] : variables;
   const written = variables.filter(isWritable);
   const choose = (value: (index: number) => string): string => {
     const cases = sources.map((_, index) => `case ${index}u { return ${value(index)}; }`);
@@ -81,7 +85,7 @@ export function nanWatchCode(variables: readonly ModuleVariable[], keepsInputs: 
   const test = (index: number): string => {
     const floats = floatsAt(written[index].layout, "i");
     if (floats === NO_FLOATS) return "break;";
-    return `if is_new_nan(word${index}(i), start + i, ${floats}) { return true; }`;
+    return `found |= is_new_nan(word${index}(i), start + i, ${floats});`;
   };
   return `${body}
     const LANES = ${LANES}u;
@@ -89,6 +93,8 @@ export function nanWatchCode(variables: readonly ModuleVariable[], keepsInputs: 
     const SAVED_WORDS = ${SAVED_WORDS}u;
     const SOURCES = ${sources.length}u;
     const WRITTEN = ${written.length}u;
+    const MOST_WORKGROUPS = ${MOST_WORKGROUPS}u;
+    const IS_INDIRECT = ${isIndirect};
     const KEEPS_INPUTS = ${keepsInputs};
     ${sources.map((it, index) => sourceCode(index, it)).join("\n")}
     fn size_of(source: u32) -> u32 { ${choose((it) => `size${it}()`)} }
@@ -96,5 +102,7 @@ export function nanWatchCode(variables: readonly ModuleVariable[], keepsInputs: 
     fn save(first: u32, step: u32) { ${
     overWritten((it) => `store.words[start + i] = word${it}(i);`)
   } }
-    fn scan(first: u32, step: u32) -> bool { ${overWritten(test)} return false; }`;
+    fn scan(first: u32, step: u32) -> bool { var found = false; ${
+    overWritten(test)
+  } return found; }`;
 }

@@ -1,7 +1,8 @@
 import type { Shader } from "../../../wgsl/read/dispatch.ts";
+import { namesRead } from "../../../wgsl/read/names_read.ts";
 import { type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
 import type { KernelCounts } from "../recording.ts";
-import { bindCall, type BoundCall } from "./bound_call.ts";
+import { bindCall, type BoundCall, isWritable } from "./bound_call.ts";
 import { CallChooser } from "./call_chooser.ts";
 import type { GridSource, SetGroup, SplitPass } from "./compute_pass.ts";
 import type { CallWatch, NanWatch } from "./nan_watch.ts";
@@ -46,6 +47,7 @@ export class RecordedKernel {
   readonly slotBytes: number[] = [];
   /** Its calls that were encoded, whether or not they have been submitted. */
   encoded = 0;
+  readonly #readsOutputs: boolean;
   readonly #groups: readonly number[];
   /** Making the watch's bind group would cost more than the program's whole call. */
   readonly #uses = new WeakMap<object, Use[]>();
@@ -57,6 +59,10 @@ export class RecordedKernel {
       this.entryPoint = entryPoint ?? "main";
       this.counts.unrecorded = `its shader cannot be read: ${(error as Error).message}`;
     }
+    const read = this.variables && namesRead(code);
+    this.#readsOutputs = Boolean(
+      this.variables?.some((it) => isWritable(it) && read!.has(it.name)),
+    );
     this.chooser = new CallChooser(this.variables ?? []);
     this.#groups = [...new Set(this.variables?.flatMap(({ group }) => group ?? []))];
   }
@@ -78,7 +84,10 @@ export class RecordedKernel {
     if (call === undefined) {
       call = bindCall(this.variables, pass, grid, resources);
       if (typeof call !== "string") {
-        const { watch, misses } = nans.of(this.index, this.variables, call);
+        const { watch, misses } = nans.of(
+          { index: this.index, variables: this.variables, readsOutputs: this.#readsOutputs },
+          call,
+        );
         call.watch = watch;
         this.counts.unwatched ??= misses;
       }

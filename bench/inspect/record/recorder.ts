@@ -1,7 +1,7 @@
 /**
  * Records one device from inside the program that uses it.
  *
- * Every call of a kernel is counted, and is watched for NaNs by two small dispatches around it
+ * Every call of a kernel is counted, and is watched for NaNs by small dispatches around it
  * (nan_watch.ts). A few calls are chosen (call_chooser.ts), and their buffers are copied before and
  * after them by the program's own command buffer (call_copy.ts). The copies are read back as the
  * program goes on, and put in a `RecordingSink`. Nothing is judged here.
@@ -157,15 +157,17 @@ export class Recorder {
     const kernel = pass.pipeline && this.#kernelOf(pass.pipeline, method);
     if (kernel === undefined) this.#counts.unknownCalls++;
     if (!kernel) return pass.dispatch(grid);
-    const nans = this.#nans ??= new NanWatch(this.#raw);
+    const nans = this.#nans ??= new NanWatch(
+      this.#raw,
+      describeDevice(this.#device.adapterInfo).software,
+    );
     kernel.encoded++;
     work.calls.push([kernel, "buffer" in grid ? 0 : grid[0] * grid[1] * grid[2]]);
     const call = kernel.bind(pass, grid, this.#resources, nans);
     const copy = call && this.#copyOf(kernel, call, pass, work, method);
     if (copy) pass.interrupt(() => copy.copyBefore(encoder, nans.store));
-    call?.watch?.(pass, "before");
-    pass.dispatch(grid);
-    call?.watch?.(pass, "after");
+    if (call?.watch) call.watch(pass, grid);
+    else pass.dispatch(grid);
     if (copy) pass.interrupt(() => copy.copyAfter(encoder));
   }
 

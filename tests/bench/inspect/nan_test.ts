@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { namesRead } from "../../../wgsl/read/names_read.ts";
 import { program, shader, X, Y } from "./support.ts";
 
 const BLAMED = "pass, warning non-finite 2";
@@ -114,4 +115,28 @@ Deno.test("the error behind a late NaN is reported too", async () => {
     (await finish()).summary.sqrt,
     "fail, error undefined-value 2, warning non-finite 2",
   );
+});
+
+Deno.test("a NaN is traced after many waits, by when a kernel's outputs are no longer saved", async () => {
+  for (const old of [0, NaN]) {
+    const { device, buffer, kernel, submit, finish } = await program();
+    const [count, y] = [buffer([9, 9, 9, 9]), buffer([0, 0, 0, 0, ...Array(40_000).fill(old)])];
+    const down = kernel("down", shader(Y, "y[i] -= 1.0;"));
+    const divide = kernel("divide", shader(X + Y, "y[i] = (x[i] * 2.0) / (x[i] * x[i]);"));
+    const resources = [[undefined, count], [count, y]];
+    for (let call = 0; call < 12; call++) {
+      submit((pass) => [down, divide].forEach((it, at) => it(pass, resources[at])));
+      await device.queue.onSubmittedWorkDone();
+    }
+    const { summary, results } = await finish();
+    assert.deepEqual(summary, { down: "pass", divide: BLAMED });
+    assert.match(results[1].findings![0].message, /^call 9 writes a NaN: .* 0 \/ 0/);
+  }
+});
+
+Deno.test("a variable that is only stored to is not among the names read", () => {
+  const reads = (body: string) => namesRead(shader(X + Y, body)).has("y");
+  const stores = ["y[i] = x[i];", "y[arrayLength(&y) - 1u] = 1.0;", "{ let y = 1; _ = y; }"];
+  const loads = ["y[i] += 1.0;", "y[i] = y[0];", "y[u32(y[0])] = 1.0;", "let p = &y; p[0] = p[1];"];
+  assert.deepEqual([stores.filter(reads), loads.filter(reads)], [[], loads]);
 });

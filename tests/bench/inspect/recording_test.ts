@@ -120,7 +120,7 @@ Deno.test("explaining counts a kernel's accesses, and notes those that waste", a
   assert.deepEqual(summary, { strided: "pass, note uncoalesced 2" });
   const { requests, transactions, ideal } = result.accesses!.find((it) => it.variable === "x")!;
   assert.deepEqual([requests, transactions, ideal, result.code], [32, 1024, 128, code]);
-  assert.match(result.diagnosis!, /uncoalesced/);
+  assert.match(result.diagnosis!, /its likeliest limit/);
 });
 
 Deno.test("textures are checked, with their rows unpadded", async () => {

@@ -27,18 +27,20 @@ export async function program(kernels?: string[]) {
       device.queue.writeBuffer(buffer, 0, data);
       return buffer;
     },
-    /** Gives a function that dispatches the kernel on resources, by binding number. */
+    /** Gives a function that dispatches the kernel on resources, by binding number. One list is one bind group. */
     kernel(label: string, code: string, constants = {}) {
       const compute = { module: device.createShaderModule({ code }), constants };
       const pipeline = device.createComputePipeline({ label, layout: "auto", compute });
+      const groups = new Map<Resource[], GPUBindGroup>();
       return (pass: GPUComputePassEncoder, resources: Resource[], grid: number | GPUBuffer = 1) => {
         const entries = resources.flatMap((it, binding) =>
           it ? { binding, resource: it instanceof GPUBuffer ? { buffer: it } : it } : []
         );
         pass.setPipeline(pipeline);
+        const layout = pipeline.getBindGroupLayout(0);
         pass.setBindGroup(
           0,
-          device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }),
+          groups.getOrInsert(resources, device.createBindGroup({ layout, entries })),
         );
         if (typeof grid === "number") pass.dispatchWorkgroups(grid);
         else pass.dispatchWorkgroupsIndirect(grid, 0);
