@@ -10,16 +10,23 @@ const TOOLS = ["node@26.10.0", "vite@8.4.5", config.imports.webgpu.replace("npm:
 const EVERY_EXPORT = Object.keys(config.exports)
   .map((path) => `import "${posix.join(config.name, path)}";`).join("\n");
 
-/** It gives `answer`: an activation, and half the sum of four streams through mHC's pre step. */
+/**
+ * It gives `answer`: an activation, half the sum of four streams through mHC's pre step, and what
+ * inspecting their kernels gave.
+ */
 const KERNELS = `
 import { Gpu, leakyRelu, mhcPre } from "${config.name}";
+import { inspect } from "${config.name}/inspect";
 
 async function answer(options) {
   using gpu = await Gpu.open(options);
+  const inspection = inspect(gpu.device);
   const y = leakyRelu(gpu.tensor(new Float32Array([-2, 3])), { slope: 0.5 });
   const streams = gpu.tensor(new Float32Array(16).fill(2), [1, 4, 4]);
   const mixed = mhcPre(streams, gpu.zeros([24, 16]), gpu.zeros([24]), gpu.zeros([3])).y;
-  return [...await y.read(), (await mixed.read())[0].toFixed(3), gpu.info.software].join();
+  const values = [...await y.read(), (await mixed.read())[0].toFixed(3)];
+  const statuses = new Set((await inspection.finish()).results.map((it) => it.status));
+  return [...values, ...statuses, gpu.info.software].join();
 }`;
 
 const IN_NODE = `${EVERY_EXPORT}
@@ -77,18 +84,21 @@ Deno.test("another project installs the package", async (test) => {
 
   await test.step("and runs kernels in Node, on Dawn, with no loader", async () => {
     Deno.writeTextFileSync(`${project.path}/main.mjs`, IN_NODE);
-    assert.match(await succeed([node, "main.mjs"], project.path), /^-1,3,4\.000,(true|false)\n$/);
+    assert.match(
+      await succeed([node, "main.mjs"], project.path),
+      /^-1,3,4\.000,pass,(true|false)\n$/,
+    );
   });
 
   await test.step("and runs kernels in a browser, through Vite, with no plugin", async () => {
     Deno.writeTextFileSync(`${project.path}/index.html`, IN_A_PAGE);
     await succeed([node, "node_modules/vite/bin/vite.js", "build"], project.path);
-    assert.equal(await shownInChromium(`${project.path}/dist`), "-1,3,4.000,true");
+    assert.equal(await shownInChromium(`${project.path}/dist`), "-1,3,4.000,pass,true");
   });
 
   const packed = Deno.readDirSync(`${project.path}/node_modules/${config.name}`);
   const folders = [...packed].filter((entry) => entry.isDirectory).map(({ name }) => name);
-  assert.deepEqual(folders.sort(), ["bench", "kernels", "references"]);
+  assert.deepEqual(folders.sort(), ["bench", "kernels", "references", "wgsl"]);
 });
 
 Deno.test("another project links the source and runs a kernel", async () => {

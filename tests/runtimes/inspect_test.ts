@@ -49,7 +49,13 @@ for (
   ] as const
 ) {
   Deno.test(`${name}: every kernel is checked`, async () => {
-    const { stderr, results, findings, errors } = await inspect("--no-time", "--", ...command);
+    const limit = command.length === 1 ? ["--duration=120"] : [];
+    const { stderr, results, findings, errors } = await inspect(
+      ...limit,
+      "--no-time",
+      "--",
+      ...command,
+    );
     assert.ok(results.length >= fewest, `${results.length} kernels\n${stderr}`);
     assert.deepEqual(results.filter(({ sanitized }) => sanitized!.reason), []);
     assert.deepEqual(
@@ -102,4 +108,31 @@ Deno.test("a page's worker is recorded, and the page's exception is a failure", 
     5,
   ]]]);
   assert.match(stderr, /the program failed: the page threw .*its own/);
+});
+
+Deno.test("a served page that draws to a canvas is recorded for a time, and a missing one refused", async () => {
+  const page = `<canvas></canvas><script type="module">
+    const drawer = await (await navigator.gpu.requestAdapter()).requestDevice();
+    const canvas = document.querySelector("canvas").getContext("webgpu");
+    canvas.configure({ device: drawer, format: navigator.gpu.getPreferredCanvasFormat() });
+    const frame = drawer.createCommandEncoder();
+    const view = canvas.getCurrentTexture().createView();
+    frame.beginRenderPass({ colorAttachments: [{ view, loadOp: "clear", storeOp: "store" }] }).end();
+    drawer.queue.submit([frame.finish()]);
+    await drawer.queue.onSubmittedWorkDone();
+    ${Deno.readTextFileSync(at("brighten.mjs"))}
+  </script>`;
+  const headers = { "content-type": "text/html" };
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    ({ url }) => new Response(page, { headers, status: url.endsWith("/") ? 200 : 404 }),
+  );
+  const address = `http://127.0.0.1:${server.addr.port}/`;
+  const { stderr, errors } = await inspect("--no-time", "--duration=8", address);
+  assert.match(errors[0].caller!, /^http:.*\/:\d+:\d+$/);
+  assert.match(stderr, /1 render pass was run untouched/);
+  assert.doesNotMatch(stderr, /failed/);
+  const missing = await kgauge(["inspect", "--duration=8", `${address}absent`]);
+  assert.equal(missing.code, 2);
+  assert.match(missing.stderr, /the server answered 404/);
 });

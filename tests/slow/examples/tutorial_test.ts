@@ -6,7 +6,7 @@ const PAGE = Deno.readTextFileSync(`${ROOT}docs/tutorial.md`);
 
 /** A software renderer would take minutes over the tutorial's size. */
 const COMMANDS = Array.from(
-  PAGE.matchAll(/```sh\n(.*)\n```/g),
+  PAGE.matchAll(/```sh\n(.* --op matmul.*)\n```/g),
   ([, command]) => `${command.replace("1024x1024x1024", "40x50x30")} --timing-repeats 8`,
 );
 const WORKFLOW = /```yaml\n([^`]*)/.exec(PAGE)![1];

@@ -3,8 +3,7 @@ import type { Results } from "../../../bench/results/results.ts";
 import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
 
 const EXAMPLE = Deno.readTextFileSync(`${ROOT}examples/inspect/brighten.mjs`);
-const GUARD = /^ *if id\.x >= .*$/m.exec(Deno.readTextFileSync(`${ROOT}docs/inspect.md`))![0];
-const MENDED = EXAMPLE.replace("  pixels[id.x] =", `${GUARD}\n$&`);
+const MENDED = EXAMPLE.replace("  pixels[id.x] =", "if id.x >= 1000u { return; } $&");
 
 /** A folder with `app.mjs`, and a temporary folder of its own, which must end up empty. */
 function project(app: string) {
@@ -35,7 +34,7 @@ function project(app: string) {
 const countsOf = (json: string) =>
   (JSON.parse(json) as Results).results.map((it) => [it.status, it.calls]);
 
-Deno.test("the manual's fault is found, extracted, accepted and mended", async () => {
+Deno.test("a fault is found, extracted, accepted and mended", async () => {
   using it = project(`${EXAMPLE}\nconsole.log("own output", Deno.args.join());`);
   const found = await it.inspect("--no-time", "--extract", "brighten");
   assert.equal(found.code, 1, found.stderr);
@@ -56,6 +55,43 @@ Deno.test("the manual's fault is found, extracted, accepted and mended", async (
   assert.equal((await it.kgauge("try", "brighten-main/suite.toml", "--timing-repeats=3")).code, 0);
   assert.match((await it.kgauge("compare", "run.json", "run.json")).stdout, /brighten/);
   assert.match((await it.kgauge("report", "run.json")).stdout, /brighten/);
+});
+
+Deno.test("the tutorial's NaN is traced, extracted, and mended by its line", async () => {
+  const tutorial = Deno.readTextFileSync(`${ROOT}docs/tutorial.md`);
+  const marbles = Deno.readTextFileSync(`${ROOT}examples/inspect/marbles.mjs`);
+  using it = project(marbles);
+  const found = await it.inspect("--no-time", "--extract", "friction");
+  assert.equal(found.code, 1, found.stderr);
+  assert.ok(found.stdout.includes(/^marbles\/friction:.* non-finite: .*$/m.exec(tutorial)![0]));
+  assert.doesNotMatch(found.stdout, /^marbles\/roll:/m);
+  assert.match((await it.kgauge("try", "marbles-friction/suite.toml")).stdout, /undefined-value/);
+  const [, guard] = /```wgsl\n(if all.*)\n/.exec(tutorial)!;
+  it.write("app.mjs", marbles.replace("  velocity[id.x] = norm", `${guard}\n$&`));
+  const mended = await it.inspect("--no-time", "--strict");
+  assert.equal(mended.code, 0, mended.stdout);
+  assert.match(mended.stdout, /stops at 14.6, 14.6/);
+});
+
+Deno.test("a Deno program keeps its own permissions, and a test's leak check finds nothing", async () => {
+  using it = project(`${MENDED}\nDeno.writeTextFileSync("own.txt", "");`);
+  it.write(
+    "app_test.js",
+    'Deno.test("app", { sanitizeOps: true }, async () => void await import("./app.mjs"));',
+  );
+  for (const args of ["--allow-write=own.txt app.mjs -A", "test -R app_test.js -W=own.txt"]) {
+    const command = [Deno.execPath(), ...args.split(" ")];
+    const { code, stdout, stderr } = await it.kgauge(
+      "inspect",
+      "--no-time",
+      "--json",
+      "--",
+      ...command,
+    );
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(countsOf(stdout), [["pass", 10]]);
+    assert.equal(JSON.parse(stdout).device.runtime, "deno");
+  }
 });
 
 Deno.test("a program that exits or throws keeps its results, and its failure is status 1", async () => {
@@ -80,13 +116,17 @@ Deno.test("calls in flight at an exit are listed, and do not pass", async () => 
   assert.match(stderr, /10 calls were still in flight/);
 });
 
-Deno.test("a worker's device is recorded with the main thread's", async () => {
+Deno.test("workers' devices are recorded with the main thread's", async () => {
   using it = project(
-    `${MENDED}\nnew Worker(new URL("worker.mjs", import.meta.url), { type: "module" });`,
+    `${MENDED}
+    import * as threads from "node:worker_threads";
+    const worker = new URL("worker.mjs", import.meta.url);
+    new Worker(worker, { type: "module" });
+    new threads.Worker(worker);`,
   );
-  it.write("worker.mjs", `${MENDED}\nclose();`);
+  it.write("worker.mjs", `${MENDED}\nglobalThis.close?.();`);
   const { stdout, stderr } = await it.inspect("--no-time", "--json");
-  assert.deepEqual(countsOf(stdout), [["pass", 20]], stderr);
+  assert.deepEqual(countsOf(stdout), [["pass", 30]], stderr);
 });
 
 Deno.test("Ctrl-C ends the program, and its kernels are still judged", async () => {
