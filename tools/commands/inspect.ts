@@ -40,6 +40,9 @@ Examples:
   kgauge inspect --duration 5 http://localhost:5173/
   kgauge inspect --extract matmul/main -- node app.mjs`;
 
+/** A day. A timer cannot wait for much more than three weeks. */
+const MOST_SECONDS = 86_400;
+
 const NOTHING = "It must use compute shaders through navigator.gpu or npm's webgpu, under Deno, " +
   "under Node 20.16 or later, or in a page. Under Deno it must be allowed to write";
 
@@ -60,6 +63,9 @@ async function record(
   owner: DisposableStack,
 ): Promise<RecordedRun> {
   const { kernel: filters = [], duration: seconds, show, json, csv, output } = flags;
+  if (seconds !== undefined && !(seconds > 0 && seconds <= MOST_SECONDS)) {
+    throw new InputError(`--duration must be above 0, and at most ${MOST_SECONDS}`);
+  }
   if (command.length === 1 && /^(https?|file):\/\/|\.html?$/i.test(command[0])) {
     const { recordPage } = await import("../inspect/record_page.ts");
     return await recordPage(command[0], { filters, seconds, show });

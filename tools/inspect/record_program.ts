@@ -45,7 +45,7 @@ function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess
     return new Deno.Command(program, options).spawn();
   } catch (error) {
     const cause = error instanceof Deno.errors.NotFound
-      ? "it was not found"
+      ? "it was not found. Give a command such as node app.mjs, or a URL with its http://"
       : (error as Error).message;
     throw new InputError(`cannot start ${program}: ${cause}`);
   }
