@@ -28,6 +28,10 @@ Deno.test("the bundle alone runs the commands, with an empty cache", async () =>
   const env = { DENO_DIR: cache.path };
   const inChrome = [...run, "selftest", "integers/i32", "--on=chrome", "--json"];
   assertAllPass(await succeed(inChrome, folder.path, env));
+  const program = ["deno", "run", `${ROOT}examples/inspect/brighten.mjs`];
+  const accepting = ["--no-time", "--accepted=known.json", "--accept-all"];
+  await succeed([...run, "inspect", ...accepting, "--", ...program], folder.path, env);
+  assert.match(saved("known.json"), /out-of-bounds/);
   await assert.rejects(
     succeed([...run, "devices", "--on=dawn"], folder.path, env),
     /cannot load npm:webgpu.*npm install webgpu@.*KGAUGE_DAWN/,

@@ -12,34 +12,18 @@
  */
 
 import { describeDevice } from "../../../kernels/runtime/device/device_info.ts";
-import type { CallEntry, RecordingSink } from "../recording.ts";
-import type { BoundCall, BoundVariable } from "./bound_call.ts";
-import { CallCopy } from "./call_copy.ts";
+import type { RecordingSink } from "../recording.ts";
+import { CallCopier, type ChosenCall } from "./call_copier.ts";
 import { callerOf } from "./caller.ts";
 import { type GridSource, SplitPass } from "./compute_pass.ts";
 import { NanWatch } from "./nan_watch.ts";
 import { type RawDevice, rawDeviceOf } from "./raw_device.ts";
 import { RecordedKernel } from "./recorded_kernel.ts";
-import { type BoundRange, Resources } from "./resources.ts";
+import { Resources } from "./resources.ts";
 import { wrap } from "./wrap.ts";
-
-/** The most that is copied: of one call, on the GPU at once, and for a device's whole recording. */
-const MOST_BYTES = { call: 2 ** 30, pending: 2 ** 31, kept: 2 ** 32 };
-
-const POSTPONED = "the copies on the GPU had reached 2 GiB, and the call was not made again";
 
 /** How stale the counts and the watch's reports may be when a program is killed. */
 const SETTLE_MS = 100;
-
-/** A call that is being copied. */
-interface ChosenCall extends Pick<CallEntry, "call" | "caller"> {
-  kernel: RecordedKernel;
-  bound: BoundCall;
-  copy: CallCopy;
-  immediates?: Uint8Array;
-  /** Those that it seemed to have. */
-  traits: number[];
-}
 
 /** What one command buffer holds. */
 interface EncodedWork {
@@ -54,6 +38,7 @@ export class Recorder {
   readonly #sink: RecordingSink;
   readonly #filters: readonly string[];
   readonly #resources: Resources;
+  readonly #copier: CallCopier;
   /** By text, entry point and constants. */
   readonly #kernels = new Map<string, RecordedKernel>();
   /** Those that the filters leave out are null. */
@@ -63,7 +48,6 @@ export class Recorder {
   #nans?: NanWatch;
   #reading: Promise<unknown> = Promise.resolve();
   #unpolled = 0;
-  readonly #bytes = { pending: 0, kept: 0 };
   #timer?: ReturnType<typeof setTimeout>;
   #saveDue?: AbortSignal;
   #savedAt = 0;
@@ -76,6 +60,7 @@ export class Recorder {
     this.#sink = sink;
     this.#filters = filters;
     this.#resources = new Resources(device, () => this.#settle());
+    this.#copier = new CallCopier(this.#raw, this.#resources);
     wrap(device, "createCommandEncoder", (create, ...args) => this.#follow(create(...args)));
     wrap(device.queue, "submit", (submit, buffers) => {
       const all = [...buffers];
@@ -164,11 +149,12 @@ export class Recorder {
     kernel.encoded++;
     work.calls.push([kernel, "buffer" in grid ? 0 : grid[0] * grid[1] * grid[2]]);
     const call = kernel.bind(pass, grid, this.#resources, nans);
-    const copy = call && this.#copyOf(kernel, call, pass, work, method);
-    if (copy) pass.interrupt(() => copy.copyBefore(encoder, nans.store));
+    const chosen = call && this.#copier.choose(kernel, call, pass, method);
+    if (chosen) work.copies.push(chosen);
+    if (chosen) pass.interrupt(() => chosen.copy.copyBefore(encoder, nans.store));
     if (call?.watch) call.watch(pass, grid);
     else pass.dispatch(grid);
-    if (copy) pass.interrupt(() => copy.copyAfter(encoder));
+    if (chosen) pass.interrupt(() => chosen.copy.copyAfter(encoder));
   }
 
   /** Gives null for a kernel that is left out, and nothing for a pipeline that was not seen. */
@@ -196,67 +182,6 @@ export class Recorder {
     return this.#byPipeline.set(pipeline, isWanted ? kernel : null).get(pipeline);
   }
 
-  /** What the host last wrote to a uniform. */
-  readonly #mirrored = ({ resource }: BoundVariable): Uint8Array | undefined => {
-    const { buffer, offset } = resource as BoundRange;
-    return this.#resources.mirrors.get(buffer)?.subarray(offset);
-  };
-
-  /** Arranges for a call to be copied, if it may be one of those that are checked. */
-  #copyOf(
-    kernel: RecordedKernel,
-    bound: BoundCall,
-    { immediates }: SplitPass,
-    work: EncodedWork,
-    method: object,
-  ): CallCopy | undefined {
-    const { chooser, counts, encoded: call } = kernel;
-    const traits = chooser.traitsOf(bound, this.#mirrored, immediates);
-    if (!chooser.wants(traits, call)) return undefined;
-    let copy: CallCopy;
-    try {
-      copy = new CallCopy(this.#raw, bound);
-      if (copy.bytes > MOST_BYTES.call) throw new Error("a call's inputs and outputs pass 1 GiB");
-    } catch (error) {
-      chooser.copy(traits, 0);
-      return void (counts.unrecorded = (error as Error).message);
-    }
-    if (this.#bytes.pending + copy.bytes > MOST_BYTES.pending) {
-      return void (counts.unrecorded ??= POSTPONED);
-    }
-    if (counts.unrecorded === POSTPONED) delete counts.unrecorded;
-    this.#bytes.pending += copy.bytes;
-    chooser.copy(traits, copy.bytes);
-    work.copies.push({ kernel, bound, copy, immediates, traits, call, caller: callerOf(method) });
-    return copy;
-  }
-
-  /** Reads a call's copies, and puts them in the sink if they prove to be wanted. */
-  async #keep({ kernel, bound, copy, immediates, traits, ...facts }: ChosenCall): Promise<void> {
-    const { chooser, counts, slotBytes } = kernel;
-    counts.unread++;
-    try {
-      const { grid, bindings, ...data } = await copy.read();
-      const uniformOf = ({ variable }: BoundVariable): Uint8Array =>
-        bindings[variable.name] as Uint8Array;
-      const found = chooser.traitsOf({ ...bound, grid }, uniformOf, immediates);
-      const slot = chooser.slotFor(found, traits, copy.bytes);
-      if (slot === undefined) return;
-      const kept = this.#bytes.kept + copy.bytes - (slotBytes[slot] ?? 0);
-      if (kept > MOST_BYTES.kept) throw new Error("the recording has reached 4 GiB");
-      [this.#bytes.kept, slotBytes[slot]] = [kept, copy.bytes];
-      const immediate = kernel.variables!.find(({ space }) => space === "immediate");
-      const own = immediate && { [immediate.name]: immediates ?? new Uint8Array() };
-      const entry = { ...facts, ...data, grid, bindings: { ...bindings, ...own } };
-      this.#sink.set(`${this.#keyOf(kernel.index)}.${slot}`, { kind: "call", ...entry });
-    } catch (error) {
-      counts.unrecorded = (error as Error).message;
-    } finally {
-      counts.unread--;
-      this.#bytes.pending -= copy.bytes;
-    }
-  }
-
   #submitted(buffer: GPUCommandBuffer): void {
     const work = this.#work.get(buffer);
     if (!work || this.#isStopped) return;
@@ -267,7 +192,10 @@ export class Recorder {
     }
     this.#unpolled += work.calls.length;
     this.#counts.inFlight += work.calls.length;
-    for (const chosen of work.copies) this.#await(this.#keep(chosen));
+    for (const chosen of work.copies) {
+      const key = this.#keyOf(chosen.kernel.index);
+      this.#await(this.#copier.keep(chosen, (slot, it) => this.#sink.set(`${key}.${slot}`, it)));
+    }
     this.#timer ??= setTimeout(() => this.#settle(), SETTLE_MS);
   }
 
