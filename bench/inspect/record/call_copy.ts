@@ -125,7 +125,9 @@ export class CallCopy {
   /** Reads the copies, once they have been submitted. */
   async read(): Promise<Pick<CallEntry, "grid" | "bindings" | "before" | "after">> {
     const buffers = [this.#receipt!, ...this.#staged.map(({ staging }) => staging)];
-    const [receipt, ...copies] = await Promise.all(buffers.map(readBack));
+    const [receipt, ...copies] = await Promise.all(
+      buffers.map((it) => readBack(it).finally(() => it.destroy())),
+    );
     const [x, y, z, mark] = new Uint32Array(receipt.buffer);
     if (mark === 0) throw new Error("WebGPU refused the program's commands as invalid");
     const data: Pick<CallEntry, "before" | "after"> = { before: {}, after: {} };

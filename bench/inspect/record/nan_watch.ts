@@ -74,6 +74,8 @@ export class NanWatch {
   readonly #wordsPerLane: number;
   readonly #shaders = new Map<string, WatchShader>();
   readonly #kernels: (WatchedKernel | undefined)[] = [];
+  /** A driver can take longer to allocate one than a whole frame takes. */
+  readonly #spareStaging: GPUBuffer[] = [];
   /** How often the reports were asked for, and the last time that no output had ever held a NaN. */
   readonly #polls = { begun: 0, clean: 0 };
 
@@ -241,10 +243,16 @@ export class NanWatch {
   }
 
   async #read(offset: number, words: number): Promise<Uint32Array> {
-    const staging = createStaging(this.#device, 4 * words);
+    const size = 4 * words;
+    const isSmall = size <= WORDS_OFFSET;
+    const staging = isSmall && this.#spareStaging.pop() ||
+      createStaging(this.#device, Math.max(size, WORDS_OFFSET));
     const encoder = this.#device.createCommandEncoder();
-    encoder.copyBufferToBuffer(this.store, offset, staging, 0, 4 * words);
+    encoder.copyBufferToBuffer(this.store, offset, staging, 0, size);
     this.#device.submit([encoder.finish()]);
-    return new Uint32Array((await readBack(staging)).buffer);
+    const bytes = await readBack(staging, size);
+    if (isSmall) this.#spareStaging.push(staging);
+    else staging.destroy();
+    return new Uint32Array(bytes.buffer);
   }
 }

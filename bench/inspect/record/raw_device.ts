@@ -30,11 +30,10 @@ export function createStaging(device: RawDevice, size: number): GPUBuffer {
   return device.createBuffer({ label: "kgauge", size, usage: USAGE.MAP_READ | USAGE.COPY_DST });
 }
 
-/** Gives a staging buffer's bytes, and frees it. */
-export async function readBack(staging: GPUBuffer): Promise<Uint8Array> {
-  await staging.mapAsync(MAP_FOR_READING);
-  const bytes = new Uint8Array(staging.getMappedRange()).slice();
+/** Gives a staging buffer's first bytes: by default, all. */
+export async function readBack(staging: GPUBuffer, size = staging.size): Promise<Uint8Array> {
+  await staging.mapAsync(MAP_FOR_READING, 0, size);
+  const bytes = new Uint8Array(staging.getMappedRange(0, size)).slice();
   staging.unmap();
-  staging.destroy();
   return bytes;
 }
