@@ -315,18 +315,21 @@ Deno.test("a dropped shader of two dimensions or with textures runs on the form'
 Deno.test("a warning or a sampled launch withholds the green verdict, until all is sanitized", async () => {
   await using browser = await launch("chrome");
   const tab = await Tab.open(browser, FROM_DISK);
-  await tab.page.type("#shape", "4096x2048");
+  await tab.page.select("#op", "own");
+  await type(tab, "reference", "js");
+  await type(tab, "js", HISTOGRAM);
+  await tab.page.type("#shape", "N=16384");
+  const histogram = await textOf(tab);
+  // The device's compiler drops this loop, but the sanitizer runs it.
+  await write(tab, histogram.replace("  if id.x", "  for (var i = 0u; i < 20000u; i++) {}\n$&"));
   assert.equal(await verdictOf(tab), "⚠ Right answers on 1 of 1 shape, only partly sanitized");
   await tab.page.click("#sanitize-all");
   await tab.page.waitForSelector("#progress[hidden]");
   assert.deepEqual(await tab.texts("#verdict .headline"), ["✓ Verified on 1 of 1 shape"]);
 
-  await tab.page.select("#op", "own");
-  await type(tab, "reference", "js");
-  await type(tab, "js", HISTOGRAM);
-  await tab.page.type("#shape", "N=65");
+  await tab.page.locator("#shape").fill("N=65");
   // Every device need offer only 16 KiB.
-  const large = (await textOf(tab)).replace("@compute", "var<workgroup> a: array<u32, 5000>; $&");
+  const large = histogram.replace("@compute", "var<workgroup> a: array<u32, 5000>; $&");
   await write(tab, large.replace("1u);", "1u + a[0]);"));
   assert.equal(await verdictOf(tab), "⚠ Right answers on 1 of 1 shape, with warnings");
 });
