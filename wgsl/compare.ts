@@ -1,5 +1,6 @@
 import { differencesIn, type GpuContents } from "./check/mismatch.ts";
 import {
+  CHECKS,
   sanitizeAsync,
   type SanitizerInput,
   type SanitizerOptions,
@@ -30,7 +31,7 @@ export async function mismatchWith(
     }))
   );
   if (differences.length === 0) return undefined;
-  const checks = [{ needs: { taints: true }, watch: () => ({}) }];
+  const checks = [...CHECKS, { needs: { taints: true }, watch: () => ({}) }];
   const { buffers } = await sanitizeAsync(input, { ...options, trace: undefined, checks });
   const excuses = differences.map(({ buffer, offset }) => buffers[buffer].loosenessAt(offset));
   const unexcused = differences[excuses.indexOf(undefined)];

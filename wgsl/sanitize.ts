@@ -25,7 +25,16 @@ import type { Pausing } from "./run/scheduler.ts";
 import type { LaneOrder } from "./run/subgroups.ts";
 import type { TraceEntry } from "./run/tracer.ts";
 
-const CHECKS = [BOUNDS, RACES, ATOMICS, UNIFORMITY, UNDEFINED_VALUES, UNWRITTEN, LOOPS];
+/** What watches every run. */
+export const CHECKS: readonly Check[] = [
+  BOUNDS,
+  RACES,
+  ATOMICS,
+  UNIFORMITY,
+  UNDEFINED_VALUES,
+  UNWRITTEN,
+  LOOPS,
+];
 
 /** Every size of a subgroup that WGSL allows. */
 export const SUBGROUP_SIZES: readonly number[] = [4, 8, 16, 32, 64, 128];
@@ -74,7 +83,7 @@ export interface SanitizerOptions {
   banks?: number;
   /** Its workgroup runs whatever the budget. */
   trace?: TraceRequest;
-  /** @internal Checks to run besides the usual ones. */
+  /** @internal Checks to run in place of `CHECKS`. */
   checks?: readonly Check[];
 }
 
@@ -170,7 +179,7 @@ function* sanitizing(
   { dispatches, buffers = {} }: SanitizerInput,
   options: SanitizerOptions,
 ): Pausing<SanitizerResult> {
-  const checks = [...CHECKS, ...options.nonFinite ? [NON_FINITE] : [], ...options.checks ?? []];
+  const checks = [...options.checks ?? CHECKS, ...options.nonFinite ? [NON_FINITE] : []];
   const traffic = options.explain ? new Traffic(options) : undefined;
   if (traffic) checks.push(traffic);
   const instruments: Instrumentation = Object.assign({}, ...checks.map(({ needs }) => needs));

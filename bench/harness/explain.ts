@@ -25,6 +25,9 @@ const LARGE = { bytes: 2 ** 22, flops: 2 ** 28, ns: 20e3 };
 /** For workgroups that outlast the sanitizer's budget, as a large product's do: the first and the last. */
 const LONG_WORKGROUPS = { stepBudget: 6e9, sampleSteps: 0 };
 
+/** The kernel has been verified, and looking for races again would take most of the time. */
+const ONLY_COUNT = { explain: true, checks: [] };
+
 const POINTER = "--explain shows each line's cost";
 
 function roofShareOf(result: Result, run: MeasuredDevice): number {
@@ -38,7 +41,7 @@ function isSlow(result: Result, run: MeasuredDevice): boolean {
     (bytes >= LARGE.bytes || flops >= LARGE.flops);
 }
 
-/** Counts a kernel in a run of its own. Only its notes on speed are kept. */
+/** Counts a kernel in a run of its own. */
 async function count(
   { declared, plan, fixture: { buffers } }: PlannedKernel,
   run: (input: ReturnType<typeof launchesOf>) => Promise<CpuRun>,
@@ -52,7 +55,7 @@ async function count(
         "the CPU; try a smaller case, or --sanitize full.",
     };
   }
-  const findings = placedFindings(done, input.dispatches).filter(isSpeedNote);
+  const findings = placedFindings(done, input.dispatches);
   return { ...explanationOf(done, input.dispatches), findings };
 }
 
@@ -66,11 +69,15 @@ export async function addExplanation(
   if (kernel.plan.launches.length === 0) return;
   if (!result.counts) {
     const { lanes: subgroupSize = DEFAULT_MODEL.lanes, banks } = explain ?? {};
-    const options = { explain: true, subgroupSize, banks, seed, signal };
+    const options = { ...ONLY_COUNT, subgroupSize, banks, seed, signal };
     const { findings = [], ...counted } = await count(kernel, async (input) => {
-      const done = await runAsAsked(input, options, kernel.declared, sanitize);
-      const isCut = done.ran && !done.counts && sanitize !== "full";
-      return isCut ? await attemptRun(input, { ...options, ...LONG_WORKGROUPS }) : done;
+      if (sanitize === "full") return await attemptRun(input, options);
+      // Where the sanitizer saw no workgroup end, its budget is not worth spending again.
+      const done = result.sanitized?.workgroups === 0
+        ? undefined
+        : await runAsAsked(input, options, kernel.declared);
+      if (done && (!done.ran || done.counts)) return done;
+      return await attemptRun(input, { ...options, ...LONG_WORKGROUPS });
     });
     Object.assign(result, counted);
     if (findings.length > 0) result.findings = [...result.findings ?? [], ...findings];
@@ -94,7 +101,7 @@ export async function addTopNote(
   if (!isSlow(result, run) || splitPoint(result.id).kernel !== result.id) return;
   const { findings: [note] = [], ...counted } = await count(
     kernel,
-    (input) => attemptRun(input, { explain: true, stepBudget: SAMPLE_STEPS, seed, signal }),
+    (input) => attemptRun(input, { ...ONLY_COUNT, stepBudget: SAMPLE_STEPS, seed, signal }),
   );
   const flops = kernel.declared.flops ?? counted.counts?.flops;
   if (!counted.counts || !isSlow({ ...result, flops }, run)) return;

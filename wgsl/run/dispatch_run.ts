@@ -37,6 +37,7 @@ export class DispatchRun implements RunningDispatch {
   readonly shader: CachedShader;
   readonly program: CpuProgram;
   readonly grid: readonly number[];
+  readonly subgroupSize: number;
   readonly views: readonly MemoryView[];
   /** One for each invocation, or one for all if none ever waits. */
   readonly invocations: readonly Invocation[];
@@ -73,7 +74,7 @@ export class DispatchRun implements RunningDispatch {
     program: CpuProgram,
     memories: readonly Memory[],
     startTime: number,
-    loopLimit: number,
+    { loopLimit, subgroupSize }: { loopLimit: number; subgroupSize: number },
   ) {
     const { slots, isResumable, workgroupSize: [x, y, z] } = program;
     this.index = index;
@@ -82,13 +83,14 @@ export class DispatchRun implements RunningDispatch {
     this.grid = grid;
     this.now = this.startTime = startTime;
     this.#loopLimit = loopLimit;
+    this.subgroupSize = program.subgroupSize ?? subgroupSize;
     this.views = variables.map(({ variable, offset, size, resource }, i) => {
       const view = new MemoryView(variable, memories[i], offset, size, this);
       const isTexture = resource && "format" in resource;
       view.resource = isTexture ? new BoundTexture(resource, view, this) : resource?.sampler;
       return view;
     });
-    if (program.sites.some(({ stretch }) => stretch)) this.log = new ExecutionLog(x * y * z);
+    if (program.rowLayouts.length > 0) this.log = new ExecutionLog(program, this.subgroupSize);
     const length = isResumable ? x * y * z : 1;
     this.invocations = Array.from({ length }, () => new Invocation(this, slots));
     this.current = this.invocations[0];
@@ -115,6 +117,7 @@ export class DispatchRun implements RunningDispatch {
       if (variable.space === "workgroup") memory.cells.clear();
     }
     for (const watcher of this.watchers) watcher.begin?.();
+    this.log?.clear();
   }
 
   workgroupAt(time: number): BegunWorkgroup {

@@ -74,7 +74,7 @@ export class Execution {
     buffers: ReadonlyMap<string, Memory>,
     loopLimit: number,
   ): DispatchRun {
-    const { instruments, traced } = this.#settings;
+    const { instruments, traced, subgroupSize } = this.#settings;
     const memories = prepared.variables.map(({ variable, buffer, size }: BoundVariable) =>
       buffer === undefined ? new Memory(size, variable.grain) : buffers.get(buffer)!
     );
@@ -83,15 +83,15 @@ export class Execution {
       taints: instruments.taints || memories.some((it) => it.isTainted),
       traces: traced[prepared.index] !== undefined,
     });
-    const dispatch = new DispatchRun(prepared, program, memories, this.#time, loopLimit);
+    const settings = { loopLimit, subgroupSize };
+    const dispatch = new DispatchRun(prepared, program, memories, this.#time, settings);
     dispatch.tracer = this.tracer;
     return dispatch;
   }
 
   #schedulerOf(dispatch: DispatchRun): Scheduler {
     const { seed, laneOrder } = this.#settings;
-    const { workgroupSize: [x, y, z], subgroupSize = this.#settings.subgroupSize } =
-      dispatch.program;
+    const { program: { workgroupSize: [x, y, z] }, subgroupSize } = dispatch;
     const lanes = dealLanes(x * y * z, subgroupSize, laneOrder, seededRandom(seed));
     return new Scheduler(dispatch, lanes, subgroupSize);
   }

@@ -30,7 +30,7 @@ export interface RunningDispatch {
   readonly startTime: number;
   /** For each address space, the time of the workgroup's last barrier for it, or of its start. */
   readonly orderedAt: Readonly<Record<SharedVariable["space"], { readonly time: number }>>;
-  /** What the workgroup has executed, if a check needs `logs`. That check reads and clears it. */
+  /** What the workgroup has executed, if a check needs `logs`. It is cleared after `begin`. */
   readonly log?: ExecutionLog;
   /** The barrier that was passed last. */
   readonly lastBarrier?: Site;

@@ -1,8 +1,8 @@
 // What a request to workgroup memory costs. The rules for wide accesses are those that an H100 shows.
 
 import type { AccessKind, Site } from "../../run/compile/program.ts";
+import { NO_OFFSET } from "../../run/log.ts";
 import { type Tally, WORD_BYTES } from "./counts.ts";
-import { NO_OFFSET } from "./replay.ts";
 
 /** Whether each active lane from `first` to `end` has the offset of the one `distance` from it. */
 function arePaired(offsets: Int32Array, first: number, end: number, distance: number): boolean {

@@ -1,4 +1,4 @@
-// Counts one dispatch: gathers its lanes into requests, prices those, and scales up from a sample.
+// Counts one dispatch: prices its requests, and scales up from a sample.
 
 import { componentSize } from "../../run/compile/matrix_builtins.ts";
 import type { SharedVariable, Site } from "../../run/compile/program.ts";
@@ -13,7 +13,6 @@ import type {
 } from "../../run/watcher.ts";
 import { Banks } from "./banks.ts";
 import { type MemoryModel, Tally } from "./counts.ts";
-import { Replay } from "./replay.ts";
 import { Sectors } from "./sectors.ts";
 
 /** The most bytes that a lane moves in one instruction. */
@@ -83,7 +82,6 @@ export class Counter implements Watcher {
   readonly #dispatch: RunningDispatch;
   readonly #model: MemoryModel;
   readonly #size: number;
-  readonly #replay: Replay;
   /** By site. */
   readonly #meters: Meter[] = [];
   /** By site, for the workgroup under way. */
@@ -101,7 +99,6 @@ export class Counter implements Watcher {
     this.#dispatch = dispatch;
     this.#model = { ...model, lanes };
     this.#size = x * y * z;
-    this.#replay = new Replay(sites, lanes, this.#charge);
     this.#tallies = tallies();
     this.#sums = {
       edges: { workgroups: 0, tallies: tallies() },
@@ -121,9 +118,9 @@ export class Counter implements Watcher {
   }
 
   meet(site: Site, arrived: readonly Invocation[]): void {
-    if (!site.access) this.#charge(site.id, arrived.length);
+    if (!site.access) this.#count(site.id, arrived.length);
     // No lane can join a request that was made before a barrier.
-    if (site.orders) this.#drain();
+    if (site.orders) this.#dispatch.log?.takeRequests(this.#charge);
   }
 
   begin(): void {
@@ -132,15 +129,21 @@ export class Counter implements Watcher {
   }
 
   end(): void {
-    const workgroup = this.#workgroup;
+    const [workgroup, { log, program }] = [this.#workgroup, this.#dispatch];
     if (workgroup?.isFinished) {
-      this.#drain();
+      log?.takeRequests(this.#charge);
+      log?.forEachStretch(this.#count);
+      for (const { id, stretch } of program.sites) {
+        const { requests, lanes } = this.#tallies[id];
+        for (const it of stretch?.accesses ?? []) {
+          Object.assign(this.#tallies[it], { requests, lanes });
+        }
+      }
       const sum = this.#sums[this.#edges.has(workgroup.index) ? "edges" : "others"];
       sum.workgroups++;
       this.#tallies.forEach((tally, id) => sum.tallies[id].add(tally));
     }
     for (const tally of this.#tallies) tally.clear();
-    this.#dispatch.log?.clear();
   }
 
   /** Its counts, unless no workgroup could be counted to its end. */
@@ -203,23 +206,20 @@ export class Counter implements Watcher {
     let heard = 0;
     return (offset) => {
       offsets[heard++ % offsets.length] = offset;
-      if (heard % offsets.length === 0) this.#charge(site.id, this.#model.lanes, offsets);
+      if (heard % offsets.length > 0) return;
+      this.#count(site.id, this.#model.lanes);
+      this.#charge(site.id, offsets);
     };
   }
 
-  #drain(): void {
-    const { log } = this.#dispatch;
-    if (!log) return;
-    log.suspend();
-    if (!log.hasOverflowed) this.#replay.workgroup(log.entries, this.#size);
-    log.clear();
-  }
-
-  readonly #charge = (site: number, lanes: number, offsets?: Int32Array): void => {
+  readonly #count = (site: number, lanes: number): void => {
     const tally = this.#tallies[site];
     tally.requests++;
     tally.lanes += lanes;
-    if (!offsets) return;
+  };
+
+  readonly #charge = (site: number, offsets: Int32Array): void => {
+    const tally = this.#tallies[site];
     const meter = this.#meters[site];
     const before = tally.transactions - tally.ideal;
     for (const { shift, size } of meter.pieces) meter.memory.charge(tally, offsets, shift, size);

@@ -2,11 +2,11 @@
 
 import { isSequence, type Type } from "../../read/values/types.ts";
 import type { Site } from "../../run/compile/program.ts";
+import { NO_OFFSET } from "../../run/log.ts";
 import type { SanitizerFinding } from "../findings.ts";
 import { Banks } from "./banks.ts";
 import type { CountedDispatch, CountedSite, Example } from "./counter.ts";
 import { Tally, WORD_BYTES } from "./counts.ts";
-import { NO_OFFSET } from "./replay.ts";
 import { costOf, type MergedAccess, sumOf } from "./totals.ts";
 
 /** The share of a kernel's cost that one kind of waste must have to be worth any note. */

@@ -7,6 +7,7 @@ import {
   type ScalarOperation,
   type Slot,
 } from "../../read/values/operation.ts";
+import { ROW_HEADER } from "../log.ts";
 import { FLOAT_BITS, LOOSE, type Stretch, UNKNOWN } from "./program.ts";
 import type { Unit } from "./unit.ts";
 
@@ -46,8 +47,8 @@ class Pool {
  * The body of one JavaScript function, written one operation to a line. In it `I` is the
  * invocation and `R` the dispatch; `L`, `B`, `M` and `T` are the invocation's own memory as
  * numbers, bigints, subgroup matrices and taints; `P` is its path; `m0`, `m1`… are the shared
- * variables; `W` has the listener of each site; and `G` is the log, and `E[N]` the stretch's
- * first entry in it.
+ * variables; `W` has the listener of each site; and `G` is the log, in which `N0`, `N1`… are the
+ * rows of the function and of the loops under way, and `E` is the lane's part of the stretch's block.
  */
 export class Code implements Calculator {
   readonly unit: Unit;
@@ -59,13 +60,17 @@ export class Code implements Calculator {
   stretch: Stretch = { operations: 0, flops: 0, accesses: [] };
   #stretchStart: Span = { start: 0, end: 0 };
   readonly #lines: string[] = [];
-  #atStretchTop = this.reserve();
+  #atStretchTop: (line: string) => void;
+  /** The layout of each row that is under way. */
+  readonly #rows: number[][] = [];
   // Reusing names keeps frames small, which matters since every barrier saves one.
   readonly #variables = new Pool("v");
   readonly #temporaries = new Pool("t");
 
   constructor(unit: Unit) {
     this.unit = unit;
+    if (unit.instruments.logs) this.emit(`var N0=G.link;${this.#openRow()}`);
+    this.#atStretchTop = this.reserve();
   }
 
   emit(line: string): void {
@@ -109,25 +114,42 @@ export class Code implements Calculator {
     this.steps = outer;
   }
 
-  /**
-   * Ends the stretch under way, and begins the next. It follows each line at which lanes may part or
-   * join. An empty stretch is left out of the log, unless it `gathers` lanes.
-   */
-  split(gathers = false): void {
+  /** Ends the stretch under way, and begins the next. It follows each line where lanes may part or join. */
+  split(): void {
     const { stretch, unit } = this;
     if (!unit.instruments.logs) return;
-    if (gathers || !this.#isStretchEmpty()) {
-      const [site, size] = [
-        unit.site(this.#stretchStart, { stretch }),
-        1 + stretch.accesses.length,
-      ];
-      this.#atStretchTop(
-        `if((N=G.length)+${size}>G.entries.length)N=G.grow(${size});` +
-          `G.length=N+${size};E=G.entries;E[N]=${site};`,
-      );
+    if (!this.#isStretchEmpty()) {
+      const site = unit.site(this.#stretchStart, { stretch });
+      this.#atStretchTop(`G.rows[${this.#entry(site)}]++;`);
+      const { length } = stretch.accesses;
+      if (length > 0) {
+        const link = this.#entry();
+        const block = `G.rows[${link}]||G.addBlock(${link},${site},${length})`;
+        this.#atStretchTop(`E=(${block})+G.lane*${length};`);
+      }
     }
     this.stretch = { operations: 0, flops: 0, accesses: [] };
     this.#atStretchTop = this.reserve();
+  }
+
+  /** Opens an endless loop, each iteration of which has a row in the log. */
+  beginLoop(): void {
+    if (!this.unit.instruments.logs) return this.emit("for(;;){");
+    this.emit(`var N${this.#rows.length}=${this.#entry()};for(;;){`);
+    const atTop = this.reserve();
+    this.split();
+    atTop(this.#openRow());
+  }
+
+  /** Follows the loop's closing brace. */
+  endLoop(): void {
+    this.split();
+    this.#rows.pop();
+  }
+
+  /** Gives the call that follows a row of its own in the log. */
+  linkCall(): void {
+    if (this.unit.instruments.logs) this.emit(`G.link=${this.#entry()};`);
   }
 
   statement(span: Span, write: () => void): void {
@@ -214,9 +236,21 @@ export class Code implements Calculator {
     const views = [...this.shared].map((i) => `,m${i}=R.views[${i}]`).join("");
     return [
       `const R=I.dispatch,L=I.values,B=I.longs,M=I.matrices,T=I.taints,P=I.path,W=R.listeners,G=R.log${views};`,
-      `var ${["_", "E", "N", ...names, ...taints].join(",")};`,
+      `var ${["_", "E", ...names, ...taints].join(",")};`,
       ...this.#lines,
     ].join("\n");
+  }
+
+  /** Begins a row's layout. Returns code that moves its variable from a link to the row. */
+  #openRow(): string {
+    const [row, layout] = [`N${this.#rows.length}`, new Array<number>(ROW_HEADER).fill(0)];
+    this.#rows.push(layout);
+    return `${row}=G.rows[${row}]||G.addRow(${row},${this.unit.rowLayouts.push(layout) - 1});`;
+  }
+
+  /** The position of a new entry in the innermost row: the count for a stretch, or else a link. */
+  #entry(site = 0): string {
+    return `N${this.#rows.length - 1}+${this.#rows.at(-1)!.push(site) - 1}`;
   }
 
   #isStretchEmpty(): boolean {

@@ -5,7 +5,6 @@ import type { ModuleScope } from "../../read/values/module_scope.ts";
 import type { Scalar, Slot } from "../../read/values/operation.ts";
 import { cellsOf, type Type } from "../../read/values/types.ts";
 import { coerce, type Value } from "../../read/values/value.ts";
-import { RETURNED } from "../log.ts";
 import { CLEAN, taintOf } from "./code.ts";
 import { Expressions } from "./expressions.ts";
 import type { Trait } from "./flow.ts";
@@ -120,10 +119,9 @@ class Functions {
     code.steps += 4 + scalars.length;
     const waits = traits.includes("yield");
     if (waits) code.emit(`P[${flow.pathEnd}]=${site};`);
+    code.linkCall();
     code.emit(`${waits ? "yield*" : ""}${name}(I,${list});`);
-    if (this.#unit.instruments.logs) code.emit(`G.add(${RETURNED});`);
-    code.stretch.calls = true;
-    code.split(true);
+    code.split();
     for (const site of loads) flow.record({ loads: site });
     flow.note(...traits);
     return result ? references.load(result, call) : NOTHING;
@@ -195,13 +193,13 @@ export function compile(
     const unit = new Unit(scope, instruments);
     const { name, traits } = new Functions(unit).entry(entry);
     const isResumable = traits.includes("yield");
-    const { slots, sites, variables } = unit;
+    const { slots, sites, variables, rowLayouts } = unit;
     if (isResumable && slots * invocations > MOST_SLOTS_TOGETHER) {
       fail(`the variables of a workgroup's invocations hold over ${MOST_SLOTS_TOGETHER} numbers`);
     }
     return {
       entry: unit.link(name) as CpuProgram["entry"],
-      ...{ isResumable, workgroupSize, slots, sites, variables },
+      ...{ isResumable, workgroupSize, slots, sites, variables, rowLayouts },
       subgroupSize: scope.attribute(entry, "subgroup_size", 4),
     };
   });

@@ -157,9 +157,8 @@ export class Flow {
       let control = CLEAN;
       this.#within("loop", CLEAN, () => {
         control = this.control;
-        code.emit("for(;;){");
+        code.beginLoop();
         const atTop = code.reserve();
-        code.split();
         code.block(() => {
           this.#within("iteration", CLEAN, writeBody);
           const continues = ({ jumpsTo }: Effect): boolean => jumpsTo === this.#frames.length;
@@ -175,8 +174,7 @@ export class Flow {
         this.note("effect", ...pause ? ["yield" as const] : []);
         if (has("yield")) atTop(`P[${pathEnd}]=${site};P[${pathEnd}+1]=${count};`);
       });
-      // No lane begins an iteration until all have ended the one before.
-      code.split(true);
+      code.endLoop();
       const depth = this.#frames.length + 2;
       const sure = this.#effects.slice(first).filter((it) => it.assigns && it.depth <= depth);
       this.#spread(control, sure);

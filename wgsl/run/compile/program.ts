@@ -53,8 +53,6 @@ export interface Stretch {
   flops: number;
   /** The sites of its accesses to storage and workgroup memory. */
   accesses: number[];
-  /** Whether a call of one of the shader's functions follows it. */
-  calls?: boolean;
 }
 
 /** A place in the shader that a check may have to name. Compiled code knows it by its number. */
@@ -113,6 +111,8 @@ export interface CpuProgram {
   /** Site 0 is unused. */
   sites: readonly Site[];
   variables: readonly SharedVariable[];
+  /** With `logs`, for each function and loop: the stretch that each entry of its row counts, or 0. */
+  rowLayouts: readonly (readonly number[])[];
 }
 
 /** What a program does besides computing. Each costs time, so each is compiled only if needed. */

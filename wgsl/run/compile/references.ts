@@ -241,7 +241,7 @@ export class References {
     const { unit: { instruments, variables }, stretch } = this.#code;
     if (instruments.logs && variables[root as number].space !== "uniform") {
       const start = address(base, runs[0].start);
-      const entry = `E[N+${stretch.accesses.push(site)}]`;
+      const entry = `G.blocks[E+${stretch.accesses.push(site) - 1}]`;
       this.#code.emit(`${entry}=${base ? `${base.code}<0?-1:` : ""}${start};`);
     }
     const taints = `${union(taint, taintOf(base))},${this.#flow.control}`;

@@ -19,6 +19,7 @@ export class Unit {
   readonly instruments: Instrumentation;
   readonly sites: Site[] = [{ id: 0, text: "", line: 0, column: 0 }];
   readonly variables: SharedVariable[] = [];
+  readonly rowLayouts: number[][] = [];
   /** The first slot of each `var<private>`. */
   readonly privates: Map<Declaration, number> = new Map();
   /** The JavaScript of each function. */
