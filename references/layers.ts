@@ -4,8 +4,18 @@
  * @module
  */
 
+// A typed array's own `map` and `reduce` take several times as long as these loops.
+
+function mapped(values: Float64Array, of: (value: number, i: number) => number): Float64Array {
+  const results = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) results[i] = of(values[i], i);
+  return results;
+}
+
 function total(values: Float64Array): number {
-  return values.reduce((sum, value) => sum + value, 0);
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
 }
 
 /** The dot product of `vector` with each row of `matrix`. */
@@ -32,10 +42,11 @@ export function timesColumns(vector: Float64Array, matrix: Float64Array): Float6
 
 /** eˣ over its sum. */
 export function softmax(row: Float64Array): Float64Array {
-  const highest = row.reduce((most, value) => Math.max(most, value), -Infinity);
-  const powers = row.map((value) => Math.exp(value - highest));
+  let highest = -Infinity;
+  for (let i = 0; i < row.length; i++) highest = Math.max(highest, row[i]);
+  const powers = mapped(row, (value) => Math.exp(value - highest));
   const sum = total(powers);
-  return powers.map((power) => power / sum);
+  return mapped(powers, (power) => power / sum);
 }
 
 /** A row's sum, as a row of one. */
@@ -46,13 +57,13 @@ export function sum(row: Float64Array): Float64Array {
 /** The inclusive prefix sums. */
 export function cumsum(row: Float64Array): Float64Array {
   let running = 0;
-  return row.map((value) => running += value);
+  return mapped(row, (value) => running += value);
 }
 
 /** x / √(mean(x²) + eps) · weight. */
 export function rmsNorm(row: Float64Array, weight: Float64Array, eps: number): Float64Array {
-  const norm = Math.sqrt(total(row.map((value) => value * value)) / row.length + eps);
-  return row.map((value, i) => value / norm * weight[i]);
+  const norm = Math.sqrt(total(mapped(row, (value) => value * value)) / row.length + eps);
+  return mapped(row, (value, i) => value / norm * weight[i]);
 }
 
 /** (x − mean) / √(variance + eps) · weight + bias, with the biased variance. */
@@ -63,7 +74,8 @@ export function layerNorm(
   eps: number,
 ): Float64Array {
   const mean = total(row) / row.length;
-  return rmsNorm(row.map((value) => value - mean), weight, eps).map((value, i) => value + bias[i]);
+  const normalised = rmsNorm(mapped(row, (value) => value - mean), weight, eps);
+  return mapped(normalised, (value, i) => value + bias[i]);
 }
 
 /** softmax(q·kᵀ / √D)·v for one head. With `ahead`, query t sees the keys 0 to t + ahead. */
