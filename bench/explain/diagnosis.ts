@@ -24,6 +24,8 @@ const NEAR_ROOF = 0.6;
 const ACCOUNTS = 0.35;
 /** A dispatch that is shorter than this spends much of its time starting and ending. */
 const SHORT_NS = 6e3;
+/** With a smaller share of its lanes active, a kernel is divergent. */
+const FEW_ACTIVE = 0.6;
 /** A launch of this many instructions or fewer does next to nothing. */
 const FEW_INSTRUCTIONS = 100;
 
@@ -40,6 +42,8 @@ interface Limit {
   detail: string;
   /** The time that it would take by itself. */
   ns: number;
+  /** Whether it may come of requests that serve few lanes each. */
+  growsWithIdleLanes?: boolean;
 }
 
 function speedsOf({ roofs, device }: MeasuredDevice): Speeds {
@@ -84,7 +88,7 @@ function storageLimit(all: readonly Access[], counts: KernelCounts, speeds: Spee
     return { name: "uncoalesced access", detail: `${bytes}, ${worstVariable(accesses)}`, ns };
   }
   const cure = "keep what is read again in workgroup memory or in variables";
-  return { name: "a lack of reuse", detail: `${bytes}, so ${cure}`, ns };
+  return { name: "a lack of reuse", detail: `${bytes}, so ${cure}`, ns, growsWithIdleLanes: true };
 }
 
 function workgroupLimit(all: readonly Access[], speeds: Speeds): Limit {
@@ -97,14 +101,13 @@ function workgroupLimit(all: readonly Access[], speeds: Speeds): Limit {
     return { name: "bank conflicts", detail, ns };
   }
   const detail = "do more with each value that is read, as by computing several outputs at once";
-  return { name: "traffic with workgroup memory", detail, ns };
+  return { name: "traffic with workgroup memory", detail, ns, growsWithIdleLanes: true };
 }
 
-function instructionLimit({ instructions, activeShare }: KernelCounts, speeds: Speeds): Limit {
+function instructionLimit({ instructions }: KernelCounts, speeds: Speeds): Limit {
   const ns = instructions / OPERATIONS_PER_CYCLE / speeds.cycles;
-  return activeShare < 0.6
-    ? { name: "divergence", detail: `${formatPercent(activeShare)} of its lanes are active`, ns }
-    : { name: "its instructions", detail: "integer and index arithmetic take time too", ns };
+  const detail = "integer and index arithmetic take time too";
+  return { name: "its instructions", detail, ns, growsWithIdleLanes: true };
 }
 
 function startLimit({ of }: KernelCounts, speeds: Speeds): Limit {
@@ -159,8 +162,11 @@ export function diagnose(result: Result, run: MeasuredDevice): string | undefine
   ]);
   // The roofs are measured and the others estimated, so a close call goes to the roof.
   const limit = waste.ns > 1.25 * roof.ns ? waste : roof;
-  const described = `${limit.name}: ${limit.detail}`;
   const kind = result.findings?.find(isSpeedNote)?.kind;
+  const isDivergent = kind === "divergence" || counts.activeShare < FEW_ACTIVE;
+  const described = limit.growsWithIdleLanes && isDivergent
+    ? `divergence: ${formatPercent(counts.activeShare)} of its lanes are active`
+    : `${limit.name}: ${limit.detail}`;
   const note = kind && `see the ${kind} note`;
 
   if (run.device.software || !run.roofs || !medianNs) {

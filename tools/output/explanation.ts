@@ -16,6 +16,8 @@ type Counted = Result & { counts: KernelCounts };
 
 const MOST_SOURCE_CHARACTERS = 72;
 const MOST_LINES = 20;
+/** Among more than that, a line is shown if it costs this part of what the costliest does. */
+const LEAST_PART = 0.02;
 /** More kernels than this do not fit side by side. */
 const MOST_COLUMNS = 6;
 
@@ -48,12 +50,19 @@ function folded(lines: LineTraffic[]): LineTraffic[] {
   return trafficByLine({ accesses });
 }
 
-/** Each line that touches memory, with what it costs. */
+/** Each line that touches memory, with what it costs. A long table leaves out the cheapest. */
 export function lineTable(result: Result): Block {
-  const lines = folded(trafficByLine(result));
+  const all = folded(trafficByLine(result));
+  const most = all.reduce((most, { share }) => Math.max(most, share), 0);
+  const lines = all.filter(({ share }) => all.length <= MOST_LINES || share >= LEAST_PART * most);
+  const rest = lines.reduce((rest, { share }) => rest - share, 1);
   const hasOneFile = new Set(lines.map(({ file }) => file)).size === 1;
   return {
     title: hasOneFile ? lines[0].file ?? "" : "",
+    note: lines.length < all.length
+      ? `The cheapest lines are left out: ${all.length - lines.length}, with ` +
+        `${formatPercent(Math.max(rest, 0))} of the cost together.`
+      : undefined,
     columns: [
       ...["requests", "cost", "ideal"].map((title) => ({ title, numeric: true })),
       { title: "in" },

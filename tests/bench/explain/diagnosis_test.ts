@@ -52,6 +52,7 @@ Deno.test("the sentence names what would take the measured time", () => {
     [resultOf(200, {}, CONFLICTS), /bank conflicts: it makes 32.0 times/],
     [resultOf(200, {}, [access("workgroup", 32e6, 32e6)]), /traffic with workgroup memory/],
     [resultOf(200, { instructions: 3e8, activeShare: 0.1 }), /divergence: 10% of its lanes/],
+    [resultOf(200, { activeShare: 0.05 }, [access("workgroup", 32e6, 32e6)]), /divergence: 5%/],
     [resultOf(200, { instructions: 3e8 }), /limited by its instructions/],
     [resultOf(630, { of: 2 ** 20 }), /starting workgroups/],
     [resultOf(125, {}), /do not account for its time.*memory bandwidth, explains 40%/],

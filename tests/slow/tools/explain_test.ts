@@ -51,6 +51,20 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(subgroup_size) width:
   assert.deepEqual([refused.code, /one of 4, 8, 16/.test(refused.stderr)], [2, true]);
 });
 
+Deno.test("a long table leaves out its cheapest lines, and says so", async () => {
+  const stdin = `@group(0) @binding(0) var<storage, read_write> y: array<f32>;
+@compute @workgroup_size(32) fn main(@builtin(local_invocation_index) l: u32) {
+  for (var i = 0; i < 75; i++) { y[l] = 0; }
+  ${Array.from({ length: 25 }, (_, i) => `y[l] = ${i};`).join("\n")}
+}`;
+  const flags = "try - --out y=f32[32] --timing-repeats 1 --explain";
+  const { stdout } = await kgauge(flags.split(" "), { stdin });
+  assert.match(
+    stdout,
+    / 75% +3 +for .*\nThe cheapest lines are left out: 25, with 25% of the cost/,
+  );
+});
+
 Deno.test("bench --explain counts the library's kernels", async () => {
   const flags = "bench /relu/f32/ --shape 64x64 --kernel basic --timing-repeats 1 --explain --json";
   const [{ counts, diagnosis }] = JSON.parse((await kgauge(flags.split(" "))).stdout).results;

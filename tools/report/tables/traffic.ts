@@ -9,7 +9,11 @@ function runBlocks(run: Run): Block[] {
   return [...Map.groupBy(counted, ({ id }) => partsOf(id).caseId)].flatMap(([caseId, rivals]) => [
     ...rivals.map((result) => {
       const lines = lineTable(result);
-      return { ...lines, title: result.id, note: joined(result.diagnosis, lines.title) };
+      return {
+        ...lines,
+        title: result.id,
+        note: joined(result.diagnosis, lines.title, lines.note),
+      };
     }),
     {
       ...kernelTable(rivals, run.saved),

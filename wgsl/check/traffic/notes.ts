@@ -24,15 +24,18 @@ const CONSECUTIVE = "give consecutive elements to consecutive lanes";
 const SPLIT_STRUCTS =
   "an array for each member, in place of an array of structs, would remove that";
 
+/** What an access does wrong, and what to do instead. */
+type Advice = [cause: string, cure: string];
+
 /** A place where cost is wasted. */
 interface Waste {
   kind: SanitizerFinding["kind"];
-  /** Wastes with the same key have one cause, and get one note. */
+  /** Wastes with the same key have one cure, and get one note. */
   key: string;
   cost: number;
   site: Site;
   dispatch: number;
-  describe(): string;
+  message: string;
 }
 
 const rounded = (value: number): string => `${Number(value.toFixed(value < 10 ? 1 : 0))}`;
@@ -75,62 +78,96 @@ function actionOf({ site: { line, access }, variable }: MergedAccess): string {
   return `line ${line} ${verb} \`${variable.name}\``;
 }
 
-function describeUncoalesced(access: MergedAccess): string {
-  const { tally: { requests, transactions, ideal }, variable, worst } = access;
+/** Whether another place in the source moves the element before or after this one's. */
+function hasNeighbour(access: MergedAccess, all: readonly MergedAccess[]): boolean {
+  const [first] = activeOffsets(access.worst!);
+  return all.some(({ site, variable, worst }) =>
+    worst && variable === access.variable && site.access === access.site.access &&
+    Math.abs(activeOffsets(worst)[0] - first) === worst.size
+  );
+}
+
+function cureUncoalesced(access: MergedAccess, all: readonly MergedAccess[]): string {
+  const { site, variable, worst } = access;
+  const stride = strideOf(worst!);
+  if (!stride) {
+    return site.access === "update"
+      ? "if the counters fit in workgroup memory, update a copy there, and add it to storage once"
+      : "order the work or the data so that neighbouring lanes touch neighbouring elements";
+  }
+  if (elementAt(variable.type, stride)?.kind === "struct") return SPLIT_STRUCTS;
+  if (stride <= 16 || stride <= 64 && hasNeighbour(access, all)) {
+    return `move neighbouring elements as one vector, or ${CONSECUTIVE}`;
+  }
+  return `${CONSECUTIVE}: swap rows and columns, let a workgroup share each row, or go through a ` +
+    "tile in workgroup memory";
+}
+
+function describeUncoalesced(access: MergedAccess, all: readonly MergedAccess[]): Advice {
+  const { tally: { requests, transactions, ideal }, worst } = access;
   const stride = strideOf(worst!);
   const pattern = stride ? `with a stride of ${stride} bytes` : "at scattered places";
-  const cure = elementAt(variable.type, stride)?.kind === "struct"
-    ? SPLIT_STRUCTS
-    : stride && stride <= 16
-    ? `move neighbouring elements as one vector, or ${CONSECUTIVE}`
-    : stride
-    ? `${CONSECUTIVE}: swap rows and columns, let a workgroup share each row, or go through a ` +
-      "tile in workgroup memory"
-    : "order the work or the data so that neighbouring lanes touch neighbouring elements";
-  return `${actionOf(access)} ${pattern}, so a request takes ${rounded(transactions / requests)} ` +
-    `sectors where ${rounded(ideal / requests)} would do; ${cure}`;
+  const cause =
+    `${pattern}, so a request takes ${rounded(transactions / requests)} sectors where ` +
+    `${rounded(ideal / requests)} would do`;
+  return [cause, cureUncoalesced(access, all)];
+}
+
+/** The excess passes of an access's worst request, with `padding` bytes after every `period`. */
+function excessWith(access: MergedAccess, period: number, padding: number): number {
+  const { site, worst, dispatch: { model } } = access;
+  const [{ offsets, size }, tally] = [worst!, new Tally()];
+  const moved = offsets.map((it) => it === NO_OFFSET ? it : it + padding * Math.floor(it / period));
+  new Banks(model.banks, Math.max(...moved) + size, site).charge(tally, moved, 0, size);
+  return tally.transactions - tally.ideal;
 }
 
 /** The shortest rows, `stride` bytes long now, that leave a request the fewest conflicts. */
 function paddingOf(access: MergedAccess, stride: number): string | undefined {
-  const { site, variable, worst, dispatch: { model } } = access;
-  const { offsets, size, excess } = worst!;
-  const unit = unitOf(variable.type);
+  const { size, excess } = access.worst!;
+  const unit = unitOf(access.variable.type);
   const step = Math.max(size, unit, WORD_BYTES);
-  const [best] = Array.from({ length: 8 }, (_, i) => {
-    const [padding, tally] = [(i + 1) * step, new Tally()];
-    const moved = offsets.map((it) =>
-      it === NO_OFFSET ? it : it + padding * Math.floor(it / stride)
-    );
-    new Banks(model.banks, Math.max(...moved) + size, site).charge(tally, moved, 0, size);
-    return { length: (stride + padding) / unit, excess: tally.transactions - tally.ideal };
-  }).sort((a, b) => a.excess - b.excess);
+  const [best] = Array.from({ length: 8 }, (_, i) => (i + 1) * step)
+    .map((it) => ({ length: (stride + it) / unit, excess: excessWith(access, stride, it) }))
+    .sort((a, b) => a.excess - b.excess);
   if (best.excess > excess / 2) return undefined;
   return `rows of ${best.length} would ${best.excess > 0 ? "reduce" : "remove"} that`;
 }
 
-function describeConflict(access: MergedAccess): string {
+/** The steps of a scan cannot be made consecutive, so this also offers gaps where they would help. */
+function cureStrides(access: MergedAccess): string {
+  const { variable: { type }, worst, dispatch: { model: { banks } } } = access;
+  const helps = type.kind === "array" && type.stride === WORD_BYTES &&
+    excessWith(access, banks * WORD_BYTES, WORD_BYTES) <= worst!.excess / 2;
+  return helps ? `${CONSECUTIVE}, or keep element i at i + i / ${banks}` : CONSECUTIVE;
+}
+
+function describeConflict(access: MergedAccess): Advice {
   const { site, tally: { requests, transactions, ideal }, variable } = access;
   const example = access.worst!;
   const ways = rounded(transactions / ideal);
   if (site.access === "update" && distinctShare(example) <= 0.5) {
-    return `${actionOf(access)} at one address from ${ways} lanes at a time, which take turns; ` +
-      "combine their values first, as with subgroupAdd, or give them counters of their own";
+    return [
+      `at one address from ${ways} lanes at a time, which take turns`,
+      "combine their values first, as with subgroupAdd, or give them counters of their own",
+    ];
   }
   const stride = strideOf(example);
   const element = elementAt(variable.type, stride);
   const isSteady = transactions - ideal >= 0.9 * example.excess * requests;
-  if (!stride || !isSteady && !element) {
-    return `${actionOf(access)} ${stride ? "with strides that vary" : "at scattered places"}, so ` +
-      `${ways} lanes share one bank on average; ${CONSECUTIVE}`;
-  }
+  const average = `so ${ways} lanes share one bank on average`;
+  if (!stride) return [`at scattered places, ${average}`, CONSECUTIVE];
+  if (!isSteady && !element) return [`with strides that vary, ${average}`, cureStrides(access)];
   const hasRows = element?.kind === "array" || site.matrices || stride >= 8 * example.size;
   const cure = element?.kind === "struct" ? SPLIT_STRUCTS : hasRows && paddingOf(access, stride);
-  return `${actionOf(access)} with a stride of ${stride / WORD_BYTES} words, so ${ways} ` +
-    `${site.matrices ? "rows" : "lanes"} share one bank; ${cure || CONSECUTIVE}`;
+  const sharers = `${ways} ${site.matrices ? "rows" : "lanes"}`;
+  return [
+    `with a stride of ${stride / WORD_BYTES} words, so ${sharers} share one bank`,
+    cure || cureStrides(access),
+  ];
 }
 
-function accessWaste(access: MergedAccess): Waste[] {
+function accessWaste(access: MergedAccess, all: readonly MergedAccess[]): Waste[] {
   const { site, variable, tally: { transactions, ideal }, worst, dispatch } = access;
   if (!worst || transactions < LEAST_RATIO * ideal) return [];
   const isStorage = variable.space === "storage";
@@ -140,19 +177,21 @@ function accessWaste(access: MergedAccess): Waste[] {
   if (isStorage && distinctShare(worst) <= 0.25) return [];
   // The second half of a wide value finds its sectors in the cache, where the first half left them.
   if (isStorage && worst.pieces === 2 && transactions <= 2 * ideal) return [];
+  const [cause, cure] = isStorage ? describeUncoalesced(access, all) : describeConflict(access);
   return [{
     kind: isStorage ? "uncoalesced" : "bank-conflict",
-    key: `${dispatch.index} ${variable.name} ${site.access} ${strideOf(worst)}`,
+    key: `${dispatch.index} ${variable.name} ${cure}`,
     cost: transactions - ideal,
     site,
     dispatch: dispatch.index,
-    describe: () => (isStorage ? describeUncoalesced : describeConflict)(access),
+    message: `${actionOf(access)} ${cause}; ${cure}`,
   }];
 }
 
 function describeIdle(line: number, active: number, dispatch: CountedDispatch): string {
-  const { workgroupSize: size, model: { lanes } } = dispatch;
-  if (size <= MOST_ACTIVE * lanes * Math.ceil(size / lanes)) {
+  const { of, workgroupSize: size, model: { lanes } } = dispatch;
+  // A lone invocation has no others to share a workgroup with.
+  if (of * size > 1 && size <= MOST_ACTIVE * lanes * Math.ceil(size / lanes)) {
     return `a workgroup of ${size} leaves ${lanes - size % lanes} of a subgroup's ${lanes} lanes ` +
       `idle; make the workgroup's size a multiple of ${lanes}`;
   }
@@ -180,11 +219,12 @@ function idleWaste(dispatch: CountedDispatch): Waste[] {
     const message = describeIdle(worst.site.line, lanes * shareOf(worst), dispatch);
     return {
       kind: "divergence",
-      key: message + code,
+      // Places with as many lanes active are most likely steps of one algorithm.
+      key: message.replace(/^line \d+/, "") + code,
       cost: sumOf(run, idleCost),
       site: worst.site,
       dispatch: dispatch.index,
-      describe: () => message,
+      message,
     };
   });
 }
@@ -195,7 +235,10 @@ export function notesOn(
   accesses: readonly MergedAccess[],
 ): SanitizerFinding[] {
   const total = sumOf(dispatches, ({ sites }) => sumOf(sites, costOf));
-  const wastes = [...accesses.flatMap(accessWaste), ...dispatches.flatMap(idleWaste)]
+  const wastes = [
+    ...accesses.flatMap((it) => accessWaste(it, accesses)),
+    ...dispatches.flatMap(idleWaste),
+  ]
     .sort((a, b) => b.cost - a.cost);
   const causes = Array.from(Map.groupBy(wastes, ({ key }) => key).values(), (alike) => ({
     ...alike[0],
@@ -206,10 +249,10 @@ export function notesOn(
     const ofKind = causes.filter(({ kind }) => kind === cause.kind);
     const cost = sumOf(ofKind, ({ cost }) => cost);
     return cost >= LEAST_SHARE * total && (cause === ofKind[0] || cause.cost >= LEAST_PART * cost);
-  }).map(({ kind, site: { line, column }, dispatch, describe, cost, places }) => ({
+  }).map(({ kind, site: { line, column }, dispatch, message, cost, places }) => ({
     kind,
     severity: "note",
-    message: `${describe()} (${Math.round(100 * cost / total)}% of the kernel's cost` +
+    message: `${message} (${Math.round(100 * cost / total)}% of the kernel's cost` +
       `${places > 1 ? `, in ${places} places` : ""})`,
     ...{ line, column, dispatch },
   }));

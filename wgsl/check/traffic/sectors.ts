@@ -4,39 +4,9 @@ import { SECTOR_BYTES, type Tally } from "./counts.ts";
 
 const SECTOR_SHIFT = Math.log2(SECTOR_BYTES) | 0;
 
-/** The first and the last offset of each run of bytes in a request, in order. No GPU has more lanes. */
-const [FIRSTS, LASTS] = [new Int32Array(128), new Int32Array(128)];
-
-/** Finds the lanes that cover one run of bytes between them, and returns how many runs there are. */
-function findRuns(offsets: Int32Array, size: number): number {
-  let count = 0;
-  for (let lane = 0; lane < offsets.length;) {
-    let first = offsets[lane++];
-    if (first < 0) continue;
-    let last = first;
-    for (; lane < offsets.length; lane++) {
-      const offset = offsets[lane];
-      if (offset === last) continue;
-      if (offset > last + size) break;
-      if (offset > last) last = offset;
-      else if (offset < 0) continue;
-      else if (offset < first - size) break;
-      else if (offset < first) first = offset;
-    }
-    let at = count++;
-    for (; at > 0 && FIRSTS[at - 1] > first; at--) {
-      FIRSTS[at] = FIRSTS[at - 1];
-      LASTS[at] = LASTS[at - 1];
-    }
-    FIRSTS[at] = first;
-    LASTS[at] = last;
-  }
-  return count;
-}
-
-/** Where a sector's bits are kept. Without gaps, rows of 2ⁿ bytes would all share one set of a CPU's cache. */
+/** Where a sector's bits are kept. Without gaps, rows of 2ⁿ bytes would share one set of a CPU's cache. */
 function entryOf(sector: number): number {
-  return sector + (sector >> 8 << 4);
+  return (sector << 1) + (sector >> 7 << 4);
 }
 
 function countOnes(bits: number): number {
@@ -49,33 +19,48 @@ function countOnes(bits: number): number {
 export class Sectors {
   /** The variable's, in bytes. */
   readonly size: number;
-  /** For each sector, a bit for each byte. A shift takes its count modulo 32, which finds that bit. */
-  readonly #touched: Int32Array;
+  /**
+   * For each sector, a bit for each byte that has been touched, and then the same for the request
+   * under way alone. A shift takes its count modulo 32, which finds a byte's bit.
+   */
+  readonly #bits: Int32Array;
+  /** The entries of the sectors in that request. */
+  readonly #entries: number[] = [];
 
   constructor(size: number) {
     this.size = size;
-    this.#touched = new Int32Array(entryOf(Math.ceil(size / SECTOR_BYTES)));
+    this.#bits = new Int32Array(entryOf(Math.ceil(size / SECTOR_BYTES)));
   }
 
   /** Adds to `tally` the cost of each lane moving `size` bytes, from `shift` past its offset. */
   charge(tally: Tally, offsets: Int32Array, shift: number, size: number): void {
     if (this.#chargeApart(tally, offsets, shift, size)) return;
-    const touched = this.#touched;
-    let bytes = 0;
+    const bits = this.#bits;
+    const entries = this.#entries;
     let sectors = 0;
-    let lastSector = -1;
-    let final = -1;
-    for (let run = 0, count = findRuns(offsets, size); run < count; run++) {
-      const start = Math.max(FIRSTS[run] + shift, final + 1);
-      if (LASTS[run] + shift + size <= start) continue;
-      final = LASTS[run] + shift + size - 1;
-      let sector = start >> SECTOR_SHIFT;
-      bytes += final + 1 - start;
-      sectors += (final >> SECTOR_SHIFT) - sector + (sector === lastSector ? 0 : 1);
-      lastSector = final >> SECTOR_SHIFT;
-      let bits = -1 << start;
-      for (; sector < lastSector; sector++, bits = -1) touched[entryOf(sector)] |= bits;
-      touched[entryOf(sector)] |= bits & -1 >>> ~final;
+    for (let lane = 0; lane < offsets.length;) {
+      const first = offsets[lane++];
+      if (first < 0) continue;
+      // Follows the lanes that cover one run of bytes between them.
+      let last = first;
+      for (; lane < offsets.length; lane++) {
+        const offset = offsets[lane];
+        if (offset === last + size) last = offset;
+        else if (offset !== last) break;
+      }
+      const final = last + shift + size - 1;
+      for (let start = first + shift; start <= final; start = (start | SECTOR_BYTES - 1) + 1) {
+        const entry = entryOf(start >> SECTOR_SHIFT);
+        if (bits[entry + 1] === 0) entries[sectors++] = entry;
+        bits[entry + 1] |= -1 << start & ((start ^ final) < SECTOR_BYTES ? -1 >>> ~final : -1);
+      }
+    }
+    let bytes = 0;
+    for (let i = 0; i < sectors; i++) {
+      const entry = entries[i];
+      bytes += countOnes(bits[entry + 1]);
+      bits[entry] |= bits[entry + 1];
+      bits[entry + 1] = 0;
     }
     tally.transactions += sectors;
     tally.ideal += Math.ceil(bytes / SECTOR_BYTES);
@@ -83,15 +68,15 @@ export class Sectors {
 
   /** Charges a request if each lane lies within a later sector than the last, which is quicker to price. */
   #chargeApart(tally: Tally, offsets: Int32Array, shift: number, size: number): boolean {
-    const touched = this.#touched;
-    const bits = -1 >>> -size | 0;
+    const bits = this.#bits;
+    const ones = -1 >>> -size | 0;
     let sectors = 0;
     for (let lane = 0, last = -1; lane < offsets.length; lane++) {
       if (offsets[lane] < 0) continue;
       const start = offsets[lane] + shift;
       const sector = start >> SECTOR_SHIFT;
       if (sector <= last || start + size - 1 >> SECTOR_SHIFT > sector) return false;
-      touched[entryOf(last = sector)] |= bits << start;
+      bits[entryOf(last = sector)] |= ones << start;
       sectors++;
     }
     tally.transactions += sectors;
@@ -101,9 +86,9 @@ export class Sectors {
 
   /** The bytes that have been touched, each counted once. */
   distinctBytes(): number {
-    const touched = this.#touched;
+    const bits = this.#bits;
     let bytes = 0;
-    for (let i = 0; i < touched.length; i++) if (touched[i] !== 0) bytes += countOnes(touched[i]);
+    for (let i = 0; i < bits.length; i += 2) if (bits[i] !== 0) bytes += countOnes(bits[i]);
     return bytes;
   }
 }

@@ -57,7 +57,23 @@ Deno.test("other conflicts get other cures", () => {
   });
 });
 
+Deno.test("the gaps that a note offers remove a scan's conflicts, which have one note", () => {
+  const scan = (place: string) =>
+    notesOn(
+      reduction("let i = 2 * s * (l + 1) - 1; if i < 256 { t[at(i)] += t[at(i - s)]; }"),
+      { before: `var<workgroup> t: array<f32, 264>; fn at(i: u32) -> u32 { return ${place}; }` },
+    ).filter((it) => it.startsWith("bank-conflict"));
+  assert.equal(scan("i").length, 1);
+  assert.match(scan("i")[0], /keep element i at i \+ i \/ 32 .*in 3 places/);
+  assert.deepEqual(scan("i + i / 32"), []);
+});
+
 Deno.test("uncoalesced access", () => {
+  assertNote("y[l] = x[8 * l] + x[8 * l + 1];", /stride of 32 bytes.* one vector/);
+  assertNote("y[l] = x[8 * l];", /stride of 32 bytes.* swap rows and columns/);
+  assertNote("atomicAdd(&y[l * l * 37 % 251], 1);", /updates `y` at scattered.*a copy there/, {
+    before: "@group(0) @binding(1) var<storage, read_write> y: array<atomic<u32>>;",
+  });
   assertNote(
     "y[64 * l] = x[l];",
     /^uncoalesced: line 2 writes `y` with a stride of 256 bytes, .*32 sectors where 4 would do/,
@@ -82,6 +98,11 @@ Deno.test("idle lanes", () => {
     PARTS,
   );
   assertNote(reduction("if l % (2 * s) == 0 { t[l] += t[l + s]; }"), /^divergence/, PARTS);
+  const serial = "var a = 0.0; for (var i = 0; i < 256; i++) { a += x[i]; } y[0] = a;";
+  assertNote(serial, /^divergence: .*share that work/, { size: 1 });
+  const step = (bit: number) => `if (l & ${bit}) == 0 { a = a * a * a * a + 1; } a *= 2;\n`;
+  const steps = `var a = x[l]; for (var i = 0; i < 99; i++) { ${[1, 2, 4].map(step).join("")} }`;
+  assert.match(notesOn(`${steps} y[l] = a;`).join(), /^divergence: [^:]*in 3 places\)$/);
   const loop = (count: string) =>
     `var a = x[l]; for (var i = 0u; i < ${count}; i++) { a = a * 0.5 + 1; } y[l] = a;`;
   assertNote(loop("select(10u, 200u, l % 4 == 0)"), /^divergence: .*loops of the same length/);
