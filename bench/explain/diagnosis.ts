@@ -22,6 +22,8 @@ const NOMINAL = { copyBytesPerSecond: 3e12, flopsPerSecond: 60e12 };
 const NEAR_ROOF = 0.6;
 /** Another limit accounts for the time if it would take this share of it. */
 const ACCOUNTS = 0.35;
+/** Two limits whose times are within this factor are too close to tell apart. */
+const CLOSE = 1.25;
 /** A dispatch that is shorter than this spends much of its time starting and ending. */
 const SHORT_NS = 6e3;
 /** With a smaller share of its lanes active, a kernel is divergent. */
@@ -87,7 +89,10 @@ function storageLimit(all: readonly Access[], counts: KernelCounts, speeds: Spee
   if ((transactions - ideal) * SECTOR_BYTES > Math.abs(requestedBytes - neededBytes) / 2) {
     return { name: "uncoalesced access", detail: `${bytes}, ${worstVariable(accesses)}`, ns };
   }
-  const cure = "keep what is read again in workgroup memory or in variables";
+  const isTiled = costOf(all, "workgroup").transactions > transactions / 4;
+  const cure = isTiled
+    ? "try larger tiles"
+    : "keep what is read again in workgroup memory or in variables";
   return { name: "a lack of reuse", detail: `${bytes}, so ${cure}`, ns, growsWithIdleLanes: true };
 }
 
@@ -138,6 +143,13 @@ function describeGrid({ grid: { workgroups, invocations } }: KernelCounts): stri
   return `${plural(invocations, "invocation")} in ${plural(workgroups, "workgroup")} cannot fill`;
 }
 
+/** Whether a quarter of the requests to storage, or more, are atomics. */
+function hasManyAtomics(accesses: readonly Access[]): boolean {
+  const atomics = accesses.filter(({ access }) => access === "atomic");
+  const { requests } = costOf(atomics, "storage");
+  return requests > 0 && 4 * requests >= costOf(accesses, "storage").requests;
+}
+
 /** What may take the time that the counts do not account for. */
 function describeRest(
   accesses: readonly Access[],
@@ -154,14 +166,15 @@ export function diagnose(result: Result, run: MeasuredDevice): string | undefine
   if (!counts) return undefined;
   const speeds = speedsOf(run);
   const roof = longest(roofLimits(counts, speeds));
-  const waste = longest([
+  const estimate = longest([
     storageLimit(accesses, counts, speeds),
     workgroupLimit(accesses, speeds),
     instructionLimit(counts, speeds),
-    ...isGridSmall(counts, run) ? [] : [startLimit(counts, speeds)],
   ]);
-  // The roofs are measured and the others estimated, so a close call goes to the roof.
-  const limit = waste.ns > 1.25 * roof.ns ? waste : roof;
+  // A close call goes to the surer figure: the roofs are measured, and no cache hides a start.
+  const start = startLimit(counts, speeds);
+  const waste = isGridSmall(counts, run) || estimate.ns > CLOSE * start.ns ? estimate : start;
+  const limit = waste.ns > CLOSE * roof.ns ? waste : roof;
   const kind = result.findings?.find(isSpeedNote)?.kind;
   const isDivergent = kind === "divergence" || counts.activeShare < FEW_ACTIVE;
   const described = limit.growsWithIdleLanes && isDivergent
@@ -170,11 +183,15 @@ export function diagnose(result: Result, run: MeasuredDevice): string | undefine
   const note = kind && `see the ${kind} note`;
 
   if (run.device.software || !run.roofs || !medianNs) {
-    const start = "By the counts alone, with no time from a GPU, its likeliest limit is";
-    if (counts.instructions <= FEW_INSTRUCTIONS) return `${start} the fixed cost of a dispatch.`;
+    const opening = "By the counts alone, with no time from a GPU, its likeliest limit is";
+    if (counts.instructions <= FEW_INSTRUCTIONS) return `${opening} the fixed cost of a dispatch.`;
     const isStarved = isGridSmall(counts, run) && limit.ns > SHORT_NS * fillOf(counts, speeds);
-    if (isStarved) return `${start} ${described}; and ${describeGrid(counts)} a large GPU.`;
-    return `${start} ${described}${note && limit === roof ? `; ${note}` : ""}.`;
+    const clauses = [
+      described,
+      isStarved ? `and ${describeGrid(counts)} a large GPU` : limit === roof && note,
+      hasManyAtomics(accesses) && "its atomics in storage may wait longer than the counts show",
+    ];
+    return `${opening} ${clauses.filter(Boolean).join("; ")}.`;
   }
   if (roof.ns >= NEAR_ROOF * medianNs) {
     const share = formatPercent(roof.ns / medianNs);

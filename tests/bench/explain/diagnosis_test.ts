@@ -49,6 +49,8 @@ Deno.test("the sentence names what would take the measured time", () => {
     [resultOf(9000, ONE_WORKGROUP), /its grid: 256 invocations in 1 workgroup cannot fill/],
     [resultOf(300, eightfold, [access("storage", BYTES / 4, BYTES / 32)]), /uncoalesced.*`v`/],
     [resultOf(300, eightfold, [access("storage", BYTES / 4, BYTES / 4)]), /lack of reuse/],
+    [resultOf(300, eightfold, [access("workgroup", 1e6, 1e6)]), /lack of reuse.*larger tiles/],
+    [resultOf(200, { ...eightfold, of: 3e5 }), /starting workgroups/],
     [resultOf(200, {}, CONFLICTS), /bank conflicts: it makes 32.0 times/],
     [resultOf(200, {}, [access("workgroup", 32e6, 32e6)]), /traffic with workgroup memory/],
     [resultOf(200, { instructions: 3e8, activeShare: 0.1 }), /divergence: 10% of its lanes/],
@@ -65,6 +67,8 @@ Deno.test("a software renderer's time is left out of it", () => {
   const sentence = (result: Result) => diagnose(result, SOFTWARE)!;
   assert.match(sentence(resultOf(55, {}, CONFLICTS)), /^By the counts alone.*bank conflicts/);
   assert.match(sentence(resultOf(55, ONE_WORKGROUP)), /cannot fill a large GPU/);
+  const atomic: Access = { ...access("storage", 1, 1), access: "atomic" };
+  assert.match(sentence(resultOf(55, {}, [atomic])), /its atomics in storage may wait/);
   const tiny = { ...ONE_WORKGROUP, neededBytes: 1024, requestedBytes: 1024, instructions: 200 };
   assert.doesNotMatch(sentence(resultOf(55, tiny)), /starting workgroups/);
   assert.match(sentence(resultOf(55, { instructions: 9 })), /fixed cost of a dispatch/);
