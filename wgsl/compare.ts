@@ -1,6 +1,5 @@
 import { differencesIn, type GpuContents } from "./check/mismatch.ts";
 import {
-  CHECKS,
   sanitizeAsync,
   type SanitizerInput,
   type SanitizerOptions,
@@ -31,7 +30,7 @@ export async function mismatchWith(
     }))
   );
   if (differences.length === 0) return undefined;
-  const checks = [...CHECKS, { needs: { taints: true }, watch: () => ({}) }];
+  const checks = [{ needs: { taints: true }, watch: () => ({}) }];
   const { buffers } = await sanitizeAsync(input, { ...options, trace: undefined, checks });
   const excuses = differences.map(({ buffer, offset }) => buffers[buffer].loosenessAt(offset));
   const unexcused = differences[excuses.indexOf(undefined)];

@@ -25,8 +25,7 @@ import type { Pausing } from "./run/scheduler.ts";
 import type { LaneOrder } from "./run/subgroups.ts";
 import type { TraceEntry } from "./run/tracer.ts";
 
-/** What watches every run. */
-export const CHECKS: readonly Check[] = [
+const CHECKS = [
   BOUNDS,
   RACES,
   ATOMICS,
@@ -83,7 +82,9 @@ export interface SanitizerOptions {
   banks?: number;
   /** Its workgroup runs whatever the budget. */
   trace?: TraceRequest;
-  /** @internal Checks to run in place of `CHECKS`. */
+  /** @internal Leaves out the usual checks, so that it finds no fault. It is for counting alone. */
+  skipsChecks?: boolean;
+  /** @internal Checks to run besides the usual ones. */
   checks?: readonly Check[];
 }
 
@@ -179,7 +180,8 @@ function* sanitizing(
   { dispatches, buffers = {} }: SanitizerInput,
   options: SanitizerOptions,
 ): Pausing<SanitizerResult> {
-  const checks = [...options.checks ?? CHECKS, ...options.nonFinite ? [NON_FINITE] : []];
+  const usual = options.skipsChecks ? [] : CHECKS;
+  const checks = [...usual, ...options.nonFinite ? [NON_FINITE] : [], ...options.checks ?? []];
   const traffic = options.explain ? new Traffic(options) : undefined;
   if (traffic) checks.push(traffic);
   const instruments: Instrumentation = Object.assign({}, ...checks.map(({ needs }) => needs));

@@ -26,7 +26,7 @@ const LARGE = { bytes: 2 ** 22, flops: 2 ** 28, ns: 20e3 };
 const LONG_WORKGROUPS = { stepBudget: 6e9, sampleSteps: 0 };
 
 /** The kernel has been verified, and looking for races again would take most of the time. */
-const ONLY_COUNT = { explain: true, checks: [] };
+const ONLY_COUNT = { explain: true, skipsChecks: true };
 
 const POINTER = "--explain shows each line's cost";
 

@@ -115,7 +115,7 @@ async function explained(
 ): Promise<Pick<Result, "accesses" | "counts" | "findings">> {
   const { lanes: subgroupSize = DEFAULT_MODEL.lanes, banks } = explain!;
   const stepBudget = sanitize === "full" ? undefined : KERNEL_STEPS;
-  const options = { explain: true, subgroupSize, banks, stepBudget, signal };
+  const options = { explain: true, skipsChecks: true, subgroupSize, banks, stepBudget, signal };
   const report = await checkCall(kernel, call, options);
   if (typeof report === "string") return {};
   return { ...report.explanation, findings: report.findings.filter(isSpeedNote) };
