@@ -25,15 +25,7 @@ import type { Pausing } from "./run/scheduler.ts";
 import type { LaneOrder } from "./run/subgroups.ts";
 import type { TraceEntry } from "./run/tracer.ts";
 
-const CHECKS = [
-  BOUNDS,
-  RACES,
-  ATOMICS,
-  UNIFORMITY,
-  UNDEFINED_VALUES,
-  UNWRITTEN,
-  LOOPS,
-];
+const CHECKS = [BOUNDS, RACES, ATOMICS, UNIFORMITY, UNDEFINED_VALUES, UNWRITTEN, LOOPS];
 
 /** Every size of a subgroup that WGSL allows. */
 export const SUBGROUP_SIZES: readonly number[] = [4, 8, 16, 32, 64, 128];
