@@ -11,10 +11,15 @@ const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!
 const expected = (declared: Case) =>
   expectationOf(declared, new InputMaker(1).buffersOf(declared), 1);
 
+// Each of mHC's cases compiles shaders of its own. Every fourth ragged one meets each operation and
+// each stream count, and tests/dawn/cases_test.ts runs them all.
+const isSampled = ({ family, group }: Case, index: number) =>
+  family !== "mhc" || group === "ragged" && index % 4 === 0;
+
 for (const { name, cases } of FAMILIES.filter(({ cases }) => cases.length > 0)) {
-  gpuTest(`${name}: every quick case passes, in every variant`, async (gpu) => {
+  gpuTest(`${name}: the quick cases pass, in every variant`, async (gpu) => {
     using runner = new Runner(gpu);
-    const jobs = kernelsOf(cases.filter(isQuick));
+    const jobs = kernelsOf(cases.filter(isQuick).filter(isSampled));
     assert.ok(jobs.length > 0);
     const faults = [];
     for (const { id, declared, variant } of jobs) {
