@@ -11,6 +11,7 @@ import type { DType } from "../runtime/tensor/dtype.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { numel } from "../runtime/tensor/layout.ts";
 import conversions from "./wgsl/shared/dtype.wgsl" with { type: "text" };
+import octets from "./wgsl/shared/octets.wgsl" with { type: "text" };
 import quads from "./wgsl/shared/quads.wgsl" with { type: "text" };
 
 /** An operand with the binding that covers it. */
@@ -73,12 +74,18 @@ export function hasVectors({ offset, padded }: Operand, length: number, size = 4
 /** WGSL for the type `Quad` of the streams' dtype, with `decode` and `encode`. */
 export function dtypeHelpers(gpu: Gpu, dtype: DType): string {
   const HALF = dtype === "f16" || dtype === "bf16";
-  return (HALF ? halfFloatSnippet(gpu, dtype) : "") + preprocess(conversions, { HALF });
+  const FLOAT_ROUNDING = dtype === "bf16" && gpu.features.has("f16-rounding");
+  return (HALF ? halfFloatSnippet(gpu, dtype) : "") +
+    preprocess(conversions, { HALF, FLOAT_ROUNDING });
 }
 
-/** WGSL for `<name>_load`, and for `<name>_store` too if the variable is `y` or `streams`. */
+function isWritten(name: string): boolean {
+  return name === "y" || name === "streams";
+}
+
+/** WGSL for `<name>_load`, and for `<name>_store` too if the variable is written. */
 export function quadHelpers(name: string, { dtype }: Operand, VECTORS: boolean): string {
-  const WRITTEN = name === "y" || name === "streams";
+  const WRITTEN = isWritten(name);
   return forOperand(name, preprocess(quads, { HALF: dtype !== "f32", VECTORS, WRITTEN }));
 }
 
@@ -86,6 +93,21 @@ export function quadHelpers(name: string, { dtype }: Operand, VECTORS: boolean):
 export function rowHelpers(length: number, tensors: FileLaunch["tensors"]): string[] {
   return Object.entries(tensors)
     .flatMap(([name, it]) => it ? quadHelpers(name, it, hasVectors(it, length)) : []);
+}
+
+/** Whether one access can move two quads of each of these tensors, whose rows have `length`. */
+export function areWide(length: number, tensors: TokenPiece): boolean {
+  return Object.values(tensors).every((it) => it.dtype !== "f32" && hasVectors(it, length, 8));
+}
+
+/** WGSL for `<name>_load_octet` and `<name>_store_octet`, as `rowHelpers` gives for quads. */
+export function octetHelpers(length: number, tensors: TokenPiece): string[] {
+  const WIDE = areWide(length, tensors);
+  return [
+    ...WIDE ? [] : rowHelpers(length, tensors),
+    ...Object.keys(tensors)
+      .map((name) => forOperand(name, preprocess(octets, { WIDE, WRITTEN: isWritten(name) }))),
+  ];
 }
 
 /** Composes a kernel's shader, and binds its tensors. */

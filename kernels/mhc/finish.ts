@@ -4,7 +4,15 @@ import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import type { Launch, LaunchSpace } from "../runtime/device/launch.ts";
 import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { dispatchOf, dtypeHelpers, rowHelpers, startsOf, type TokenPiece } from "./dispatch.ts";
+import {
+  areWide,
+  dispatchOf,
+  dtypeHelpers,
+  octetHelpers,
+  rowHelpers,
+  startsOf,
+  type TokenPiece,
+} from "./dispatch.ts";
 import { type Projection, recordQuads } from "./projection.ts";
 import type { GateSettings, ResolvedEpilogue } from "./settings.ts";
 import delayedFile from "./wgsl/finish_delayed.wgsl" with { type: "text" };
@@ -20,24 +28,23 @@ export interface Finish {
   dispatches(piece: TokenPiece, splits: number, launch: Launch): Dispatch[];
 }
 
-/** The loads that one invocation has in flight while it adds up records. */
-const BATCH = 8;
 const LARGEST_TEAM = 16;
 
-/** The quads of a blend that one invocation keeps in registers. */
-const MOST_HELD_QUADS = 10;
+/** The pairs of quads of a blend that one invocation keeps in registers. */
+const MOST_HELD_OCTETS = 8;
 
 /** The storage buffers of wgsl/finish_delayed.wgsl. */
 const DELAYED_BUFFERS = 10;
 
-/** The constants of wgsl/shared/totals.wgsl. */
+/** The constants of wgsl/shared/totals.wgsl. `batch` is the loads that an invocation has in flight. */
 function totalsConstants(
   projection: Projection,
   splits: number,
   workgroupSize: number,
+  batch: number,
 ): Constants & { TOKENS: number } {
   const quads = recordQuads(projection);
-  const wanted = 2 ** Math.ceil(Math.log2(Math.ceil(splits / BATCH)));
+  const wanted = 2 ** Math.ceil(Math.log2(Math.ceil(splits / batch)));
   const largestTeam = Math.min(LARGEST_TEAM, Math.floor(workgroupSize / quads));
   const [team, tokenTeam] = [wanted, splits].map((it) => Math.min(it, largestTeam));
   return {
@@ -45,10 +52,10 @@ function totalsConstants(
     OUTPUTS: projection.outputs,
     RECORD_QUADS: quads,
     TEAM: team,
-    BATCH,
+    BATCH: batch,
     LARGEST_TEAM,
     TOKEN_TEAM: tokenTeam,
-    TOKEN_BATCH: Math.min(Math.ceil(splits / tokenTeam), BATCH),
+    TOKEN_BATCH: Math.min(Math.ceil(splits / tokenTeam), batch),
     TOKENS: Math.floor(workgroupSize / (quads * team)),
   };
 }
@@ -57,10 +64,10 @@ function totalsConstants(
 export function gemmFinish(gpu: Gpu, projection: Projection, epilogue: ResolvedEpilogue): Finish {
   const STREAMS = Math.sqrt(projection.outputs + 1) - 1;
   return {
-    launch: { epilogueSize: 64 },
+    launch: { epilogueSize: 128 },
     space: { epilogueSize: [32, 64, 128, 256] },
     dispatches({ partials, y }, splits, { epilogueSize }) {
-      const totals = totalsConstants(projection, splits, epilogueSize);
+      const totals = totalsConstants(projection, splits, epilogueSize, 4);
       return [dispatchOf(gpu, {
         label: "mhc-gemm epilogue",
         files: [gemmFile, totalsFile],
@@ -98,15 +105,22 @@ export function layerFinish(
   const dispatch = (piece: TokenPiece, splits: number, launch: BlendLaunch): Dispatch => {
     const { partials, base, scale, pre, gain, y, nextPre, nextPost, nextComb } = piece;
     const x = piece.streams ?? piece.x;
-    const totals = totalsConstants(projection, splits, launch.workgroupSize);
+    const totals = totalsConstants(projection, splits, launch.workgroupSize, 8);
     const gateWorkgroups = launch.constants.GATES ? Math.ceil(x.shape[0] / totals.TOKENS) : 0;
     return dispatchOf(gpu, {
       label: `${label} ${launch.workgroupsPerToken > 0 ? "blend" : "gates"}`,
       files: [
         ...[launch.file, gatesFile, totalsFile, dtypeHelpers(gpu, dtype)],
-        ...rowHelpers(width, { x, y, gain }),
+        ...(delayed ? octetHelpers : rowHelpers)(width, { x, y }),
+        ...rowHelpers(width, { gain }),
       ],
-      constants: { ...totals, ...launch.constants, STREAMS: streams, DELAYED: Boolean(delayed) },
+      constants: {
+        ...totals,
+        ...launch.constants,
+        STREAMS: streams,
+        DELAYED: Boolean(delayed),
+        WIDE: areWide(width, { x, y }),
+      },
       workgroups: gateWorkgroups + x.shape[0] * launch.workgroupsPerToken,
       params: uniformWords(
         ...[x.shape[0], splits, partials.start / 4, width, gateWorkgroups, iterations],
@@ -138,7 +152,7 @@ export function layerFinish(
     ? [{ GATES: true, NORM: true }]
     : [{ GATES: true, NORM: false }, { GATES: false, NORM: true }];
   return {
-    launch: { mixSize: gpu.info.software ? 64 : 256 },
+    launch: { mixSize: gpu.info.software ? 64 : 128 },
     space: { mixSize: [64, 128, 256, 512] },
     dispatches: (piece, splits, { mixSize }) =>
       parts.map((part) =>
@@ -147,7 +161,7 @@ export function layerFinish(
           constants: {
             ...part,
             WIDTH: width,
-            QUADS: Math.min(Math.ceil(width / (4 * mixSize)), MOST_HELD_QUADS),
+            OCTETS: Math.min(Math.ceil(width / (8 * mixSize)), MOST_HELD_OCTETS),
             BLENDED: blends,
             HALF: dtype !== "f32",
           },

@@ -74,12 +74,13 @@ export function matrixDefaults(gpu: Gpu, projection: Projection): Tunable<Matrix
 
 /** Whether the device has matrices, and they beat multiply-adds at such a size on an H100. */
 export function matrixIsFaster(gpu: Gpu, projection: Projection): boolean {
-  const { dtype, tokens, rowLength, outputs, fusedStreams } = projection;
+  const { dtype, tokens, rowLength, outputs, norm, fusedStreams } = projection;
   const isHalf = dtype !== "f32";
   const values = tokens * rowLength;
   const fewestValues = 2 ** (isHalf && outputs === MOST_COLUMNS ? 21 : 22);
-  // In f32, multiply-adds keep up with memory on a long run, unless post adds to their work.
-  const mostValues = isHalf || fusedStreams ? Infinity : 2 ** 24;
+  // In f32, multiply-adds keep up with memory on a long run, unless post adds to their work. With
+  // no norm to take, they keep up on a short one too.
+  const mostValues = isHalf || fusedStreams ? Infinity : norm ? 2 ** 24 : 0;
   const suitsSize = tokens >= MOST_FEW_TOKENS && values >= fewestValues && values <= mostValues;
   // More outputs make several workgroups scale the same x. Few leave little to gain.
   const suitsOutputs = outputs <= FEW_OUTPUTS
@@ -167,6 +168,8 @@ export function matrixGrid(gpu: Gpu, projection: Projection, launch: MatrixLaunc
       LANE_BITS: Math.log2(lanes),
       QUADS: length / lanes / 4,
       OCTETS: length / lanes / 8 / runs,
+      COMB_LOADS: Math.ceil(runs * runs / lanes),
+      POST_LOADS: Math.ceil(runs / lanes),
       VALUE_PARTS: valueParts,
       WEIGHT_PARTS: weightParts,
       CELLS: cellsFor(length),

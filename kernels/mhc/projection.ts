@@ -2,22 +2,22 @@
 // has what its three kernels share, and the launch of wgsl/projection_basic.wgsl.
 
 import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import { preprocess } from "../../wgsl/read/template/preprocess.ts";
-import { type Constants, forOperand, uniformWords } from "../runtime/plan/compose.ts";
+import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
 import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
 import { roundUp } from "../runtime/tensor/layout.ts";
 import {
+  areWide,
   dispatchOf,
   dtypeHelpers,
   hasVectors,
+  octetHelpers,
   quadHelpers,
   rowHelpers,
   startsOf,
   type TokenPiece,
 } from "./dispatch.ts";
 import basic from "./wgsl/projection_basic.wgsl" with { type: "text" };
-import octets from "./wgsl/shared/octets.wgsl" with { type: "text" };
 import shared from "./wgsl/shared/projection.wgsl" with { type: "text" };
 
 /** The work of a projection. */
@@ -132,24 +132,18 @@ export function projectionDispatch(
 
   const rows: TokenPiece = { x, ...fusedStreams && { f, streams }, ...blends && { y } };
   const gates: TokenPiece = fusedStreams ? { post, comb, ...blends && { pre } } : {};
-  const allHaveVectors = (size: number): boolean =>
-    Object.values(rows).every((it) => hasVectors(it, runLength, size));
-  const takesQuads = kernel !== "basic";
-  const weightVectors = takesQuads && hasVectors(weight, weightsAlongK ? runLength : outputs);
-  const WIDE = kernel === "matrix" && dtype !== "f32" && allHaveVectors(8);
-  const access = Object.entries(rows).flatMap(([name, it]) => [
-    WIDE ? "" : quadHelpers(name, it, takesQuads && hasVectors(it, runLength)),
-    kernel === "matrix"
-      ? forOperand(name, preprocess(octets, { WIDE, WRITTEN: it === y || it === streams }))
-      : "",
-  ]);
+  const weightVectors = kernel !== "basic" &&
+    hasVectors(weight, weightsAlongK ? runLength : outputs);
+  const access = kernel === "basic"
+    ? [quadHelpers("x", x, false)]
+    : (kernel === "matrix" ? octetHelpers : rowHelpers)(runLength, rows);
 
   return dispatchOf(gpu, {
     label: `${label} ${kernel} projection`,
     files: [
       ...[grid.file, shared, dtypeHelpers(gpu, dtype), ...access],
       quadHelpers("weight", weight, weightVectors),
-      ...rowHelpers(fusedStreams ?? 1, gates),
+      ...kernel === "tiled" ? rowHelpers(fusedStreams ?? 1, gates) : [],
     ],
     constants: {
       ...grid.constants,
@@ -165,8 +159,8 @@ export function projectionDispatch(
       WHOLE_QUADS: runLength % 4 === 0,
       WHOLE_TILES: runLength % grid.tileStep === 0,
       WHOLE_BLOCKS: tokens % blockTokens === 0,
-      ALL_VECTORS: weightVectors && allHaveVectors(4),
-      WIDE,
+      ALL_VECTORS: weightVectors && Object.values(rows).every((it) => hasVectors(it, runLength)),
+      WIDE: areWide(runLength, rows),
     },
     workgroups: tokenGroups * splits * columnBlocks,
     params: uniformWords(

@@ -185,10 +185,11 @@ dawnTest("tuned takes matrices where they are faster, unless told a tiled launch
     [pre, "bf16", [1024, 5, 4096], "tiled"],
     [head, "bf16", [1024, 4, 4096], "matrix"],
     [head, "bf16", [1024, 4, 1280], "tiled"],
-    [gemm, "f32", [256, 4, 4096], "matrix"],
-    [gemm, "f32", [128, 4, 4096], "tiled"],
+    [pre, "f32", [256, 4, 4096], "matrix"],
+    [gemm, "f32", [256, 4, 4096], "tiled"],
+    [pre, "f32", [128, 4, 4096], "tiled"],
     [gemm, "bf16", [256, 2, 4096], "tiled"],
-    [gemm, "f32", [2048, 4, 4096], "tiled"],
+    [pre, "f32", [2048, 4, 4096], "tiled"],
     [postPre, "f32", [2048, 4, 4096], "matrix"],
   ];
   for (const [operation, dtype, shape, kernel] of choices) {

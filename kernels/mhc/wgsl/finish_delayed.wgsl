@@ -2,9 +2,10 @@
 // Σ pre[i]·x[i]. Unlike finish_pre.wgsl, it is given pre, so the blend needs no totals. With
 // BLENDED, the projection has even left u in y, and the streams are not read again.
 //
-// A workgroup takes one token, and keeps QUADS quads of u an invocation in registers while it adds
-// up their squares. It blends any others twice. The first workgroups of the grid write the next
-// gates instead. Where a shader cannot bind so many buffers, GATES and NORM are two dispatches.
+// A workgroup takes one token, and keeps OCTETS pairs of quads of u an invocation in registers
+// while it adds up their squares. It blends any others twice. The first workgroups of the grid
+// write the next gates instead. Where a shader cannot bind so many buffers, GATES and NORM are two
+// dispatches.
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> partials: array<vec4f>;
@@ -18,7 +19,9 @@
 @group(0) @binding(9) var<storage, read_write> next_post: array<f32>;
 @group(0) @binding(10) var<storage, read_write> next_comb: array<f32>;
 
-const STEP = 4u * WORKGROUP_SIZE;
+alias Values = mat2x4f;
+
+const STEP = 8u * WORKGROUP_SIZE;
 
 var<workgroup> own_sums: array<f32, WORKGROUP_SIZE>;
 var<workgroup> shared_sums: array<f32, 16>;
@@ -39,7 +42,7 @@ fn workgroup_sum(own: f32, thread: u32) -> f32 {
   return sum;
 }
 
-// Columns past the row's end read its last quad, so that loads need no branch.
+// Columns past the row's end read its last octet or quad, so that loads need no branch.
 fn clamped(column: u32) -> u32 {
   return min(column, (WIDTH - 1u) & ~3u);
 }
@@ -48,26 +51,38 @@ fn count_from(column: u32) -> u32 {
   return min(WIDTH - clamped(column), 4u);
 }
 
-fn blend(token: u32, column: u32) -> vec4f {
-  var sum = vec4f();
+fn in_span(column: u32) -> vec4<bool> {
+  return column + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WIDTH % 4u == 0u) < vec4u(WIDTH);
+}
+
+// Where an invocation's two quads lie in the step from `start` on. They are neighbours if one load
+// fetches both. The remainder changes nothing, but lets the compiler drop most tests of a column.
+fn columns_of(start: u32, thread: u32) -> vec2u {
+  let own = thread % WORKGROUP_SIZE;
+  return start + select(4u * own + vec2u(0u, STEP / 2u), 8u * own + vec2u(0u, 4u), WIDE);
+}
+
+fn blend(token: u32, columns: vec2u) -> Values {
+  var u = Values();
   for (var i = 0u; i < STREAMS; i++) { // unrolled
     let row = token * STREAMS + i;
-    let stream = x_load(params.x_offset + row * WIDTH + clamped(column), count_from(column));
-    sum = fma(vec4f(pre[params.pre_offset + row]), decode(stream), sum);
+    let stream = x_load_octet(params.x_offset + row * WIDTH, columns);
+    u += pre[params.pre_offset + row] * Values(decode(stream[0]), decode(stream[1]));
   }
-  return sum;
+  return u;
 }
 
-fn squares_of(u: vec4f, column: u32) -> f32 {
-  let live = column + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WIDTH % 4u == 0u) < vec4u(WIDTH);
-  let kept = select(vec4f(), u, live);
-  return dot(kept, kept);
+fn squares_of(u: Values, columns: vec2u) -> f32 {
+  let first = select(vec4f(), u[0], in_span(columns.x));
+  let second = select(vec4f(), u[1], in_span(columns.y));
+  return dot(first, first) + dot(second, second);
 }
 
-fn squares_from(token: u32, first: u32) -> f32 {
+fn squares_from(token: u32, first: u32, thread: u32) -> f32 {
   var sum = 0.0;
-  for (var column = first; column < WIDTH; column += STEP) {
-    sum += squares_of(blend(token, column), column);
+  for (var start = first; start < WIDTH; start += STEP) {
+    let columns = columns_of(start, thread);
+    sum += squares_of(blend(token, columns), columns);
   }
   return sum;
 }
@@ -76,46 +91,55 @@ fn gain_at(column: u32) -> vec4f {
   return bitcast<vec4f>(gain_load(params.gain_offset + clamped(column), count_from(column)));
 }
 
+fn write_y(token: u32, columns: vec2u, u: Values) {
+  let first = round_quad(u[0] * gain_at(columns.x));
+  let second = round_quad(u[1] * gain_at(columns.y));
+  y_store_octet(params.y_offset + token * WIDTH, columns, Octet(first.stored, second.stored));
+}
+
+fn factor_for(squares: f32) -> f32 {
+  return inverseSqrt(squares / f32(WIDTH) + params.norm_eps);
+}
+
+fn write_from(token: u32, first: u32, thread: u32, factor: f32) {
+  for (var start = first; start < WIDTH; start += STEP) {
+    let columns = columns_of(start, thread);
+    write_y(token, columns, blend(token, columns) * factor);
+  }
+}
+
 fn normalise(token: u32, thread: u32) {
-  let start = params.y_offset + token * WIDTH;
-  // The remainder changes nothing, but lets the compiler drop most tests of a column.
-  let first = 4u * (thread % WORKGROUP_SIZE);
-  var held: array<vec4f, QUADS>;
+  var held: array<Values, OCTETS>;
   var own = 0.0;
-  for (var quad = 0u; quad < QUADS; quad++) { // unrolled
-    let column = first + quad * STEP;
+  for (var octet = 0u; octet < OCTETS; octet++) { // unrolled
+    let columns = columns_of(octet * STEP, thread);
 #if BLENDED
-    if column < WIDTH { held[quad] = decode_blend(y_load(start + column, count_from(column))); }
+    let stored = y_load_octet(params.y_offset + token * WIDTH, columns);
+    held[octet] = Values(decode_blend(stored[0]), decode_blend(stored[1]));
 #else
-    held[quad] = blend(token, column);
+    held[octet] = blend(token, columns);
 #endif
+    own += squares_of(held[octet], columns);
   }
-  for (var quad = 0u; quad < QUADS; quad++) { // unrolled
-    own += squares_of(held[quad], first + quad * STEP);
-    held[quad] *= gain_at(first + quad * STEP);
-  }
-  var rest = first + QUADS * STEP;
-  var squares = workgroup_sum(own + squares_from(token, rest), thread);
+#if BLENDED
+  // Invocations past the row's end have read quads that others will write.
+  if WIDTH % STEP != 0u { storageBarrier(); }
+#endif
+  let squares = workgroup_sum(own + squares_from(token, OCTETS * STEP, thread), thread);
 #if BLENDED && HALF
   // In f16, a value from 65,504 on has overflowed, and small ones have lost digits. A blend that
   // may have either fault is made again. Comparing the bits catches NaN too.
   if bitcast<u32>(squares) >= bitcast<u32>(4e9f) || squares < f32(WIDTH) * 0x1p-16f {
-    rest = first;
-    squares = workgroup_sum(squares_from(token, rest), thread);
+    let exact = workgroup_sum(squares_from(token, 0u, thread), thread);
+    write_from(token, 0u, thread, factor_for(exact));
+    return;
   }
 #endif
-
-  let factor = inverseSqrt(squares / f32(WIDTH) + params.norm_eps);
-  for (var quad = 0u; quad < QUADS; quad++) { // unrolled
-    let column = first + quad * STEP;
-    if column < min(rest, WIDTH) {
-      y_store(start + column, count_from(column), encode(held[quad] * factor));
-    }
+  let factor = factor_for(squares);
+  for (var octet = 0u; octet < OCTETS; octet++) { // unrolled
+    write_y(token, columns_of(octet * STEP, thread), held[octet] * factor);
   }
-  for (var column = rest; column < WIDTH; column += STEP) {
-    let u = blend(token, column);
-    y_store(start + column, count_from(column), encode(u * gain_at(column) * factor));
-  }
+  write_from(token, OCTETS * STEP, thread, factor);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)

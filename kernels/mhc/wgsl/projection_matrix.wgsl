@@ -23,12 +23,12 @@ diagnostic(off, chromium.subgroup_matrix_uniformity);
 @group(0) @binding(3) var<storage, read> weight: array<weight_Unit>;
 #if FUSED
 @group(0) @binding(4) var<storage, read> f: array<f_Unit>;
-@group(0) @binding(5) var<storage, read> post: array<post_Unit>;
-@group(0) @binding(6) var<storage, read> comb: array<comb_Unit>;
+@group(0) @binding(5) var<storage, read> post: array<f32>;
+@group(0) @binding(6) var<storage, read> comb: array<f32>;
 @group(0) @binding(7) var<storage, read_write> streams: array<streams_Unit>;
 #endif
 #if BLENDS
-@group(0) @binding(8) var<storage, read> pre: array<pre_Unit>;
+@group(0) @binding(8) var<storage, read> pre: array<f32>;
 @group(0) @binding(9) var<storage, read_write> y: array<y_Unit>;
 #endif
 
@@ -82,7 +82,7 @@ alias Left = subgroup_matrix_left<Operand, TILE_K, TILE_M>;
 alias Right = subgroup_matrix_right<Operand, TILE_N, TILE_K>;
 alias Sum = subgroup_matrix_result<f32, TILE_N, TILE_M>;
 alias Weights = array<array<array<Right, COLUMN_TILES>, STEPS>, WEIGHT_PARTS>;
-alias Octet = array<Quad, 2>;
+alias Values = array<vec4f, QUADS>;
 
 const SLICE_QUADS = STEPS * TILE_K / 4u;
 const SPAN = 8u * OCTETS * LANES;
@@ -96,6 +96,8 @@ var<workgroup> products: array<array<vec2f, TOKENS * PAIRS>, SLICES>;
 
 var<private> thread: u32;
 var<private> lane: u32;
+// The place in the subgroup of the token's lane 0.
+var<private> first_lane: u32;
 var<private> row: u32;
 var<private> span_start: u32;
 var<private> first_column: u32;
@@ -237,7 +239,10 @@ fn hold_weights(slice: u32, has_slice: bool) -> Weights {
 // What a lane reads of one token.
 struct Inputs {
 #if FUSED
-  gates: Gates,
+  // A token's lanes each keep a share of its gates, which leaves registers for more values.
+  comb: array<f32, COMB_LOADS>,
+  post: array<f32, POST_LOADS>,
+  pre: array<f32, POST_LOADS>,
   f: array<Octet, OCTETS>,
 #endif
   x: array<array<Octet, STREAMS>, OCTETS>,
@@ -251,9 +256,8 @@ struct Measure {
   squares: f32,
 }
 
-// This lane's values: being loaded, then as stored, and then one block's as operands.
+// This lane's values: being loaded, and then one block's as operands.
 var<private> in_flight: array<Inputs, BLOCKS>;
-var<private> taken: array<array<Quad, QUADS>, BLOCKS>;
 var<private> parts: array<array<Cell, VALUE_PARTS>, QUADS>;
 
 // Starts the loads of a row of each block.
@@ -271,8 +275,16 @@ fn fetch_values(first: u32) {
       }
     }
 #if FUSED
-    for (var i = 0u; i < GATE_ROWS; i++) { // unrolled
-      in_flight[block].gates[i] = gate_row(token, i);
+    for (var load = 0u; load < COMB_LOADS; load++) { // unrolled
+      let at = token * STREAMS * STREAMS + (load * LANES + lane) % (STREAMS * STREAMS);
+      in_flight[block].comb[load] = comb[params.comb_offset + at];
+    }
+    for (var load = 0u; load < POST_LOADS; load++) { // unrolled
+      let at = token * STREAMS + (load * LANES + lane) % STREAMS;
+      in_flight[block].post[load] = post[params.post_offset + at];
+#if BLENDS
+      in_flight[block].pre[load] = pre[params.pre_offset + at];
+#endif
     }
 #endif
   }
@@ -297,44 +309,63 @@ fn await_first_values(zero: u32) {
   }
 }
 
-fn take_values(first: u32) {
-  for (var block = 0u; block < BLOCKS; block++) { // unrolled
-    let inputs = in_flight[block];
-    for (var octet = 0u; octet < OCTETS; octet++) { // unrolled
-      var halves: array<array<Quad, STREAMS>, 2>;
-      for (var half = 0u; half < 2u; half++) { // unrolled
-        for (var i = 0u; i < STREAMS; i++) { // unrolled
-          halves[half][i] = inputs.x[octet][i][half];
-        }
 #if FUSED
-        halves[half] = new_streams(halves[half], inputs.f[octet][half], inputs.gates);
-#endif
-        for (var i = 0u; i < STREAMS; i++) { // unrolled
-          taken[block][2u * (i * OCTETS + octet) + half] = halves[half][i];
-        }
-      }
-#if FUSED
-      let token = first + block * TOKENS;
-      if WHOLE_BLOCKS || token < params.tokens {
-        for (var i = 0u; i < STREAMS; i++) { // unrolled
-          let start = stream_start(params.streams_offset, token, i);
-          streams_store_octet(start, octet_indices(octet), Octet(halves[0][i], halves[1][i]));
-        }
+fn gates_of(inputs: Inputs) -> Gates {
+  var gates: Gates;
+  for (var i = 0u; i < STREAMS; i++) { // unrolled
+    for (var j = 0u; j < STREAMS; j++) { // unrolled
+      const AT = i * STREAMS + j;
+      gates[i][j] = subgroupShuffle(inputs.comb[AT / LANES], first_lane + AT % LANES);
+    }
+    gates[STREAMS][i] = subgroupShuffle(inputs.post[i / LANES], first_lane + i % LANES);
 #if BLENDS
-        let gates = inputs.gates[STREAMS + 1u];
-        let blended = Octet(blend(halves[0], gates), blend(halves[1], gates));
-        y_store_octet(run_start(params.y_offset, token), octet_indices(octet), blended);
+    gates[STREAMS + 1u][i] = subgroupShuffle(inputs.pre[i / LANES], first_lane + i % LANES);
 #endif
+  }
+  return gates;
+}
+#endif
+
+// A lane's values of one token. A fused step makes them, and writes them out.
+fn values_of(inputs: Inputs, token: u32) -> Values {
+#if FUSED
+  let gates = gates_of(inputs);
+#endif
+  var values: Values;
+  for (var octet = 0u; octet < OCTETS; octet++) { // unrolled
+#if FUSED
+    var made: array<NewStreams, 2>;
+    for (var half = 0u; half < 2u; half++) { // unrolled
+      var old: Streams;
+      for (var i = 0u; i < STREAMS; i++) { // unrolled
+        old[i] = inputs.x[octet][i][half];
       }
+      made[half] = new_streams(old, inputs.f[octet][half], gates);
+      for (var i = 0u; i < STREAMS; i++) { // unrolled
+        values[2u * (i * OCTETS + octet) + half] = made[half][i].values;
+      }
+    }
+    if WHOLE_BLOCKS || token < params.tokens {
+      for (var i = 0u; i < STREAMS; i++) { // unrolled
+        let stored = Octet(made[0][i].stored, made[1][i].stored);
+        let start = stream_start(params.streams_offset, token, i);
+        streams_store_octet(start, octet_indices(octet), stored);
+      }
+#if BLENDS
+      let blended = Octet(blend(made[0], gates), blend(made[1], gates));
+      y_store_octet(run_start(params.y_offset, token), octet_indices(octet), blended);
 #endif
     }
+#else
+    values[2u * octet] = decode(inputs.x[octet][0][0]);
+    values[2u * octet + 1u] = decode(inputs.x[octet][0][1]);
+#endif
   }
-  // Otherwise the compiler keeps the values, in case nothing is fetched.
-  in_flight = array<Inputs, BLOCKS>();
+  return values;
 }
 
 // The bound is the largest magnitude; or with NORM, which sums the squares anyway, their root.
-fn measure(quads: array<vec4f, QUADS>, token: u32) -> Measure {
+fn measure(quads: Values, token: u32) -> Measure {
   var own = select(abs(quads[0]), quads[0] * quads[0], NORM);
   for (var quad = 0u; quad < QUADS; quad++) { // unrolled
     let value = quads[quad];
@@ -351,11 +382,11 @@ fn measure(quads: array<vec4f, QUADS>, token: u32) -> Measure {
   return Measure(token, usable_exponent(select(exponent, of_root, NORM)), all);
 }
 
-fn scale_values(stored: array<Quad, QUADS>, token: u32) -> Measure {
-  var quads: array<vec4f, QUADS>;
+fn scale_values(values: Values, token: u32) -> Measure {
+  var quads: Values;
   for (var quad = 0u; quad < QUADS; quad++) { // unrolled
     let live = in_span(octet_indices(quad / 2u % OCTETS)[quad % 2u]);
-    quads[quad] = select(vec4f(), decode(stored[quad]), live);
+    quads[quad] = select(vec4f(), values[quad], live);
   }
   let measured = measure(quads, token);
   let factor = scale_for(measured.exponent);
@@ -450,6 +481,7 @@ fn main(
   // within one, wherever the local indices fall.
   thread = subgroup * select(subgroup_size, WORKGROUP_SIZE / SLICES, FIXED_WIDTH) + subgroup_lane;
   lane = thread % LANES;
+  first_lane = subgroup_lane & ~(LANES - 1u);
   row = thread / LANES % TOKENS;
   span_start = split * SPAN;
   span_end = min(span_start + SPAN, params.run_length);
@@ -472,10 +504,14 @@ fn main(
   // The block in the cells. There is none at first, so nothing is written of it.
   var staged = Measure(params.tokens, 0u, 0.0);
   loop {
-    take_values(first + row);
+    // The next loads go out before any arithmetic, the post step's included.
+    let taken = in_flight;
+    // Otherwise the compiler keeps the values, in case nothing is fetched.
+    in_flight = array<Inputs, BLOCKS>();
     if first + stride < params.tokens { fetch_values(first + stride + row); }
     for (var block = 0u; block < BLOCKS; block++) { // unrolled
-      let measured = scale_values(taken[block], first + block * TOKENS + row);
+      let token = first + block * TOKENS + row;
+      let measured = scale_values(values_of(taken[block], token), token);
       if has_slice { multiply_slice(subgroup, weights); }
       workgroupBarrier();
       write_record(split, staged);

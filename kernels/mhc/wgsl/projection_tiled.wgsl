@@ -138,6 +138,16 @@ fn weights_of(tile_quad: u32, quad: u32) -> mat4x4f {
 var<workgroup> gates: array<array<Gates, ROWS>, ROW_GROUPS>;
 var<private> next_f: array<Quad, ROWS>;
 
+fn gate_row(token: u32, row: u32) -> vec4f {
+#if BLENDS
+  if row > STREAMS { return bitcast<vec4f>(pre_load(params.pre_offset + token * STREAMS, STREAMS)); }
+#endif
+  if row == STREAMS {
+    return bitcast<vec4f>(post_load(params.post_offset + token * STREAMS, STREAMS));
+  }
+  return bitcast<vec4f>(comb_load(params.comb_offset + (token * STREAMS + row) * STREAMS, STREAMS));
+}
+
 fn stage_gates(thread: u32) {
   for (var item = thread; item < ROWS * ROW_GROUPS * GATE_ROWS; item += WORKGROUP_SIZE) {
     let in_block = item / GATE_ROWS;
@@ -163,14 +173,17 @@ fn take_values(tile_start: u32) {
   let index = quad_index(tile_start, 0u, lane);
   for (var row = 0u; row < ROWS; row++) { // unrolled
     let token = token_of(row);
-    taken[row] = new_streams(next_x[row], next_f[row], gates[row_group][row]);
+    let made = new_streams(next_x[row], next_f[row], gates[row_group][row]);
+    for (var j = 0u; j < STREAMS; j++) { // unrolled
+      taken[row][j] = made[j].stored;
+    }
     if (WHOLE_BLOCKS || token < params.tokens) && in_span(index).x {
       for (var j = 0u; j < STREAMS; j++) { // unrolled
         let at = stream_start(params.streams_offset, token, j) + index;
         streams_store(at, count_from(index), taken[row][j]);
       }
 #if BLENDS
-      let blended = blend(taken[row], gates[row_group][row][STREAMS + 1u]);
+      let blended = blend(made, gates[row_group][row]);
       y_store(run_start(params.y_offset, token) + index, count_from(index), blended);
 #endif
     }

@@ -90,7 +90,7 @@ gpuTest("a bf16 blend that waits in f16 is within one ULP at every scale", async
 });
 
 gpuTest("a row too long for the registers", async (gpu) => {
-  await assertPasses(gpu, caseOf(postPreDelayed, [2, 1, 2863], "f32"), { launch: { mixSize: 64 } });
+  await assertPasses(gpu, caseOf(postPreDelayed, [2, 1, 4357], "f32"), { launch: { mixSize: 64 } });
 });
 
 Deno.test("a device with WebGPU's default limits takes three dispatches", async () => {

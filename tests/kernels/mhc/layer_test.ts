@@ -4,6 +4,7 @@ import { MHC_OPERATIONS } from "../../../bench/mhc/operations.ts";
 import {
   copy,
   type DType,
+  fromNumbers,
   type Gpu,
   mhcGemm,
   mhcHead,
@@ -15,7 +16,7 @@ import {
 import { assertClose, assertHolds, assertRefusals, numbersOf } from "../../support/assertions.ts";
 import { assertPasses } from "../../support/cases.ts";
 import { gpuTest } from "../../support/gpu.ts";
-import { inputsOf, VARIANTS } from "./support.ts";
+import { assumeF16Rounding, inputsOf, VARIANTS } from "./support.ts";
 
 const LN3 = Math.log(3);
 const CLOSE = { rtol: 1e-5, atol: 1e-6 };
@@ -159,6 +160,29 @@ for (const [dtype, width] of [["f32", 132], ["bf16", 37]] as const) {
     }
   });
 }
+
+gpuTest(
+  "the fused step rounds bf16 streams in floats just as post does in integers",
+  async (gpu) => {
+    assumeF16Rounding(gpu);
+    // Each new stream is a bf16 value plus 0, ±1/4, ±1/2 or nearly ±1/2 of its last place, or 2^-8.
+    const sums = [1, -1, 2 ** -100, 2 ** 127].flatMap((size) =>
+      [128, 129, 130, 131, 254, 255].flatMap((steps) =>
+        [0, 1 / 256, 1 / 4, 255 / 512, 1 / 2, 129 / 256].flatMap((part) =>
+          [part, -part].map((it) => [size * steps / 128, size * it / 128])
+        )
+      )
+    );
+    sums.push([0, 0], [NaN, 1], [1, 1], [1, 1]);
+    const row = (term: number, shape: number[]) =>
+      gpu.tensor(fromNumbers(sums.map((it) => it[term]), "bf16"), shape, { dtype: "bf16" });
+    const [x, f] = [row(0, [1, sums.length]), row(1, [sums.length])];
+    const [post, comb] = [[1], [1, 1]].map((shape) => gpu.tensor(Float32Array.of(1), shape));
+    const { fn, base, scale } = layer(gpu, [1, 1, sums.length]);
+    const { streams } = mhcPostPre(x, f, post, comb, fn, base, scale);
+    await assertHolds(streams, await numbersOf(mhcPost(x, f, post, comb)));
+  },
+);
 
 gpuTest("leading dimensions are free, and `using` frees only what the call made", async (gpu) => {
   const { x, fn, base, scale } = layer(gpu, [6, 2, 37]);

@@ -9,9 +9,9 @@ import { MHC_OPERATIONS } from "../../../bench/mhc/operations.ts";
 import type { Gpu, Launch, SubgroupMatrixConfig } from "../../../kernels/mod.ts";
 import { sanitize, type SanitizerOptions } from "../../../wgsl/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
-import { GPU_LIMITS } from "./support.ts";
+import { assumeF16Rounding, GPU_LIMITS } from "./support.ts";
 
-const { gemm, pre, head, postPre } = MHC_OPERATIONS;
+const { gemm, pre, head, postPre, postPreDelayed } = MHC_OPERATIONS;
 
 /** Asserts that on the CPU, in each setting, a kernel is right and nothing is found in it. */
 async function assertClean(
@@ -74,8 +74,9 @@ function pose(gpu: Gpu, maker: keyof typeof GPU_LIMITS, tile: SubgroupMatrixConf
 
 gpuTest("matrices, on inputs aligned to an element, a quad or two quads", async (gpu) => {
   pose(gpu, "nvidia", { componentType: "f16", resultComponentType: "f32", M: 16, N: 8, K: 16 });
+  assumeF16Rounding(gpu);
   for (const offset of [1, 4, 8]) {
-    for (const operation of [gemm, postPre]) {
+    for (const operation of [gemm, postPreDelayed]) {
       const shape = [3, 4, 32];
       const inputs = Object.entries(caseOf(operation, shape, "bf16").inputs)
         .map(([name, input]) => [name, { ...input, offset }]);

@@ -1,5 +1,7 @@
 // A quad of the streams as it is stored, and its conversion to and from f32.
 
+alias Octet = array<Quad, 2>;
+
 #if HALF
 alias Quad = vec2u;
 
@@ -39,3 +41,24 @@ fn decode_blend(quad: Quad) -> vec4f {
   return decode(quad);
 }
 #endif
+
+// A quad as it is stored, and the f32s that this stands for.
+struct Rounded {
+  stored: Quad,
+  values: vec4f,
+}
+
+// Rounds as `encode` does, for kernels whose arithmetic sets their time.
+fn round_quad(exact: vec4f) -> Rounded {
+#if FLOAT_ROUNDING
+  // Taking 2^-16 of a number from it rounds that part to bf16's 8 bits, to nearest even. Integer
+  // instructions take twice as many, at half the rate. But here an infinity becomes NaN, and a value
+  // under 2^-110 may become zero. WGSL lets a compiler cancel the terms; NVIDIA's does not.
+  let values = (exact - fma(exact, vec4f(-0x1p-16f), exact)) * 0x1p16f;
+  let bits = bitcast<vec4u>(values);
+  return Rounded((bits.xz >> vec2u(16u)) | (bits.yw & vec2u(0xffff0000u)), values);
+#else
+  let stored = encode(exact);
+  return Rounded(stored, decode(stored));
+#endif
+}

@@ -71,21 +71,12 @@ fn in_span(index: u32) -> vec4<bool> {
 #if FUSED
 // One quad of each of at most four streams.
 alias Streams = array<Quad, STREAMS>;
+alias NewStreams = array<Rounded, STREAMS>;
 // A token's rows of comb, then post, and then pre if the streams are blended too.
 alias Gates = array<vec4f, GATE_ROWS>;
 
-fn gate_row(token: u32, row: u32) -> vec4f {
-#if BLENDS
-  if row > STREAMS { return bitcast<vec4f>(pre_load(params.pre_offset + token * STREAMS, STREAMS)); }
-#endif
-  if row == STREAMS {
-    return bitcast<vec4f>(post_load(params.post_offset + token * STREAMS, STREAMS));
-  }
-  return bitcast<vec4f>(comb_load(params.comb_offset + (token * STREAMS + row) * STREAMS, STREAMS));
-}
-
 // The post step. Its result is rounded, so that the projection sees what a separate post leaves.
-fn new_streams(old: Streams, f: Quad, gates: Gates) -> Streams {
+fn new_streams(old: Streams, f: Quad, gates: Gates) -> NewStreams {
   var sums: array<vec4f, STREAMS>;
   let update = decode(f);
   for (var j = 0u; j < STREAMS; j++) { // unrolled
@@ -97,18 +88,18 @@ fn new_streams(old: Streams, f: Quad, gates: Gates) -> Streams {
       sums[j] = fma(vec4f(gates[i][j]), stream, sums[j]);
     }
   }
-  var rounded: Streams;
+  var rounded: NewStreams;
   for (var j = 0u; j < STREAMS; j++) { // unrolled
-    rounded[j] = encode(sums[j]);
+    rounded[j] = round_quad(sums[j]);
   }
   return rounded;
 }
 
 // Σ pre[i]·streams[i], as y holds it until it is normalised.
-fn blend(quads: Streams, pre_gates: vec4f) -> Quad {
+fn blend(made: NewStreams, gates: Gates) -> Quad {
   var sum = vec4f();
   for (var i = 0u; i < STREAMS; i++) { // unrolled
-    sum = fma(vec4f(pre_gates[i]), decode(quads[i]), sum);
+    sum = fma(vec4f(gates[GATE_ROWS - 1u][i]), made[i].values, sum);
   }
   return encode_blend(sum);
 }
