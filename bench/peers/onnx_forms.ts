@@ -1,13 +1,21 @@
 /** Each layer as a model for ONNX Runtime, in the forms that are worth timing. */
 
 import proto from "onnx-proto";
-import { UnsupportedError } from "../../kernels/runtime/mod.ts";
+import { BLOCK_VALUES } from "../../kernels/layers/blocks.ts";
+import { type DType, UnsupportedError } from "../../kernels/runtime/mod.ts";
 import type { Case } from "../cases/case.ts";
+import { blockIntegerBytes, onnxInputs } from "./onnx_inputs.ts";
 
 const { AttributeProto, ModelProto, TensorProto: { DataType } } = proto.onnx;
 
 type OnnxNode = proto.onnx.INodeProto;
 type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
+
+const ELEMENT_TYPES: Partial<Record<DType, number>> = {
+  f32: DataType.FLOAT,
+  f16: DataType.FLOAT16,
+  u8: DataType.UINT8,
+};
 
 const MICROSOFT = "com.microsoft";
 const OPSETS = [{ version: 23 }, { domain: MICROSOFT, version: 1 }];
@@ -41,8 +49,23 @@ function multiHead([heads, queries, depth]: readonly number[], causal: number): 
   ];
 }
 
-function graphsOf({ operation, inputs, options = {} }: Case): Record<string, OnnxNode[]> {
-  const names = Object.keys(inputs);
+/** The same graph between casts, for operators that would otherwise add up in f16. */
+function inF32(nodes: readonly OnnxNode[], halves: readonly string[]): OnnxNode[] {
+  const widened = (name: string): string => [...halves, "y"].includes(name) ? `wide ${name}` : name;
+  return [
+    ...halves.map((name) => node("Cast", [name], widened(name), { to: DataType.FLOAT })),
+    ...nodes.map((it) => ({
+      ...it,
+      input: it.input!.map(widened),
+      output: it.output!.map(widened),
+    })),
+    node("Cast", [widened("y")], "y", { to: DataType.FLOAT16 }),
+  ];
+}
+
+function graphsOf(declared: Case): Record<string, OnnxNode[]> {
+  const { operation, inputs, outputs, options = {} } = declared;
+  const names = Object.keys(onnxInputs(declared));
   const only = (
     op: string,
     attributes?: Attributes,
@@ -56,7 +79,12 @@ function graphsOf({ operation, inputs, options = {} }: Case): Record<string, Onn
   if (operation === "rms-norm") return only("RMSNormalization", { epsilon });
   if (operation === "sum") return only("ReduceSum", { keepdims: 0 }, "last axes");
   if (operation === "cumsum") return only("CumSum", {}, "last axis");
-  if (operation === "matmul") {
+  const bits = blockIntegerBytes(declared) * 8 / BLOCK_VALUES;
+  if (bits > 0 && options.transposeB) {
+    const sizes = { K: inputs.a.shape[1], N: outputs.y.shape[1], block_size: BLOCK_VALUES };
+    return only(`${MICROSOFT}/MatMulNBits`, { ...sizes, bits });
+  }
+  if (operation === "matmul" && bits === 0) {
     if (options.transposeB) return only("Gemm", { transB: 1 });
     return { ...only("MatMul"), ...only("Gemm") };
   }
@@ -76,19 +104,27 @@ export function onnxShape({ operation }: Case, shape: readonly number[]): number
 export function modelsOf(declared: Case): Record<string, Uint8Array> {
   const described = (tensors: Case["outputs"]): proto.onnx.IValueInfoProto[] =>
     Object.entries(tensors).map(([name, { dtype, shape }]) => {
-      if (dtype !== "f32" && dtype !== "f16") {
-        throw new UnsupportedError(`no ONNX form with ${dtype} tensors is written`);
-      }
+      const elemType = ELEMENT_TYPES[dtype];
+      if (!elemType) throw new UnsupportedError(`no ONNX form with ${dtype} tensors is written`);
       const dim = onnxShape(declared, shape).map((dimValue) => ({ dimValue }));
-      const elemType = dtype === "f32" ? DataType.FLOAT : DataType.FLOAT16;
       return { name, type: { tensorType: { elemType, shape: { dim } } } };
     });
-  const [input, output] = [described(declared.inputs), described(declared.outputs)];
+  const inputs = onnxInputs(declared);
+  const halves = Object.keys(inputs).filter((name) => inputs[name].dtype === "f16");
+  const graphs = Object.entries(graphsOf(declared)).flatMap(([name, nodes]) =>
+    Object.entries({
+      [name]: nodes,
+      ...halves.length > 0 && { [`${name} in f32`]: inF32(nodes, halves) },
+    })
+  );
+  const [input, output] = [described(inputs), described(declared.outputs)];
   const constants = [{ name: "last axes", dims: [1] }, { name: "last axis", dims: [] }]
     .map((it) => ({ ...it, dataType: DataType.INT64, int64Data: [-1] }));
   return Object.fromEntries(
-    Object.entries(graphsOf(declared)).map(([name, nodes]) => {
-      const initializer = constants.filter((it) => nodes[0].input!.includes(it.name));
+    graphs.map(([name, nodes]) => {
+      const initializer = constants.filter((it) =>
+        nodes.some(({ input }) => input!.includes(it.name))
+      );
       const graph = { name, node: nodes, input, output, initializer };
       return [name, ModelProto.encode({ irVersion: 10, opsetImport: OPSETS, graph }).finish()];
     }),

@@ -25,6 +25,7 @@ import { expectationOf } from "../harness/verify/expectation.ts";
 import { layers } from "../layers/family.ts";
 import { summarise } from "../results/statistics.ts";
 import { modelsOf, onnxShape } from "./onnx_forms.ts";
+import { onnxInputs, onnxValues } from "./onnx_inputs.ts";
 import {
   fastestOf,
   judgeOutputs,
@@ -34,6 +35,8 @@ import {
   runPeer,
   SEED,
 } from "./peer.ts";
+
+const DATA_TYPES = { f32: "float32", f16: "float16", u8: "uint8" } as const;
 
 const SAMPLES = 7;
 const MOST_PASSES = 256;
@@ -52,7 +55,8 @@ function openSession(model: Uint8Array): Promise<ort.InferenceSession> {
 /** The ticks of each compute pass that `work` begins. */
 async function ticksOfPasses({ device }: Gpu, work: () => Promise<void>): Promise<number[]> {
   const querySet = device.createQuerySet({ type: "timestamp", count: 2 * MOST_PASSES });
-  const { prototype, prototype: { beginComputePass } } = GPUCommandEncoder;
+  const prototype: GPUCommandEncoder = Object.getPrototypeOf(device.createCommandEncoder());
+  const { beginComputePass } = prototype;
   let count = 0;
   prototype.beginComputePass = function (descriptor): GPUComputePassEncoder {
     const timestampWrites = {
@@ -91,14 +95,15 @@ async function evaluate({ gpu, booster, tickNs }: OnnxDevice, declared: Case): P
   using owner = new DisposableStack();
   const lent = (tensor: Tensor): ort.Tensor =>
     ort.Tensor.fromGpuBuffer(owner.use(tensor).buffer, {
-      dataType: tensor.dtype === "f16" ? "float16" : "float32",
+      dataType: DATA_TYPES[tensor.dtype as keyof typeof DATA_TYPES],
       dims: onnxShape(declared, tensor.shape),
     });
   const { dtype, shape } = declared.outputs.y;
+  const values = onnxValues(declared, expectation.buffers);
   const sets = Array.from({ length }, () => {
     const y = gpu.zeros(shape, dtype);
-    const feeds = Object.entries(declared.inputs)
-      .map(([name, { shape }]) => [name, lent(gpu.tensor(expectation.buffers[name], shape))]);
+    const feeds = Object.entries(onnxInputs(declared))
+      .map(([name, { shape }]) => [name, lent(gpu.tensor(values[name], shape))]);
     return { y, feeds: Object.fromEntries(feeds), fetches: { y: lent(y) } };
   });
 

@@ -5,7 +5,12 @@ import { outcomeOf, ROOT, temporaryFolder } from "../../../support/cli.ts";
 Deno.test("ONNX Runtime's results are verified and timed, or bypassed with the reason", async () => {
   using folder = temporaryFolder();
   const path = `${folder.path}/onnx.json`;
-  const timed = ["rms-norm/f32/27x37", "attention/f32/2x19x37x10"].map((it) => `layers/${it}/onnx`);
+  const timed = [
+    "rms-norm/f32/27x37",
+    "matmul/f32/1x160x13,transposeB=true,b=q4_0",
+    "attention/f32/2x19x37x10",
+    "matmul/f16/1x160x13,transposeB=true,b=q8_0",
+  ].map((it) => `layers/${it}/onnx`);
   const bypassed = "layers/sum/bf16/27x37/onnx";
   const script = [
     "run",
@@ -27,5 +32,5 @@ Deno.test("ONNX Runtime's results are verified and timed, or bypassed with the r
     results.map(({ id, status, medianNs }) => [id, status, medianNs! > 0]),
     [...timed.map((id) => [id, "pass", true]), [bypassed, "bypassed", false]],
   );
-  assert.match(results[2].reason!, /bf16/);
+  assert.match(results.at(-1)!.reason!, /bf16/);
 });
