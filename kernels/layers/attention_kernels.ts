@@ -3,8 +3,16 @@
 import { InputError } from "../runtime/device/errors.ts";
 import type { Launch, Tunable } from "../runtime/device/launch.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { roundUp } from "../runtime/tensor/layout.ts";
 import type { LayerShader } from "./dispatch.ts";
-import { type LayerKernel, layerLaunch, matrixTile, powerOfTwo } from "./layer_plan.ts";
+import {
+  BUSY_WORKGROUPS,
+  type LayerKernel,
+  layerLaunch,
+  matrixTile,
+  powerOfTwo,
+  WORKGROUPS,
+} from "./layer_plan.ts";
 import type { Matrix } from "./pieces.ts";
 import type { Walk } from "./splits.ts";
 import basic from "./wgsl/attention_basic.wgsl" with { type: "text" };
@@ -25,6 +33,8 @@ interface AttentionKernel extends Walk {
 /** What the choice of a kernel depends on. */
 interface Sizes {
   dtype: string;
+  /** The heads of keys. */
+  heads: number;
   /** The queries that read one head of keys. */
   rows: number;
   depth: number;
@@ -36,7 +46,8 @@ const MOST_VECTOR_ROWS = 8;
 /** A longer head's matrices fit neither the registers nor workgroup memory. */
 const MOST_MATRIX_DEPTH = 256;
 
-const WORKGROUPS = [1, 132, 264, 528, 1056, 2112];
+/** The tiles of keys in one step, by default. */
+const KEY_TILES = 2;
 
 function basicKernel({ depth }: Sizes): AttentionKernel {
   const [size, quads] = [64, Math.ceil(depth / 4)];
@@ -57,13 +68,15 @@ function vectorKernel(
   overrides?: Launch,
 ): AttentionKernel {
   const height = powerOfTwo(rows, 1, 2 * MOST_VECTOR_ROWS);
+  const isDecoding = height <= MOST_VECTOR_ROWS;
+  const isLight = isDecoding || gpu.info.software;
   const tunable = layerLaunch(gpu, {
-    key: `attention/${dtype}/vector,${height > MOST_VECTOR_ROWS ? "T=many" : `T=${height}`}`,
+    key: `attention/${dtype}/vector,T=${isDecoding ? height : "many"}`,
     launch: {
       workgroupSize: 128,
-      rows: Math.min(height, gpu.info.software ? 2 : 4),
-      quads: gpu.info.software ? 1 : 2,
-      workgroups: 1056,
+      rows: Math.min(height, isLight ? 2 : 4),
+      quads: isLight ? 1 : 4,
+      workgroups: isDecoding ? 1056 : 528,
     },
     space: {
       workgroupSize: [32, 64, 128, 256, 512],
@@ -94,16 +107,31 @@ function vectorKernel(
   return { name: "vector", shader, ...shape, tunable };
 }
 
-function matrixKernel(gpu: Gpu, sizes: Sizes, tile: number, overrides?: Launch): AttentionKernel {
-  const { rows, depth } = sizes;
-  const height = powerOfTwo(rows, 32, 128);
+/** The most subgroups that have queries, leave enough workgroups, and fit the device's limits. */
+function subgroupsFor(gpu: Gpu, { heads, rows, depth }: Sizes, tile: number): number | undefined {
+  const keys = KEY_TILES * tile;
+  const bytesOf = (subgroups: number): number =>
+    4 * keys * (roundUp(depth, tile) + 8) + subgroups * tile * (6 * keys + 32) + 16;
+  const most = heads * Math.ceil(rows / 8 / tile) >= BUSY_WORKGROUPS ? 8 : 4;
+  return [8, 4, 2, 1].find((it) =>
+    it <= powerOfTwo(rows / tile, 2, gpu.info.software ? 2 : most) &&
+    bytesOf(it) <= gpu.limits.workgroupBytes &&
+    it * gpu.limits.maxSubgroupSize <= gpu.limits.workgroupSize
+  );
+}
+
+function matrixKernel(gpu: Gpu, sizes: Sizes, overrides?: Launch): AttentionKernel | undefined {
+  const { depth } = sizes;
+  const tile = matrixTile(gpu);
+  const preferred = tile && subgroupsFor(gpu, sizes, tile);
+  if (!preferred) return undefined;
   const tunable = layerLaunch(gpu, {
-    key: `attention/f16/matrix,T=${height},D=${powerOfTwo(depth, 64, MOST_MATRIX_DEPTH)}`,
+    key: `attention/f16/matrix,T=${preferred * tile},D=${powerOfTwo(depth, 64, MOST_MATRIX_DEPTH)}`,
     launch: {
-      subgroups: gpu.info.software ? 2 : Math.min(height / 16, 4),
+      subgroups: preferred,
       rowTiles: 1,
-      keyTiles: 2,
-      workgroups: 264,
+      keyTiles: KEY_TILES,
+      workgroups: 132,
     },
     space: {
       subgroups: [1, 2, 4, 6, 8, 12],
@@ -151,10 +179,9 @@ export function chooseAttentionKernel(
   { variant, launch }: LayerKernel,
 ): AttentionKernel {
   const [heads, queries, depth] = q.shape;
-  const sizes = { dtype: q.dtype, rows: queries * heads / k.shape[0], depth };
+  const sizes = { dtype: q.dtype, heads: k.shape[0], rows: queries * heads / k.shape[0], depth };
   if (variant === "basic") return basicKernel(sizes);
   const suitsMatrices = [q, k, v].every(({ dtype }) => dtype === "f16") &&
     sizes.rows > MOST_VECTOR_ROWS && depth <= MOST_MATRIX_DEPTH;
-  const tile = suitsMatrices ? matrixTile(gpu) : undefined;
-  return tile ? matrixKernel(gpu, sizes, tile, launch) : vectorKernel(gpu, sizes, launch);
+  return suitsMatrices && matrixKernel(gpu, sizes, launch) || vectorKernel(gpu, sizes, launch);
 }

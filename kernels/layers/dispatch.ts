@@ -23,6 +23,10 @@ export interface LayerShader {
   widths?: Readonly<Record<string, 1 | 8>>;
   /** The tensors that it never reaches outside of, which then need no tests. */
   inBounds?: Readonly<Record<string, boolean>>;
+  /** The tensors outside of which a load may give anything, as it reaches no output. */
+  ignored?: readonly string[];
+  /** The tensors whose quads it counts from `skew` columns before each row. */
+  skewed?: readonly string[];
   /** Keeps its teams to workgroup memory. */
   withoutSubgroups?: boolean;
 }
@@ -42,7 +46,7 @@ export interface LayerArguments {
 function accessTo(
   name: string,
   matrix: Matrix,
-  { widths = {}, inBounds = {} }: LayerShader,
+  { widths = {}, inBounds = {}, skewed = [], ignored = [] }: LayerShader,
   { binding, writes }: { binding: number; writes: boolean },
 ): { code: string; params: Params } {
   const { dtype, shape, format } = matrix;
@@ -51,7 +55,7 @@ function accessTo(
     shape.at(axis)! > 1 ? matrix.strides.at(axis)! : 0
   );
   const columns = columnsOf(matrix);
-  const width = widths[name] ?? 4;
+  const width = skewed.includes(name) ? 1 : widths[name] ?? 4;
   const isAligned = (unit: number): boolean =>
     unit <= width && [offset, planeStride, rowStride, columns].every((it) => it % unit === 0);
   const unit = format ? 1 : [8, 4, 1].find(isAligned)!;
@@ -63,6 +67,8 @@ function accessTo(
     HALF: dtype === "f16" || dtype === "bf16",
     BLOCK_BYTES: format ? blockBytes(format) : 0,
     UNIT: unit,
+    SKEWED: skewed.includes(name),
+    IGNORED: ignored.includes(name),
     NARROWS: width === 8,
     IN_BOUNDS: inBounds[name] ?? false,
   });

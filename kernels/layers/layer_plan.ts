@@ -27,6 +27,12 @@ export type LayerVariant = "basic" | "tuned";
 /** The variants, simplest first. */
 export const LAYER_VARIANTS: readonly LayerVariant[] = ["basic", "tuned"];
 
+/** So many workgroups keep most of a large GPU busy. */
+export const BUSY_WORKGROUPS = 100;
+
+/** The numbers of workgroups that a split sum is worth aiming for. */
+export const WORKGROUPS: readonly number[] = [1, 132, 264, 528, 792, 1056, 2112];
+
 /** The options that pick a layer's kernel, and how it is launched. */
 export interface LayerKernel {
   /** Default `tuned`. */

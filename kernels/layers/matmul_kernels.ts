@@ -3,12 +3,14 @@
 import { InputError } from "../runtime/device/errors.ts";
 import type { Launch, Tunable } from "../runtime/device/launch.ts";
 import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { BITS_PER_VALUE, BLOCK_VALUES } from "./blocks.ts";
+import { BITS_PER_VALUE } from "./blocks.ts";
 import type { LayerShader } from "./dispatch.ts";
-import { type LayerKernel, layerLaunch, matrixTile, powerOfTwo } from "./layer_plan.ts";
+import { type LayerKernel, layerLaunch, matrixTile, powerOfTwo, WORKGROUPS } from "./layer_plan.ts";
+import { MATRIX, SOFTWARE_MATRIX, SOFTWARE_TILED, TILED, tilingFor } from "./matmul_tilings.ts";
 import type { Matrix } from "./pieces.ts";
 import type { Walk } from "./splits.ts";
 import basic from "./wgsl/matmul_basic.wgsl" with { type: "text" };
+import blocks from "./wgsl/matmul_blocks.wgsl" with { type: "text" };
 import matrix from "./wgsl/matmul_matrix.wgsl" with { type: "text" };
 import tiled from "./wgsl/matmul_tiled.wgsl" with { type: "text" };
 import vector from "./wgsl/matmul_vector.wgsl" with { type: "text" };
@@ -28,14 +30,19 @@ interface MatmulKernel extends Walk {
   tunable?: Tunable;
 }
 
-/** Up to this many rows of a, reading b takes longer than multiplying it. */
-const MOST_VECTOR_ROWS = 8;
+/** A line of the cache. */
+const LINE_BYTES = 128;
 
-const WORKGROUPS = [1, 132, 264, 528, 1056, 2112];
+const WORKGROUP_SIZES = [32, 64, 128, 256, 512];
 
-function keyOf({ a, b, isTransposed }: Product, kernel: string, rows: number): string {
+function keyOf(
+  { a, b, isTransposed }: Product,
+  kernel: string,
+  rows: number,
+  columns?: number,
+): string {
   const stored = `${b.format ? `,${b.format}` : ""}${isTransposed ? ",transposed" : ""}`;
-  return `matmul/${a.dtype}/${kernel},M=${rows}${stored}`;
+  return `matmul/${a.dtype}/${kernel},M=${rows}${columns ? `,N=${columns}` : ""}${stored}`;
 }
 
 function assertDivides(holds: boolean, { key, launch }: Tunable): void {
@@ -55,57 +62,98 @@ function basicKernel({ isTransposed }: Product): MatmulKernel {
   return { name: "basic", shader, tile: [ROWS, COLUMNS], step: 1 };
 }
 
+/** A kernel whose teams walk along K, each lane taking `laneValues` in a step. */
+function inTeams(
+  name: string,
+  shader: LayerShader,
+  tunable: Tunable,
+  rows: number,
+  laneValues: number,
+): MatmulKernel {
+  const { workgroupSize, lanes, columns } = tunable.launch;
+  assertDivides(workgroupSize >= lanes, tunable);
+  const step = lanes * laneValues;
+  const constants = {
+    ...shader.constants,
+    WORKGROUP_SIZE: workgroupSize,
+    LANES: lanes,
+    ROWS: rows,
+    COLUMNS: columns,
+    COLUMN_QUADS: columns / 4,
+    STEP: step,
+  };
+  const tile = [rows, workgroupSize / lanes * columns] as const;
+  return { name, shader: { ...shader, constants }, tile, step, tunable };
+}
+
 function vectorKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKernel {
-  const { a, b: { format } } = product;
-  const rows = powerOfTwo(a.shape[0], 1, MOST_VECTOR_ROWS);
-  const isLight = gpu.info.software || rows > 2;
+  const { a, isTransposed } = product;
+  const rows = powerOfTwo(a.shape[0], 1, 8);
   const tunable = layerLaunch(gpu, {
     key: keyOf(product, "vector", rows),
-    launch: { workgroupSize: 128, lanes: 32, columns: 4, loads: isLight ? 1 : 4, workgroups: 264 },
+    launch: {
+      workgroupSize: 128,
+      lanes: isTransposed ? rows > 2 ? 32 : 128 : 2,
+      columns: 4,
+      loads: gpu.info.software || rows > 2 ? 1 : 4,
+      workgroups: isTransposed ? 264 : 1056,
+    },
     space: {
-      workgroupSize: [32, 64, 128, 256, 512],
-      lanes: [8, 16, 32, 64, 128, 256],
+      workgroupSize: WORKGROUP_SIZES,
+      lanes: [1, 2, 4, 8, 16, 32, 64, 128, 256],
       columns: [4, 8, 16],
-      loads: format === "q4_0" ? [1, 2, 4] : [1, 2, 4, 8],
+      loads: [1, 2, 4, 8],
       workgroups: WORKGROUPS,
     },
   }, overrides);
-  const { workgroupSize, lanes, columns, loads } = tunable.launch;
-  assertDivides(workgroupSize >= lanes, tunable);
-  const bits = format ? BITS_PER_VALUE[format] : 0;
-  const step = lanes * loads * (format ? BLOCK_VALUES / bits : 4);
+  const { loads } = tunable.launch;
   const shader = {
     label: "matmul vector",
     code: vector,
-    switches: { BLOCK_BITS: bits && `${bits}u` },
-    constants: {
-      WORKGROUP_SIZE: workgroupSize,
-      LANES: lanes,
-      ROWS: rows,
-      COLUMNS: columns,
-      COLUMN_QUADS: columns / 4,
-      LOADS: loads,
-      STEP: step,
-      ...format && { QUADS_PER_WORD: 8 / bits },
-    },
+    switches: { TRANSPOSED: isTransposed },
+    constants: { LOADS: loads },
   };
-  return { name: "vector", shader, tile: [rows, workgroupSize / lanes * columns], step, tunable };
+  return inTeams("vector", shader, tunable, rows, 4 * loads);
+}
+
+function blocksKernel(gpu: Gpu, product: Product, bits: number, overrides?: Launch): MatmulKernel {
+  const { dtype, shape: [height, depth] } = product.a;
+  const rows = powerOfTwo(height, 1, 4);
+  const laneValues = 128 / bits;
+  const lanes = powerOfTwo(depth / laneValues, 8, 256);
+  const tunable = layerLaunch(gpu, {
+    key: `${keyOf(product, "blocks", rows)},K=${lanes * laneValues}`,
+    launch: { workgroupSize: Math.max(lanes, 128), lanes, columns: gpu.info.software ? 4 : 8 },
+    space: {
+      workgroupSize: WORKGROUP_SIZES,
+      lanes: [8, 16, ...WORKGROUP_SIZES],
+      columns: [4, 8, 16],
+    },
+  }, overrides);
+  const shader: LayerShader = {
+    label: "matmul blocks",
+    code: blocks,
+    switches: {
+      HALF_A: dtype !== "f32",
+      // Products with subnormals are tiny, and only f16's range keeps them from underflowing.
+      SUBNORMALS: dtype === "f16" && gpu.features.has("f16-rounding"),
+    },
+    constants: { BITS: bits, WORD_QUADS: 8 / bits },
+    widths: dtype === "f32" ? {} : { a: 8 },
+  };
+  return { ...inTeams("blocks", shader, tunable, rows, laneValues), isOneStep: true };
 }
 
 function tiledKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKernel {
-  const height = powerOfTwo(product.a.shape[0], 16, 128);
-  const preferred = gpu.info.software
-    ? { rows: Math.min(height, 32), columns: 32, depth: 8, rowQuads: 1, columnQuads: 1 }
-    : {
-      rows: height,
-      columns: 128,
-      depth: gpu.limits.workgroupBytes > 16_384 ? 16 : 8,
-      rowQuads: height > 16 ? 2 : 1,
-      columnQuads: height > 32 ? 2 : 1,
-    };
+  const { b, isTransposed } = product;
+  const preferred = tilingFor(
+    product.y.shape,
+    TILED,
+    ({ rows, columns, depth }) => 4 * depth * (rows + columns + 8) <= gpu.limits.workgroupBytes,
+  )!;
   const tunable = layerLaunch(gpu, {
-    key: keyOf(product, "tiled", height),
-    launch: { ...preferred, workgroups: 528, early: 2 },
+    key: keyOf(product, "tiled", preferred.rows, preferred.columns),
+    launch: gpu.info.software ? { ...preferred, ...SOFTWARE_TILED } : preferred,
     space: {
       rows: [8, 16, 32, 64, 128, 256],
       columns: [32, 64, 128, 256],
@@ -113,71 +161,46 @@ function tiledKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKern
       rowQuads: [1, 2, 4],
       columnQuads: [1, 2, 4],
       workgroups: WORKGROUPS,
-      early: [1, 2, 3],
     },
   }, overrides);
   const { rows, columns, depth, rowQuads, columnQuads } = tunable.launch;
   const [down, across] = [rows / 4 / rowQuads, columns / 4 / columnQuads];
   assertDivides(down >= 2 && across >= 8, tunable);
+  const step = LINE_BYTES / (b.dtype === "f32" ? 4 : 2);
   const shader = {
     label: "matmul tiled",
     code: tiled,
-    switches: { TRANSPOSED: product.isTransposed },
+    switches: { TRANSPOSED: isTransposed, ZIGZAG: !isTransposed && columnQuads === 4 },
     constants: {
-      EARLY: tunable.launch.early,
       WORKGROUP_SIZE: down * across,
       ROWS: rows,
       COLUMNS: columns,
       DEPTH: depth,
+      INTERLEAVED: step / depth,
       ROW_QUADS: rowQuads,
       COLUMN_QUADS: columnQuads,
       FETCHES: Math.ceil((rows + columns) * depth / 16 / (down * across)),
-      B_ALONG_K: product.isTransposed,
+      B_ALONG_K: isTransposed,
     },
   };
-  return { name: "tiled", shader, tile: [rows, columns], step: depth, tunable };
+  return { name: "tiled", shader, tile: [rows, columns], step, tunable };
 }
 
-function matrixKernel(gpu: Gpu, product: Product, tile: number, overrides?: Launch): MatmulKernel {
-  const height = powerOfTwo(product.a.shape[0], 16, 256);
-  const preferred = gpu.info.software
-    ? { rows: 16, columns: 16, depth: 16, down: 1, across: 2, stages: 1 }
-    : {
-      rows: Math.min(height, 128),
-      columns: 128,
-      depth: height > 16 ? 32 : 64,
-      down: height > 64 ? 2 : 1,
-      across: height > 64 ? 2 : 4,
-      stages: 1,
-    };
-  const tunable = layerLaunch(gpu, {
-    key: keyOf(product, "matrix", height),
-    launch: { ...preferred, workgroups: 264, early: 1 },
-    space: {
-      rows: [16, 32, 64, 128, 256],
-      columns: [16, 32, 64, 128, 256],
-      depth: [16, 32, 64, 128],
-      down: [1, 2, 4, 8],
-      across: [1, 2, 4, 8],
-      stages: [1, 2],
-      workgroups: WORKGROUPS,
-      early: [1, 2, 3],
-    },
-  }, overrides);
-  const { rows, columns, depth, down, across, stages } = tunable.launch;
+/** The constants of matmul_matrix.wgsl. A launch suits it only if they are whole numbers. */
+function matrixConstants(gpu: Gpu, tile: number, launch: Launch): Record<string, number> {
+  const { rows, columns, depth, down, across } = launch;
   const subgroupSize = gpu.limits.maxSubgroupSize;
   const size = down * across * subgroupSize;
-  const constants = {
-    EARLY: tunable.launch.early,
+  return {
     WORKGROUP_SIZE: size,
     SUBGROUP_SIZE: subgroupSize,
     TILE: tile,
     ROWS: rows,
     COLUMNS: columns,
     DEPTH: depth,
+    INTERLEAVED: Math.ceil(LINE_BYTES / 2 / depth),
     DOWN: down,
     ACROSS: across,
-    STAGES: stages,
     ROW_TILES: rows / down / tile,
     COLUMN_TILES: columns / across / tile,
     DEPTH_TILES: depth / tile,
@@ -185,6 +208,32 @@ function matrixKernel(gpu: Gpu, product: Product, tile: number, overrides?: Laun
     B_FETCHES: columns * depth / 8 / size,
     LANE_QUADS: tile * tile / 4 / subgroupSize,
   };
+}
+
+function matrixKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKernel | undefined {
+  const tile = product.a.dtype === "f16" && product.b.dtype === "f16" && matrixTile(gpu);
+  if (!tile) return undefined;
+  const preferred = tilingFor(product.y.shape, MATRIX, (it) => {
+    const constants = matrixConstants(gpu, tile, it);
+    const bytes = 2 * it.depth * (it.rows + it.columns) + 16 * tile * (it.down + it.across);
+    return Object.values(constants).every(Number.isInteger) && bytes <= gpu.limits.workgroupBytes &&
+      constants.WORKGROUP_SIZE <= gpu.limits.workgroupSize;
+  });
+  if (!preferred) return undefined;
+  const tunable = layerLaunch(gpu, {
+    key: `${keyOf(product, "matrix", preferred.rows, preferred.columns)},K=${preferred.depth}`,
+    launch: gpu.info.software ? { ...preferred, ...SOFTWARE_MATRIX } : preferred,
+    space: {
+      rows: [16, 32, 64, 128, 256],
+      columns: [16, 32, 64, 128, 256],
+      depth: [16, 32, 64, 128],
+      down: [1, 2, 4, 8],
+      across: [1, 2, 4, 8],
+      workgroups: WORKGROUPS,
+    },
+  }, overrides);
+  const { rows, columns, depth } = tunable.launch;
+  const constants = matrixConstants(gpu, tile, tunable.launch);
   assertDivides(Object.values(constants).every(Number.isInteger), tunable);
   const shader: LayerShader = {
     label: "matmul matrix",
@@ -193,7 +242,8 @@ function matrixKernel(gpu: Gpu, product: Product, tile: number, overrides?: Laun
     constants,
     widths: { a: 8, b: 8 },
   };
-  return { name: "matrix", shader, tile: [rows, columns], step: depth, tunable };
+  const step = depth * constants.INTERLEAVED;
+  return { name: "matrix", shader, tile: [rows, columns], step, tunable };
 }
 
 /** The kernel of a variant for this product, with its launch. */
@@ -202,9 +252,12 @@ export function chooseMatmulKernel(
   product: Product,
   { variant, launch }: LayerKernel,
 ): MatmulKernel {
-  const { a, b, isTransposed } = product;
+  const { a: { shape: [rows] }, b: { format }, isTransposed } = product;
   if (variant === "basic") return basicKernel(product);
-  if (isTransposed && a.shape[0] <= MOST_VECTOR_ROWS) return vectorKernel(gpu, product, launch);
-  const tile = a.dtype === "f16" && b.dtype === "f16" ? matrixTile(gpu) : undefined;
-  return tile ? matrixKernel(gpu, product, tile, launch) : tiledKernel(gpu, product, launch);
+  if (format && isTransposed && rows <= 8) {
+    return blocksKernel(gpu, product, BITS_PER_VALUE[format], launch);
+  }
+  const onMatrices = rows > 4 ? matrixKernel(gpu, product, launch) : undefined;
+  const mostVectorRows = isTransposed && !format ? 16 : 8;
+  return onMatrices ?? (rows <= mostVectorRows ? vectorKernel : tiledKernel)(gpu, product, launch);
 }

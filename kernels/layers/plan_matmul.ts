@@ -18,6 +18,7 @@ import { BITS_PER_VALUE, BLOCK_VALUES, blockBytes, type BlockFormat } from "./bl
 import { layerDispatch } from "./dispatch.ts";
 import { LAYER_DTYPES, type LayerKernel, layerPlan } from "./layer_plan.ts";
 import { chooseMatmulKernel, type Product } from "./matmul_kernels.ts";
+import { withPaddedOperands } from "./padding.ts";
 import { fits, type Interval, intervals, type Matrix, part, pieceSize } from "./pieces.ts";
 import { mergeDispatch, spanOf } from "./splits.ts";
 
@@ -107,7 +108,7 @@ function matmulProgram(gpu: Gpu, product: Product, choice: LayerKernel): Program
         b: isWholeN && isWholeK,
         y: isWholeM && isWholeN,
       };
-      return layerDispatch(gpu, { ...shader, inBounds }, {
+      return layerDispatch(gpu, { ...shader, inBounds, ignored: isWholeK ? ["a", "b"] : [] }, {
         grid: [Math.ceil(down / tileRows), Math.ceil(across / tileColumns), counts[index]],
         inputs: { a: part(a, m, k), b: part(b, ...ordered(k, n)) },
         outputs: { y: part(partials, [written, written += counts[index]]) },
@@ -143,7 +144,10 @@ export function planMatmul(gpu: Gpu, descriptor: MatmulDescriptor): Plan {
     views: ({ b }) => ({
       b: format ? inRows(b, format, sizes) : isFlipped ? { ...b, ...transposed(b, 0, 1) } : b,
     }),
-    build: ({ a, b, y }) =>
-      matmulProgram(gpu, { a, b, y, isTransposed: transposeB !== isFlipped }, descriptor),
+    build: ({ a, b, y }) => {
+      const product = { a, b, y, isTransposed: transposeB !== isFlipped };
+      const build = (it: Product): Program => matmulProgram(gpu, it, descriptor);
+      return variant === "basic" ? build(product) : withPaddedOperands(gpu, product, build);
+    },
   });
 }

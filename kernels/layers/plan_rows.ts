@@ -72,6 +72,11 @@ const BASIC_SIZE = 256;
 /** The longest row that one workgroup holds in registers. */
 const MOST_HELD = 16_384;
 
+/** A row starts at most this many values into a quad. */
+const MOST_SKEW = 3;
+
+const SHORTEST_SEGMENT = 4 * 32;
+
 const SPACE = { workgroupSize: [32, 64, 128, 256, 512, 1024], quads: [1, 2, 4, 8, 16] };
 
 type Matrices = Readonly<Record<string, Matrix>>;
@@ -117,8 +122,24 @@ function basicProgram(gpu: Gpu, { operation, eps }: Settings, matrices: Matrices
   return { kernel: "basic", dispatches };
 }
 
+/** The tensors whose rows start between quads, if the kernel can move whole quads of them anyway. */
+function skewedOf(gpu: Gpu, { operation }: Settings, matrices: Matrices): string[] {
+  const { x, y } = matrices;
+  const [rows, columns] = x.shape;
+  const phaseOf = ({ offset, strides }: Matrix): string =>
+    `${offset % 4},${rows > 1 ? strides[0] % 4 : 0}`;
+  const isAligned = phaseOf(x) === "0,0" && columns % 4 === 0;
+  // Layer norm's segments must all have one length, and a piece of a row has no room for the skew.
+  const isCut = operation === "layer-norm" && columns > MOST_HELD ||
+    !allFit(gpu, matrices, 1, columns) ||
+    columns + MOST_SKEW > gpu.limits.workgroupsPerDimension * SHORTEST_SEGMENT;
+  if (isAligned || isCut || !x.padded || columns === 1) return [];
+  if (operation === "sum") return ["x"];
+  return phaseOf(x) === phaseOf(y) ? ["x", "y"] : [];
+}
+
 /** The launch, and the team that it gives a row or a segment of one. */
-function teamOf(gpu: Gpu, { operation, launch }: Settings, matrices: Matrices) {
+function teamOf(gpu: Gpu, { operation, launch }: Settings, matrices: Matrices, skew: number) {
   const { dtype, shape: [, columns] } = matrices.x;
   const isLong = columns > MOST_HELD || !allFit(gpu, matrices, 1, columns);
   const tunable = layerLaunch(gpu, {
@@ -128,7 +149,7 @@ function teamOf(gpu: Gpu, { operation, launch }: Settings, matrices: Matrices) {
   }, launch);
   const { workgroupSize, quads } = tunable.launch;
   if (isLong) return { tunable, isLong, size: workgroupSize, lanes: workgroupSize, quads };
-  const rowQuads = Math.ceil(columns / 4);
+  const rowQuads = Math.ceil((columns + skew) / 4);
   // With fewer than eight lanes, a load would use only part of each line of the cache.
   const wanted = Math.max(2 ** Math.floor(Math.log2(rowQuads / quads)), Math.min(rowQuads, 8));
   const lanes = powerOfTwo(wanted, 1, 2 ** Math.floor(Math.log2(gpu.limits.workgroupSize)));
@@ -140,9 +161,11 @@ function tunedProgram(gpu: Gpu, settings: Settings, matrices: Matrices): Program
   const { operation, eps } = settings;
   const { tuned, measure = tuned } = KERNELS[operation];
   const [rows, columns] = matrices.x.shape;
-  const { tunable, isLong, size, lanes, quads } = teamOf(gpu, settings, matrices);
+  const skewed = skewedOf(gpu, settings, matrices);
+  const skew = skewed.length > 0 ? MOST_SKEW : 0;
+  const { tunable, isLong, size, lanes, quads } = teamOf(gpu, settings, matrices, skew);
   const [teams, segment] = [size / lanes, 4 * lanes * quads];
-  const segments = Math.ceil(columns / segment);
+  const segments = Math.ceil((columns + skew) / segment);
   const most = gpu.limits.workgroupsPerDimension;
   const width = pieceSize(
     Math.min(columns, most * segment),
@@ -154,13 +177,14 @@ function tunedProgram(gpu: Gpu, settings: Settings, matrices: Matrices): Program
     1,
     (size) => allFit(gpu, matrices, size, width),
   );
-  const isExact = columns % segment === 0 && rows % teams === 0 && height % teams === 0;
+  const isExact = !skew && columns % segment === 0 && rows % teams === 0 && height % teams === 0;
   const shaderOf = (pass: string, code: string): LayerShader => ({
     label: `${operation} ${pass.toLowerCase()}`,
     code,
     switches: { [pass]: true },
     constants: { WORKGROUP_SIZE: size, LANES: lanes, QUADS: quads },
     widths: { measures: 1, ...operation === "sum" && { y: 1 } },
+    skewed,
     inBounds: Object.fromEntries(Object.keys(matrices).map((name) => [name, isExact])),
   });
 
@@ -168,7 +192,11 @@ function tunedProgram(gpu: Gpu, settings: Settings, matrices: Matrices): Program
   const dispatches = intervals(rows, height).flatMap(([top, bottom]): Dispatch[] => {
     const pieces = intervals(columns, width).map(([left, right]) => ({
       ...partsOf(matrices, [top, bottom], [left, right]),
-      grid: [Math.ceil((right - left) / segment), Math.ceil((bottom - top) / teams), 1] as const,
+      grid: [
+        Math.ceil((right - left + skew) / segment),
+        Math.ceil((bottom - top) / teams),
+        1,
+      ] as const,
       params: {
         length: { f32: columns },
         eps: { f32: eps },

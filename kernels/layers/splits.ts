@@ -21,11 +21,14 @@ export interface Walk {
   step: number;
   /** The turns of all loops within one such turn, itself included. Default 1. */
   iterations?: number;
+  /** It has no loop, so each step is a span. */
+  isOneStep?: boolean;
 }
 
 /** The terms in one span: enough spans to come near `splits`, each within the limit on loops. */
 export function spanOf(gpu: Gpu, terms: number, splits: number, walk: Walk): number {
-  const { step, iterations = 1 } = walk;
+  const { step, iterations = 1, isOneStep } = walk;
+  if (isOneStep) return step;
   const wanted = Math.max(1, Math.min(Math.floor(splits), gpu.limits.workgroupsPerDimension));
   const steps = Math.max(Math.ceil(terms / step / wanted), FEWEST_STEPS);
   return step * Math.min(steps, Math.max(1, Math.floor(mostIterations(gpu) / iterations)));

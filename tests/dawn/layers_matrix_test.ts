@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import type { Case } from "../../bench/cases/case.ts";
 import type { Gpu, Launch } from "../../kernels/mod.ts";
 import { assertRight, layerCase } from "../kernels/layers/support.ts";
+import { lowerLimits } from "../support/gpu.ts";
 import { series } from "../support/layouts.ts";
 import { openDawnGpu } from "./dawn.ts";
 
@@ -12,7 +13,7 @@ async function assertRightOnMatrices(gpu: Gpu, declared: Case, launch?: Launch) 
 
 Deno.test("products on subgroup matrices: whole, ragged, shifted and split", async () => {
   using gpu = await openDawnGpu("vulkan");
-  const staged = { rows: 32, columns: 32, down: 2, stages: 2, workgroups: 1 };
+  const staged = { rows: 32, columns: 32, down: 2, workgroups: 1 };
   for (const options of [{ transposeB: false }, { transposeB: true }]) {
     await assertRightOnMatrices(gpu, layerCase("matmul", [64, 48, 32], "f16", options), staged);
     await assertRightOnMatrices(gpu, layerCase("matmul", [147, 150, 19], "f16", options));
@@ -45,4 +46,16 @@ Deno.test("attention on subgroup matrices rescales its sums when the scores keep
   }]);
   const rising = { ...usual, inputs: { ...usual.inputs, ...Object.fromEntries(inputs) } };
   await assertRightOnMatrices(gpu, rising, { workgroups: 1 });
+});
+
+Deno.test("with little workgroup memory, the built-in launches shrink or leave matrices alone", async () => {
+  using gpu = await openDawnGpu("vulkan");
+  lowerLimits(gpu, { workgroupBytes: 4096 });
+  const kernelOf = (name: string, shape: number[]) => {
+    using plan = layerCase(name, shape, "f16").variants.tuned(gpu);
+    return plan.kernel;
+  };
+  assert.equal(kernelOf("attention", [1, 32, 32, 32]), "matrix");
+  assert.equal(kernelOf("attention", [1, 32, 32, 64]), "vector");
+  assert.equal(kernelOf("matmul", [32, 64, 32]), "tiled");
 });

@@ -8,7 +8,7 @@
 enable f16;
 enable subgroups;
 enable chromium_experimental_subgroup_matrix;
-// Each subgroup has its own part of `passed`, which WGSL's analysis cannot see.
+// Each subgroup has its own part of `passed` and `weights`, which WGSL's analysis cannot see.
 diagnostic(off, chromium.subgroup_matrix_uniformity);
 
 alias Left = subgroup_matrix_left<f16, TILE, TILE>;
@@ -27,9 +27,11 @@ const KEYS = KEY_TILES * TILE;
 const ROW_CELLS = DEPTH_TILES * TILE / 8u;
 const KEY_LINE = ROW_CELLS + 1u;
 const LINE = KEYS / 4u + 1u;
+const WEIGHT_LINE = KEYS / 8u + 1u;
 var<workgroup> keys: array<vec4u, KEYS * KEY_LINE>;
 var<workgroup> values: array<vec4u, KEYS * KEY_LINE>;
 var<workgroup> passed: array<array<vec4u, ROWS * LINE>, WORKGROUP_SIZE / SUBGROUP_SIZE>;
+var<workgroup> weights: array<array<vec4u, ROWS * WEIGHT_LINE>, WORKGROUP_SIZE / SUBGROUP_SIZE>;
 // The end of the latest step in which a reference was raised.
 var<workgroup> raised_at: atomic<u32>;
 
@@ -42,6 +44,10 @@ fn keys_seen(row: u32) -> u32 {
 
 // The key and the cell of its row that an invocation moves.
 fn locate(fetch: u32, thread: u32) -> vec2u {
+  // Where it can, it leaves the compiler only one addition for each fetch.
+  if WORKGROUP_SIZE % ROW_CELLS == 0u {
+    return vec2(fetch * (WORKGROUP_SIZE / ROW_CELLS) + thread / ROW_CELLS, thread % ROW_CELLS);
+  }
   let cell = fetch * WORKGROUP_SIZE + thread;
   return vec2(cell / ROW_CELLS, cell % ROW_CELLS);
 }
@@ -75,6 +81,24 @@ fn stage_values(thread: u32) {
   for (var i = 0u; i < FETCHES; i++) { // unrolled
     let place = locate(i, thread);
     if is_staged(i, place) { values[place.x * KEY_LINE + place.y] = fetched_values[i]; }
+  }
+}
+
+// Adds the staged values to the sums, each times its weight.
+fn mix_values(mixed: ptr<function, array<array<Sum, DEPTH_TILES>, ROW_TILES>>, subgroup: u32) {
+  for (var j = 0u; j < KEY_TILES; j++) { // unrolled
+    var left: array<Left, ROW_TILES>;
+    for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+      const OFFSET = r * TILE * WEIGHT_LINE + j * TILE / 8u;
+      left[r] = subgroupMatrixLoad<Left, row_major>(&weights[subgroup], OFFSET, WEIGHT_LINE);
+    }
+    for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
+      const OFFSET = j * TILE * KEY_LINE + d * TILE / 8u;
+      let right = subgroupMatrixLoad<Right, row_major>(&values, OFFSET, KEY_LINE);
+      for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+        (*mixed)[r][d] = subgroupMatrixMultiplyAccumulate(left[r], right, (*mixed)[r][d]);
+      }
+    }
   }
 }
 
@@ -127,98 +151,93 @@ fn main(
   var totals = vec4f();
   let seen_by_all = keys_seen(block);
   let end = min(first + params.span, keys_seen(block + BLOCK_ROWS - 1u));
-  for (var start = first; start < end; start += KEYS) {
-    var products = array<array<Sum, KEY_TILES>, ROW_TILES>();
-    for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
-      for (var j = 0u; j < KEY_TILES; j++) { // unrolled
-        const OFFSET = j * TILE * KEY_LINE + d * TILE / 8u;
-        let right = subgroupMatrixLoad<Right, col_major>(&keys, OFFSET, KEY_LINE);
-        for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-          products[r][j] = subgroupMatrixMultiplyAccumulate(queries[r][d], right, products[r][j]);
-        }
-      }
-    }
-    workgroupBarrier();
-    stage_values(thread);
-    fetch_values(group.x, start + KEYS, thread);
-    for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-      for (var j = 0u; j < KEY_TILES; j++) { // unrolled
-        subgroupMatrixStore<row_major>(own, r * TILE * LINE + j * TILE / 4u, products[r][j], LINE);
-      }
-    }
-    workgroupBarrier();
-    stage_keys(thread);
-    fetch_keys(group.x, start + 2u * KEYS, thread);
-
-    var scores: array<vec4f, PART_QUADS>;
-    for (var i = 0u; i < PART_QUADS; i++) { // unrolled
-      scores[i] = bitcast<vec4f>((*own)[line + part * PART_QUADS + i]);
-    }
-    if start + KEYS > seen_by_all {
-      for (var i = 0u; i < PART_QUADS; i++) { // unrolled
-        let numbers = vec4(start + (part * PART_QUADS + i) * 4u) + vec4(0u, 1u, 2u, 3u);
-        scores[i] = select(vec4(MASKED), scores[i], numbers < vec4(seen));
-      }
-    }
-    var maxima = scores[0];
-    for (var i = 0u; i < PART_QUADS; i++) { // unrolled
-      maxima = max(maxima, scores[i]);
-    }
-    var highest = max(max(maxima.x, maxima.y), max(maxima.z, maxima.w));
-#if TWO_PARTS
-    highest = max(highest, subgroupShuffleXor(highest, ROWS));
-#endif
+  var start = first;
+  // The inner loop runs until a reference is raised. Rescaling within it would cost every step.
+  loop {
+    var is_raised = false;
     var shrink = 1.0;
-    if (highest - reference) * params.scale > MOST_POWER {
-      if reference > NO_SCORE { atomicMax(&raised_at, start + KEYS); }
-      shrink = exp2((reference - highest) * params.scale);
-      totals *= shrink;
-      reference = highest;
-    }
-    // A tile's weights, in f16, overwrite the first half of its scores.
-    for (var i = 0u; i < PART_OCTETS; i++) { // unrolled
-      let low = exp2((scores[2u * i] - reference) * params.scale);
-      let high = exp2((scores[2u * i + 1u] - reference) * params.scale);
-      totals += low + high;
-      const CELL = i / (TILE / 8u) * (TILE / 4u) + i % (TILE / 8u);
-      (*own)[line + part * PART_QUADS + CELL] =
-        vec4(narrow_pair(low.xy), narrow_pair(low.zw), narrow_pair(high.xy), narrow_pair(high.zw));
-    }
+    while start < end {
+      var products = array<array<Sum, KEY_TILES>, ROW_TILES>();
+      for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
+        for (var j = 0u; j < KEY_TILES; j++) { // unrolled
+          const OFFSET = j * TILE * KEY_LINE + d * TILE / 8u;
+          let right = subgroupMatrixLoad<Right, col_major>(&keys, OFFSET, KEY_LINE);
+          for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+            products[r][j] = subgroupMatrixMultiplyAccumulate(queries[r][d], right, products[r][j]);
+          }
+        }
+      }
+      for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+        for (var j = 0u; j < KEY_TILES; j++) { // unrolled
+          subgroupMatrixStore<row_major>(own, r * TILE * LINE + j * TILE / 4u, products[r][j], LINE);
+        }
+      }
+      workgroupBarrier();
+      stage_values(thread);
+      stage_keys(thread);
+      // The branch also keeps the compiler from putting these loads off until they are needed.
+      if start + KEYS < end {
+        fetch_values(group.x, start + KEYS, thread);
+        fetch_keys(group.x, start + 2u * KEYS, thread);
+      }
 
-    // This is also the barrier for the weights and the next keys.
-    let is_raised = workgroupUniformLoad(&raised_at) == start + KEYS;
-    var weights: array<array<Left, KEY_TILES>, ROW_TILES>;
-    for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-      for (var j = 0u; j < KEY_TILES; j++) { // unrolled
-        weights[r][j] = subgroupMatrixLoad<Left, row_major>(own, r * TILE * LINE + j * TILE / 4u, LINE);
+      var scores: array<vec4f, PART_QUADS>;
+      for (var i = 0u; i < PART_QUADS; i++) { // unrolled
+        scores[i] = bitcast<vec4f>((*own)[line + part * PART_QUADS + i]);
       }
-    }
-    if is_raised {
-      for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
-        workgroupBarrier();
-        for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-          subgroupMatrixStore<row_major>(own, r * TILE * LINE, mixed[r][d], LINE);
-        }
-        workgroupBarrier();
-        for (var i = 0u; i < PART_SUMS; i++) { // unrolled
-          let cell = line + part * PART_SUMS + i;
-          (*own)[cell] = bitcast<vec4u>(bitcast<vec4f>((*own)[cell]) * shrink);
-        }
-        workgroupBarrier();
-        for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-          mixed[r][d] = subgroupMatrixLoad<Sum, row_major>(own, r * TILE * LINE, LINE);
+      if start + KEYS > seen_by_all {
+        for (var i = 0u; i < PART_QUADS; i++) { // unrolled
+          let numbers = vec4(start + (part * PART_QUADS + i) * 4u) + vec4(0u, 1u, 2u, 3u);
+          scores[i] = select(vec4(MASKED), scores[i], numbers < vec4(seen));
         }
       }
-    }
-    for (var j = 0u; j < KEY_TILES; j++) { // unrolled
-      for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
-        const OFFSET = j * TILE * KEY_LINE + d * TILE / 8u;
-        let right = subgroupMatrixLoad<Right, row_major>(&values, OFFSET, KEY_LINE);
-        for (var r = 0u; r < ROW_TILES; r++) { // unrolled
-          mixed[r][d] = subgroupMatrixMultiplyAccumulate(weights[r][j], right, mixed[r][d]);
-        }
+      var maxima = scores[0];
+      for (var i = 0u; i < PART_QUADS; i++) { // unrolled
+        maxima = max(maxima, scores[i]);
       }
+      var highest = max(max(maxima.x, maxima.y), max(maxima.z, maxima.w));
+#if TWO_PARTS
+      highest = max(highest, subgroupShuffleXor(highest, ROWS));
+#endif
+      shrink = 1.0;
+      if (highest - reference) * params.scale > MOST_POWER {
+        if reference > NO_SCORE { atomicMax(&raised_at, start + KEYS); }
+        shrink = exp2((reference - highest) * params.scale);
+        totals *= shrink;
+        reference = highest;
+      }
+      for (var i = 0u; i < PART_OCTETS; i++) { // unrolled
+        let low = exp2((scores[2u * i] - reference) * params.scale);
+        let high = exp2((scores[2u * i + 1u] - reference) * params.scale);
+        totals += low + high;
+        weights[subgroup][lane % ROWS * WEIGHT_LINE + part * PART_OCTETS + i] =
+          vec4(narrow_pair(low.xy), narrow_pair(low.zw), narrow_pair(high.xy), narrow_pair(high.zw));
+      }
+
+      // This is also the barrier for the weights, the values and the next keys.
+      is_raised = workgroupUniformLoad(&raised_at) == start + KEYS;
+      start += KEYS;
+      if is_raised { break; }
+      mix_values(&mixed, subgroup);
     }
+    if !is_raised { break; }
+
+    for (var d = 0u; d < DEPTH_TILES; d++) { // unrolled
+      for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+        subgroupMatrixStore<row_major>(own, r * TILE * LINE, mixed[r][d], LINE);
+      }
+      workgroupBarrier();
+      for (var i = 0u; i < PART_SUMS; i++) { // unrolled
+        let cell = line + part * PART_SUMS + i;
+        (*own)[cell] = bitcast<vec4u>(bitcast<vec4f>((*own)[cell]) * shrink);
+      }
+      workgroupBarrier();
+      for (var r = 0u; r < ROW_TILES; r++) { // unrolled
+        mixed[r][d] = subgroupMatrixLoad<Sum, row_major>(own, r * TILE * LINE, LINE);
+      }
+      workgroupBarrier();
+    }
+    mix_values(&mixed, subgroup);
   }
 
   var total = totals.x + totals.y + totals.z + totals.w;

@@ -3,7 +3,7 @@
 // quads of each in a lane, and takes four keys at a time.
 //
 // A workgroup has ROW_TEAMS teams with different queries for each span of the keys. With few queries,
-// as in decoding, its other teams take other spans, and merge.wgsl joins them.
+// as in decoding, its other teams take other keys, and merge.wgsl joins them.
 
 alias Reduced = vec4f;
 
@@ -43,11 +43,12 @@ fn main(
     seen[r] = keys_seen(first_row + r);
   }
 
-  // Every team takes as many steps as the one with the most keys.
+  // The teams that have a span take turns at the workgroup's keys, so that they read one run of memory.
   let earliest = group.z * SPAN_TEAMS * params.span;
-  let count = min(params.span, max(keys_seen(block + ROW_TEAMS * ROWS - 1u), earliest) - earliest);
-  for (var step = 0u; step < count; step += 4u) {
-    let keys = vec4(split * params.span + step) + vec4(0u, 1u, 2u, 3u);
+  let turns = min(SPAN_TEAMS, (params.k_rows - earliest + params.span - 1u) / params.span);
+  let end = min(earliest + turns * params.span, keys_seen(block + ROW_TEAMS * ROWS - 1u));
+  for (var start = earliest; start < end; start += 4u * turns) {
+    let keys = vec4(start + split % SPAN_TEAMS * 4u) + vec4(0u, 1u, 2u, 3u);
     let loaded = min(keys, vec4(params.k_rows - 1u));
     var values: array<mat4x4f, QUADS>;
     var scores = array<vec4f, ROWS>();
@@ -69,8 +70,12 @@ fn main(
       let weights = exp2((score - next) * params.scale);
       highest[r] = next;
       totals[r] = totals[r] * shrink + quad_sum(weights);
+      if shrink < 1.0 {
+        for (var i = 0u; i < QUADS; i++) { // unrolled
+          mixed[r][i] *= shrink;
+        }
+      }
       for (var i = 0u; i < QUADS; i++) { // unrolled
-        mixed[r][i] *= shrink;
         for (var j = 0u; j < 4u; j++) { // unrolled
           mixed[r][i] += weights[j] * values[i][j];
         }

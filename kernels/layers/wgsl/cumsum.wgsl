@@ -21,7 +21,7 @@ fn main(
   let lane = thread % LANES;
   // The last segments go first, since the dispatch before has left them in the cache.
   let segment = groups.x - 1u - group.x;
-  let first = ((segment * LANES + lane / WIDTH * WIDTH) * QUADS + lane % WIDTH) * 4u;
+  let first = ((segment * LANES + lane / WIDTH * WIDTH) * QUADS + lane % WIDTH) * 4u - x_skew(row);
 
   var held: array<vec4f, QUADS>;
   for (var i = 0u; i < QUADS; i++) { // unrolled

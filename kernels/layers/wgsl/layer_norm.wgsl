@@ -21,7 +21,7 @@ fn lengths_from(segment: u32) -> vec4f {
 fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
   let thread = thread_of(invocation);
   let row = group.y * (WORKGROUP_SIZE / LANES) + thread / LANES;
-  let first = group.x * SEGMENT + thread % LANES * 4u;
+  let first = group.x * SEGMENT + thread % LANES * 4u - x_skew(row);
 #if MEASURE
   let count = f32(min(params.x_columns - group.x * SEGMENT, SEGMENT));
 #else

@@ -3,6 +3,10 @@
 // ROW_QUADS × COLUMN_QUADS blocks of 4 × 4 sums in registers, and fetches the next step's values
 // while it multiplies this one's.
 
+// INTERLEAVED steps share a run of K, and take its quads in turn. So the first brings whole lines
+// into the cache, and the others find them there.
+const RUN = INTERLEAVED * DEPTH;
+
 const DOWN = ROWS / 4u / ROW_QUADS;
 const ACROSS = COLUMNS / 4u / COLUMN_QUADS;
 
@@ -36,16 +40,17 @@ fn fetch_step(corner: vec2u, start: u32, thread: u32) {
   for (var fetch = 0u; fetch < FETCHES; fetch++) { // unrolled
     let is_a = is_below(fetch, thread, A_BLOCKS);
     let place = 4u * locate(fetch * WORKGROUP_SIZE + thread, is_a || B_ALONG_K);
+    let k = start / RUN * RUN + start / DEPTH % INTERLEAVED * 4u + place.x * INTERLEAVED;
     if is_a {
       for (var i = 0u; i < 4u; i++) { // unrolled
-        fetched[fetch][i] = load_a(corner.x + place.y + i, start + place.x);
+        fetched[fetch][i] = load_a(corner.x + place.y + i, k);
       }
     } else if is_below(fetch, thread, BLOCKS) {
       for (var i = 0u; i < 4u; i++) { // unrolled
 #if TRANSPOSED
-        fetched[fetch][i] = load_b(corner.y + place.y - ROWS + i, start + place.x);
+        fetched[fetch][i] = load_b(corner.y + place.y - ROWS + i, k);
 #else
-        fetched[fetch][i] = load_b(start + place.x + i, corner.y + place.y - ROWS);
+        fetched[fetch][i] = load_b(k + i, corner.y + place.y - ROWS);
 #endif
       }
     }
@@ -66,23 +71,31 @@ fn stage_step(thread: u32) {
   }
 }
 
+fn in_order(quad: vec4f, row: u32) -> vec4f {
+#if ZIGZAG
+  return select(quad, quad.wzyx, row % 2u == 1u);
+#else
+  return quad;
+#endif
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  // The remainder tells the compiler the number's range, which spares it bounds checks.
+  let thread = index % WORKGROUP_SIZE;
   let corner = group.xy * vec2(ROWS, COLUMNS);
   // Neighbours share their rows or their columns, which halves the cost of reading them.
   let down = thread % 2u + thread / 16u % (DOWN / 2u) * 2u;
   let across = thread / 2u % 8u + thread / (8u * DOWN) * 8u;
 
   var sums: array<array<mat4x4f, COLUMN_QUADS>, ROW_QUADS>;
-  let end = min((group.z + 1u) * params.span, params.a_columns);
+  let end = min((group.z + 1u) * params.span, (params.a_columns + RUN - 1u) / RUN * RUN);
   fetch_step(corner, group.z * params.span, thread);
   for (var start = group.z * params.span; start < end; start += DEPTH) {
     stage_step(thread);
     // The last step fetches itself again, which costs less than a branch.
-    if EARLY == 1u { fetch_step(corner, select(start, start + DEPTH, start + DEPTH < end), thread); }
+    fetch_step(corner, select(start, start + DEPTH, start + DEPTH < end), thread);
     workgroupBarrier();
-    if EARLY == 2u { fetch_step(corner, select(start, start + DEPTH, start + DEPTH < end), thread); }
-    if EARLY == 3u && start + DEPTH < end { fetch_step(corner, start + DEPTH, thread); }
     for (var k = 0u; k < DEPTH; k++) { // unrolled
       var right: array<vec4f, COLUMN_QUADS>;
       for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
@@ -90,12 +103,22 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
       }
       for (var i = 0u; i < ROW_QUADS; i++) { // unrolled
         let left = staged[k][i * DOWN + down];
+#if ZIGZAG
+        // Odd rows run backwards, and are kept so. NVIDIA's compiler assigns registers better then.
+        for (var r = 0u; r < 4u; r++) { // unrolled
+          for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
+            const J = select(j, COLUMN_QUADS - 1u - j, r % 2u == 1u);
+            sums[i][J][r] = fma(vec4(left[r]), in_order(right[J], r), sums[i][J][r]);
+          }
+        }
+#else
         for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
           sums[i][j][0] += left.x * right[j];
           sums[i][j][1] += left.y * right[j];
           sums[i][j][2] += left.z * right[j];
           sums[i][j][3] += left.w * right[j];
         }
+#endif
       }
     }
     workgroupBarrier();
@@ -105,7 +128,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
       let place = corner + 4u * vec2(i * DOWN + down, j * ACROSS + across);
       for (var r = 0u; r < 4u; r++) { // unrolled
-        store_y(group.z, place.x + r, place.y, sums[i][j][r]);
+        store_y(group.z, place.x + r, place.y, in_order(sums[i][j][r], r));
       }
     }
   }

@@ -10,7 +10,7 @@ alias Reduced = f32;
 fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
   let thread = thread_of(invocation);
   let row = group.y * (WORKGROUP_SIZE / LANES) + thread / LANES;
-  let first = (group.x * QUADS * LANES + thread % LANES) * 4u;
+  let first = (group.x * QUADS * LANES + thread % LANES) * 4u - x_skew(row);
 
   var held: array<vec4f, QUADS>;
   var squares = vec4f();

@@ -17,7 +17,7 @@ fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
   }
 #else
   for (var i = 0u; i < QUADS; i++) { // unrolled
-    sums += load_x(row, ((group.x * QUADS + i) * LANES + thread % LANES) * 4u);
+    sums += load_x(row, ((group.x * QUADS + i) * LANES + thread % LANES) * 4u - x_skew(row));
   }
 #endif
   let total = team_sum(thread, quad_sum(sums));

@@ -1,9 +1,17 @@
 // How a kernel reads or writes the tensor OPERAND, whatever its dtype and alignment. A quad is four
 // neighbouring values of a row. Outside the tensor, loads give zeros and stores do nothing.
+//
+// Rows of odd lengths start anywhere in memory. A kernel that counts its quads from `skew` columns
+// before a row's start still meets each one whole, and the tensor is then SKEWED. Such a column wraps
+// around, so it counts as outside.
 
 #if WRITES && HALF && UNIT == 1
 // Another invocation may write the other half of a word.
 #define STORED atomic<u32>
+#elif SKEWED && !WRITES && HALF
+#define STORED vec2u
+#elif SKEWED && !WRITES
+#define STORED vec4f
 #elif BLOCK_BYTES || HALF && UNIT == 1
 #define STORED u32
 #elif UNIT == 1
@@ -17,11 +25,31 @@
 #endif
 @group(0) @binding(BINDING) var<storage, ACCESS> OPERAND: array<STORED>;
 
+fn OPERAND_skew(row: u32) -> u32 {
+#if SKEWED
+  return (params.OPERAND_offset + row * params.OPERAND_row_stride) % 4u;
+#else
+  return 0u;
+#endif
+}
+
 fn OPERAND_has(row: u32, column: u32) -> bool {
 #if IN_BOUNDS
   return true;
+#elif SKEWED
+  return (row < params.OPERAND_rows) & (column + 3u < params.OPERAND_columns + 3u);
 #else
   return (row < params.OPERAND_rows) & (column < params.OPERAND_columns);
+#endif
+}
+
+// Whether a load gives what it finds. Choosing a zero instead makes the kernel wait for the load, so
+// that is left out where values from outside are IGNORED.
+fn OPERAND_keeps(row: u32, column: u32) -> bool {
+#if IGNORED
+  return true;
+#else
+  return OPERAND_has(row, column);
 #endif
 }
 
@@ -38,13 +66,13 @@ fn OPERAND_mask(column: u32) -> vec4<bool> {
 
 // A place outside the tensor becomes one inside it. A branch would make loads wait for each other.
 fn OPERAND_place(plane: u32, row: u32, column: u32) -> u32 {
+  let first = params.OPERAND_offset + plane * params.OPERAND_plane_stride;
 #if BLOCK_BYTES
-  let within = row * params.OPERAND_row_stride + column / 32u * BLOCK_BYTES;
+  let along = first + column / 32u * BLOCK_BYTES;
 #else
-  let within = row * params.OPERAND_row_stride + column / UNIT;
+  let along = first + column / UNIT;
 #endif
-  return params.OPERAND_offset + plane * params.OPERAND_plane_stride +
-    select(0u, within, OPERAND_has(row, column));
+  return select(first, row * params.OPERAND_row_stride + along, OPERAND_has(row, column));
 }
 
 #if WRITES
@@ -80,7 +108,16 @@ fn write_OPERAND(PLANE row: u32, column: u32, value: f32) {
 fn store_OPERAND(PLANE row: u32, column: u32, quad: vec4f) {
   if !OPERAND_has(row, column) { return; }
   let place = OPERAND_place(plane, row, column);
-#if UNIT == 1
+#if SKEWED
+  let mask = OPERAND_mask(column);
+  if all(mask) {
+    OPERAND_write_some(place / 4u * 4u, quad, 4u);
+    return;
+  }
+  for (var i = 0u; i < 4u; i++) {
+    if mask[i] { OPERAND_write_some(place + i, vec4(quad[i]), 1u); }
+  }
+#elif UNIT == 1
   OPERAND_write_some(place, quad, min(params.OPERAND_columns - column, 4u));
 #elif HALF
   OPERAND[place] = vec2(narrow_pair(quad.xy), narrow_pair(quad.zw));
@@ -91,7 +128,7 @@ fn store_OPERAND(PLANE row: u32, column: u32, quad: vec4f) {
 #elif UNIT == 8
 // Eight f16 values, as they are stored.
 fn load_halves_OPERAND(PLANE row: u32, column: u32) -> vec4u {
-  return select(vec4u(), OPERAND[OPERAND_place(plane, row, column)], OPERAND_has(row, column));
+  return select(vec4u(), OPERAND[OPERAND_place(plane, row, column)], OPERAND_keeps(row, column));
 }
 #else
 #if BLOCK_BYTES
@@ -115,6 +152,16 @@ fn OPERAND_quad(plane: u32, row: u32, column: u32) -> vec4f {
 
 fn read_OPERAND(PLANE row: u32, column: u32) -> f32 {
   return OPERAND_quad(plane, row, column & ~3u)[column % 4u];
+}
+#elif SKEWED
+fn OPERAND_quad(plane: u32, row: u32, column: u32) -> vec4f {
+  let stored = OPERAND[OPERAND_place(plane, row, column) / 4u];
+#if HALF
+  let quad = vec4(widen_pair(stored.x), widen_pair(stored.y));
+#else
+  let quad = stored;
+#endif
+  return select(vec4f(), quad, OPERAND_mask(column));
 }
 #elif UNIT == 1
 fn OPERAND_value(plane: u32, row: u32, column: u32) -> f32 {
@@ -141,7 +188,7 @@ fn read_OPERAND(PLANE row: u32, column: u32) -> f32 {
 }
 #else
 fn OPERAND_quad(plane: u32, row: u32, column: u32) -> vec4f {
-  let stored = select(STORED(), OPERAND[OPERAND_place(plane, row, column)], OPERAND_has(row, column));
+  let stored = select(STORED(), OPERAND[OPERAND_place(plane, row, column)], OPERAND_keeps(row, column));
 #if HALF
   return vec4(widen_pair(stored.x), widen_pair(stored.y));
 #else

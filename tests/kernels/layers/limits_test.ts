@@ -57,7 +57,7 @@ gpuTest(
 
     // A GPU's launches are larger than a software renderer's. Planning checks them against the limits.
     Object.assign(gpu, { info: { ...gpu.info, software: false } });
-    layerCase("matmul", [512, 512, 512], "f16").variants.tuned(gpu).dispose();
+    layerCase("matmul", [2048, 64, 2048], "f16").variants.tuned(gpu).dispose();
     layerCase("softmax", [4, 16_384], "f32").variants.tuned(gpu).dispose();
   },
   { without: FEATURES },

@@ -1,0 +1,64 @@
+// Padding a large product whose rows have odd lengths.
+
+import type { Dispatch } from "../../wgsl/read/dispatch.ts";
+import { copyProgram } from "../runtime/elementwise/copy_program.ts";
+import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
+import type { Program } from "../runtime/plan/program.ts";
+import { sizeOf } from "../runtime/tensor/dtype.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { byteSpan, roundUp, sameList } from "../runtime/tensor/layout.ts";
+import type { Product } from "./matmul_kernels.ts";
+import { type Matrix, part } from "./pieces.ts";
+
+/** The most that one load moves. */
+const LOAD_BYTES = 16;
+
+/** Sizes are rounded up to this, which leaves the runs of K whole. */
+const WHOLE = 64;
+
+/** A smaller product reads its operands too few times to repay a copy. */
+const LEAST_SIZE = 256;
+
+/** A larger operand might not fit the device twice. */
+const MOST_BYTES = 2 ** 27;
+
+function isAligned({ dtype, offset, strides, shape }: Matrix): boolean {
+  return [offset, strides[0], shape[1]].every((it) => it * sizeOf(dtype) % LOAD_BYTES === 0);
+}
+
+/**
+ * Rows that start anywhere are read a value at a time, and again for every tile. So a large product
+ * of such rows runs on copies in scratch memory, whose zeros fill them out.
+ */
+export function withPaddedOperands(
+  gpu: Gpu,
+  product: Product,
+  build: (product: Product) => Program,
+): Program {
+  const { a, b, y, isTransposed } = product;
+  const sizes = [...a.shape, y.shape[1]];
+  const isWorthIt = !b.format && ![a, b].every(isAligned) && Math.min(...sizes) >= LEAST_SIZE &&
+    [a, b, y].every((it) => byteSpan(it).end <= MOST_BYTES);
+  if (!isWorthIt) return build(product);
+
+  const [m, k, n] = sizes.map((size) => roundUp(size, WHOLE));
+  const shapes = { a: [m, k], b: isTransposed ? [n, k] : [k, n], y: [m, n] };
+  const padded = { ...product };
+  const [before, after]: Dispatch[][] = [[], []];
+  const scratch: Record<string, number> = {};
+  for (const name of ["a", "b", "y"] as const) {
+    const [given, shape] = [product[name], shapes[name]];
+    if (isAligned(given) && sameList(given.shape, shape)) continue;
+    const whole = padded[name] = scratchOperand(`${name} (padded)`, { dtype: given.dtype, shape });
+    const used = part(whole, [0, given.shape[0]], [0, given.shape[1]]);
+    scratch[whole.name] = byteSpan(whole).end;
+    if (name === "y") after.push(...copyProgram(gpu, used, given).dispatches);
+    else before.push(...copyProgram(gpu, given, used).dispatches);
+  }
+  const program = build(padded);
+  return {
+    ...program,
+    dispatches: [...before, ...program.dispatches, ...after],
+    scratch: { ...program.scratch, ...scratch },
+  };
+}
