@@ -36,7 +36,7 @@ const MOST_HELD_OCTETS = 8;
 /** The storage buffers of wgsl/finish_delayed.wgsl. */
 const DELAYED_BUFFERS = 10;
 
-/** The constants of wgsl/shared/totals.wgsl. `batch` is the loads that an invocation has in flight. */
+/** The constants of wgsl/shared/totals.wgsl. An invocation has `batch` loads in flight. */
 function totalsConstants(
   projection: Projection,
   splits: number,

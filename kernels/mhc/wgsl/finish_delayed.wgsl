@@ -2,10 +2,10 @@
 // Σ pre[i]·x[i]. Unlike finish_pre.wgsl, it is given pre, so the blend needs no totals. With
 // BLENDED, the projection has even left u in y, and the streams are not read again.
 //
-// A workgroup takes one token, and keeps OCTETS pairs of quads of u an invocation in registers
-// while it adds up their squares. It blends any others twice. The first workgroups of the grid
-// write the next gates instead. Where a shader cannot bind so many buffers, GATES and NORM are two
-// dispatches.
+// A workgroup takes one token, and keeps u in registers while it adds up the squares: OCTETS pairs
+// of quads to an invocation. It blends the rest of a longer row twice. The first workgroups of the
+// grid write the next gates instead. Where a shader cannot bind so many buffers, GATES and NORM are
+// two dispatches.
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> partials: array<vec4f>;

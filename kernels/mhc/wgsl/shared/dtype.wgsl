@@ -51,9 +51,9 @@ struct Rounded {
 // Rounds as `encode` does, for kernels whose arithmetic sets their time.
 fn round_quad(exact: vec4f) -> Rounded {
 #if FLOAT_ROUNDING
-  // Taking 2^-16 of a number from it rounds that part to bf16's 8 bits, to nearest even. Integer
-  // instructions take twice as many, at half the rate. But here an infinity becomes NaN, and a value
-  // under 2^-110 may become zero. WGSL lets a compiler cancel the terms; NVIDIA's does not.
+  // Taking 2^-16 of a number from it rounds that part to bf16's 8 bits, to nearest even. That takes
+  // half the instructions of `encode`, at twice their rate. But an infinity becomes NaN, and a
+  // value under 2^-110 may become zero. WGSL lets a compiler cancel the terms; NVIDIA's does not.
   let values = (exact - fma(exact, vec4f(-0x1p-16f), exact)) * 0x1p16f;
   let bits = bitcast<vec4u>(values);
   return Rounded((bits.xz >> vec2u(16u)) | (bits.yw & vec2u(0xffff0000u)), values);
