@@ -19,7 +19,7 @@ import basic from "./wgsl/attention_basic.wgsl" with { type: "text" };
 import matrix from "./wgsl/attention_matrix.wgsl" with { type: "text" };
 import vector from "./wgsl/attention_vector.wgsl" with { type: "text" };
 
-interface AttentionKernel extends Walk {
+export interface AttentionKernel extends Walk {
   name: string;
   shader: LayerShader;
   /** The queries that a workgroup takes. */
@@ -177,11 +177,12 @@ export function chooseAttentionKernel(
   gpu: Gpu,
   { q, k, v }: Readonly<Record<string, Matrix>>,
   { variant, launch }: LayerKernel,
+  mayUseMatrices = true,
 ): AttentionKernel {
   const [heads, queries, depth] = q.shape;
   const sizes = { dtype: q.dtype, heads: k.shape[0], rows: queries * heads / k.shape[0], depth };
   if (variant === "basic") return basicKernel(sizes);
-  const suitsMatrices = [q, k, v].every(({ dtype }) => dtype === "f16") &&
+  const suitsMatrices = mayUseMatrices && [q, k, v].every(({ dtype }) => dtype === "f16") &&
     sizes.rows > MOST_VECTOR_ROWS && depth <= MOST_MATRIX_DEPTH;
   return suitsMatrices && matrixKernel(gpu, sizes, launch) || vectorKernel(gpu, sizes, launch);
 }
