@@ -75,20 +75,26 @@ function isJudged(result?: Result): boolean {
   return result?.status === "pass" || result?.status === "fail";
 }
 
+function hasCounts({ before, after }: Pair): boolean {
+  return Boolean(before?.accesses && after?.accesses);
+}
+
 /** Why a pair could hide a regression, if it could. A new case, or a newly served one, cannot. */
-function lossOf(
-  { before, after, ratio, reason }: JudgedPair,
-  byCounts: boolean,
-): string | undefined {
+function lossOf(pair: JudgedPair, byCounts: boolean): string | undefined {
+  const { before, after, ratio, reason } = pair;
+  const isCounted = byCounts && hasCounts(pair);
   if (!after) return "removed";
   if (after.status === "fail") return undefined;
   if (after.status !== "pass") {
     if (isJudged(before)) return `now ${after.status}`;
-    return after.status === "unchecked" ? "unchecked" : undefined;
+    if (after.status !== "unchecked") return undefined;
+    // Its counts are judged, but it may have saved traffic by becoming wrong.
+    return isCounted ? "unchecked, except in counts" : "unchecked";
   }
+  if (isCounted) return undefined;
   if (before?.status === "unchecked") return "unchecked before";
   if (before?.status !== "pass") return undefined;
-  if (byCounts) return before.accesses && after.accesses ? undefined : "not counted";
+  if (byCounts) return "not counted";
   if (isTimed(before) !== isTimed(after)) {
     return isTimed(before) ? "no longer timed" : "not timed before";
   }
@@ -103,7 +109,7 @@ export function gapsOf(
 ): string[] {
   const losses = Map.groupBy(pairs.flatMap((pair) => lossOf(pair, byCounts) ?? []), (loss) => loss);
   const compared = new Set(
-    pairs.filter(({ before, after }) => isJudged(before) && isJudged(after))
+    pairs.filter((it) => isJudged(it.before) && isJudged(it.after) || byCounts && hasCounts(it))
       .map(({ runtime }) => runtime),
   );
   const blind = matches.map(({ runtime }) => runtime).filter((it) => !compared.has(it));

@@ -64,3 +64,17 @@ Deno.test("--counts cannot pass for want of counts", () => {
     ({ ...counted(1), counts: { model: { lanes, banks: 32 } } }) as Partial<Result>;
   assert.throws(() => compare([modelled(32)], [modelled(64)]), /for 32 lanes .* for 64 lanes/);
 });
+
+Deno.test("--counts judges an unchecked result, and misses only its answers", () => {
+  const unchecked = (sectors: number) => ({ ...counted(sectors), status: "unchecked" as const });
+  const cases = [
+    [unchecked(1000), unchecked(2000), "more traffic", ["1 unchecked, except in counts"]],
+    [unchecked(1000), unchecked(1000), "same", ["1 unchecked, except in counts"]],
+    [counted(1000), unchecked(1000), "same", ["1 now unchecked"]],
+    [unchecked(1000), counted(1000), "same", []],
+  ] as const;
+  for (const [old, now, wanted, missed] of cases) {
+    const { rows: [{ verdict }], gaps, regressed } = compare([old], [now], { strict: true });
+    assert.deepEqual([verdict, gaps, regressed], [wanted, missed, missed.length > 0]);
+  }
+});
