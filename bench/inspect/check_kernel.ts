@@ -98,7 +98,7 @@ async function checkCalls(
     }
   }
   if (kernel.unread > 0 || kernel.callKeys.length === 0) {
-    sanitized.reason ??= "the program ended before a call of it could be read back";
+    sanitized.reason ??= "the program ended before a call of it was submitted and read back";
   } else if (!typical) sanitized.reason ??= "its recorded calls have no workgroups";
   return { findings, sanitized, typical };
 }

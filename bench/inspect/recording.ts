@@ -48,7 +48,7 @@ export interface KernelCounts {
   calls: number;
   /** The workgroups of all its calls. An indirect call adds none. */
   workgroups: number;
-  /** The chosen calls that were submitted, and have not been read back. */
+  /** The chosen calls that have not been read back, whether or not they were submitted. */
   unread: number;
   /** Why a chosen call could not be recorded. */
   unrecorded?: string;

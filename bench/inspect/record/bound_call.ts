@@ -40,6 +40,7 @@ export function bindCall(
       return `${variable.name} is bound to a canvas, a video, or something that was not recorded`;
     }
     if ("buffer" in resource) {
+      if (isWritable(variable)) resources.mirrors.delete(resource.buffer);
       const dynamic = set!.offsets[contents!.dynamic.indexOf(variable.binding!)] ?? 0;
       // A uniform's binding may run on through many others.
       const used = variable.space === "uniform"

@@ -72,6 +72,8 @@ class Selection {
 }
 
 export class CallChooser {
+  /** Whether a call may have other traits than it seems to, as when the GPU writes its uniform. */
+  isUnforeseeable = false;
   readonly #copied = new Selection();
   readonly #kept = new Selection();
   /** The type of each leading word of each uniform. */
@@ -80,8 +82,6 @@ export class CallChooser {
   readonly #spent = { copies: 0, bytes: 0 };
   /** Most calls are like the one before. */
   #declined?: readonly number[];
-  /** Whether a call has had other traits than it seemed to, as when the GPU writes its grid. */
-  #isUnforeseeable = false;
 
   constructor(variables: readonly ModuleVariable[]) {
     for (const it of variables.filter(({ space }) => ["uniform", "immediate"].includes(space))) {
@@ -109,8 +109,11 @@ export class CallChooser {
     for (const bound of variables) {
       const { variable, resource } = bound;
       if ("texture" in resource) traits.push(resource.texture.width, resource.texture.height);
-      if (variable.space === "uniform") addWords(variable, bytesOf(bound));
-      else if ("buffer" in resource) traits.push(resource.size);
+      if (variable.space === "uniform") {
+        const bytes = bytesOf(bound);
+        this.isUnforeseeable ||= !bytes;
+        addWords(variable, bytes);
+      } else if ("buffer" in resource) traits.push(resource.size);
     }
     if (this.#immediate) addWords(this.#immediate, immediates);
     return traits;
@@ -119,7 +122,7 @@ export class CallChooser {
   /** Whether to copy the kernel's `count`th call, which seems to have these traits. */
   wants(traits: readonly number[], count: number): boolean {
     const isExact = this.#spent.copies < BUDGET.copies && this.#spent.bytes < BUDGET.bytes;
-    const isBlind = this.#isUnforeseeable || Number.isNaN(traits[0]);
+    const isBlind = this.isUnforeseeable || Number.isNaN(traits[0]);
     if (isBlind && (isExact || (count & count - 1) === 0)) return true;
     if (this.#declined?.every((it, index) => it === traits[index])) return false;
     const isWanted = this.#copied.wants(traits, isExact);
@@ -140,7 +143,7 @@ export class CallChooser {
     seeming: readonly number[],
     bytes: number,
   ): number | undefined {
-    this.#isUnforeseeable ||= traits.join() !== seeming.join();
+    this.isUnforeseeable ||= traits.join() !== seeming.join();
     return this.#kept.wants(traits, true) ? this.#kept.add(traits, bytes) : undefined;
   }
 }

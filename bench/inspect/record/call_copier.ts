@@ -1,5 +1,5 @@
 import type { CallEntry } from "../recording.ts";
-import type { BoundCall, BoundVariable } from "./bound_call.ts";
+import { type BoundCall, type BoundVariable, isRange } from "./bound_call.ts";
 import { CallCopy } from "./call_copy.ts";
 import { callerOf } from "./caller.ts";
 import type { SplitPass } from "./compute_pass.ts";
@@ -20,6 +20,8 @@ export interface ChosenCall extends Pick<CallEntry, "call" | "caller"> {
   immediates?: Uint8Array;
   /** Those that it seemed to have. */
   traits: number[];
+  /** The host's writes to uniforms before it was encoded. */
+  writes: number;
 }
 
 /** Copies the calls that each kernel's chooser wants, within one device's limits on memory. */
@@ -36,7 +38,7 @@ export class CallCopier {
   /** What the host last wrote to a uniform. */
   readonly #mirrored = ({ resource }: BoundVariable): Uint8Array | undefined => {
     const { buffer, offset } = resource as BoundRange;
-    return this.#resources.mirrors.get(buffer)?.subarray(offset);
+    return this.#resources.mirrors.get(buffer)?.bytes.subarray(offset);
   };
 
   /** Arranges for a call to be copied, if it may be one of those that are checked. */
@@ -63,16 +65,22 @@ export class CallCopier {
     if (counts.unrecorded === POSTPONED) delete counts.unrecorded;
     this.#bytes.pending += copy.bytes;
     chooser.copy(traits, copy.bytes);
-    return { kernel, bound, copy, immediates, traits, call, caller: callerOf(method) };
+    // Calls like it are now declined, so the kernel must not pass if this one is never submitted.
+    counts.unread++;
+    const { writes } = this.#resources;
+    return { kernel, bound, copy, immediates, traits, writes, call, caller: callerOf(method) };
   }
 
   /** Reads a submitted call's copies, and saves them in a slot if they prove to be wanted. */
   async keep(
-    { kernel, bound, copy, immediates, traits, ...facts }: ChosenCall,
+    { kernel, bound, copy, immediates, traits, writes, ...facts }: ChosenCall,
     save: (slot: number, entry: CallEntry) => void,
   ): Promise<void> {
     const { chooser, counts, slotBytes } = kernel;
-    counts.unread++;
+    // Even if this write changed nothing, a later call's may.
+    chooser.isUnforeseeable ||= bound.variables.filter(isRange).some(({ variable, resource }) =>
+      variable.space === "uniform" && this.#resources.isWrittenSince(writes, resource)
+    );
     try {
       const { grid, bindings, ...data } = await copy.read();
       const uniformOf = ({ variable }: BoundVariable): Uint8Array =>

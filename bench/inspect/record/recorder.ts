@@ -106,6 +106,7 @@ export class Recorder {
   #follow(encoder: GPUCommandEncoder): GPUCommandEncoder {
     if (this.#isStopped) return encoder;
     const work: EncodedWork = { calls: [], copies: [] };
+    this.#resources.followCopies(encoder);
     wrap(encoder, "beginComputePass", (begin, descriptor = {}) => {
       const pass = begin(descriptor);
       // The last part of a split pass writes its closing timestamp.

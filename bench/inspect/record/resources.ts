@@ -7,6 +7,9 @@ import { define, wrap } from "./wrap.ts";
 /** A uniform buffer up to this size has a copy on the host, by which calls are told apart. */
 const MOST_MIRRORED_BYTES = 2 ** 20;
 
+/** The usual alignment of uniforms. A write is taken to change the whole of each such block. */
+const BLOCK_BYTES = 256;
+
 const MAPPABLE = 0x1 | 0x2;
 const INDIRECT = 0x100;
 const TRANSIENT_ATTACHMENT = 0x20;
@@ -33,12 +36,21 @@ export interface GroupContents {
   dynamic: readonly number[];
 }
 
+/** The host's copy of a uniform buffer. */
+interface Mirror {
+  bytes: Uint8Array;
+  /** The number of the last write to each block. */
+  writes: number[];
+}
+
 /** What one device has made. */
 export class Resources {
   readonly shaders = new WeakMap<GPUComputePipeline, () => Shader>();
   readonly groups = new WeakMap<GPUBindGroup, GroupContents>();
-  /** What the host last wrote to each uniform buffer. */
-  readonly mirrors = new WeakMap<GPUBuffer, Uint8Array>();
+  /** What the host last wrote to each uniform buffer. One that the GPU writes has none. */
+  readonly mirrors = new WeakMap<GPUBuffer, Mirror>();
+  /** How often the host has written to those. */
+  writes = 0;
   readonly #wholes = new WeakMap<object, BoundResource>();
 
   /** `settled` resolves once the recorder has read what it needs of the work submitted so far. */
@@ -47,6 +59,25 @@ export class Resources {
     this.#followTextures(device);
     this.#followPipelines(device);
     this.#followGroups(device);
+  }
+
+  /** Whether the host has written to a uniform since `writes` had this value. */
+  isWrittenSince(writes: number, { buffer, offset, size }: BoundRange): boolean {
+    const blocks = this.mirrors.get(buffer)?.writes.slice(...blocksOf(offset, size)) ?? [];
+    return blocks.some((it) => it > writes);
+  }
+
+  /** Notes which buffers an encoder's copies write. */
+  followCopies(encoder: GPUCommandEncoder): void {
+    wrap(encoder, "copyBufferToBuffer", (copy, ...args) => {
+      // The offsets may be left out.
+      this.mirrors.delete(args.findLast((it) => typeof it === "object") as GPUBuffer);
+      copy(...args);
+    });
+    wrap(encoder, "clearBuffer", (clear, ...args) => {
+      this.mirrors.delete(args[0]);
+      clear(...args);
+    });
   }
 
   #followBuffers(device: GPUDevice, settled: () => Promise<void>): void {
@@ -74,16 +105,17 @@ export class Resources {
       write(...args);
       const [buffer, at, source, from = 0, count = Infinity] = args;
       const mirror = this.mirrors.get(buffer);
-      if (!mirror || at > mirror.length) return;
+      if (!mirror || at > mirror.bytes.length) return;
       const unit = (source as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
       const bytes = bytesIn(source).subarray(from * unit, (from + count) * unit);
-      mirror.set(bytes.subarray(0, mirror.length - at), at);
+      mirror.bytes.set(bytes.subarray(0, mirror.bytes.length - at), at);
+      mirror.writes.fill(++this.writes, ...blocksOf(at, bytes.length));
     });
   }
 
   #mirror(buffer: GPUBuffer, { size, mappedAtCreation }: GPUBufferDescriptor): void {
     const mirror = new Uint8Array(size);
-    this.mirrors.set(buffer, mirror);
+    this.mirrors.set(buffer, { bytes: mirror, writes: Array(blocksOf(0, size)[1]).fill(0) });
     if (!mappedAtCreation) return;
     const ranges: [ArrayBuffer, number][] = [];
     wrap(buffer, "getMappedRange", (get, ...args) => {
@@ -174,6 +206,10 @@ export class Resources {
     const { buffer, offset = 0, size = buffer.size - offset } = resource;
     return this.#wholes.has(buffer) ? { buffer, offset, size } : undefined;
   }
+}
+
+function blocksOf(offset: number, size: number): [start: number, end: number] {
+  return [Math.floor(offset / BLOCK_BYTES), Math.ceil((offset + size) / BLOCK_BYTES)];
 }
 
 /** The bytes of a buffer or of a view, not copied. */

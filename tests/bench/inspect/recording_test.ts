@@ -235,3 +235,34 @@ Deno.test("outputs that the CPU does not give are a mismatch", async () => {
   assert.match(findings![0].message, /^y\[3\] is 5 on the GPU, but 2 on the CPU/);
   device.destroy();
 });
+
+Deno.test("a uniform that seems never to change hides no faulty call", async () => {
+  const { device, buffer, kernel, submit, finish } = await program();
+  const code = shader(`@group(0) @binding(0) var<uniform> at: f32; ${Y}`, "y[u32(at) + i] = 1.0;");
+  const [copied, late, stepped, dropped] = ["copied", "late", "stepped", "dropped"].map((name) => {
+    const [run, at] = [kernel(name, `${code}// ${name}`), buffer([0], UNIFORM | STORAGE)];
+    const resources = [at, buffer([0, 0, 0, 0])];
+    return {
+      at,
+      call: (pass: GPUComputePassEncoder) => run(pass, resources),
+      write: (value: number) => device.queue.writeBuffer(at, 0, Float32Array.of(value)),
+    };
+  });
+  const step = kernel("step", shader(Y, "if i == 0 { y[0] += 1.0; }"));
+  for (const value of [0, 1]) {
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(buffer([value], COPY_SRC), 0, copied.at, 0, 4);
+    device.queue.submit([encoder.finish()]);
+    dropped.write(value);
+    if (value) dropped.call(device.createCommandEncoder().beginComputePass());
+    submit((pass) => {
+      for (const it of [copied, late, stepped, dropped]) it.call(pass);
+      step(pass, [undefined, stepped.at]);
+      late.write(value);
+    });
+  }
+  assert.deepEqual((await finish()).summary, {
+    ...{ copied: STRAY, late: STRAY, stepped: STRAY },
+    ...{ dropped: "unchecked", step: "pass" },
+  });
+});
