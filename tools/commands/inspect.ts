@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { type AcceptedFinding, acceptedText, parseAccepted } from "../../bench/inspect/accepted.ts";
 import { judgeRecording } from "../../bench/inspect/inspection.ts";
@@ -71,7 +72,8 @@ async function record(
     return await recordPage(command[0], { filters, seconds, show });
   }
   if (seconds !== undefined || show) throw new InputError("--duration and --show are for a page");
-  const { path: folder } = owner.use(new TemporaryFolder());
+  // TMPDIR may be relative, and the program may change its folder.
+  const folder = resolve(owner.use(new TemporaryFolder()).path);
   const quiet = Boolean(json || csv || isStdout(output));
   return await recordProgram(command, { folder, filters, quiet });
 }

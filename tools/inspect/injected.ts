@@ -27,6 +27,11 @@ const PIECE_BYTES = 2 ** 22;
 const { filters, folder } = kgaugeSettings;
 const recorders: Recorder[] = [];
 
+/** Tells this thread from others. A process may have seeded its random numbers, so it draws none. */
+const thread = folder
+  ? `${process.pid}-${Date.now()}-${process.hrtime.bigint()}`
+  : crypto.getRandomValues(new BigUint64Array(1))[0];
+
 function toFolder(key: string, parts: readonly Uint8Array[]): void {
   const fs = process.getBuiltinModule("node:fs");
   const file = fs.openSync(`${folder}/${key}.entry`, "w");
@@ -63,7 +68,7 @@ function recordDevicesOf(gpu: GPU, runtime: RuntimeName): GPU {
     if (!adapter) return adapter;
     wrap(adapter, "requestDevice", async (request, ...descriptor) => {
       const device = await request(...descriptor);
-      recorders.push(new Recorder(device, { set }, filters));
+      recorders.push(new Recorder(device, { set }, filters, `${thread}-${recorders.length}`));
       return device;
     });
     return adapter;
@@ -91,8 +96,16 @@ function recordDenoWorkers(): void {
   const moduleOf = (code: string): URL =>
     new URL(`data:text/javascript,${encodeURIComponent(code)}`);
   const script = `(${kgaugeInject})(${JSON.stringify(kgaugeSettings)});`;
-  const afterScript = ({ href }: URL): URL =>
-    moduleOf([moduleOf(script).href, href].map((it) => `import ${JSON.stringify(it)};`).join(""));
+  const importOf = ({ href }: URL): string => `import ${JSON.stringify(href)};`;
+  const afterScript = (address: URL): URL => {
+    const first = importOf(moduleOf(script));
+    // A program may revoke a blob's address before the worker could import it.
+    const blob = process.getBuiltinModule("node:buffer").resolveObjectURL(address.href) as Blob;
+    if (!blob) return moduleOf(first + importOf(address));
+    const joined = URL.createObjectURL(new Blob([first, blob], { type: blob.type }));
+    queueMicrotask(() => URL.revokeObjectURL(joined));
+    return new URL(joined);
+  };
   globalThis.Worker = class extends Worker {
     constructor(module: string | URL, options?: WorkerOptions) {
       super(afterScript(new URL(module, globalThis.location?.href)), options);

@@ -1,7 +1,7 @@
 const MOST_FRAMES = 64;
 
 /** A frame's file, line and column, in V8's stacks and in Firefox's and Safari's. */
-const PLACE = /(?:\(|@|at (?:async )?)((?:[a-z]+:\/\/|\/|[A-Z]:\\)[^()]*:\d+:\d+)\)?$/;
+const PLACE = /(?:\(|@|at (?:async )?)((?:[a-z]+:\/\/|\/|[A-Z]:\\).*:\d+:\d+)\)?$/;
 
 /** The place that called `method`: in the user's own code if that is on the stack at all. */
 export function callerOf(method: object): string | undefined {
@@ -14,7 +14,14 @@ export function callerOf(method: object): string | undefined {
   errors.stackTraceLimit = MOST_FRAMES;
   errors.captureStackTrace?.(holder, method);
   errors.stackTraceLimit = usual;
-  const places = String(holder.stack).split("\n").flatMap((it) => PLACE.exec(it)?.[1] ?? []);
+  // The place of code that was evaluated is within its text, and so in no file.
+  const places = String(holder.stack).split("\n").filter((it) => !it.includes("(eval at "))
+    .flatMap((it) => PLACE.exec(it)?.[1] ?? []);
   const place = places.find((it) => !/[\\/](node_modules|npm)[\\/]/.test(it)) ?? places[0];
-  return place?.replace(/^file:\/\//, "");
+  if (!place?.startsWith("file://")) return place;
+  try {
+    return decodeURIComponent(place.slice("file://".length));
+  } catch {
+    return place;
+  }
 }

@@ -32,7 +32,7 @@ interface EncodedWork {
 }
 
 export class Recorder {
-  readonly #id = Math.random().toString(36).slice(2);
+  readonly #id: string;
   readonly #device: GPUDevice;
   readonly #raw: RawDevice;
   readonly #sink: RecordingSink;
@@ -53,8 +53,12 @@ export class Recorder {
   #savedAt = 0;
   #isStopped = false;
 
-  /** With `filters`, it records only kernels whose label or entry point contains one of them. */
-  constructor(device: GPUDevice, sink: RecordingSink, filters: readonly string[] = []) {
+  /**
+   * With `filters`, it records only kernels whose label or entry point contains one of them.
+   * Recorders that share a sink need an `id` each, with no dot or space in it.
+   */
+  constructor(device: GPUDevice, sink: RecordingSink, filters: readonly string[] = [], id = "0") {
+    this.#id = id;
     this.#device = device;
     this.#raw = rawDeviceOf(device);
     this.#sink = sink;

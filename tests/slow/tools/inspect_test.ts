@@ -5,10 +5,12 @@ import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
 const EXAMPLE = Deno.readTextFileSync(`${ROOT}examples/inspect/brighten.mjs`);
 const MENDED = EXAMPLE.replace("  pixels[id.x] =", "if id.x >= 1000u { return; } $&");
 
+const TMPDIR = "relative tmp";
+
 /** A folder with `app.mjs`, and a temporary folder of its own, which must end up empty. */
 function project(app: string) {
   const folder = temporaryFolder();
-  Deno.mkdirSync(`${folder.path}/tmp`);
+  Deno.mkdirSync(`${folder.path}/${TMPDIR}`);
   const write = (name: string, text: string) =>
     Deno.writeTextFileSync(`${folder.path}/${name}`, text);
   write("app.mjs", app);
@@ -16,14 +18,14 @@ function project(app: string) {
     new Deno.Command(Deno.execPath(), {
       args: ["run", "-qP", "--allow-run", "-c", `${ROOT}deno.json`, `${ROOT}tools/cli.ts`, ...args],
       cwd: folder.path,
-      env: { TMPDIR: `${folder.path}/tmp`, NO_COLOR: "1" },
+      env: { TMPDIR, NO_COLOR: "1" },
       stdin: "null",
       stdout: "piped",
       stderr: "piped",
     }).spawn();
   const kgauge = async (...args: string[]) => {
     const outcome = await outcomeOf(start(...args));
-    assert.deepEqual([...Deno.readDirSync(`${folder.path}/tmp`)], []);
+    assert.deepEqual([...Deno.readDirSync(`${folder.path}/${TMPDIR}`)], []);
     return outcome;
   };
   const inspect = (...flags: string[]) =>
@@ -122,11 +124,26 @@ Deno.test("workers' devices are recorded with the main thread's", async () => {
     import * as threads from "node:worker_threads";
     const worker = new URL("worker.mjs", import.meta.url);
     new Worker(worker, { type: "module" });
-    new threads.Worker(worker);`,
+    new threads.Worker(worker);
+    const blob = new Blob([Deno.readTextFileSync(worker)], { type: "text/javascript" });
+    const address = URL.createObjectURL(blob);
+    new Worker(address, { type: "module" });
+    URL.revokeObjectURL(address);`,
   );
   it.write("worker.mjs", `${MENDED}\nglobalThis.close?.();`);
   const { stdout, stderr } = await it.inspect("--no-time", "--json");
-  assert.deepEqual(countsOf(stdout), [["pass", 30]], stderr);
+  assert.deepEqual(countsOf(stdout), [["pass", 40]], stderr);
+});
+
+Deno.test("a program keeps its seeded numbers, and is named by its path wherever it runs", async () => {
+  using it = project("");
+  const name = "my app (é).mjs";
+  it.write(name, `Deno.chdir("/");${EXAMPLE}\nconsole.log(Math.random(), crypto.randomUUID());`);
+  const args = ["run", "-R", "--seed", "1", name];
+  const alone = await new Deno.Command(Deno.execPath(), { args, cwd: it.path }).output();
+  const { stdout } = await it.kgauge("inspect", "--no-time", "--", Deno.execPath(), ...args);
+  assert.equal(stdout.split("\n")[0], new TextDecoder().decode(alone.stdout).trim());
+  assert.ok(stdout.includes(`${name}:24:`), stdout);
 });
 
 Deno.test("Ctrl-C ends the program, and its kernels are still judged", async () => {
