@@ -9,7 +9,6 @@ import { suiteOf } from "../../../tools/page/app/draft_suite.ts";
 import { withFieldNames } from "../../../tools/page/app/field_names.ts";
 import { ownShaderOf, referenceOutline } from "../../../tools/page/app/own_shader.ts";
 import { headline, obstacleTo } from "../../../tools/page/app/verdict.ts";
-import { sourceOf } from "../../../tools/report/html/markup.ts";
 import { runOf } from "../../fixtures/results/runs.ts";
 
 const DRAFT: Draft = {
@@ -98,19 +97,16 @@ Deno.test("the verdict is green only where there is nothing to add", () => {
     status: "pass",
     sanitized: { workgroups: 4, of: 4 },
   };
-  const said = (more: Partial<Result>) => sourceOf(headline(runOf([right, { ...right, ...more }])));
+  const said = (more: Partial<Result>) => headline(runOf([right, { ...right, ...more }])).source;
   const finding = { kind: "limits", message: "" } as const;
   assert.match(
     said({ findings: [{ ...finding, severity: "note" }] }),
     /pass">✓ Verified on 2 of 2/,
   );
-  const sampled = { ...right, sanitized: { workgroups: 1, of: 4 } };
-  assert.match(said(sampled), /✓ Verified on 2 of 2.*ran 1 of them whole, and a sample/);
-  assert.match(sourceOf(headline(runOf([sampled]))), /⚠ Right answers.*only partly sanitized/);
   const doubts: [Partial<Result>, RegExp][] = [
     [{ findings: [{ ...finding, severity: "warning" }] }, /with warnings/],
     [{ excused: ["a miss"] }, /with warnings/],
-    [{ sanitized: { workgroups: 1, of: 4, reason: "too deep" } }, /only partly sanitized/],
+    [{ sanitized: { workgroups: 1, of: 4 } }, /only partly sanitized/],
     [{ sanitized: undefined }, /only partly sanitized/],
     [{ status: "bypassed" }, /1 of 2 shapes, 1 not run/],
   ];

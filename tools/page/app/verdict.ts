@@ -59,26 +59,20 @@ function countsFold(yours: Result, run: Results): Markup {
   );
 }
 
-/** It is green only if there is nothing to add. Large shapes may be sampled if another ran whole. */
-export function headline(run: Results): Content {
+/** It is green only if there is nothing to add. */
+export function headline(run: Results): Markup {
   const yours = run.results.filter(isYours);
   const count = (status: string): number => yours.filter((it) => it.status === status).length;
   const of = `of ${counted(yours.length, "shape")}`;
   if (count("fail") > 0) return box("p", "headline fail", `✗ Failed on ${count("fail")} ${of}`);
   if (run.interrupted) return box("p", "headline", `${count("pass")} right so far`);
-  const whole = yours.filter((it) => it.status !== "bypassed" && !isPartlySanitized(it)).length;
-  const sampled = yours.filter(isSampled).length;
   const doubts = [
     yours.some(hasWarning) && "with warnings",
-    yours.filter(isPartlySanitized).length > (whole > 0 ? sampled : 0) && "only partly sanitized",
+    yours.some(isPartlySanitized) && "only partly sanitized",
     count("bypassed") > 0 && `${count("bypassed")} not run`,
   ].filter(Boolean);
   if (count("pass") === yours.length && doubts.length === 0) {
-    return [
-      box("p", "headline pass", `✓ Verified on ${count("pass")} ${of}`),
-      sampled > 0 &&
-      box("p", "", `The sanitizer ran ${whole} of them whole, and a sample of the rest.`),
-    ];
+    return box("p", "headline pass", `✓ Verified on ${count("pass")} ${of}`);
   }
   const claim = count("pass") > 0
     ? `Right answers on ${count("pass")} ${of}`
