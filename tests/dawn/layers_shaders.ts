@@ -10,13 +10,9 @@ export function registerTests(validator: Validator) {
   validator.test("layers: each case's own launch", EVERY_PROFILE, () => {
     const long = ROW_NAMES.map((name) => layerCase(name, [2, 20_000], "f32"));
     const split = layerCase("attention", [1, 1, 20_000, 16], "f32");
-    for (
-      const { variants } of [
-        ...layers.cases.filter(({ group }) => group === "small"),
-        ...long,
-        split,
-      ]
-    ) {
+    const small = layers.cases.filter(({ group }) => group === "small");
+    const products = [[1, 515, 29], [4096, 64, 4096]].map((it) => layerCase("matmul", it, "f32"));
+    for (const { variants } of [...small, ...long, split, ...products]) {
       for (const planner of Object.values(variants)) validator.plan(planner);
     }
   });
