@@ -1,7 +1,5 @@
-import { call } from "../runtime/plan/call.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Tensor } from "../runtime/tensor/gpu.ts";
-import type { Activation, Coefficients } from "./element_function.ts";
+import { callPlanner, type DType, type Tensor } from "../runtime/mod.ts";
+import type { Coefficients } from "./element_function.ts";
 import { type ActivationSettings, planActivation } from "./plan_activation.ts";
 
 export interface ActivationOptions<D extends DType = DType> extends ActivationSettings {
@@ -9,22 +7,9 @@ export interface ActivationOptions<D extends DType = DType> extends ActivationSe
   out?: Tensor<D>;
 }
 
-function activate<D extends DType>(
-  operation: Activation,
-  x: Tensor<D>,
-  { out, slope, alpha, variant, launch }: ActivationOptions<D> & Coefficients,
-): Tensor<D> {
-  return call({
-    settings: [operation, slope, alpha, variant, launch],
-    inputs: { x },
-    outputs: { y: out },
-    plan: (gpu) => planActivation(gpu, { operation, x, y: out, slope, alpha, variant, launch }),
-  }).y as Tensor<D>;
-}
-
 /** max(x, 0). */
 export function relu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
-  return activate("relu", x, options);
+  return callPlanner(planActivation, "relu", { x }, options);
 }
 
 /**
@@ -44,7 +29,7 @@ export function leakyRelu<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> & Pick<Coefficients, "slope"> = {},
 ): Tensor<D> {
-  return activate("leaky-relu", x, options);
+  return callPlanner(planActivation, "leaky-relu", { x }, options);
 }
 
 /** x where x > 0, else alpha·(eˣ − 1). */
@@ -52,7 +37,7 @@ export function elu<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> & Pick<Coefficients, "alpha"> = {},
 ): Tensor<D> {
-  return activate("elu", x, options);
+  return callPlanner(planActivation, "elu", { x }, options);
 }
 
 /** 1 / (1 + e⁻ˣ). */
@@ -60,17 +45,17 @@ export function sigmoid<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> = {},
 ): Tensor<D> {
-  return activate("sigmoid", x, options);
+  return callPlanner(planActivation, "sigmoid", { x }, options);
 }
 
 /** x·sigmoid(x). */
 export function silu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
-  return activate("silu", x, options);
+  return callPlanner(planActivation, "silu", { x }, options);
 }
 
 /** GELU in its tanh form: x·(1 + tanh(√(2/π)·(x + 0.044715·x³))) / 2. */
 export function gelu<D extends DType>(x: Tensor<D>, options: ActivationOptions<D> = {}): Tensor<D> {
-  return activate("gelu", x, options);
+  return callPlanner(planActivation, "gelu", { x }, options);
 }
 
 /** GELU in its exact form: x·(1 + erf(x/√2)) / 2. */
@@ -78,5 +63,5 @@ export function geluErf<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> = {},
 ): Tensor<D> {
-  return activate("gelu-erf", x, options);
+  return callPlanner(planActivation, "gelu-erf", { x }, options);
 }

@@ -1,24 +1,9 @@
-import { call } from "../runtime/plan/call.ts";
-import type { Tensor } from "../runtime/tensor/gpu.ts";
-import { type Comparison, type ComparisonSettings, planComparison } from "./plan_comparison.ts";
+import { callPlanner, type Tensor } from "../runtime/mod.ts";
+import { type ComparisonSettings, planComparison } from "./plan_comparison.ts";
 
 export interface ComparisonOptions extends ComparisonSettings {
   /** Receives the result, and is returned. It may be any view that does not overlap itself. */
   out?: Tensor<"bool">;
-}
-
-function compare(
-  operation: Comparison,
-  a: Tensor,
-  b: Tensor,
-  { out, variant, launch }: ComparisonOptions,
-): Tensor<"bool"> {
-  return call({
-    settings: [operation, variant, launch],
-    inputs: { a, b },
-    outputs: { y: out },
-    plan: (gpu) => planComparison(gpu, { operation, a, b, y: out, variant, launch }),
-  }).y as Tensor<"bool">;
 }
 
 /**
@@ -36,30 +21,30 @@ function compare(
  * ```
  */
 export function eq(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("eq", a, b, options);
+  return callPlanner(planComparison, "eq", { a, b }, options);
 }
 
 /** a ≠ b, which is true where either is NaN. */
 export function ne(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("ne", a, b, options);
+  return callPlanner(planComparison, "ne", { a, b }, options);
 }
 
 /** a < b. */
 export function lt(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("lt", a, b, options);
+  return callPlanner(planComparison, "lt", { a, b }, options);
 }
 
 /** a ≤ b. */
 export function le(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("le", a, b, options);
+  return callPlanner(planComparison, "le", { a, b }, options);
 }
 
 /** a > b. */
 export function gt(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("gt", a, b, options);
+  return callPlanner(planComparison, "gt", { a, b }, options);
 }
 
 /** a ≥ b. */
 export function ge(a: Tensor, b: Tensor, options: ComparisonOptions = {}): Tensor<"bool"> {
-  return compare("ge", a, b, options);
+  return callPlanner(planComparison, "ge", { a, b }, options);
 }

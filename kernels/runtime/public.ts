@@ -16,7 +16,7 @@ export { copy, type CopyDescriptor, planCopy } from "./elementwise/copy.ts";
 export type { ElementFunction } from "./elementwise/element_function.ts";
 export { elementwiseProgram } from "./elementwise/elementwise_program.ts";
 export type { ElementwiseOptions } from "./elementwise/strided.ts";
-export { type Call, call } from "./plan/call.ts";
+export { call, type LibraryCall } from "./plan/call.ts";
 export { compose, type Constants, uniformWords } from "./plan/compose.ts";
 export type { ExportedDispatch, ExportedUniform } from "./plan/export_dispatch.ts";
 export {

@@ -1,4 +1,4 @@
-import { call } from "../plan/call.ts";
+import { callPlanner } from "../plan/call.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { copyProgram } from "./copy_program.ts";
 import { expectLayout } from "../tensor/expect_layout.ts";
@@ -42,10 +42,5 @@ export function planCopy(gpu: Gpu, descriptor: CopyDescriptor): Plan {
  * ```
  */
 export function copy<D extends DType>(x: Tensor<D>, options: { out?: Tensor<D> } = {}): Tensor<D> {
-  return call({
-    settings: ["copy"],
-    inputs: { x },
-    outputs: { y: options.out },
-    plan: (gpu) => planCopy(gpu, { x, y: options.out }),
-  }).y as Tensor<D>;
+  return callPlanner(planCopy, "copy", { x }, options);
 }

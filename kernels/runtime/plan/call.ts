@@ -1,10 +1,12 @@
+// What a library function does: find its plan, allocate its outputs, and queue it.
+
+import type { DType } from "../tensor/dtype.ts";
+import { assertTensor, type Gpu, Tensor } from "../tensor/gpu.ts";
 import { byteSpan } from "../tensor/layout.ts";
 import type { Plan, Tensors } from "./plan.ts";
-import { PlanCache } from "./plan_cache.ts";
-import { assertTensor, type Gpu, Tensor } from "../tensor/gpu.ts";
 
 /** One use of a library function. */
-export interface Call {
+export interface LibraryCall {
   /** The operation and every option that shapes its plan. */
   settings: readonly unknown[];
   inputs: Tensors;
@@ -14,37 +16,51 @@ export interface Call {
   plan(gpu: Gpu): Plan;
 }
 
-const caches = new WeakMap<Gpu, PlanCache>();
+const MOST_PLANS = 256;
+const MOST_BYTES = 256 * 2 ** 20;
+
+/** Each `Gpu`'s plans, the least recently used first. */
+const caches = new WeakMap<Gpu, Map<string, Plan>>();
+
+function cachedPlan(gpu: Gpu, key: string, create: LibraryCall["plan"]): Plan {
+  let plans = caches.get(gpu);
+  if (!plans) caches.set(gpu, plans = new Map());
+  const plan = plans.get(key) ?? create(gpu);
+  if (!plans.delete(key)) {
+    let bytes = [plan, ...plans.values()].reduce((sum, it) => sum + it.heldBytes, 0);
+    for (const [oldKey, oldest] of plans) {
+      if (plans.size < MOST_PLANS && bytes <= MOST_BYTES) break;
+      bytes -= oldest.heldBytes;
+      oldest.dispose();
+      plans.delete(oldKey);
+    }
+  }
+  plans.set(key, plan);
+  return plan;
+}
 
 function spell(setting: unknown): string {
   return typeof setting === "number" ? String(setting) : JSON.stringify(setting) ?? "";
 }
 
 /** Queues an operation through its cached plan, and returns all its outputs. */
-export function call({ settings, inputs, outputs, plan: create }: Call): Tensors {
+export function call({ settings, inputs, outputs, plan: create }: LibraryCall): Tensors {
   const tensors: Record<string, Tensor> = { ...inputs };
   for (const name in outputs) if (outputs[name] !== undefined) tensors[name] = outputs[name];
   let key = settings.map(spell).join();
   for (const name in tensors) {
-    const tensor = tensors[name];
-    assertTensor(name, tensor);
-    key += `|${name} ${tensor.signature}`;
+    assertTensor(name, tensors[name]);
+    key += `|${name} ${tensors[name].signature}`;
   }
   const { gpu } = Object.values(inputs)[0];
-  let plans = caches.get(gpu);
-  if (!plans) caches.set(gpu, plans = new PlanCache());
-  const plan = plans.get(key, () => create(gpu));
+  const plan = cachedPlan(gpu, key, create);
 
+  const { allocator } = gpu.context;
   const results: Record<string, Tensor> = {};
   try {
     for (const name in plan.outputs) {
       const layout = plan.outputs[name];
-      tensors[name] ??= new Tensor(
-        gpu,
-        gpu.context.allocator.recycle(byteSpan(layout).end),
-        layout,
-        true,
-      );
+      tensors[name] ??= new Tensor(gpu, allocator.recycle(byteSpan(layout).end), layout, true);
       results[name] = tensors[name];
     }
     plan.run(tensors);
@@ -53,4 +69,19 @@ export function call({ settings, inputs, outputs, plan: create }: Call): Tensors
     throw error;
   }
   return results;
+}
+
+/** Calls an operation whose one output is `y`. Its planner gets the tensors and all the options. */
+export function callPlanner<Descriptor, D extends DType>(
+  planner: (gpu: Gpu, descriptor: Descriptor) => Plan,
+  operation: string,
+  inputs: Tensors,
+  { out, ...settings }: { out?: Tensor<D> },
+): Tensor<D> {
+  return call({
+    settings: [operation, settings],
+    inputs,
+    outputs: { y: out },
+    plan: (gpu) => planner(gpu, { ...settings, ...inputs, operation, y: out } as Descriptor),
+  }).y as Tensor<D>;
 }
