@@ -11,13 +11,17 @@ type Contents = string | Uint8Array | ReadableStream<Uint8Array>;
 
 const BLANK_BYTES = 8;
 
-/** Where an output goes. */
-export interface Destination {
-  /** A file, or 1 for stdout. */
-  target: string | 1;
-  /** Present for a plain file, which is first written here. */
-  temporary?: { path: string; mode?: number; inPlace: boolean };
+/** A plain file, which is first written at `temporary`. */
+interface PlainFile {
+  target: string;
+  temporary: string;
+  mode?: number;
+  /** Whether to copy over it, since a rename would part it from its hard links or its owner. */
+  inPlace: boolean;
 }
+
+/** Where an output goes: to a plain file, or directly to a pipe, a device, or 1 for stdout. */
+export type Destination = PlainFile | { target: string | 1; temporary?: undefined };
 
 /** Says what a file holds that replacing it would lose, if anything. */
 export type LossCheck = (path: string) => Promise<string | undefined>;
@@ -70,9 +74,8 @@ export function destinationOf(path: string): Promise<Destination> {
     Deno.createSync(temporary).close();
     const { uid, gid } = Deno.statSync(temporary);
     Deno.removeSync(temporary);
-    // A rename would part the file from its hard links, or from its owner.
     const inPlace = old !== undefined && (old.nlink! > 1 || old.uid !== uid || old.gid !== gid);
-    return { target, temporary: { path: temporary, mode, inPlace } };
+    return { target, temporary, mode, inPlace };
   });
 }
 
@@ -92,7 +95,7 @@ export async function assertDistinct(outputs: readonly (string | undefined)[]): 
   const earlier: string[] = [];
   for (const path of outputs.filter((it) => it !== undefined)) {
     const { target, temporary } = await destinationOf(path);
-    if (target === 1 || !temporary) continue;
+    if (temporary === undefined) continue;
     for (const other of earlier) {
       if (other !== target && !await isSameFile(other, target)) continue;
       throw new InputError(`cannot write ${path}: two outputs name this file; give each its own`);
@@ -132,28 +135,44 @@ export async function assertOutput(
   );
 }
 
+function putInPlace({ temporary, target, inPlace }: PlainFile): void {
+  if (inPlace) Deno.copyFileSync(temporary, target);
+  else Deno.renameSync(temporary, target);
+}
+
+/** Replaces a file before anything else can run. A failure is left for `replaceFile` to report. */
+export function tryReplaceNow(file: PlainFile, text: string): void {
+  try {
+    Deno.writeTextFileSync(file.temporary, text, { mode: file.mode });
+    putInPlace(file);
+  } catch {
+    // The old file is still whole.
+  } finally {
+    rmSync(file.temporary, { force: true });
+  }
+}
+
 /**
  * Writes an output, through links and pipes. A plain file keeps its mode, and is replaced only once
  * all is written: after a failure or a signal, the old one stays as it was.
  */
 export async function replaceFile(path: string, contents: Contents): Promise<void> {
   const data = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
-  const { target, temporary } = await destinationOf(path);
-  if (target === 1) {
+  const file = await destinationOf(path);
+  if (file.target === 1) {
     for await (const bytes of data instanceof Uint8Array ? [data] : data) writeStdout(bytes);
     return;
   }
   await withFileErrors(`write ${path}`, async () => {
-    if (!temporary) return await Deno.writeFile(target, data, { create: false });
+    if (file.temporary === undefined) return await Deno.writeFile(path, data, { create: false });
     await listening();
-    const discard = (): void => rmSync(temporary.path, { force: true });
+    const discard = (): void => rmSync(file.temporary, { force: true });
     using guards = new DisposableStack();
     guards.use(beforeExit(discard));
     guards.defer(discard);
     // Made at once, since a write on another thread could otherwise make it after `discard`.
-    Deno.writeFileSync(temporary.path, new Uint8Array(), { mode: temporary.mode });
-    await Deno.writeFile(temporary.path, data, { create: false });
-    if (temporary.inPlace) Deno.copyFileSync(temporary.path, target);
-    else Deno.renameSync(temporary.path, target);
+    Deno.writeFileSync(file.temporary, new Uint8Array(), { mode: file.mode });
+    await Deno.writeFile(file.temporary, data, { create: false });
+    putInPlace(file);
   });
 }

@@ -5,15 +5,21 @@
  * @module
  */
 
+import type { Command } from "commander";
 import type { Result, Results } from "../bench/results/results.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
-import { saveCheckpoint } from "./checkpoint.ts";
-import { causeOf, EXIT, reportFailure } from "./exit_status.ts";
-import { assertOutput, destinationOf, isStdout, replaceFile } from "./files.ts";
+import { EXIT, reportFailure } from "./exit_status.ts";
+import { assertOutput, destinationOf, isStdout, replaceFile, tryReplaceNow } from "./files.ts";
 import { listening, onInterrupt, setPendingOutput, stoppedStatus } from "./interrupt.ts";
-import type { DeviceFlags } from "./open_gpu.ts";
+import { addDeviceFlags } from "./open_gpu.ts";
 import { csvOf } from "./output/csv.ts";
-import { type OutputFlags, type OwnView, renderParts, renderRun } from "./output/emit_results.ts";
+import {
+  addOutputFlags,
+  type OutputFlags,
+  type OwnView,
+  renderParts,
+  renderRun,
+} from "./output/emit_results.ts";
 import { explanationParts } from "./output/explanation.ts";
 import { renderFindings } from "./output/findings.ts";
 import { jsonOf } from "./output/json.ts";
@@ -21,9 +27,17 @@ import { print, printError } from "./output/terminal.ts";
 import { sideBySide } from "./runtimes/side_by_side.ts";
 import { type Attempt, Session, type Work } from "./session.ts";
 
+/** The flags of a command that measures. */
+export type MeasureFlags = Work["flags"] & OutputFlags;
+
+/** Adds the flags that choose the device and the output. `verbose` says what `-v` adds. */
+export function addMeasureFlags(command: Command, verbose?: string): Command {
+  return addOutputFlags(addDeviceFlags(command), verbose);
+}
+
 /** What a command measures, and how it shows that. */
 export type Measurement = Work & {
-  flags: DeviceFlags & OutputFlags;
+  flags: OutputFlags;
   /** The files that it reads, which `-o` must not replace. A tuning file need not be listed. */
   reads?: readonly string[];
   /** For one runtime. Several are shown side by side. */
@@ -53,17 +67,8 @@ function render(measurement: Measurement, attempts: readonly Attempt[]): string 
   const runs = runsOf(attempts);
   if (flags.json || isStdout(flags.output)) return fileOf(measurement, runs).trimEnd();
   if (flags.csv) return csvOf(runs, flags, isList(measurement));
-  if (!isList(measurement)) {
-    return renderRun(runs[0], flags, attempts[0].isSalvaged ? undefined : view?.(runs[0]));
-  }
-  const { table, notes } = sideBySide(
-    attempts.map(({ runtime, run, error }) => ({
-      runtime,
-      run,
-      error: (causeOf(error) as Error | undefined)?.message,
-    })),
-    flags,
-  );
+  if (!isList(measurement)) return renderRun(runs[0], flags, view?.(runs[0]));
+  const { table, notes } = sideBySide(attempts, flags);
   const results = runs.flatMap(({ results }) => results);
   return [
     renderParts([table], flags.markdown),
@@ -73,22 +78,30 @@ function render(measurement: Measurement, attempts: readonly Attempt[]): string 
   ].filter(Boolean).join("\n\n");
 }
 
-/** Runs each runtime, and saves what they give. */
+/**
+ * Runs each runtime. The runs so far are saved before the next job starts, so that no signal, crash
+ * or endless shader can lose them. A pipe can be written only once, so it waits for the end.
+ */
 async function attemptAll(
   measurement: Measurement,
   sessions: readonly Session[],
   signal: AbortSignal,
 ): Promise<Attempt[]> {
-  const { flags: { output, json, tuning }, reads = [] } = measurement;
-  const path = output ?? (json ? "-" : undefined);
-  const destination = path === undefined ? undefined : await destinationOf(path);
+  const { json, output = json ? "-" : undefined } = measurement.flags;
+  const file = output === undefined ? undefined : await destinationOf(output);
   const attempts: Attempt[] = [];
-  const keep = (run: Results): void =>
-    destination &&
-    saveCheckpoint(destination, [...runsOf(attempts), run], (runs) => fileOf(measurement, runs));
+  const saveSoFar = (run: Results): void => {
+    const runs = [...runsOf(attempts), run];
+    // A command that only bypasses may yet be refused, which must not cost a good file.
+    const hasRun = runs.some(({ results }) => results.some(({ status }) => status !== "bypassed"));
+    if (!file || !hasRun) return;
+    const text = fileOf(measurement, runs);
+    if (file.temporary === undefined) setPendingOutput({ target: file.target, text });
+    else tryReplaceNow(file, text);
+  };
   for (const session of sessions) {
     if (signal.aborted) break;
-    attempts.push(await session.attempt(keep));
+    attempts.push(await session.attempt(saveSoFar));
     // The next runtime needs the card's memory. The last closes after printing, as that may block.
     if (!measurement.rounds && !signal.aborted && session !== sessions.at(-1)) {
       session[Symbol.dispose]();
@@ -100,35 +113,36 @@ async function attemptAll(
   if (signal.aborted && runs.length > 0 && runs.length < sessions.length) {
     runs.at(-1)!.interrupted = true;
   }
-  // A run that stopped before its first result must not cost a good file.
-  if (runs.every(({ interrupted, results }) => interrupted && results.length === 0)) {
-    return attempts;
-  }
-  if (output === undefined || isStdout(output)) return attempts;
-  try {
-    await assertOutput(output, [...reads, tuning]);
-    await replaceFile(output, fileOf(measurement, runs));
-  } catch (error) {
-    // The results are still printed.
-    attempts.at(-1)!.saveError = error;
-  }
   return attempts;
 }
 
-/** Prints a round's results and errors, and sets the status. */
-function conclude(measurement: Measurement, attempts: readonly Attempt[], stopped: boolean): void {
+async function save(measurement: Measurement, runs: readonly Results[]): Promise<void> {
+  const { flags: { output, tuning }, reads = [] } = measurement;
+  // A run that stopped before its first result must not cost a good file.
+  const isEmpty = runs.every(({ interrupted, results }) => interrupted && results.length === 0);
+  if (isEmpty || output === undefined || isStdout(output)) return;
+  await assertOutput(output, [...reads, tuning]);
+  await replaceFile(output, fileOf(measurement, runs));
+}
+
+/** Saves a round's results, prints them even if that fails, and sets the status. */
+async function conclude(
+  measurement: Measurement,
+  attempts: readonly Attempt[],
+  signal: AbortSignal,
+): Promise<void> {
   const { isWrong = ({ status }) => status === "fail", warnings } = measurement;
   const runs = runsOf(attempts);
+  const saveError = await save(measurement, runs).catch((error) => error);
   const isAnyWrong = runs.some(({ results }) => results.some(isWrong));
-  Deno.exitCode = isAnyWrong ? EXIT.wrong : stopped ? stoppedStatus() : EXIT.success;
+  Deno.exitCode = isAnyWrong ? EXIT.wrong : signal.aborted ? stoppedStatus() : EXIT.success;
   try {
     if (runs.length > 0) print(render(measurement, attempts));
     new Set(runs.flatMap((run) => warnings?.(run) ?? [])).forEach((line) => printError(line));
   } finally {
-    const statuses = attempts.flatMap(({ runtime, error, saveError }) => [
-      ...error ? [reportFailure(error, isList(measurement) ? runtime : undefined)] : [],
-      ...saveError ? [reportFailure(saveError)] : [],
-    ]);
+    const statuses = attempts.filter(({ error }) => error)
+      .map(({ runtime, error }) => reportFailure(error, isList(measurement) ? runtime : undefined));
+    if (saveError) statuses.push(reportFailure(saveError));
     if (statuses.length > 0) Deno.exitCode = Math.max(...statuses);
   }
 }
@@ -144,13 +158,12 @@ export async function measure(measurement: Measurement): Promise<void> {
   const stop = new AbortController();
   using owner = new DisposableStack();
   const sessions = (flags.on ?? ["deno" as const])
-    .map((runtime) => owner.use(new Session(measurement, flags, runtime, stop.signal)));
+    .map((runtime) => owner.use(new Session(measurement, runtime, stop.signal)));
+  const isFatal = ({ error }: Attempt): boolean => Boolean(error) && !(error instanceof InputError);
   for await (const _ of rounds) {
     using _listening = onInterrupt(() => stop.abort());
     const attempts = await attemptAll(measurement, sessions, stop.signal);
-    conclude(measurement, attempts, stop.signal.aborted);
-    const isFatal = ({ error }: Attempt): boolean =>
-      error !== undefined && !(causeOf(error) instanceof InputError);
+    await conclude(measurement, attempts, stop.signal);
     if (stop.signal.aborted || attempts.every(isFatal)) return;
   }
 }

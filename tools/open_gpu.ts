@@ -3,12 +3,11 @@ import {
   type Feature,
   FEATURES,
   Gpu,
+  NoGpuError,
   parseTuningFile,
-  type TuningFile,
 } from "../kernels/runtime/mod.ts";
 import { readText } from "./read_file.ts";
-import { assertNoFallback } from "./runtimes/expected_card.ts";
-import { type Connection, type RuntimeName, RUNTIMES } from "./runtimes/runtime.ts";
+import { type Connection, expectedCard, type RuntimeName, RUNTIMES } from "./runtimes/runtime.ts";
 
 /** The flags that `addDeviceFlags` adds. */
 export interface DeviceFlags {
@@ -57,9 +56,8 @@ export function addDeviceFlags(
   );
 }
 
-/** Reads and validates a tuning file. */
-async function readTuningFile(path: string): Promise<TuningFile> {
-  return parseTuningFile(await readText(path, { mostMiB: 16, what: "a tuning file" }), path);
+export function readTuningText(path: string): Promise<string> {
+  return readText(path, { mostMiB: 16, what: "a tuning file" });
 }
 
 /** Each runtime's code is loaded only when it is asked for. */
@@ -78,12 +76,19 @@ export async function openGpu(
   { on, without, tuning: path }: DeviceFlags = {},
   runtime: RuntimeName = on?.[0] ?? "deno",
 ): Promise<Gpu> {
-  const tuning = path === undefined ? undefined : await readTuningFile(path);
+  const tuning = path === undefined ? undefined : parseTuningFile(await readTuningText(path), path);
   using opening = new DisposableStack();
   const { webgpu, version } = opening.use(await CONNECT[runtime]());
   const gpu = await Gpu.open({ webgpu, serial: true, without, tuning });
   opening.defer(gpu.dispose.bind(gpu));
-  if (runtime !== "deno") await assertNoFallback(runtime, gpu.info);
+  const card = runtime !== "deno" && gpu.info.software && await expectedCard();
+  if (card) {
+    throw new NoGpuError(
+      `${runtime} found only the software renderer ${gpu.info.name}, though this machine has ` +
+        `${card}. Update ${runtime} and the GPU's driver. To use software on purpose, set ` +
+        "VK_DRIVER_FILES to lavapipe's lvp_icd file",
+    );
+  }
   Object.assign(gpu.info, { runtime, runtimeVersion: version });
   const owner = opening.move();
   gpu.dispose = () => owner.dispose();

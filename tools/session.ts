@@ -1,37 +1,41 @@
+import { aborted } from "node:util";
 import type { AnyCase } from "../bench/cases/case.ts";
 import { type Job, runJobs } from "../bench/harness/job.ts";
 import { Runner, type RunnerOptions } from "../bench/harness/runner.ts";
-import { measureMatrixRoof } from "../bench/probes/peaks/mod.ts";
+import { measureMatrixRoof as matrixRoof } from "../bench/probes/peaks/mod.ts";
 import { type Result, type Results, SCHEMA } from "../bench/results/results.ts";
 import type { Gpu } from "../kernels/runtime/mod.ts";
 import { answersAhead } from "./answer_threads.ts";
+import { causeOf } from "./exit_status.ts";
+import { type RunnerFlags, runnerOptionsOf } from "./flags.ts";
 import { type DeviceFlags, openGpu } from "./open_gpu.ts";
 import { clearProgress, showProgress } from "./output/terminal.ts";
 import type { RuntimeName } from "./runtimes/runtime.ts";
 
 /** What work that needs no `Runner` is given. */
-export interface WorkContext {
+interface WorkContext {
   /** Opens a device, which the work must close. */
   open(): Promise<Gpu>;
-  /**
-   * Takes each result as it finishes, so that no signal or failure can lose it. Work that opens no
-   * device must name the one that its results are from.
-   */
-  onResult(result: Result, done: number, total: number, device?: Results["device"]): void;
+  /** Takes each result as it finishes, so that no signal or failure can lose it. */
+  onResult(result: Result, done: number, total: number): void;
   /** Aborts when the user stops the command. The work then gives what it has, as interrupted. */
   signal: AbortSignal;
 }
 
-interface Jobs {
+interface JobWork {
+  /** What the flags do not say. */
   runner?: RunnerOptions;
   /** Called for each runtime, in each round. */
   jobs(gpu: Gpu): readonly Job[] | Promise<readonly Job[]>;
 }
 
 /** What a command does on one runtime: jobs for the harness, or work that makes its own run. */
-export type Work = (Jobs | { perform(context: WorkContext): Promise<Results> }) & {
+export type Work = (JobWork | { perform(context: WorkContext): Promise<Results> }) & {
   /** The command's name, which the saved run records. */
   command: string;
+  flags: DeviceFlags & RunnerFlags;
+  /** The device that its results are from, if it may open none. */
+  device?: Results["device"];
   /** Sees a run that ended by itself, and may refuse it by throwing. */
   review?(run: Results): void;
 };
@@ -40,61 +44,44 @@ export type Work = (Jobs | { perform(context: WorkContext): Promise<Results> }) 
 export interface Attempt {
   runtime: RuntimeName;
   run?: Results;
-  /** Whether `run` was put together here, and so lacks what `perform` adds. */
-  isSalvaged?: boolean;
-  error?: unknown;
-  saveError?: unknown;
+  error?: Error;
 }
 
 /** One runtime's device and runner, which stay open from round to round. */
 export class Session implements Disposable {
   readonly #owned = new DisposableStack();
-  readonly #stopped: Promise<undefined>;
   #runner?: Runner;
   #jobs: readonly Job[] = [];
   #device?: Results["device"];
 
-  constructor(
-    readonly work: Work,
-    readonly flags: DeviceFlags,
-    readonly runtime: RuntimeName,
-    readonly signal: AbortSignal,
-  ) {
-    this.#stopped = new Promise((resolve) =>
-      signal.addEventListener("abort", () => resolve(undefined))
-    );
-  }
+  constructor(readonly work: Work, readonly runtime: RuntimeName, readonly signal: AbortSignal) {}
 
   /** Does the work once. `onProgress` gets the run so far, marked as interrupted. */
-  async attempt(onProgress: (run: Results) => void = () => {}): Promise<Attempt> {
+  async attempt(onProgress?: (run: Results) => void): Promise<Attempt> {
     const { work, runtime, signal } = this;
     const results: Result[] = [];
     const soFar = (): Results => ({ ...this.#document([...results]), interrupted: true });
     const keep = (finished: readonly Result[]): void => {
-      if (finished.length === 0) return;
       results.push(...finished);
-      onProgress(soFar());
+      onProgress?.(soFar());
+    };
+    const onResult = (result: Result, done: number, total: number): void => {
+      keep([result]);
+      showProgress(done, total, result.id);
     };
     let run: Results | undefined;
     try {
-      run = "jobs" in work
-        ? await Promise.race([this.#stopped, this.#runJobs(work, keep)]) &&
-          this.#document(results)
-        : await work.perform({
-          open: () => this.#open(),
-          onResult: (result, done, total, device): void => {
-            this.#device ??= device;
-            keep([result]);
-            showProgress(done, total, result.id);
-          },
-          signal,
-        });
-      if (!run) return { runtime, run: this.#device && soFar() };
+      if ("jobs" in work) {
+        // The job in hand is not waited for, since the GPU may never finish it.
+        await Promise.race([aborted(signal, this), this.#runJobs(work, keep)]);
+        if (signal.aborted) return { runtime, run: this.#device && soFar() };
+        run = this.#document(results);
+      } else run = await work.perform({ open: () => this.#open(), onResult, signal });
       if (!run.interrupted) work.review?.(run);
       return { runtime, run };
-    } catch (error) {
-      if (run || results.length === 0) return { runtime, error };
-      return { runtime, error, run: soFar(), isSalvaged: "perform" in work };
+    } catch (thrown) {
+      const error = causeOf(thrown) as Error;
+      return { runtime, error, run: run || results.length === 0 ? undefined : soFar() };
     } finally {
       clearProgress();
     }
@@ -105,49 +92,40 @@ export class Session implements Disposable {
   }
 
   async #open(): Promise<Gpu> {
-    const gpu = await openGpu(this.flags, this.runtime);
+    const gpu = await openGpu(this.work.flags, this.runtime);
     this.#device = gpu.info;
     return gpu;
   }
 
-  async #startRunner(options: RunnerOptions = {}): Promise<Runner> {
+  async #startRunner(own?: RunnerOptions): Promise<Runner> {
     const gpu = this.#owned.use(await this.#open());
+    const options = { ...runnerOptionsOf(this.work.flags), endToEnd: false, ...own };
     const upcoming = (): AnyCase[] => this.#jobs.flatMap(({ declared }) => declared ?? []);
     const compile = (declared: AnyCase): void => {
       for (const job of this.#jobs) if (job.declared === declared) job.compile?.(gpu);
     };
-    const precomputed = answersAhead(upcoming, options.seed, undefined, compile);
+    const precomputed = options.skipVerify
+      ? undefined
+      : answersAhead(upcoming, options.seed, undefined, compile);
     return this.#owned.use(
-      new Runner(gpu, {
-        precomputed: options.skipVerify ? undefined : precomputed,
-        matrixRoof: measureMatrixRoof,
-        ...options,
-        signal: this.signal,
-      }),
+      new Runner(gpu, { ...options, precomputed, matrixRoof, signal: this.signal }),
     );
   }
 
-  async #runJobs(work: Jobs, keep: (results: readonly Result[]) => void): Promise<true> {
-    const { signal } = this;
+  async #runJobs(work: JobWork, keep: (results: readonly Result[]) => void): Promise<void> {
     const runner = this.#runner ??= await this.#startRunner(work.runner);
     const jobs = this.#jobs = await work.jobs(runner.gpu);
     const onStart = ({ id }: Job, done: number): void => showProgress(done, jobs.length, id);
     for await (const results of runJobs(jobs, runner, onStart)) {
-      signal.throwIfAborted();
-      keep(results);
+      this.signal.throwIfAborted();
+      if (results.length > 0) keep(results);
     }
-    return true;
   }
 
   #document(results: Result[]): Results {
     const { command } = this.work;
-    return this.#runner?.document(command, results) ??
-      {
-        schema: SCHEMA,
-        command,
-        created: new Date().toISOString(),
-        device: this.#device!,
-        results,
-      };
+    if (this.#runner) return this.#runner.document(command, results);
+    const device = this.#device ?? this.work.device!;
+    return { schema: SCHEMA, command, created: new Date().toISOString(), device, results };
   }
 }

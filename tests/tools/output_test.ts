@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { Result, Results } from "../../bench/harness/mod.ts";
 import { applyFilters } from "../../bench/results/filters.ts";
 import { ratesOf } from "../../bench/results/rates.ts";
-import * as parse from "../../tools/flag_parsers.ts";
+import { parseShape } from "../../tools/flags.ts";
 import { csvOf } from "../../tools/output/csv.ts";
 import { renderParts, renderRun } from "../../tools/output/emit_results.ts";
 import { heatmaps } from "../../tools/output/heatmap.ts";
@@ -113,9 +113,9 @@ Deno.test("filters are plain substrings, and a miss suggests the nearest ids", (
 });
 
 Deno.test("shapes are read as people write them", () => {
-  for (const text of ["3x4", "3X4", "3×4", "3, 4"]) assert.deepEqual(parse.shape(text), [3, 4]);
+  for (const text of ["3x4", "3X4", "3×4", "3, 4"]) assert.deepEqual(parseShape(text), [3, 4]);
   for (const text of ["", "3x", "0", "1.5", "-2", "1e3", "1x1x1x1x1x1x1x1x1"]) {
-    assert.throws(() => parse.shape(text), /positive sizes/);
+    assert.throws(() => parseShape(text), /positive sizes/);
   }
 });
 

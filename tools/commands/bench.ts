@@ -5,11 +5,8 @@ import { jobOf } from "../../bench/harness/job.ts";
 import { PROFILE } from "../../bench/harness/time/sampler.ts";
 import { featuredVariants, isQuick, kernelsOf } from "../../bench/harness/selection.ts";
 import { type DeviceInfo, InputError } from "../../kernels/runtime/mod.ts";
-import { addExplainFlags, type ExplainFlags, explainOptionOf } from "../explain_flags.ts";
-import { measure } from "../measure.ts";
-import { integerIn } from "../flag_parsers.ts";
-import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
+import { addExplainFlags, repeatsOption } from "../flags.ts";
+import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";
 import { print, printError } from "../output/terminal.ts";
 import {
@@ -19,15 +16,12 @@ import {
   type SelectionFlags,
   SHOWCASE,
   wantsDefaults,
-} from "../select_jobs.ts";
+} from "../select_kernels.ts";
 
-interface BenchFlags extends SelectionFlags, DeviceFlags, OutputFlags, ExplainFlags {
-  sanitize?: "full";
+interface BenchFlags extends SelectionFlags, MeasureFlags {
   list?: boolean;
   listKernels?: boolean;
   skipCpu?: boolean;
-  warm?: boolean;
-  timingRepeats?: number;
   endToEnd: boolean;
   profile?: boolean;
 }
@@ -49,7 +43,7 @@ function listKernels(flags: BenchFlags): void {
   print(flags.json ? JSON.stringify(kernels) : lines.join("\n"));
 }
 
-function profiledJob(matching: readonly Kernel[], filters: string[], flags: BenchFlags): Kernel {
+function profiledKernel(matching: readonly Kernel[], filters: string[], flags: BenchFlags): Kernel {
   const narrowed = filters.length > 0
     ? matching
     : matching.filter(({ declared }) =>
@@ -81,20 +75,14 @@ async function bench(filters: string[], flags: BenchFlags): Promise<void> {
   if (flags.profile && !flags.kernel) {
     throw new InputError("--profile needs --kernel; --list-kernels shows the names");
   }
-  let jobs = matchingKernels(filters, flags);
-  if (flags.profile) jobs = [profiledJob(jobs, filters, flags)];
-  if (flags.list) return print(listJobs(jobs, flags.json));
+  let kernels = matchingKernels(filters, flags);
+  if (flags.profile) kernels = [profiledKernel(kernels, filters, flags)];
+  if (flags.list) return print(listJobs(kernels, flags.json));
 
-  const { seed, skipCpu: skipVerify, warm, timingRepeats: repeats, endToEnd } = flags;
   await measure({
     command: "bench",
     flags,
-    runner: {
-      ...{ seed, skipVerify, warm, repeats, endToEnd },
-      sanitize: flags.sanitize,
-      explain: explainOptionOf(flags),
-      topNote: !flags.profile,
-    },
+    runner: { skipVerify: flags.skipCpu, endToEnd: flags.endToEnd, topNote: !flags.profile },
     jobs({ info }) {
       const isDefault = !flags.profile && wantsDefaults(filters, flags);
       if (isDefault && info.software) {
@@ -102,7 +90,7 @@ async function bench(filters: string[], flags: BenchFlags): Promise<void> {
           "This is a software renderer: using smaller shapes. Times say nothing of a GPU.",
         );
       }
-      return (isDefault ? representative(jobs, flags, info) : jobs)
+      return (isDefault ? representative(kernels, flags, info) : kernels)
         .map((kernel) => jobOf(kernel, flags.profile ? "profile" : "bench"));
     },
     review: ({ results }) => assertShapeRan(flags, results),
@@ -111,9 +99,8 @@ async function bench(filters: string[], flags: BenchFlags): Promise<void> {
 
 /** `kgauge bench`. */
 export function createCommand(): Command {
-  const command = addSelectionFlags(
-    new Command("bench").description("verify kernels, then time them"),
-  )
+  const command = addSelectionFlags(new Command("bench"))
+    .description("verify kernels, then time them")
     .option("--list", "print the ids of all matching cases, and run nothing")
     .option("--list-kernels", "print each family's kernel variants, and run nothing")
     .option("--skip-cpu", "time without verifying; results are marked unchecked")
@@ -126,7 +113,7 @@ export function createCommand(): Command {
       new Option("--timing <statistic>", "the time that rates use; best is min")
         .choices(["median", "best", "min"]).default("median"),
     )
-    .option("--timing-repeats <n>", "take exactly this many samples", integerIn(1, 100_000))
+    .addOption(repeatsOption())
     .option("--no-end-to-end", "leave out the allocate-upload-run-download time")
     .addOption(
       new Option(
@@ -134,6 +121,6 @@ export function createCommand(): Command {
         `run one case in labelled passes: ${PROFILE.warmUps} warm-ups, ${PROFILE.launches} launches`,
       ).conflicts(["all", "timingRepeats"]),
     );
-  return addOutputFlags(addDeviceFlags(addExplainFlags(command))).addHelpText("after", EXAMPLES)
+  return addMeasureFlags(addExplainFlags(command)).addHelpText("after", EXAMPLES)
     .action(bench);
 }

@@ -3,19 +3,25 @@ import type { Kernel } from "../../bench/cases/case.ts";
 import { hardCasesOf } from "../../bench/cases/hard_inputs.ts";
 import { jobOf } from "../../bench/harness/job.ts";
 import { isQuick } from "../../bench/harness/selection.ts";
-import { measure } from "../measure.ts";
+import { addSanitizeFlags } from "../flags.ts";
+import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
 import { LIBRARY_OPERATIONS } from "../operation_flags.ts";
-import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
 import { printError } from "../output/terminal.ts";
-import { addSanitizeFlags, type SanitizeFlags } from "../sanitize_flags.ts";
 import {
   addSelectionFlags,
   assertShapeRan,
   matchingKernels,
   type SelectionFlags,
   wantsDefaults,
-} from "../select_jobs.ts";
+} from "../select_kernels.ts";
+
+const EXAMPLES = `
+Examples:
+  kgauge check                       every small case
+  kgauge check gelu/f16              every case of one operation and dtype
+  kgauge check silu --shape 1000003  a size of your own
+  kgauge check --sanitize full       also run each shader on the CPU, for races and overruns
+  kgauge check --strict              also try hard inputs, and fail on warnings`;
 
 /** Elementwise operations have extreme values among their own cases. */
 function withHardRows(kernel: Kernel): Kernel {
@@ -25,10 +31,7 @@ function withHardRows(kernel: Kernel): Kernel {
   return { ...kernel, declared: { ...declared, hardCases: hardCasesOf(operation, declared) } };
 }
 
-async function check(
-  filters: string[],
-  flags: SelectionFlags & DeviceFlags & OutputFlags & SanitizeFlags,
-): Promise<void> {
+async function check(filters: string[], flags: SelectionFlags & MeasureFlags): Promise<void> {
   const matching = matchingKernels(filters, flags);
   const jobs = wantsDefaults(filters, flags)
     ? matching.filter(({ declared }) => isQuick(declared))
@@ -39,7 +42,6 @@ async function check(
   await measure({
     command: "check",
     flags,
-    runner: { seed: flags.seed, sanitize: flags.sanitize, strict: flags.strict },
     jobs: () => jobs.map((kernel) => jobOf(flags.strict ? withHardRows(kernel) : kernel, "check")),
     review: ({ results }) => assertShapeRan(flags, results),
   });
@@ -48,16 +50,6 @@ async function check(
 /** `kgauge check`. */
 export function createCommand(): Command {
   const command = new Command("check").description("verify kernels against their CPU references");
-  return addOutputFlags(addDeviceFlags(addSanitizeFlags(addSelectionFlags(command))))
-    .addHelpText(
-      "after",
-      `
-Examples:
-  kgauge check                       every small case
-  kgauge check gelu/f16              every case of one operation and dtype
-  kgauge check silu --shape 1000003  a size of your own
-  kgauge check --sanitize full       also run each shader on the CPU, for races and overruns
-  kgauge check --strict              also try hard inputs, and fail on warnings`,
-    )
-    .action(check);
+  return addMeasureFlags(addSanitizeFlags(addSelectionFlags(command)))
+    .addHelpText("after", EXAMPLES).action(check);
 }

@@ -1,14 +1,28 @@
 import { Command } from "commander";
 import { formatBytes } from "../../bench/results/units.ts";
-import type { Gpu } from "../../kernels/runtime/mod.ts";
+import type { Feature, Gpu } from "../../kernels/runtime/mod.ts";
 import { reportFailure } from "../exit_status.ts";
 import { addRuntimeFlag, type DeviceFlags, openGpu } from "../open_gpu.ts";
-import { print, printError } from "../output/terminal.ts";
+import { print } from "../output/terminal.ts";
 import { toText } from "../output/text_table.ts";
-import { backEndOf } from "../runtimes/back_end.ts";
 import type { RuntimeName } from "../runtimes/runtime.ts";
 
 type DeviceReport = ReturnType<typeof describe>;
+
+/** WebGPU does not name its back end, but the runtime, the system and the features give it away. */
+export function backEndOf(
+  runtime: RuntimeName,
+  features: ReadonlySet<Feature>,
+  os: typeof Deno.build.os = Deno.build.os,
+): string {
+  if (os === "darwin") return "metal";
+  if (runtime !== "deno") return os === "windows" ? "dx12" : "vulkan";
+  const isPlain = !features.has("f16") && !features.has("subgroups");
+  // Deno falls back to OpenGL without a word, and there it has neither feature.
+  if (os !== "windows") return isPlain ? "gl" : "vulkan";
+  // For D3D12 its default compiler is FXC, which has neither.
+  return Deno.env.get("DENO_WEBGPU_BACKEND") ?? (isPlain ? "dx12" : "vulkan or dx12");
+}
 
 function describe(gpu: Gpu, runtime: RuntimeName) {
   const { info, limits, subgroupMatrixConfigs } = gpu;
@@ -61,8 +75,7 @@ async function devices({ json, on = ["deno"] }: DeviceFlags & { json?: boolean }
       found.push(describe(gpu, runtime));
     } catch (error) {
       if (on.length === 1) throw error;
-      printError(`On ${runtime}:`);
-      Deno.exitCode = Math.max(Deno.exitCode, reportFailure(error));
+      Deno.exitCode = Math.max(Deno.exitCode, reportFailure(error, runtime));
     }
   }
   if (json) print(JSON.stringify(on.length === 1 ? { device: found[0] } : { devices: found }));

@@ -1,31 +1,29 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { type AcceptedFinding, acceptedText, parseAccepted } from "../../bench/inspect/accepted.ts";
 import { judgeRecording } from "../../bench/inspect/inspection.ts";
 import { indexOf } from "../../bench/inspect/kernels.ts";
 import type { Results } from "../../bench/results/results.ts";
 import { GpuError, InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
-import { addExplainFlags, type ExplainFlags, explainOptionOf } from "../explain_flags.ts";
 import { assertDistinct, assertOutput, isStdout, replaceFile } from "../files.ts";
-import { finiteNumber } from "../flag_parsers.ts";
+import { addExplainFlags, finiteNumber, repeatable, runnerOptionsOf } from "../flags.ts";
 import { extractKernel } from "../inspect/extract.ts";
 import { inspectionView } from "../inspect/view.ts";
 import { type RecordedRun, recordProgram } from "../inspect/record_program.ts";
 import { stoppedStatus } from "../interrupt.ts";
-import { measure } from "../measure.ts";
-import { addRuntimeFlag, type DeviceFlags } from "../open_gpu.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
+import { measure, type MeasureFlags } from "../measure.ts";
+import { addRuntimeFlag } from "../open_gpu.ts";
+import { addOutputFlags } from "../output/emit_results.ts";
 import { printError } from "../output/terminal.ts";
 import { readText } from "../read_file.ts";
 import { requirePermissions, type RuntimeName } from "../runtimes/runtime.ts";
 import { TemporaryFolder } from "../temporary_folder.ts";
 
-interface InspectFlags extends OutputFlags, ExplainFlags, Pick<DeviceFlags, "on"> {
+interface InspectFlags extends MeasureFlags {
   kernel?: string[];
   sanitize: "sample" | "full";
-  strict?: boolean;
   time: boolean;
   accepted?: string;
   acceptAll?: boolean;
@@ -47,7 +45,10 @@ const MOST_SECONDS = 86_400;
 const NOTHING = "It must use compute shaders through navigator.gpu or npm's webgpu, under Deno, " +
   "under Node 20.16 or later, or in a page. Under Deno it must be allowed to write";
 
-const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+function parseSeconds(text: string): number {
+  if (finiteNumber(text) > 0 && Number(text) <= MOST_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`It must be above 0, and at most ${MOST_SECONDS}.`);
+}
 
 async function readAccepted(
   { accepted: path, acceptAll }: InspectFlags,
@@ -64,9 +65,6 @@ async function record(
   owner: DisposableStack,
 ): Promise<RecordedRun> {
   const { kernel: filters = [], duration: seconds, show, json, csv, output } = flags;
-  if (seconds !== undefined && !(seconds > 0 && seconds <= MOST_SECONDS)) {
-    throw new InputError(`--duration must be above 0, and at most ${MOST_SECONDS}`);
-  }
   if (command.length === 1 && /^(https?|file):\/\/|\.html?$/i.test(command[0])) {
     const { recordPage } = await import("../inspect/record_page.ts");
     return await recordPage(command[0], { filters, seconds, show });
@@ -79,7 +77,7 @@ async function record(
 }
 
 async function inspect(command: string[], flags: InspectFlags): Promise<void> {
-  const { output, sanitize, strict, extract } = flags;
+  const { output, sanitize, strict, extract = [] } = flags;
   requirePermissions("inspect", "run");
   const accepted = await readAccepted(flags);
   await assertDistinct([output, flags.acceptAll ? flags.accepted : undefined]);
@@ -102,16 +100,16 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
   await measure({
     command: "inspect",
     flags: { ...flags, on: flags.on ?? [device.runtime as RuntimeName] },
+    device,
     async perform({ open, onResult, signal }) {
       // Findings need no GPU, so a runtime that is missing costs only the times.
       using gpu = !flags.time ? undefined : await open().catch((error) => {
         if (flags.on || !(error instanceof InputError || error instanceof GpuError)) throw error;
         return void printError(`warning: nothing is timed: ${error.message}. Or try --on deno`);
       });
-      judged = await judgeRecording(recording, index, {
-        ...{ gpu, sanitize, strict, accepted, explain: explainOptionOf(flags), signal },
-        onResult: (...progress) => onResult(...progress, device),
-      });
+      const { explain } = runnerOptionsOf(flags);
+      const options = { gpu, sanitize, strict, accepted, explain, signal, onResult };
+      judged = await judgeRecording(recording, index, options);
       return isStopped ? { ...judged, interrupted: true } : judged;
     },
     view: (run) => inspectionView(run, flags),
@@ -124,7 +122,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
     await replaceFile(flags.accepted!, acceptedText(accepted, judged.results));
     printError(`Accepted these findings in ${flags.accepted}`);
   }
-  for (const name of extract ?? []) await extractKernel(name, index.kernels, recording);
+  for (const name of extract) await extractKernel(name, index.kernels, recording);
 }
 
 /** `kgauge inspect`. */
@@ -136,7 +134,7 @@ export function createCommand(): Command {
     .option(
       "--kernel <text>",
       "record only kernels whose label or entry point contains this; may be repeated",
-      collect,
+      repeatable(String),
     )
     .addOption(
       new Option("--sanitize <how>", "how much of each recorded call runs on the CPU")
@@ -149,12 +147,12 @@ export function createCommand(): Command {
     .option(
       "--extract <kernel>",
       "write a call of this kernel to a new folder, as a suite for try; may be repeated",
-      collect,
+      repeatable(String),
     )
     .option(
       "--duration <seconds>",
       "record a page for this long, and not until Ctrl-C",
-      finiteNumber,
+      parseSeconds,
     )
     .option("--show", "open a page in a window, so that you can use it");
   addRuntimeFlag(

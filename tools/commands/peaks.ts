@@ -5,19 +5,13 @@ import { applyFilters } from "../../bench/results/filters.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
 import { formatNumber, formatPercent, formatTime } from "../../bench/results/units.ts";
 import type { Gpu } from "../../kernels/runtime/mod.ts";
-import * as parse from "../flag_parsers.ts";
-import { measure } from "../measure.ts";
-import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
+import { seedOption } from "../flags.ts";
+import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
+import { openGpu } from "../open_gpu.ts";
 import { listIds } from "../output/list_ids.ts";
 import { notesOf } from "../output/results_table.ts";
 import type { Table } from "../output/table.ts";
 import { print, printError } from "../output/terminal.ts";
-
-interface PeaksFlags extends DeviceFlags, OutputFlags {
-  list?: boolean;
-  seed: number;
-}
 
 const EXAMPLES = `
 Examples:
@@ -54,10 +48,10 @@ function peaksTable({ results }: Results, titles: readonly string[], verbose = f
   return { columns, rows };
 }
 
-async function peaks(filters: string[], flags: PeaksFlags): Promise<void> {
+async function peaks(filters: string[], flags: MeasureFlags & { list?: boolean }): Promise<void> {
   let titles: string[] = [];
   const chooseJobs = ({ info }: Gpu): Job[] => {
-    const titled = [...peakJobs(scaleOf(info), flags.seed)]
+    const titled = [...peakJobs(scaleOf(info), flags.seed ?? 1)]
       .flatMap(([title, jobs]) => jobs.map((job) => ({ ...job, title })));
     const chosen = applyFilters(titled, filters);
     titles = chosen.map(({ title }) => title);
@@ -70,7 +64,6 @@ async function peaks(filters: string[], flags: PeaksFlags): Promise<void> {
   await measure({
     command: "peaks",
     flags,
-    runner: { seed: flags.seed, endToEnd: false },
     jobs(gpu): Job[] {
       const jobs = chooseJobs(gpu);
       if (gpu.info.software) {
@@ -88,7 +81,7 @@ export function createCommand(): Command {
     .description("measure the device's bandwidths, arithmetic rates and overheads")
     .argument("[filter...]", "keep ids (probes/probe/dtype/case/variant) that contain any one")
     .option("--list", "print the ids of the matching probes, and run nothing")
-    .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
-  return addOutputFlags(addDeviceFlags(command), "show every variant, with its id")
+    .addOption(seedOption());
+  return addMeasureFlags(command, "show every variant, with its id")
     .addHelpText("after", EXAMPLES).action(peaks);
 }

@@ -3,6 +3,7 @@ import type { Operation } from "../../bench/cases/operation.ts";
 import { formatList } from "../../kernels/runtime/tensor/layout.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { assertDistinct, assertOutput, isStdout } from "../files.ts";
+import { repeatable } from "../flags.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
 import {
@@ -20,6 +21,15 @@ interface RunFlags extends DeviceFlags {
   kernel?: string;
   json?: boolean;
 }
+
+const HELP = `
+Operations and their tensors:
+${listOperations()}
+
+Examples:
+  kgauge run gelu in.safetensors -o out.safetensors
+  kgauge run leaky-relu x=in.npy --slope 0.1 -o out.npy
+  kgauge run lt a=model.safetensors:lm_head.weight b=limit.npy -o mask.npy`;
 
 function variantOf({ name, variants }: Operation, kernel = variants.at(-1)!): string {
   if (variants.includes(kernel)) return kernel;
@@ -82,21 +92,9 @@ export function createCommand(): Command {
     .requiredOption(
       "-o, --output <file>",
       "a .safetensors or .npy file, or - for safetensors on stdout; NAME=FILE takes one output, and may be repeated",
-      (text: string, earlier: string[] = []) => [...earlier, text],
+      repeatable(String),
     )
     .option("--kernel <name>", "the kernel variant (default: tuned)")
     .option("--json", "print one JSON document");
-  return addDeviceFlags(addOperationFlags(command))
-    .addHelpText(
-      "after",
-      `
-Operations and their tensors:
-${listOperations()}
-
-Examples:
-  kgauge run gelu in.safetensors -o out.safetensors
-  kgauge run leaky-relu x=in.npy --slope 0.1 -o out.npy
-  kgauge run lt a=model.safetensors:lm_head.weight b=limit.npy -o mask.npy`,
-    )
-    .action(run);
+  return addDeviceFlags(addOperationFlags(command)).addHelpText("after", HELP).action(run);
 }

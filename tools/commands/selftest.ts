@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import {
   BLOCK_SIZES,
   DEFAULT_SETTINGS,
@@ -10,19 +10,16 @@ import {
 import { CHECKS, runSelfTest, type SelfTestSettings } from "../../bench/probes/selftest/mod.ts";
 import { applyFilters } from "../../bench/results/filters.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import * as parse from "../flag_parsers.ts";
-import { measure } from "../measure.ts";
-import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
+import { integerIn, oneOf, seedOption } from "../flags.ts";
+import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
 import { listIds } from "../output/list_ids.ts";
 import { checksTable, selftestReport } from "../output/selftest_report.ts";
 import { print } from "../output/terminal.ts";
 
-interface SelftestFlags extends Omit<SelfTestSettings, "iterations">, DeviceFlags, OutputFlags {
+interface SelftestFlags extends Omit<SelfTestSettings, "iterations" | "seed">, MeasureFlags {
   numIterations: number;
   shader?: string;
   list?: boolean;
-  strict?: boolean;
 }
 
 const EXAMPLES = `
@@ -30,11 +27,6 @@ Examples:
   kgauge selftest                          every check
   kgauge selftest atomic -b 65536 -n 100   the atomics, harder
   kgauge selftest --shader integers/i32    one check's WGSL, for a bug report`;
-
-function parseBlockSize(text: string): number {
-  if (BLOCK_SIZES.map(String).includes(text)) return Number(text);
-  throw new InvalidArgumentError(`It must be one of ${BLOCK_SIZES.join(", ")}.`);
-}
 
 function shaderOf(filter: string, blockSize: number): string {
   const matches = applyFilters(CHECKS, [filter]);
@@ -54,8 +46,10 @@ async function selftest(filters: string[], flags: SelftestFlags): Promise<void> 
   await measure({
     command: "selftest",
     flags,
-    perform: (session) => runSelfTest({ ...settings, checks, ...session }),
-    view: (run) => (flags.markdown ? checksTable : selftestReport)(run, flags.verbose),
+    perform: (context) => runSelfTest({ ...settings, checks, ...context }),
+    // A run that an error cut short has no settings to show.
+    view: (run) =>
+      run.settings && (flags.markdown ? checksTable : selftestReport)(run, flags.verbose),
     isWrong: (result) => result.status === "fail" && (flags.strict || !isKnownFault(result)),
   });
 }
@@ -68,19 +62,19 @@ export function createCommand(): Command {
     .option(
       "-b, --batch-size <n>",
       "lanes in an iteration, 64 to 16777216",
-      parse.integerIn(...RANGES.batchSize),
+      integerIn(...RANGES.batchSize),
       DEFAULT_SETTINGS.batchSize,
     )
     .option(
       "-t, --block-size <n>",
       "lanes in a workgroup: 64, 128 or 256",
-      parseBlockSize,
+      oneOf(BLOCK_SIZES),
       DEFAULT_SETTINGS.blockSize,
     )
     .option(
       "-n, --num-iterations <n>",
       "runs of each check, 1 to 10000",
-      parse.integerIn(...RANGES.iterations),
+      integerIn(...RANGES.iterations),
       DEFAULT_SETTINGS.iterations,
     )
     .addOption(
@@ -93,7 +87,7 @@ export function createCommand(): Command {
     )
     .option("--strict", "give status 1 for known faults of the shader compiler too")
     .option("--list", "print the ids of the matching checks, and run nothing")
-    .option("--seed <n>", "the seed of the operands", parse.seed, DEFAULT_SETTINGS.seed);
-  return addOutputFlags(addDeviceFlags(command), "add each check's lanes, time and id")
+    .addOption(seedOption());
+  return addMeasureFlags(command, "add each check's lanes, time and id")
     .addHelpText("after", EXAMPLES).action(selftest);
 }

@@ -1,16 +1,13 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import type { Kernel } from "../../bench/cases/case.ts";
 import { featuredVariants } from "../../bench/harness/selection.ts";
-import { type DType, DTYPES, InputError } from "../../kernels/runtime/mod.ts";
-import * as parse from "../flag_parsers.ts";
+import { InputError } from "../../kernels/runtime/mod.ts";
+import { dtypeOption, integerIn, parseShape } from "../flags.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
 import { print, printError } from "../output/terminal.ts";
-import { matchingKernels } from "../select_jobs.ts";
+import { matchingKernels, type SelectionFlags } from "../select_kernels.ts";
 
-interface ShaderFlags extends DeviceFlags {
-  kernel?: string;
-  dtype?: DType;
-  shape?: number[];
+interface ShaderFlags extends DeviceFlags, SelectionFlags {
   dispatch?: number;
   json?: boolean;
 }
@@ -76,13 +73,9 @@ export function createCommand(): Command {
     .description("print a kernel's WGSL, with its bindings, uniform values and grid")
     .argument("<filter>", "an operation, or more of an id (family/operation/dtype/case/variant)")
     .option("--kernel <name>", "the kernel variant")
-    .addOption(new Option("--dtype <dtype>", "the dtype").choices(DTYPES))
-    .option("--shape <sizes>", "your own size, such as 1000x3000", parse.shape)
-    .option(
-      "--dispatch <n>",
-      "one dispatch of several, counted from 1",
-      parse.integerIn(1, 2 ** 16),
-    )
+    .addOption(dtypeOption("the dtype"))
+    .option("--shape <sizes>", "your own size, such as 1000x3000", parseShape)
+    .option("--dispatch <n>", "one dispatch of several, counted from 1", integerIn(1, 2 ** 16))
     .option("--json", "print one JSON document");
   return addDeviceFlags(command).addHelpText("after", EXAMPLES).action(shader);
 }

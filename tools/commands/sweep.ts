@@ -1,17 +1,22 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Options } from "../../bench/cases/operation.ts";
 import { type Axes, COVER, sweepJobs } from "../../bench/tune/sweep_jobs.ts";
-import { type DType, DTYPES } from "../../kernels/runtime/mod.ts";
-import * as parse from "../flag_parsers.ts";
-import { measure } from "../measure.ts";
-import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
+import type { DType } from "../../kernels/runtime/mod.ts";
+import {
+  dtypeOption,
+  integerIn,
+  parseShape,
+  repeatable,
+  repeatsOption,
+  seedOption,
+} from "../flags.ts";
+import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
 import { findOperation, LIBRARY_OPERATIONS } from "../operation_flags.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
 import { heatmaps } from "../output/heatmap.ts";
 import { printError } from "../output/terminal.ts";
-import { SHOWCASE } from "../select_jobs.ts";
+import { SHOWCASE } from "../select_kernels.ts";
 
-interface SweepFlags extends DeviceFlags, OutputFlags {
+interface SweepFlags extends MeasureFlags {
   op: string;
   dtype: DType;
   kernel?: string;
@@ -19,8 +24,6 @@ interface SweepFlags extends DeviceFlags, OutputFlags {
   launch?: Axes;
   workgroupSizes?: Axes[string];
   workgroups?: Axes[string];
-  timingRepeats?: number;
-  seed: number;
 }
 
 const EXAMPLES = `
@@ -35,7 +38,7 @@ Examples:
   kgauge sweep --op mhc-pre --dtype bf16 --launch rows --launch lanes=8,16,32`;
 
 function parseValues(text: string): Axes[string] {
-  const count = parse.integerIn(1, 2 ** 24);
+  const count = integerIn(1, 2 ** 24);
   return [...new Set(text.split(",").map((item) => item === COVER ? item : count(item)))];
 }
 
@@ -58,7 +61,6 @@ async function sweep(flags: SweepFlags): Promise<void> {
   await measure({
     command: "sweep",
     flags,
-    runner: { seed: flags.seed, repeats: flags.timingRepeats, endToEnd: false },
     jobs(gpu) {
       const jobs = sweepJobs(gpu, { operation, dtype, options, variant, shapes, axes });
       if (gpu.info.software && !shapes && !operation.axes) {
@@ -78,13 +80,13 @@ export function createCommand(): Command {
     .addOption(
       new Option("--op <name>", "the operation").choices(names).default(SHOWCASE.operation),
     )
-    .addOption(new Option("--dtype <dtype>", "its dtype").choices(DTYPES).default("f32"))
+    .addOption(dtypeOption("its dtype").default("f32"))
     .option("--kernel <name>", "one kernel (default: the grid-stride ones, or else tuned)")
     .option(
       "--shape <sizes>",
       "a size to time; repeatable (default: 4096x4096, 6144x4096 and 4096x8192, or the " +
         "operation's own)",
-      (text, earlier: number[][] = []) => [...earlier, parse.shape(text)],
+      repeatable(parseShape),
     )
     .option(
       "--launch <name[=list]>",
@@ -97,7 +99,7 @@ export function createCommand(): Command {
       `short for --launch workgroups=LIST; ${COVER} is enough to cover the input`,
       parseValues,
     )
-    .option("--timing-repeats <n>", "take exactly this many samples", parse.integerIn(1, 100_000))
-    .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
-  return addOutputFlags(addDeviceFlags(command)).addHelpText("after", EXAMPLES).action(sweep);
+    .addOption(repeatsOption())
+    .addOption(seedOption());
+  return addMeasureFlags(command).addHelpText("after", EXAMPLES).action(sweep);
 }

@@ -1,7 +1,6 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import { findOperation } from "../../bench/cases/options.ts";
-import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
 import { experimentJobs } from "../../bench/try/jobs.ts";
 import type { Files } from "../../bench/try/files.ts";
 import {
@@ -15,7 +14,6 @@ import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { assertDistinct } from "../files.ts";
-import { explainOptionOf } from "../explain_flags.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/list_jobs.ts";
 import { print } from "../output/terminal.ts";
@@ -51,12 +49,8 @@ function printStarter([path]: string[], flags: TryFlags): void {
   if (path !== undefined || flags.output) {
     throw new InputError(`--init prints the shader; save it with > ${path ?? flags.output}`);
   }
-  print(
-    operation.starter(
-      flags.dtype ?? "f32",
-      storedTypesOf(operation, { in: flags.in, out: flags.out }),
-    ),
-  );
+  const types = storedTypesOf(operation, { in: flags.in, out: flags.out });
+  print(operation.starter(flags.dtype ?? "f32", types));
 }
 
 async function listCases(flags: TryFlags): Promise<void> {
@@ -120,11 +114,9 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
     runner: {
       ...options,
       print: flags.print,
-      explain: explainOptionOf(flags),
       topNote: options.sanitize !== "off",
       thorough: true,
       endToEnd: flags.verbose ?? false,
-      matrixRoof: measureMatrixRoof,
     },
     async jobs(gpu) {
       const { loaded } = flags.watch ? await loadAfresh() : first;

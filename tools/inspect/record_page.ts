@@ -8,7 +8,7 @@ import { onInterrupt } from "../interrupt.ts";
 import { printError } from "../output/terminal.ts";
 import { BROWSERS } from "../runtimes/browser/browsers.ts";
 import { launchBrowser } from "../runtimes/browser/launch.ts";
-import { expectedCard } from "../runtimes/expected_card.ts";
+import { expectedCard } from "../runtimes/runtime.ts";
 import { decodeEntry } from "./entry_bytes.ts";
 import type { RecordedRun } from "./record_program.ts";
 import { recorderScript } from "./recorder_script.ts";

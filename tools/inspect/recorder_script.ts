@@ -1,16 +1,9 @@
-import { InputError } from "../../kernels/runtime/mod.ts";
+import { bundle, FOR_BROWSERS } from "../page/build_scripts.ts";
 import type { RecorderSettings } from "./injected.ts";
 
 /** Bundles injected.ts from its sources, which only a clone has. */
-export async function buildRecorder(): Promise<string> {
-  if (!("bundle" in Deno && import.meta.url.endsWith(".ts"))) {
-    throw new InputError(
-      "this copy of kgauge lacks the recorder. Build it with tools/task bundle or compile, or " +
-        "run it from a clone with that clone's deno.json",
-    );
-  }
-  const { bundle, FOR_BROWSERS } = await import("../page/build_scripts.ts");
-  return await bundle(import.meta.resolve("./injected.ts"), FOR_BROWSERS);
+export function buildRecorder(): Promise<string> {
+  return bundle(import.meta.resolve("./injected.ts"), FOR_BROWSERS);
 }
 
 /** The script to run ahead of a program. A bundle of the command carries its code. */

@@ -1,5 +1,6 @@
 /// <reference lib="deno.unstable" />
 
+import { InputError } from "../../kernels/runtime/mod.ts";
 import type { Scripts } from "./page_file.ts";
 
 /** On a page opened from disk, Chrome starts no worker that is a module. */
@@ -10,6 +11,12 @@ export async function bundle(
   entry: string,
   options: Omit<Deno.bundle.Options, "entrypoints">,
 ): Promise<string> {
+  if (!("bundle" in Deno && import.meta.url.endsWith(".ts"))) {
+    throw new InputError(
+      "this copy of kgauge lacks its scripts for pages and programs. Build it with tools/task " +
+        "bundle or compile, or run it from a clone with that clone's deno.json",
+    );
+  }
   const { errors, outputFiles } = await Deno.bundle({
     ...options,
     entrypoints: [entry],

@@ -1,3 +1,4 @@
+import { describeDevice } from "../../kernels/runtime/device/device_info.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 
 /** The WebGPU implementations that `--on` takes. */
@@ -25,4 +26,17 @@ export function requirePermissions(user: string, ...names: (keyof typeof FLAGS)[
       "by default. Add that to the deno run, install or compile line, or for deno task put it in " +
       "KGAUGE_ALLOW. tools/task adds it by itself",
   );
+}
+
+/**
+ * The name of the card that every runtime should find: Deno's, unless that is a software renderer
+ * or the user chose one. Deno may still reach a card then, through OpenGL.
+ */
+export async function expectedCard(): Promise<string | undefined> {
+  const drivers = Deno.env.get("VK_DRIVER_FILES") ?? Deno.env.get("VK_ICD_FILENAMES");
+  const isSoftware = (file: string): boolean => /(lvp|swiftshader)[^\\/]*$/.test(file);
+  if (drivers?.split(Deno.build.os === "windows" ? ";" : ":").every(isSoftware)) return undefined;
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  const device = adapter && describeDevice(adapter.info);
+  return device && !device.software ? device.name : undefined;
 }

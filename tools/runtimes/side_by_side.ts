@@ -5,11 +5,11 @@ import { statusCell, type View } from "../output/results_table.ts";
 import type { Cell, Table } from "../output/table.ts";
 import { countsLine, deviceLine } from "../output/text_around.ts";
 
-/** What came of one runtime in an `--on` list: a run, or the message of what stopped it. */
+/** What came of one runtime in an `--on` list: a run, or what stopped it. */
 export interface RuntimeColumn {
   runtime: string;
   run?: Results;
-  error?: string;
+  error?: Error;
 }
 
 const ERROR: Cell = { text: "error", style: "red" };
@@ -55,8 +55,8 @@ function behaviourRows(columns: readonly RuntimeColumn[]): Cell[][] {
     .map((name) => [name, ...seen.map((values) => values.get(name) ?? "")]);
 }
 
-function summaryOf({ runtime, run, error = "it did not run" }: RuntimeColumn): string {
-  if (!run) return `${runtime}: ${error.split("\n")[0]}`;
+function summaryOf({ runtime, run, error }: RuntimeColumn): string {
+  if (!run) return `${runtime}: ${error?.message?.split("\n")[0] ?? "it did not run"}`;
   const name = [runtime, run.device.runtimeVersion].filter(Boolean).join(" ");
   return `${name}: ${deviceLine(run)}; ${countsLine(run)}`;
 }

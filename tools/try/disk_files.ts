@@ -5,8 +5,6 @@ import { openTensorSources } from "../formats/tensor_files.ts";
 import { readWhole, STDIN } from "../read_file.ts";
 import { ReferenceThread } from "./reference_thread.ts";
 
-export { STDIN };
-
 const TEXT_LIMIT = { mostMiB: 16, what: "a shader or suite" };
 
 /** For all of a command's texts, each counted as often as it is used. */

@@ -3,8 +3,8 @@ import { distinctStems } from "../../bench/try/files.ts";
 import type { Experiment, Setup, ShaderSweep } from "../../bench/try/experiment.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { givenOptions } from "../operation_flags.ts";
-import { STDIN } from "./disk_files.ts";
-import { EXPERIMENT_FLAGS, SCOPED_FLAGS, type TryFlags } from "./flags.ts";
+import { STDIN } from "../read_file.ts";
+import { SCOPED_FLAGS, type TryFlags, WORK_FLAGS } from "./flags.ts";
 
 /** The scope of the shader that `--ref` names. */
 const REF = "ref";
@@ -48,12 +48,8 @@ export function experimentOf(paths: readonly string[], flags: TryFlags): Experim
       `${flagOf(flag)} is for ${stray.shader}, but the shaders are ${scopes.join(", ")}`,
     );
   }
-  const work = EXPERIMENT_FLAGS.filter((flag) =>
-    !(SCOPED_FLAGS as readonly string[]).includes(flag)
-  )
-    .map((flag) => [flag, flags[flag]]);
   return {
-    ...Object.fromEntries(work),
+    ...Object.fromEntries(WORK_FLAGS.map((flag) => [flag, flags[flag]])),
     options: givenOptions(flags),
     ...setupOf(flags),
     ref: flags.ref === undefined ? undefined : { file: flags.ref, ...setupOf(flags, REF) },

@@ -1,13 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import type { TryWork } from "../../bench/try/experiment.ts";
-import { DTYPES } from "../../kernels/runtime/mod.ts";
-import { addExplainFlags, type ExplainFlags } from "../explain_flags.ts";
-import * as parse from "../flag_parsers.ts";
-import { addDeviceFlags, type DeviceFlags } from "../open_gpu.ts";
+import {
+  addExplainFlags,
+  addSanitizeFlags,
+  dtypeOption,
+  finiteNumber,
+  parseShape,
+  repeatable,
+  repeatsOption,
+  seedOption,
+} from "../flags.ts";
+import { addMeasureFlags, type MeasureFlags } from "../measure.ts";
 import { addOperationFlags } from "../operation_flags.ts";
-import { addOutputFlags, type OutputFlags } from "../output/emit_results.ts";
-import { addSanitizeFlags, type SanitizeFlags } from "../sanitize_flags.ts";
 
 /** The flags that may begin with `SHADER:`, to reach one of several shaders alone. */
 export const SCOPED_FLAGS = [
@@ -23,7 +28,7 @@ export const SCOPED_FLAGS = [
 ] as const;
 
 /** One use of such a flag. */
-export interface Scoped {
+interface Scoped {
   shader?: string;
   /** What comes before the `=`, for the flags that assign. */
   name?: string;
@@ -34,10 +39,7 @@ export interface Scoped {
 export type TryFlags =
   & Omit<TryWork, "options" | "ref">
   & Partial<Record<typeof SCOPED_FLAGS[number], Scoped[]>>
-  & SanitizeFlags
-  & ExplainFlags
-  & DeviceFlags
-  & OutputFlags
+  & MeasureFlags
   & {
     op?: string;
     ref?: string;
@@ -47,21 +49,13 @@ export type TryFlags =
     save?: string;
     print?: { workgroup: number; invocation: number };
     watch?: boolean;
-    warm?: boolean;
-    timingRepeats?: number;
-    seed?: number;
   };
 
-/** The flags that describe one experiment, and so cannot go with a suite. */
-export const EXPERIMENT_FLAGS = [
-  ...SCOPED_FLAGS,
+/** The other flags that describe one experiment. Each is the field of its name. */
+export const WORK_FLAGS = [
   ...["name", "op", "shape", "dtype", "case", "in", "out", "size", "ref"] as const,
   ...["range", "rtol", "atol", "flops", "allowVariation"] as const,
 ];
-
-function repeatable<T>(item: (text: string) => T): (text: string, earlier?: T[]) => T[] {
-  return (text, earlier = []) => [...earlier, item(text)];
-}
 
 function assignment(text: string, mayBeBare = false): [name: string, value: string] {
   const [, name, value] = /^\s*([\p{XID_Continue}.[\]]+)\s*(?:=\s*(.*))?$/su.exec(text) ?? [];
@@ -87,16 +81,16 @@ function tensors(text: string, earlier: Record<string, string> = {}): Record<str
 
 function sizes(text: string): Record<string, number> {
   const named = text.split(",").map((part) => assignment(part));
-  return Object.fromEntries(named.map(([name, value]) => [name, parse.finiteNumber(value)]));
+  return Object.fromEntries(named.map(([name, value]) => [name, finiteNumber(value)]));
 }
 
 function tolerance(text: string): number {
-  if (parse.finiteNumber(text) >= 0) return Number(text);
+  if (finiteNumber(text) >= 0) return Number(text);
   throw new InvalidArgumentError("It must be 0 or more.");
 }
 
 function range(text: string): number[] {
-  const bounds = text.split(/,|:|\.\./).map(parse.finiteNumber);
+  const bounds = text.split(/,|:|\.\./).map(finiteNumber);
   if (bounds.length === 2 && bounds[0] < bounds[1]) return bounds;
   throw new InvalidArgumentError("It must be LOW,HIGH with LOW below HIGH, such as -8,8.");
 }
@@ -113,12 +107,9 @@ function addWorkFlags(command: Command): Command {
     .option(
       "--shape <sizes>",
       "its size; repeatable (default: several, some ragged)",
-      repeatable(parse.shape),
+      repeatable(parseShape),
     )
-    .addOption(
-      new Option("--dtype <dtype>", "of the operation's inputs, or of the case's outputs")
-        .choices(DTYPES),
-    )
+    .addOption(dtypeOption("of the operation's inputs, or of the case's outputs"))
     .option(
       "--case <tensors>",
       "saved inputs and want.* answers: FILE.safetensors, NAME=FILE.npy or NAME=FILE:TENSOR; " +
@@ -176,12 +167,12 @@ export function addTryFlags(command: Command): Command {
       "the arithmetic in one launch (default: the operation's, or --explain's count)",
     )
     .option("--warm", "reuse one set of tensors, which may stay in the cache")
-    .option("--timing-repeats <n>", "take exactly this many samples", parse.integerIn(1, 100_000))
-    .option("--seed <n>", "the seed of the inputs (default: 1)", parse.seed)
+    .addOption(repeatsOption())
+    .addOption(seedOption())
     .optionsGroup("Options:")
     .option("--init", "print a working shader for --op, and run nothing")
     .option("--list", "print --op's cases, with --json for a peer, and run nothing")
     .option("--save <file.toml>", "also write this command as a suite")
     .option("--watch", "run again whenever a file is saved");
-  return addOutputFlags(addDeviceFlags(command));
+  return addMeasureFlags(command);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { backEndOf } from "../../../tools/runtimes/back_end.ts";
+import { backEndOf } from "../../../tools/commands/devices.ts";
 import { toggleOptions } from "../../../tools/runtimes/dawn_toggles.ts";
 import { kgauge } from "../../support/cli.ts";
 

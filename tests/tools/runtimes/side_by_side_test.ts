@@ -24,7 +24,7 @@ Deno.test("results are paired by id, and a time shows its doubts", () => {
       runtime: "dawn",
       run: runOf([{ ...timed, id: "c", status: "fail" }, { ...timed, status: "unchecked" }]),
     },
-    { runtime: "chrome", error: "it would not compile" },
+    { runtime: "chrome", error: new Error("it would not compile") },
   ];
   assert.deepEqual(textsOf(columns), [
     ["a", "2.00 µs", "2.00 µs (unchecked)", "error"],
@@ -42,7 +42,7 @@ Deno.test("a shared reason is given once, and behaviour only where it differs", 
       runtime: "dawn",
       run: runOf([failed], { fma: "fused", subnormals: "flushed", f16: "not observed: no f16" }),
     },
-    { runtime: "chrome", error: "first line\nsecond line" },
+    { runtime: "chrome", error: new Error("first line\nsecond line") },
   ];
   assert.deepEqual(textsOf(columns).slice(1), [["subnormals", "kept", "flushed", ""]]);
   const { notes } = sideBySide(columns);

@@ -7,7 +7,7 @@ import { experimentJobs } from "../../../bench/try/jobs.ts";
 import type { Files } from "../../../bench/try/files.ts";
 import { loadExperiment } from "../../../bench/try/load.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
-import { explainOptionOf } from "../../../tools/explain_flags.ts";
+import { runnerOptionsOf } from "../../../tools/flags.ts";
 import { diskFiles } from "../../../tools/try/disk_files.ts";
 import { experimentOf } from "../../../tools/try/experiment_of.ts";
 import { addTryFlags, type TryFlags } from "../../../tools/try/flags.ts";
@@ -34,9 +34,8 @@ export async function tried(
       path in memory ? Promise.resolve({ default: memory[path] }) : disk.module(path),
   };
   const experiment = experimentOf(command.args.length > 0 ? command.args : ["k.wgsl"], flags);
-  const { strict, sanitize, print, seed } = flags;
-  const explain = explainOptionOf(flags);
-  using runner = new Runner(gpu, { strict, sanitize, print, seed, explain, thorough: true });
+  const { print, seed } = flags;
+  using runner = new Runner(gpu, { ...runnerOptionsOf(flags), print, thorough: true });
   runner.race = (all) =>
     Array.fromAsync(
       all,

@@ -1,8 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { requestAdapter } from "../../../kernels/runtime/device/open_device.ts";
 import { NoGpuError } from "../../../kernels/runtime/mod.ts";
-import { expectedCard } from "../expected_card.ts";
-import { type Connection, requirePermissions } from "../runtime.ts";
+import { type Connection, expectedCard, requirePermissions } from "../runtime.ts";
 import { type BrowserName, BROWSERS } from "./browsers.ts";
 import { Channel } from "./channel.ts";
 import { launchBrowser, START_MS } from "./launch.ts";

@@ -7,7 +7,7 @@ import type { Result } from "../bench/results/results.ts";
 import { kernelsOf } from "../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";
 import { applyFilters } from "../bench/results/filters.ts";
-import * as parse from "./flag_parsers.ts";
+import { dtypeOption, parseShape, seedOption } from "./flags.ts";
 import { LIBRARY_OPERATIONS } from "./operation_flags.ts";
 
 /** The case whose operation `sweep` and `bench --profile` take when none is named. */
@@ -22,7 +22,6 @@ export interface SelectionFlags {
   group?: string;
   /** A size that replaces the declared cases. */
   shape?: number[];
-  seed: number;
 }
 
 /** Adds the arguments and flags that choose cases. */
@@ -31,13 +30,13 @@ export function addSelectionFlags(command: Command): Command {
     .argument("[filter...]", "keep ids (family/operation/dtype/case/variant) that contain any one")
     .option("--all", "every case, not just the default ones")
     .option("--kernel <name>", "one kernel variant, such as tuned")
-    .addOption(new Option("--dtype <dtype>", "one dtype").choices(DTYPES))
+    .addOption(dtypeOption("one dtype"))
     .option("--group <name>", "one suite of cases, such as tensara or tail")
     .addOption(
       new Option("--shape <sizes>", "your own size, such as 1000x3000; in f32 unless --dtype")
-        .argParser(parse.shape).conflicts("group"),
+        .argParser(parseShape).conflicts("group"),
     )
-    .option("--seed <n>", "the seed of the inputs", parse.seed, 1);
+    .addOption(seedOption());
 }
 
 function casesAt(shape: readonly number[], dtype: DType, filters: readonly string[]): Case[] {
@@ -66,7 +65,7 @@ function keep(
 /** Every kernel that the filters and flags allow. */
 export function matchingKernels(
   filters: readonly string[],
-  flags: Partial<SelectionFlags>,
+  flags: SelectionFlags,
 ): Kernel[] {
   const {
     shape,
