@@ -138,3 +138,29 @@ export function interleavedChains(
   }
   return { multiply_adds: multiplyAdds, sums: a + 4 * c, products: b * c ** 4, greatest, words };
 }
+
+/**
+ * One element of A·B + C: exact for integers. In floats the terms may be added in any order, and
+ * each of the products and sums may be off by one unit in the last place of the largest possible.
+ */
+export function productElement(
+  row: readonly number[],
+  column: readonly number[],
+  addend: number,
+  format?: Format,
+): Want {
+  let [sum, size] = [addend, Math.abs(addend)];
+  for (let k = 0; k < row.length; k++) {
+    sum += row[k] * column[k];
+    size += Math.abs(row[k] * column[k]);
+  }
+  if (!format) return sum | 0;
+  const error = 2 * row.length * ulp(format, size);
+  return { low: sum - error, high: sum + error };
+}
+
+/** 2i + 1 to within 0.001. From 2²³ up f32 cannot hold it, and either neighbour is right. */
+export function twiceAndOne(index: number): Bounds {
+  const { low, high } = rounded(F32, 2 * index + 1) as Bounds;
+  return { low: low - 0.001, high: high + 0.001 };
+}

@@ -93,3 +93,11 @@ export function packedDots(a: number, b: number, bits: number): Wants {
   };
   return { signed_sum: dot(true), unsigned_sum: dot(false) };
 }
+
+/** The digest of a private array of 64 words that is filled in one order and read in another. */
+export function scratchDigest(value: number, source: number): number {
+  const [step, start] = [(source | 1) >>> 0, source >>> 8];
+  const scratch = new Array<number>(64);
+  for (let slot = 0; slot < 64; slot++) scratch[slot * step % 64] = value * (slot + 1);
+  return scratch.reduce((digest, _, slot) => digest * 31 + scratch[(start + slot) % 64] >>> 0, 0);
+}

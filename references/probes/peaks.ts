@@ -8,18 +8,20 @@ const SWEEP = 4 * LANES;
 
 type Ints = ArrayLike<number>;
 
+/** Each invocation starts at its own place, and moves on by `stride` before every step. */
+type Walk = Record<"workgroups" | "steps" | "stride", number>;
+
 /** One step of a chain. */
-export type ChainStep = (value: number, factor: number, addend: number) => number;
+type ChainStep = (value: number, factor: number, addend: number) => number;
 
 /** A multiply-add on whole numbers so small that no format rounds them, fused or not. */
-export const floatStep: ChainStep = (value, factor, addend) => value * factor + addend;
+const floatStep: ChainStep = (value, factor, addend) => value * factor + addend;
 
 /** A multiply-add in i32. */
-export const integerStep: ChainStep = (value, factor, addend) =>
-  Math.imul(value, factor) + addend | 0;
+const integerStep: ChainStep = (value, factor, addend) => Math.imul(value, factor) + addend | 0;
 
 /** Adds the dot product of the value's and the factor's signed bytes to the value. */
-export const dotStep: ChainStep = (value, factor) => {
+const dotStep: ChainStep = (value, factor) => {
   let sum = value;
   for (let shift = 0; shift < 32; shift += 8) {
     sum += (value << shift >> 24) * (factor << shift >> 24);
@@ -28,7 +30,7 @@ export const dotStep: ChainStep = (value, factor) => {
 };
 
 /** Each lane's sum over its chains. `x` has rows of start, factor, addend and a spare. */
-export function chainSums(x: Ints, steps: number, step: ChainStep, width = 1): Int32Array {
+function chainSums(x: Ints, steps: number, step: ChainStep, width = 1): Int32Array {
   return Int32Array.from({ length: LANES }, (_, lane) => {
     const [start, factor, addend] = [x[4 * lane], x[4 * lane + 1], x[4 * lane + 2]];
     let total = 0;
@@ -42,7 +44,7 @@ export function chainSums(x: Ints, steps: number, step: ChainStep, width = 1): I
 }
 
 /** The same, where each step takes the neighbouring lane's value and adds the lane's addend. */
-export function shuffleSums(x: Ints, steps: number): Int32Array {
+function shuffleSums(x: Ints, steps: number): Int32Array {
   const totals = new Int32Array(LANES);
   for (let chain = 0; chain < CHAINS; chain++) {
     let values = totals.map((_, lane) => x[4 * lane] + chain);
@@ -53,6 +55,16 @@ export function shuffleSums(x: Ints, steps: number): Int32Array {
   }
   return totals;
 }
+
+/** The sums of each instruction's probe. An f16 chain is a pair. */
+export const CHAIN_SUMS: Readonly<Record<string, (x: Ints, steps: number) => Int32Array>> = {
+  f32: (x, steps) => chainSums(x, steps, floatStep),
+  f16: (x, steps) => chainSums(x, steps, floatStep, 2),
+  f64: (x, steps) => chainSums(x, steps, floatStep),
+  i32: (x, steps) => chainSums(x, steps, integerStep),
+  i8: (x, steps) => chainSums(x, steps, dotStep),
+  shuffle: shuffleSums,
+};
 
 /** Adds a run of words to `sums`, dealing them out to the lanes four at a time. */
 function addRun(sums: Int32Array, x: Ints, start: number, length: number): void {
@@ -95,7 +107,7 @@ export function randomBlockSums(
 }
 
 /** Each lane's sum over the columns of the tile `x` that its walk visits. */
-export function tileWalkSums(x: Ints, steps: number, stride: number): Int32Array {
+export function tileWalkSums(x: Ints, { steps, stride }: Walk): Int32Array {
   const columns = rowSums(x, x.length);
   return columns.map((_, lane) => {
     let sum = 0;
@@ -105,16 +117,11 @@ export function tileWalkSums(x: Ints, steps: number, stride: number): Int32Array
 }
 
 /** The counters after each invocation has added its lane's word of `x` all along its walk. */
-export function walkedCounters(
-  x: Ints,
-  { counters, invocations, steps, stride }: Record<
-    "counters" | "invocations" | "steps" | "stride",
-    number
-  >,
-): Int32Array {
+export function walkedCounters(x: Ints, walk: Walk, counters: number): Int32Array {
+  const { workgroups, steps, stride } = walk;
   const totals = new Int32Array(counters);
   for (let step = 1; step <= steps; step++) {
-    for (let id = 0; id < invocations; id++) {
+    for (let id = 0; id < workgroups * LANES; id++) {
       totals[(id + step * stride) % counters] += x[id % LANES];
     }
   }

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { compilerOf } from "../../bench/harness/verify/known_faults.ts";
 import { Runner } from "../../bench/harness/runner.ts";
-import { matrixPeak } from "../../bench/probes/peaks/matrix_peaks.ts";
+import { peaksFor } from "../../bench/probes/cases.ts";
+import { MATRIX_TITLES } from "../../bench/probes/peaks/instruction_peaks.ts";
 import { measureMatrixRoof } from "../../bench/probes/peaks/mod.ts";
 import { DEFAULT_SETTINGS, isKnownFault } from "../../bench/probes/mod.ts";
 import { CHECKS, runSelfTest } from "../../bench/probes/selftest/mod.ts";
-import { SelfTest } from "../../bench/probes/selftest/self_test.ts";
 import { planMatrixProbe } from "../../kernels/probes/mod.ts";
 import { MATRIX_TYPES } from "../../kernels/probes/tiles.ts";
 import type { Gpu } from "../../kernels/runtime/mod.ts";
-import { assertCatchesOneLane } from "../support/probes.ts";
+import { assertCatchesOneLane, miscompiling } from "../support/probes.ts";
 import { openDawnGpu } from "./dawn.ts";
 
 const SMALL = { ...DEFAULT_SETTINGS, batchSize: 256, blockSize: 128, iterations: 1 };
@@ -23,7 +23,7 @@ Deno.test("under Dawn the self-test finds known faults alone, and has subgroup m
 });
 
 Deno.test("the checks of subgroup matrices catch a wrong lane, and a lost tile", async () => {
-  using test = await SelfTest.start(open, SMALL);
+  using test = miscompiling(await open(), SMALL);
   for (const check of CHECKS.filter(({ id }) => id.includes("matrix-subgroup"))) {
     await assertCatchesOneLane(test, check);
     const lazy = (code: string) => code.replace("var k = 0u; k < SIDE", "var k = K; k < SIDE");
@@ -36,7 +36,7 @@ Deno.test("the matrix probes are right, and one with the wrong number of steps i
   assert.equal(compilerOf(gpu), "Tint");
   using runner = new Runner(gpu);
   for (const types of MATRIX_TYPES) {
-    const peak = matrixPeak(types, "software", 16);
+    const peak = peaksFor("software", 16).find(({ title }) => title === MATRIX_TITLES[types])!;
     assert.equal((await runner.check(peak, "largest-tile")).status, "pass", types);
     const other = (device: Gpu) => planMatrixProbe(device, { types, workgroups: 1, steps: 8 });
     assert.equal((await runner.check({ ...peak, variants: { other } }, "other")).status, "fail");

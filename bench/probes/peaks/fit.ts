@@ -1,14 +1,8 @@
 /** Probes are sized for a large card. A slower or smaller one gets a share of that work. */
 
-import { planDispatchProbe } from "../../../kernels/probes/mod.ts";
-import {
-  type Gpu,
-  OutOfMemoryError,
-  type Plan,
-  UnsupportedError,
-} from "../../../kernels/runtime/mod.ts";
+import { type Gpu, OutOfMemoryError, UnsupportedError } from "../../../kernels/runtime/mod.ts";
 import type { Result } from "../../results/results.ts";
-import { type Peak, wordsOf } from "./peak.ts";
+import type { Peak } from "./peak.ts";
 
 /** What a probe's work may be divided by. */
 export const SHRINKS: readonly number[] = [1, 4, 16, 64];
@@ -16,12 +10,9 @@ export const SHRINKS: readonly number[] = [1, 4, 16, 64];
 /** Four times this stays under the 200 ms that a submit may take. */
 const MOST_MS_TO_GROW = 40;
 
-/** The lesser of two waits, since a driver may compile at the first. */
-async function waitMs(
-  gpu: Gpu,
-  plan: Plan,
-  peak: Pick<Peak, "inputs" | "outputs">,
-): Promise<number> {
+/** A launch on zeros, by the host's clock: the lesser of two, as a driver may compile at the first. */
+export async function waitMs(gpu: Gpu, peak: Peak): Promise<number> {
+  using plan = Object.values(peak.variants)[0](gpu);
   using owner = new DisposableStack();
   const tensors = Object.entries({ ...peak.inputs, ...peak.outputs })
     .map(([name, { shape, dtype }]) => [name, owner.use(gpu.zeros(shape, dtype))]);
@@ -33,14 +24,6 @@ async function waitMs(
     times.push(performance.now() - start);
   }
   return Math.min(...times);
-}
-
-/** One launch of a probe on zeros, by the host's clock, less the cost of waiting at all. */
-export async function launchMs(gpu: Gpu, peak: Peak): Promise<number> {
-  using idle = planDispatchProbe(gpu);
-  using plan = Object.values(peak.variants)[0](gpu);
-  const idleMs = await waitMs(gpu, idle, { inputs: {}, outputs: { y: wordsOf(1) } });
-  return await waitMs(gpu, plan, peak) - idleMs;
 }
 
 function isBeyondDevice(error: unknown): error is Error {

@@ -1,24 +1,55 @@
-import { type Instruction, planInstructionProbe } from "../../../kernels/probes/mod.ts";
-import { CHAINS } from "../../../kernels/probes/peaks/instructions.ts";
+import {
+  type Instruction,
+  planDispatchProbe,
+  planInstructionProbe,
+  planMatrixProbe,
+} from "../../../kernels/probes/mod.ts";
+import { CHAINS, MATRIX_SIDE } from "../../../kernels/probes/peaks/instructions.ts";
+import { words } from "../../../kernels/probes/peaks/probe_plan.ts";
 import { LANES } from "../../../kernels/probes/sizes.ts";
-import type { DType } from "../../../kernels/runtime/mod.ts";
+import { MATRIX_TYPES, TILED_SIDE } from "../../../kernels/probes/tiles.ts";
+import type { DType, HostArray, MatrixTypes } from "../../../kernels/runtime/mod.ts";
 import * as reference from "../../../references/probes/peaks.ts";
 import type { Variant } from "../../cases/case.ts";
-import { type Peak, type Scale, scrambledWords, sizedFor, wordsOf, WORKGROUPS } from "./peak.ts";
+import {
+  type Peak,
+  type PeakSpec,
+  type Scale,
+  scrambledWords,
+  stepping,
+  WORKGROUPS,
+} from "./peak.ts";
 
 interface ChainWork {
   title: string;
   dtype: DType;
-  unit: string;
   /** The operations in one step of one chain. */
   operations: number;
   /** The steps on a GPU, which take about a millisecond on a large one. */
   steps: number;
-  fill(seed: number): Int32Array;
-  answers(x: ArrayLike<number>, steps: number): Int32Array;
 }
 
+const CHAIN_WORK: Readonly<Record<Instruction, ChainWork>> = {
+  f32: { title: "f32 multiply-add", dtype: "f32", operations: 2, steps: 1024 },
+  f16: { title: "f16 multiply-add", dtype: "f16", operations: 4, steps: 1024 },
+  f64: { title: "f64 multiply-add", dtype: "f64", operations: 2, steps: 256 },
+  i32: { title: "i32 multiply-add", dtype: "i32", operations: 2, steps: 512 },
+  i8: { title: "packed int8 multiply-add", dtype: "i8", operations: 8, steps: 512 },
+  shuffle: { title: "subgroup shuffle", dtype: "i32", operations: 1, steps: 256 },
+};
+
 const SOFTWARE_STEPS = 128;
+
+const MATRIX_SIZES = {
+  gpu: { workgroups: 132 * 4, steps: 1024 },
+  software: { workgroups: 16, steps: 4 },
+} as const;
+
+export const MATRIX_TITLES: Readonly<Record<MatrixTypes, string>> = {
+  "f16-f32": "f16 matrices, sums in f32",
+  "f16-f16": "f16 matrices, sums in f16",
+  "i8-i32": "int8 matrices",
+};
 
 /**
  * Chains that stay on whole numbers under 2048, which even f16 holds exactly. A factor of 1 makes a
@@ -35,72 +66,89 @@ function oddOperands(seed: number): Int32Array {
   return scrambledWords(4 * LANES, seed).map((word) => word | 1);
 }
 
-function floats(dtype: DType, steps: number, width = 1): ChainWork {
-  return {
-    title: `${dtype} multiply-add`,
-    dtype,
-    unit: "GFLOP/s",
-    operations: 2 * width,
-    steps,
-    fill: smallOperands,
-    answers: (x, count) => reference.chainSums(x, count, reference.floatStep, width),
-  };
-}
-
-function integers(
-  title: string,
-  dtype: DType,
-  operations: number,
-  step: reference.ChainStep,
-): ChainWork {
-  const answers: ChainWork["answers"] = (x, steps) => reference.chainSums(x, steps, step);
-  return { title, dtype, unit: "GOP/s", operations, steps: 512, fill: oddOperands, answers };
-}
-
-const KINDS: Readonly<Record<Instruction, ChainWork>> = {
-  f32: floats("f32", 1024),
-  f16: floats("f16", 1024, 2),
-  f64: floats("f64", 256),
-  i32: integers("i32 multiply-add", "i32", 2, reference.integerStep),
-  i8: integers("packed int8 multiply-add", "i8", 8, reference.dotStep),
-  shuffle: {
-    title: "subgroup shuffle",
-    dtype: "i32",
-    unit: "GOP/s",
-    operations: 1,
-    steps: 256,
-    fill: oddOperands,
-    answers: reference.shuffleSums,
-  },
-};
-
 /** The probe of one instruction's rate. A longer loop costs less to steer and more to fetch. */
-export function instructionPeak(instruction: Instruction, scale: Scale, shrink = 1): Peak {
-  const { title, dtype, unit, operations, fill, answers, steps: gpuSteps } = KINDS[instruction];
+function instructionPeak(instruction: Instruction, scale: Scale, shrink: number): PeakSpec {
+  const { title, dtype, operations, steps: gpuSteps } = CHAIN_WORK[instruction];
+  const isFloat = dtype.startsWith("f");
   const workgroups = WORKGROUPS[scale] / shrink;
   const steps = scale === "gpu" ? gpuSteps : SOFTWARE_STEPS;
-  const count = workgroups * LANES * CHAINS * steps * operations;
+  const fields = stepping(
+    { workgroups, steps },
+    isFloat ? "GFLOP/s" : "GOP/s",
+    CHAINS * operations,
+  );
   const unrolled = (unroll: number): [string, Variant] => [
     `unroll-${unroll}`,
     (gpu, launch) =>
       planInstructionProbe(gpu, { instruction, workgroups, steps, launch: { unroll, ...launch } }),
   ];
-  const unrolls = scale === "software" ? [8] : instruction === "f32" ? [32, 16, 64] : [32];
+  const gpuUnrolls = instruction === "f32" ? [32, 16, 64] : [32];
   return {
-    ...sizedFor(scale),
+    ...fields,
     title,
     operation: instruction === "shuffle" ? "subgroup-shuffle" : "multiply-add",
     dtype,
-    name: `${workgroups}x${LANES},steps=${steps}`,
-    inputs: { x: { ...wordsOf(LANES, 4), fill } },
-    outputs: { y: wordsOf(workgroups, LANES) },
-    reference: ({ x }) => ({ y: reference.repeated(answers(x.values, steps), workgroups) }),
-    flops: instruction === "shuffle" ? 0 : count,
-    work: { unit, count },
-    variants: Object.fromEntries(unrolls.map(unrolled)),
+    inputs: { x: { ...words(LANES, 4), fill: isFloat ? smallOperands : oddOperands } },
+    reference: ({ x }) => ({
+      y: reference.repeated(reference.CHAIN_SUMS[instruction](x.values, steps), workgroups),
+    }),
+    flops: instruction === "shuffle" ? 0 : fields.work.count,
+    variants: Object.fromEntries((scale === "gpu" ? gpuUnrolls : [8]).map(unrolled)),
   };
 }
 
-export function instructionPeaks(scale: Scale, shrink: number): Peak[] {
-  return (Object.keys(KINDS) as Instruction[]).map((it) => instructionPeak(it, scale, shrink));
+/** Whole numbers whose sums are exact, so that the answer tells how many steps ran. */
+function matrixOperands(types: MatrixTypes, seed: number): HostArray {
+  const random = scrambledWords(2 * MATRIX_SIDE * TILED_SIDE, seed);
+  if (types === "i8-i32") return Int8Array.from(random, (word) => word >> 26);
+  if (types === "f16-f32") return Float16Array.from(random, (word) => word >> 29);
+  // f16 counts only to 2048, so a row of A has a single entry, and a step adds 1 or −1.
+  return Float16Array.from(random, (word, index) => {
+    const line = Math.floor(index / TILED_SIDE);
+    const isKept = line >= MATRIX_SIDE || (index - line) % TILED_SIDE === 0;
+    return isKept ? word >> 31 | 1 : 0;
+  });
 }
+
+/** It is bypassed on a device that lists no tile of its types. */
+function matrixPeak(types: MatrixTypes, scale: Scale, shrink: number): PeakSpec {
+  const workgroups = Math.ceil(MATRIX_SIZES[scale].workgroups / shrink);
+  const { steps } = MATRIX_SIZES[scale];
+  const [dtype, sums] = types.split("-") as DType[];
+  const count = 2 * workgroups * steps * MATRIX_SIDE ** 2 * TILED_SIDE;
+  const shape = [2 * MATRIX_SIDE, TILED_SIDE];
+  return {
+    title: MATRIX_TITLES[types],
+    operation: "subgroup-matrix",
+    dtype,
+    name: `${workgroups}x${MATRIX_SIDE}x${MATRIX_SIDE},steps=${steps},sums=${sums}`,
+    inputs: { x: { dtype, shape, fill: (seed) => matrixOperands(types, seed) } },
+    outputs: { y: { dtype: sums, shape: [workgroups, MATRIX_SIDE, MATRIX_SIDE] } },
+    reference: ({ x }) => ({
+      y: reference.repeated(reference.repeatedProducts(x.values, TILED_SIDE, steps), workgroups),
+    }),
+    flops: count,
+    work: { unit: dtype === "i8" ? "GOP/s" : "GFLOP/s", count },
+    variants: { "largest-tile": (gpu) => planMatrixProbe(gpu, { types, workgroups, steps }) },
+  };
+}
+
+/** The probes of arithmetic, shuffles and subgroup matrices. */
+export function instructionPeaks(scale: Scale, shrink: number): PeakSpec[] {
+  return [
+    ...Object.keys(CHAIN_WORK).map((it) => instructionPeak(it as Instruction, scale, shrink)),
+    ...MATRIX_TYPES.map((types) => matrixPeak(types, scale, shrink)),
+  ];
+}
+
+export const DISPATCH_PEAK: Peak = {
+  title: "dispatch",
+  family: "probes",
+  operation: "dispatch",
+  dtype: "i32",
+  name: "1x1",
+  inputs: {},
+  outputs: { y: words(1) },
+  reference: () => ({ y: [1] }),
+  variants: { serial: planDispatchProbe },
+};

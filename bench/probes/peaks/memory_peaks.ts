@@ -1,22 +1,10 @@
-import {
-  planReadProbe,
-  planWorkgroupReadProbe,
-  planWorkingSetProbe,
-  planWriteProbe,
-} from "../../../kernels/probes/mod.ts";
+import * as probes from "../../../kernels/probes/peaks/memory.ts";
 import { BLOCK_WORDS, ROW_WORDS } from "../../../kernels/probes/peaks/memory.ts";
+import { words } from "../../../kernels/probes/peaks/probe_plan.ts";
 import { LANES } from "../../../kernels/probes/sizes.ts";
 import { planCopy } from "../../../kernels/runtime/mod.ts";
 import * as reference from "../../../references/probes/peaks.ts";
-import {
-  type Peak,
-  randomWords,
-  type Scale,
-  sizedFor,
-  sizeName,
-  wordsOf,
-  WORKGROUPS,
-} from "./peak.ts";
+import { type PeakSpec, randomWords, type Scale, sizeName, stepping, WORKGROUPS } from "./peak.ts";
 
 const KIB = 2 ** 10;
 const MIB = 2 ** 20;
@@ -38,50 +26,43 @@ const WORKING_SET_SIZES = {
 /** Verifying one workgroup's walk reads megabytes on the host. */
 const VERIFIED_WALKS = 16;
 
-function moving(bytes: number): Pick<Peak, "bytes" | "work"> {
+function moving(bytes: number): Pick<PeakSpec, "bytes" | "work"> {
   return { bytes, work: { unit: "GB/s", count: bytes } };
 }
 
-function readPeak(scale: Scale, shrink: number): Peak {
-  const bytes = 2 * STREAM_BYTES[scale] / shrink;
+function readPeak(bytes: number): PeakSpec {
   const rows = bytes / (4 * ROW_WORDS);
   return {
-    ...sizedFor(scale),
     ...moving(bytes + 4 * rows * LANES),
     title: "read",
     operation: "read",
-    dtype: "i32",
     name: sizeName(bytes),
     inputs: { x: randomWords(rows, ROW_WORDS) },
-    outputs: { y: wordsOf(rows, LANES) },
+    outputs: { y: words(rows, LANES) },
     reference: ({ x }) => ({ y: reference.rowSums(x.values, ROW_WORDS) }),
-    variants: { vec4: (gpu) => planReadProbe(gpu, { rows }) },
+    variants: { vec4: (gpu) => probes.planReadProbe(gpu, { rows }) },
   };
 }
 
-function writePeak(scale: Scale, shrink: number): Peak {
-  const bytes = STREAM_BYTES[scale] / shrink;
+function writePeak(bytes: number): PeakSpec {
   const rows = bytes / (16 * LANES);
   return {
-    ...sizedFor(scale),
     ...moving(bytes),
     title: "write",
     operation: "write",
-    dtype: "i32",
     name: sizeName(bytes),
     inputs: {},
-    outputs: { y: wordsOf(rows, 4 * LANES) },
+    outputs: { y: words(rows, 4 * LANES) },
     reference: () => ({ y: reference.writtenWords(bytes / 4) }),
-    variants: { vec4: (gpu) => planWriteProbe(gpu, { rows }) },
+    variants: { vec4: (gpu) => probes.planWriteProbe(gpu, { rows }) },
   };
 }
 
-function copyPeak(scale: Scale, shrink: number): Peak {
-  const side = Math.sqrt(STREAM_BYTES[scale] / shrink / 4);
+function copyPeak(bytes: number): PeakSpec {
+  const side = Math.sqrt(bytes / 4);
   const x = { dtype: "f32", shape: [side, side] } as const;
   return {
-    ...sizedFor(scale),
-    ...moving(2 * STREAM_BYTES[scale] / shrink),
+    ...moving(2 * bytes),
     title: "copy",
     operation: "copy",
     dtype: "f32",
@@ -93,59 +74,83 @@ function copyPeak(scale: Scale, shrink: number): Peak {
   };
 }
 
-function workingSetPeak(scale: Scale, shrink: number, workingSetBytes: number): Peak {
-  const { workgroups } = WORKING_SET_SIZES[scale];
-  const steps = Math.ceil(WORKING_SET_SIZES[scale].steps / shrink);
+function workingSetPeak(workingSetBytes: number, workgroups: number, steps: number): PeakSpec {
   const blocks = workingSetBytes / (4 * BLOCK_WORDS);
-  const everyRow = Array.from({ length: workgroups }, (_, row) => row);
   return {
-    ...sizedFor(scale),
     ...moving(workgroups * steps * 4 * BLOCK_WORDS),
     title: `reread ${sizeName(workingSetBytes).replace(/\d+/, "$& ")}`,
     operation: "working-set",
-    dtype: "i32",
     name: `${sizeName(workingSetBytes)},steps=${steps}`,
     workingSetBytes,
     inputs: { x: randomWords(blocks, BLOCK_WORDS) },
-    outputs: { y: wordsOf(workgroups, LANES) },
+    outputs: { y: words(workgroups, LANES) },
     sampledRows: VERIFIED_WALKS,
-    reference: ({ x }, rows = everyRow) => ({
+    reference: ({ x }, rows = [...Array(workgroups).keys()]) => ({
       y: reference.randomBlockSums(x.values, BLOCK_WORDS, steps, rows),
     }),
-    variants: { vec4: (gpu) => planWorkingSetProbe(gpu, { blocks, workgroups, steps }) },
+    variants: { vec4: (gpu) => probes.planWorkingSetProbe(gpu, { blocks, workgroups, steps }) },
   };
 }
 
-function workgroupReadPeak(scale: Scale, shrink: number): Peak {
-  const walk = {
-    workgroups: WORKGROUPS[scale] / shrink,
-    steps: scale === "gpu" ? 248 : 24,
-    stride: 8,
-  };
-  const { workgroups, steps, stride } = walk;
+function workgroupReadPeak(walk: probes.WalkSize): PeakSpec {
   return {
-    ...sizedFor(scale),
+    ...stepping(walk, "GB/s", 4 * BLOCK_WORDS / LANES),
     title: "workgroup memory read",
     operation: "workgroup-read",
-    dtype: "i32",
-    name: `${workgroups}x${LANES},steps=${steps}`,
-    work: { unit: "GB/s", count: workgroups * steps * 4 * BLOCK_WORDS },
     inputs: { x: randomWords(BLOCK_WORDS) },
-    outputs: { y: wordsOf(workgroups, LANES) },
     reference: ({ x }) => ({
-      y: reference.repeated(reference.tileWalkSums(x.values, steps, stride), workgroups),
+      y: reference.repeated(reference.tileWalkSums(x.values, walk), walk.workgroups),
     }),
-    variants: { vec4: (gpu) => planWorkgroupReadProbe(gpu, walk) },
+    variants: { vec4: (gpu) => probes.planWorkgroupReadProbe(gpu, walk) },
+  };
+}
+
+function storageAtomicsPeak(walk: probes.WalkSize, counters: number): PeakSpec {
+  return {
+    ...stepping(walk, "GOP/s", 1),
+    title: "storage atomic add",
+    operation: "storage-atomics",
+    inputs: { x: randomWords(LANES) },
+    outputs: { y: words(counters) },
+    reference: ({ x }) => ({ y: reference.walkedCounters(x.values, walk, counters) }),
+    variants: { spread: (gpu) => probes.planStorageAtomicsProbe(gpu, { ...walk, counters }) },
+  };
+}
+
+function workgroupAtomicsPeak(walk: probes.WalkSize): PeakSpec {
+  const one = { ...walk, workgroups: 1 };
+  return {
+    ...stepping(walk, "GOP/s", 1),
+    title: "workgroup atomic add",
+    operation: "workgroup-atomics",
+    inputs: { x: randomWords(LANES) },
+    reference: ({ x }) => ({
+      y: reference.repeated(reference.walkedCounters(x.values, one, LANES), walk.workgroups),
+    }),
+    variants: { spread: (gpu) => probes.planWorkgroupAtomicsProbe(gpu, walk) },
   };
 }
 
 /** The probes of device memory, its caches and workgroup memory. */
-export function memoryPeaks(scale: Scale, shrink: number): Peak[] {
+export function memoryPeaks(scale: Scale, shrink: number): PeakSpec[] {
+  const bytes = STREAM_BYTES[scale] / shrink;
+  const { workgroups, steps } = WORKING_SET_SIZES[scale];
+  const tileSteps = scale === "gpu" ? 248 : 24;
   return [
-    readPeak(scale, shrink),
-    writePeak(scale, shrink),
-    copyPeak(scale, shrink),
-    ...WORKING_SETS[scale].map((bytes) => workingSetPeak(scale, shrink, bytes)),
-    workgroupReadPeak(scale, shrink),
+    readPeak(2 * bytes),
+    writePeak(bytes),
+    copyPeak(bytes),
+    ...WORKING_SETS[scale].map((it) => workingSetPeak(it, workgroups, Math.ceil(steps / shrink))),
+    workgroupReadPeak({ workgroups: WORKGROUPS[scale] / shrink, steps: tileSteps, stride: 8 }),
+  ];
+}
+
+/** The probes of atomic additions, each lane of a subgroup on a counter of its own. */
+export function atomicPeaks(scale: Scale, shrink: number): PeakSpec[] {
+  const [workgroups, isGpu] = [WORKGROUPS[scale] / shrink, scale === "gpu"];
+  const counters = isGpu ? 2 ** 20 : 2 ** 14;
+  return [
+    storageAtomicsPeak({ workgroups, steps: isGpu ? 32 : 8, stride: 4128 }, counters),
+    workgroupAtomicsPeak({ workgroups, steps: isGpu ? 1000 : 24, stride: 33 }),
   ];
 }

@@ -1,5 +1,7 @@
-import type { DeviceInfo } from "../../../kernels/runtime/mod.ts";
-import type { Case, Input, Output } from "../../cases/case.ts";
+import { words } from "../../../kernels/probes/peaks/probe_plan.ts";
+import { LANES, type ProbeSize } from "../../../kernels/probes/sizes.ts";
+import { type DeviceInfo, numel } from "../../../kernels/runtime/mod.ts";
+import type { Case, Input } from "../../cases/case.ts";
 import { randomSource } from "../../cases/random.ts";
 
 /** The kind of device that a probe is sized for. */
@@ -26,19 +28,25 @@ export function scaleOf({ software }: Pick<DeviceInfo, "software">): Scale {
   return software ? "software" : "gpu";
 }
 
-/** The fields that all probes of one scale share. */
-export function sizedFor(scale: Scale): Pick<Case, "family" | "group"> {
-  return { family: "probes", group: `peaks-${scale}` };
+/** A probe, less the fields that all of one scale share. Its dtype is i32 unless it says. */
+export type PeakSpec = Omit<Peak, "family" | "dtype"> & Partial<Peak>;
+
+/** The fields of a probe in which every lane does `perStep` of `unit` at each step. */
+export function stepping(
+  { workgroups, steps }: ProbeSize,
+  unit: string,
+  perStep: number,
+): Required<Pick<Peak, "name" | "work" | "outputs">> {
+  return {
+    name: `${workgroups}x${LANES},steps=${steps}`,
+    work: { unit, count: workgroups * LANES * steps * perStep },
+    outputs: { y: words(workgroups, LANES) },
+  };
 }
 
 /** A size in an id, such as `256MiB`. */
 export function sizeName(bytes: number): string {
   return bytes < 2 ** 20 ? `${bytes / 2 ** 10}KiB` : `${bytes / 2 ** 20}MiB`;
-}
-
-/** An i32 output. */
-export function wordsOf(...shape: number[]): Output {
-  return { dtype: "i32", shape };
 }
 
 /** Seeded words. Xorshift fills hundreds of megabytes in a moment. */
@@ -55,6 +63,5 @@ export function scrambledWords(length: number, seed: number): Int32Array {
 
 /** An i32 input whose every bit is random. */
 export function randomWords(...shape: number[]): Input {
-  const length = shape.reduce((product, size) => product * size);
-  return { dtype: "i32", shape, fill: (seed) => scrambledWords(length, seed) };
+  return { ...words(...shape), fill: (seed) => scrambledWords(numel(shape), seed) };
 }

@@ -1,7 +1,6 @@
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { isRemote, learnWait, timeOnHost } from "../../harness/time/host_clock.ts";
 import type { Job } from "../../harness/job.ts";
-import { judge } from "../../harness/verify/judge.ts";
 import type { Result } from "../../results/results.ts";
 import { summarise } from "../../results/statistics.ts";
 import { firstThatFits } from "./fit.ts";
@@ -34,13 +33,10 @@ async function timeTransfer(
   await gpu.finish();
   const data = scrambledWords(bytes / 4, seed);
   tensor.write(data);
-  const { mismatches } = judge(await tensor.read(), "i32", new Float64Array(data));
-  if (mismatches > 0) {
-    return {
-      id,
-      status: "fail",
-      reason: `${mismatches} of ${data.length} words came back changed`,
-    };
+  const returned = await tensor.read();
+  const changed = data.reduce((count, word, i) => count + Number(word !== returned[i]), 0);
+  if (changed > 0) {
+    return { id, status: "fail", reason: `${changed} of ${data.length} words came back changed` };
   }
   await learnWait(gpu);
   const samplesNs: number[] = [];
@@ -54,15 +50,8 @@ async function timeTransfer(
     } else await tensor.read().then(stop);
   }
   const summary = summarise(samplesNs);
-  return {
-    id,
-    status: "pass",
-    bytes,
-    flops: 0,
-    ...summary,
-    timer: "host",
-    rate: { value: bytes / summary.medianNs, unit: "GB/s" },
-  };
+  const rate = { value: bytes / summary.medianNs, unit: "GB/s" };
+  return { id, status: "pass", bytes, flops: 0, ...summary, timer: "host", rate };
 }
 
 /** Only a lack of memory shrinks it, since most of a transfer's time is the host's. */

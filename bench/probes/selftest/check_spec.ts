@@ -1,15 +1,14 @@
-import type { FieldValue, LaneFields } from "../../../kernels/probes/mod.ts";
+import type { CheckOutput, FieldValue, LaneFields } from "../../../kernels/probes/mod.ts";
 import type { Limits } from "../../../kernels/runtime/mod.ts";
 import type { Want, Wants } from "../../../references/probes/want.ts";
 import type { KnownFault } from "../../harness/verify/known_faults.ts";
+import type { LaneRange } from "./dispatch_groups.ts";
 import type { Random } from "./draws.ts";
 
-/** One dispatch of a check. */
-export interface CheckBatch<Operands = LaneFields> {
+/** One dispatch of a check, and what it left. */
+export interface CheckBatch<Operands = LaneFields> extends CheckOutput, LaneRange {
   /** What each lane was given. */
   operands: readonly Operands[];
-  /** What each lane gave. */
-  results: readonly LaneFields[];
   /** The shared cells' first values. */
   firstCells: readonly FieldValue[];
   /** The lanes in a workgroup. */

@@ -1,7 +1,6 @@
 import { MOST_LANES } from "../../../kernels/probes/checks/compile_check.ts";
 import type { CheckLayout } from "../../../kernels/probes/checks/records.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
-import type { LanePosition } from "./tally.ts";
+import { roundUp } from "../../../kernels/runtime/mod.ts";
 
 /** Dispatches that are awaited together share one wait of 11 ms. */
 const MOST_IN_GROUP = 64;
@@ -24,7 +23,11 @@ export interface CheckSize {
 }
 
 /** The lanes of one dispatch. */
-export interface LaneRange extends LanePosition {
+export interface LaneRange {
+  /** From 0. */
+  iteration: number;
+  /** The index of its first lane within the iteration. */
+  firstLane: number;
   lanes: number;
 }
 

@@ -1,7 +1,8 @@
-import { Gpu } from "../../../kernels/runtime/mod.ts";
-import type { Result, Results } from "../../results/results.ts";
+import { Gpu, InputError } from "../../../kernels/runtime/mod.ts";
+import { type Result, type Results, SCHEMA } from "../../results/results.ts";
+import { type Behaviour, observeBehaviour } from "./behaviour.ts";
 import { type CheckInfo, CHECKS } from "./checks.ts";
-import { SelfTest } from "./self_test.ts";
+import { runCheck } from "./run_check.ts";
 import { type SelfTestSettings, settingsFrom } from "./settings.ts";
 
 /** What `runSelfTest` runs, and where. The settings' defaults are the command's. */
@@ -22,17 +23,46 @@ export interface SelfTestOptions extends Partial<SelfTestSettings> {
  */
 export async function runSelfTest(options: SelfTestOptions = {}): Promise<Results> {
   const { checks = CHECKS, open = () => Gpu.open(), onResult, signal } = options;
-  using test = await SelfTest.start(open, settingsFrom(options), signal);
+  const { seed, ...settings } = settingsFrom(options);
   const results: Result[] = [];
+  const worstErrors: Behaviour = [];
+  let gpu = await open();
+  using owner = new DisposableStack();
+  owner.defer(() => gpu.dispose());
+  if (settings.blockSize > gpu.limits.workgroupSize) {
+    throw new InputError(
+      `the block size is ${settings.blockSize}, ` +
+        `but this device's workgroups hold ${gpu.limits.workgroupSize}`,
+    );
+  }
   try {
     for (const check of checks) {
-      const result = await test.run(check);
+      signal?.throwIfAborted();
+      const run = await runCheck(gpu, check, { ...settings, seed }, signal);
+      const { lostDevice, worstError, ...result } = run;
       results.push(result);
+      if (worstError) {
+        worstErrors.push({ name: `worst error of ${check.shader}`, value: worstError });
+      }
       onResult?.(result, results.length, checks.length);
+      if (lostDevice) {
+        const lost = gpu;
+        gpu = await open();
+        lost.dispose();
+      }
     }
   } catch (error) {
     if (!signal?.aborted || error !== signal.reason) throw error;
-    return { ...await test.document(results), interrupted: true };
   }
-  return await test.document(results);
+  return {
+    schema: SCHEMA,
+    command: "selftest",
+    created: new Date().toISOString(),
+    device: gpu.info,
+    seed,
+    settings,
+    behaviour: [...await observeBehaviour(gpu), ...worstErrors],
+    results,
+    ...results.length < checks.length && { interrupted: true },
+  };
 }

@@ -1,18 +1,15 @@
-import type { CheckOutput, FieldValue, LaneFields } from "../../../kernels/probes/mod.ts";
+import type {
+  CheckLayout,
+  FieldValue,
+  LaneFields,
+} from "../../../kernels/probes/checks/records.ts";
 import { F32, ulp } from "../../../references/probes/floats.ts";
 import { admits, type Want } from "../../../references/probes/want.ts";
+import { leafOf } from "../../../wgsl/read/values/types.ts";
 import type { Result } from "../../results/results.ts";
-import type { Expected } from "./check_spec.ts";
+import type { CheckBatch, Expected } from "./check_spec.ts";
 
 const MOST_FAULTS_SHOWN = 4;
-
-/** Where a batch lies in the run. */
-export interface LanePosition {
-  /** From 0. */
-  iteration: number;
-  /** The index of its first lane within the iteration. */
-  firstLane: number;
-}
 
 /** Operands and results that hold bit patterns are shown in hexadecimal. */
 function show(value: FieldValue | readonly FieldValue[], asBits = false): string {
@@ -39,9 +36,11 @@ export class Tally {
   readonly #unsigned: ReadonlySet<string>;
   readonly #kinds?: readonly string[];
 
-  /** `unsigned` names the fields to show as bits, and `kinds` the entries of lists and cells. */
-  constructor(unsigned: ReadonlySet<string>, kinds?: readonly string[]) {
-    this.#unsigned = unsigned;
+  /** `kinds` names the entries of lists and cells. */
+  constructor({ operands, results, cell }: CheckLayout, kinds?: readonly string[]) {
+    const unsigned = [operands, results, cell].flatMap((struct) => struct?.members ?? [])
+      .filter(({ type }) => leafOf(type)[0] === "u");
+    this.#unsigned = new Set(unsigned.map(({ name }) => name));
     this.#kinds = kinds;
   }
 
@@ -55,20 +54,16 @@ export class Tally {
   }
 
   /** Judges every result of every lane, and every cell. */
-  add(
-    operands: readonly LaneFields[],
-    output: CheckOutput,
-    expected: Expected,
-    at: LanePosition,
-  ): void {
-    const iteration = `of iteration ${at.iteration + 1}`;
-    output.results.forEach((results, lane) => {
+  add(batch: CheckBatch, expected: Expected): void {
+    const { operands, firstLane } = batch;
+    const iteration = `of iteration ${batch.iteration + 1}`;
+    batch.results.forEach((results, lane) => {
       const wants = expected.lane(lane);
       const worstBefore = this.error?.maxUlp;
       const where = (): string => {
         const given = Object.entries(operands[lane])
           .map(([name, value]) => `${name} = ${show(value, this.#unsigned.has(name))}`);
-        return `${given.join(", ")} in lane ${at.firstLane + lane} ${iteration}`;
+        return `${given.join(", ")} in lane ${firstLane + lane} ${iteration}`;
       };
       for (const name in results) {
         const got = results[name];
@@ -82,7 +77,7 @@ export class Tally {
       }
       if (this.error?.maxUlp !== worstBefore) this.worstOperands = operands[lane];
     });
-    output.cells.forEach((got, index) =>
+    batch.cells.forEach((got, index) =>
       this.#judge("cells", index, got, expected.cells![index], () => `the batch ${iteration}`)
     );
     this.lanes += operands.length;
@@ -105,9 +100,8 @@ export class Tally {
     if (fault) return void fault.count++;
     const asBits = this.#unsigned.has(name);
     const entry = index === undefined ? "" : ` at index ${index}`;
-    const example = `with ${where()}, got ${show(got, asBits)}${entry}, wanted ${
-      showWant(want, asBits)
-    }`;
+    const [found, wanted] = [show(got, asBits), showWant(want, asBits)];
+    const example = `with ${where()}, got ${found}${entry}, wanted ${wanted}`;
     this.#faults.set(key, { count: 1, example });
   }
 

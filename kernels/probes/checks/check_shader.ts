@@ -3,22 +3,7 @@ import { joinWgsl } from "../../../wgsl/read/template/compose.ts";
 import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { type Feature, type Gpu, InputError, type MatrixTypes } from "../../runtime/mod.ts";
 import { type Tile, tileOf } from "../tiles.ts";
-import { ARITHMETIC } from "./arithmetic.ts";
-import { ATOMICS } from "./atomics.ts";
-import type { CheckSources } from "./check_source.ts";
-import { CROSS_LANE } from "./cross_lane.ts";
-import { LANGUAGE } from "./language.ts";
-import { MATRIX } from "./matrix.ts";
-import { MEMORY } from "./memory.ts";
-
-const SOURCES: CheckSources = {
-  ...CROSS_LANE,
-  ...ARITHMETIC,
-  ...MEMORY,
-  ...ATOMICS,
-  ...MATRIX,
-  ...LANGUAGE,
-};
+import { SOURCES } from "./sources.ts";
 
 /** The name of each of the self-test's shaders. */
 export const CHECK_SHADERS: readonly string[] = Object.keys(SOURCES);

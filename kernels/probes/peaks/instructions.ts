@@ -1,20 +1,31 @@
+// The probes of what the cores can issue: instructions, matrix products and dispatches.
+
 import { type DefineValues, preprocess } from "../../../wgsl/read/template/preprocess.ts";
-import { assertOneOf } from "../../runtime/device/assertions.ts";
-import { assertInSpace, chooseLaunch } from "../../runtime/device/launch.ts";
 import {
+  assertInSpace,
+  assertOneOf,
+  chooseLaunch,
   compose,
+  type DType,
   type Feature,
   type Gpu,
   type Launch,
+  type MatrixTypes,
   type Plan,
   uniformWords,
 } from "../../runtime/mod.ts";
-import { planProbe, words } from "./probe_plan.ts";
 import { assertMultiple, assertProbeSize, LANES, type ProbeSize } from "../sizes.ts";
+import { MATRIX_TYPES, matrixDefines, TILED_SIDE, tileOf } from "../tiles.ts";
+import { planProbe, words } from "./probe_plan.ts";
 import chains from "./wgsl/chains.wgsl" with { type: "text" };
+import dispatch from "./wgsl/dispatch.wgsl" with { type: "text" };
+import matrix from "./wgsl/matrix.wgsl" with { type: "text" };
 
 /** The independent chains of one invocation. */
 export const CHAINS = 16;
+
+/** In the matrix probe, the rows of A and the columns of B. `TILED_SIDE` is the length summed over. */
+export const MATRIX_SIDE = 128;
 
 /** A multiply-add of some type (`f16` on pairs, `i8` as a dot product of four), or a shuffle. */
 export type Instruction = "f32" | "f16" | "f64" | "i32" | "i8" | "shuffle";
@@ -44,7 +55,6 @@ export function planInstructionProbe(gpu: Gpu, descriptor: InstructionDescriptor
   const { instruction, workgroups, steps } = descriptor;
   assertOneOf("instruction", instruction, Object.keys(INSTRUCTIONS));
   const { defines, needs } = INSTRUCTIONS[instruction];
-  const label = `${instruction} chains`;
   gpu.require(`the ${instruction} probe`, ...needs);
   const tunable = chooseLaunch(gpu, {
     key: `probes/chains/${instruction}`,
@@ -57,14 +67,44 @@ export function planInstructionProbe(gpu: Gpu, descriptor: InstructionDescriptor
   assertMultiple("workgroups × 256", workgroups * LANES, workgroupSize);
   const constants = { LANES, CHAINS, WORKGROUP_SIZE: workgroupSize, UNROLL: unroll };
   return planProbe(gpu, {
-    label,
-    x: words([LANES, 4]),
-    y: words([workgroups, LANES]),
+    label: `${instruction} chains`,
+    code: compose(constants, preprocess(chains, defines)),
+    x: words(LANES, 4),
+    y: words(workgroups, LANES),
+    workgroups: { main: workgroups * LANES / workgroupSize },
+    uniforms: { rounds: uniformWords(steps / unroll) },
     tunable,
-    dispatches: [{
-      shader: { label, code: compose(constants, preprocess(chains, defines)) },
-      grid: [workgroups * LANES / workgroupSize, 1, 1],
-      bindings: { rounds: uniformWords(steps / unroll) },
-    }],
   });
+}
+
+/**
+ * Plans the probe of subgroup matrices, on the device's largest tile of `types`. `x[256, 32]` holds
+ * the rows of A and then the columns of B. Each workgroup adds up A·B `steps` times, a multiple of
+ * 4, into `y[workgroups, 128, 128]`.
+ */
+export function planMatrixProbe(gpu: Gpu, descriptor: ProbeSize & { types: MatrixTypes }): Plan {
+  const { types, workgroups, steps } = descriptor;
+  assertOneOf("types", types, MATRIX_TYPES);
+  assertProbeSize(descriptor, 4);
+  const tile = tileOf(gpu, "the matrix probe", types, LANES);
+  const [component, sum] = types.split("-") as DType[];
+  const perWord = component === "i8" ? 4 : 1;
+  // lavapipe takes seconds to compile each unrolled product.
+  const unroll = gpu.info.software ? 1 : 4;
+  const sizes = { SIDE: MATRIX_SIDE, DEPTH: TILED_SIDE, LINE_WORDS: TILED_SIDE / perWord };
+  const constants = { ...tile, ...sizes, LANES, TILES: 4, UNROLL: unroll };
+  return planProbe(gpu, {
+    label: `${tile.M}x${tile.N}x${tile.K} tiles`,
+    code: compose(constants, preprocess(matrix, matrixDefines(types))),
+    x: { dtype: component, shape: [2 * MATRIX_SIDE, TILED_SIDE] },
+    y: { dtype: sum, shape: [workgroups, MATRIX_SIDE, MATRIX_SIDE] },
+    workgroups: { main: workgroups },
+    uniforms: { rounds: uniformWords(steps / unroll) },
+  });
+}
+
+/** Plans the probe of a dispatch's own cost: one invocation that stores 1 in the i32 `y[1]`. */
+export function planDispatchProbe(gpu: Gpu): Plan {
+  const workgroups = { main: 1 };
+  return planProbe(gpu, { label: "dispatch", code: dispatch, y: words(1), workgroups });
 }

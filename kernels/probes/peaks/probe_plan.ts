@@ -1,54 +1,72 @@
 import {
-  type Dispatch,
+  foldGrid,
   type Gpu,
   InputError,
   type LayoutInit,
   type Operand,
   Plan,
+  type PlanSpec,
   splitToFit,
   type Tunable,
+  uniformWords,
   type Window,
   windowOnto,
 } from "../../runtime/mod.ts";
 
 /** A probe that reads the tensor `x`, if it has one, and writes the tensor `y`. */
-export interface ProbeSpec {
+interface ProbeSpec {
   /** Its name in messages. */
   label: string;
+  code: string;
   x?: LayoutInit;
   y: LayoutInit;
-  /** Its launches. Each also gets the whole of both tensors. */
-  dispatches: readonly Dispatch[];
+  /** The workgroups of each entry point, in the order that they run. */
+  workgroups: Readonly<Record<string, number>>;
+  /** The contents of its uniforms. */
+  uniforms?: Readonly<Record<string, Uint32Array>>;
   tunable?: Tunable;
 }
 
 /** A row-major i32 layout. */
-export function words(shape: readonly number[]): LayoutInit {
+export function words(...shape: number[]): LayoutInit {
   return { dtype: "i32", shape };
 }
 
-/** Plans a probe whose tensors each fit one binding. */
-export function planProbe(gpu: Gpu, { label, x, y, dispatches, tunable }: ProbeSpec): Plan {
-  return new Plan(gpu, {
-    label,
-    inputs: x ? { x } : {},
-    outputs: { y },
-    build: (operands) => {
-      // With no axis to cut along, this only refuses a tensor that passes the binding limit.
-      const [whole] = splitToFit(gpu, Object.values(operands), 0);
-      const windows = Object.fromEntries(whole.map((it) => [it.name, alignedWindow(it)]));
-      return {
-        kernel: label,
-        tunable,
-        dispatches: dispatches.map((it) => ({ ...it, bindings: { ...it.bindings, ...windows } })),
-      };
-    },
-  });
+/** The bindings of operands, which a probe indexes from their starts. */
+function windowsOnto(operands: readonly Operand[]): Record<string, Window> {
+  return Object.fromEntries(operands.map((operand) => {
+    const { window, offset } = windowOnto(operand);
+    if (offset === 0) return [operand.name, window];
+    throw new InputError(`${operand.name} of a probe must start at a multiple of 256 bytes`);
+  }));
 }
 
-/** The binding of an operand, which a probe indexes from its start. */
-export function alignedWindow(operand: Operand): Window {
-  const { window, offset } = windowOnto(operand);
-  if (offset === 0) return window;
-  throw new InputError(`${operand.name} of a probe must start at a multiple of 256 bytes`);
+/** Plans a probe whose tensors each fit one binding. */
+export function planProbe(gpu: Gpu, spec: ProbeSpec): Plan {
+  const { label, code, x, y, workgroups, uniforms, tunable } = spec;
+  const build: PlanSpec["build"] = (operands) => {
+    // With no axis to cut along, this only refuses a tensor that passes the binding limit.
+    const [whole] = splitToFit(gpu, Object.values(operands), 0);
+    const dispatches = Object.entries(workgroups).map(([entryPoint, count]) => ({
+      shader: { label, code, entryPoint },
+      grid: [count, 1, 1] as const,
+      bindings: { ...uniforms, ...windowsOnto(whole) },
+    }));
+    return { kernel: label, dispatches, tunable };
+  };
+  return new Plan(gpu, { label, inputs: x ? { x } : {}, outputs: { y }, build });
+}
+
+/** Plans a probe with a workgroup for each row. Its `params` are a piece's first word and vectors. */
+export function planRowProbe(gpu: Gpu, { label, code, x, y }: Omit<ProbeSpec, "workgroups">): Plan {
+  const build: PlanSpec["build"] = (operands) => {
+    const dispatches = splitToFit(gpu, Object.values(operands), 1).map((piece) => {
+      const { offset, shape: [rows, length] } = piece.at(-1)!;
+      const params = uniformWords(offset - operands.y.offset, rows * length / 4);
+      const bindings = { params, ...windowsOnto(piece) };
+      return { shader: { label, code }, grid: foldGrid(gpu, rows), bindings };
+    });
+    return { kernel: label, dispatches };
+  };
+  return new Plan(gpu, { label, inputs: x ? { x } : {}, outputs: { y }, build });
 }

@@ -5,7 +5,7 @@ import { InputMaker, referenceInputs } from "../../../bench/cases/host_inputs.ts
 import { randomSource } from "../../../bench/cases/random.ts";
 import { peaksFor } from "../../../bench/probes/cases.ts";
 import { SPECS } from "../../../bench/probes/selftest/specs/mod.ts";
-import { judgeCheck } from "../../../bench/probes/selftest/judge_check.ts";
+import { judgeCheck } from "../../../bench/probes/selftest/run_check.ts";
 import { needsOf } from "../../../kernels/probes/checks/check_shader.ts";
 import { runnerOf } from "../../../kernels/probes/checks/compile_check.ts";
 import { checkShader } from "../../../kernels/probes/mod.ts";

@@ -5,7 +5,6 @@ import { isQuick, kernelsOf } from "../../../bench/harness/selection.ts";
 import { firstThatFits, quickShrink } from "../../../bench/probes/peaks/fit.ts";
 import { measureMatrixRoof, peakJobs } from "../../../bench/probes/peaks/mod.ts";
 import { runJob } from "../../../bench/harness/job.ts";
-import { instructionPeak } from "../../../bench/probes/peaks/instruction_peaks.ts";
 import { type Instruction, planInstructionProbe } from "../../../kernels/probes/mod.ts";
 import { type Gpu, numel, OutOfMemoryError, sizeOf } from "../../../kernels/runtime/mod.ts";
 import { gpuTest, lowerLimits } from "../../support/gpu.ts";
@@ -20,8 +19,11 @@ gpuTest("every small peak probe gives its reference's answers", async (gpu) => {
 
 gpuTest("an instruction probe that skips work is caught", async (gpu) => {
   using runner = new Runner(gpu);
-  for (const instruction of ["f32", "f16", "f64", "i32", "i8", "shuffle"] as Instruction[]) {
-    const declared = instructionPeak(instruction, "software");
+  const instructions: Instruction[] = ["f32", "f16", "f64", "i32", "i8", "shuffle"];
+  const peaks = peaksFor("software").filter(({ variants }) => "unroll-8" in variants);
+  for (const [index, instruction] of instructions.entries()) {
+    const declared = peaks[index];
+    assert.match(declared.title, new RegExp(instruction.replace("i8", "int8")));
     const descriptor = { instruction, workgroups: 64, steps: 120, launch: { unroll: 8 } };
     const variants = { lazy: (device: Gpu) => planInstructionProbe(device, descriptor) };
     assert.equal(

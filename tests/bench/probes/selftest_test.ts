@@ -3,11 +3,11 @@ import { compilerOf, findingOf, KNOWN_FAULTS } from "../../../bench/harness/veri
 import { dispatchGroups } from "../../../bench/probes/selftest/dispatch_groups.ts";
 import { CHECKS } from "../../../bench/probes/selftest/checks.ts";
 import { runSelfTest, type SelfTestSettings } from "../../../bench/probes/selftest/mod.ts";
-import { SelfTest } from "../../../bench/probes/selftest/self_test.ts";
 import { checkLayoutOf } from "../../../kernels/probes/checks/records.ts";
 import { checkShader } from "../../../kernels/probes/mod.ts";
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { gpuTest, lowerLimits, openTestGpu } from "../../support/gpu.ts";
+import { miscompiling } from "../../support/probes.ts";
 import RELEASED_IDS from "../../fixtures/released_check_ids.txt" with { type: "text" };
 
 const SMALL: SelfTestSettings = {
@@ -18,8 +18,8 @@ const SMALL: SelfTestSettings = {
   seed: 1,
 };
 
-function start(settings: Partial<SelfTestSettings> = {}, open = () => openTestGpu()) {
-  return SelfTest.start(open, { ...SMALL, ...settings });
+async function start(settings: Partial<SelfTestSettings> = {}) {
+  return miscompiling(await openTestGpu(), { ...SMALL, ...settings });
 }
 
 function named(filter: string) {
@@ -88,22 +88,29 @@ Deno.test("a batch past one dispatch is judged to its last lane", async () => {
   using test = await start({ batchSize: 70_001, iterations: 1 });
   const { lanes, reason } = await test.run(
     named("host-comparison"),
-    replacing("+ 1.0", "+ f32(own.x != 70000.0)"),
+    replacing("+ 1.0", "+ f32(x != 70000.0)"),
   );
   assert.equal(lanes, 70_016);
   assert.match(reason!, /x = 70000 in lane 70000 of iteration 1, got 140000, .*\(1 wrong in all\)/);
 });
 
-Deno.test("a shader that does not compile fails, and a lost device hides no later check", async () => {
+Deno.test("a shader that does not compile fails", async () => {
+  using test = await start();
+  const { status, reason } = await test.run(named("/sine"), replacing("sin(x)", "sine(x)"));
+  assert.deepEqual([status, /compiling/.test(reason!)], ["fail", true]);
+});
+
+Deno.test("a lost device hides no later check", async () => {
   const opened: Gpu[] = [];
-  using test = await start({}, async () => opened[opened.push(await openTestGpu()) - 1]);
-  const sine = named("/sine");
-  const broken = await test.run(sine, replacing("sin(x)", "sine(x)"));
-  assert.deepEqual([broken.status, /compiling/.test(broken.reason!)], ["fail", true]);
-  opened[0].dispose();
-  assert.equal((await test.run(sine)).status, "fail");
-  assert.equal((await test.run(sine)).status, "pass");
+  const { results } = await runSelfTest({
+    ...SMALL,
+    checks: Array(3).fill(named("/sine")),
+    open: async () => opened[opened.push(await openTestGpu()) - 1],
+    onResult: () => opened[0].dispose(),
+  });
+  assert.deepEqual(results.map(({ status }) => status), ["pass", "fail", "pass"]);
   assert.equal(opened.length, 2);
+  for (const gpu of opened) assert.throws(() => gpu.zeros([1]), /disposed of/);
 });
 
 Deno.test("a program gets each result as it finishes, and can stop within a check", async () => {

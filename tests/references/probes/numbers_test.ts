@@ -1,14 +1,20 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fromNumbers } from "../../../kernels/runtime/mod.ts";
-import { arithmetic, F16, F32, MATHS, sum } from "../../../references/probes/floats.ts";
+import {
+  arithmetic,
+  F16,
+  F32,
+  MATHS,
+  sum,
+  twiceAndOne,
+} from "../../../references/probes/floats.ts";
 import {
   integers32,
   integers64,
   packedDots,
   unsignedRemainder,
 } from "../../../references/probes/integers.ts";
-import { twiceAndOne } from "../../../references/probes/memory.ts";
 import { decode, encode, SMALL_FLOATS } from "../../../references/probes/small_floats.ts";
 import { admits, ANYTHING } from "../../../references/probes/want.ts";
 

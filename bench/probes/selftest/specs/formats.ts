@@ -20,22 +20,16 @@ const EVERY_HALF = 2 ** 16;
 const EXTREMES = [NaN, Infinity, -Infinity, 3.4e38, -3.4e38, 1e-45, -1e-45].map(f32Bits);
 
 /** The bits of a magnitude, of the tie above it, or of an f32 on either side of that tie. */
-function nearMagnitude(
-  format: SmallFloat,
-  index: number,
-  which: number,
-  negative: boolean,
-): number {
+function nearMagnitude(format: SmallFloat, index: number, which: number): number {
   const [value, above] = magnitudes(format).slice(index, index + 2);
-  const bits = which === 0 ? f32Bits(value) : f32Bits((value + above) / 2) + which - 2;
-  return bits + (negative ? 2 ** 31 : 0);
+  return which === 0 ? f32Bits(value) : f32Bits((value + above) / 2) + which - 2;
 }
 
 function float8(ocp: SmallFloat, fnuz: SmallFloat): CheckSpec {
   const edges = [ocp, fnuz].flatMap((format) =>
     several(
       8 * (magnitudes(format).length - 1),
-      (it) => nearMagnitude(format, it >> 3, it % 4, it % 8 > 3),
+      (it) => nearMagnitude(format, it >> 3, it % 4) + (it % 8 > 3 ? 2 ** 31 : 0),
     )
   ).concat(EXTREMES);
   return laneByLane(
@@ -89,17 +83,11 @@ function halfPrecision(): CheckSpec {
   const operands = (code: number, next: Random, pair = Infinity): Record<string, number> => {
     const [a, b, c] = several(3, () => float(next, F16, -7, 7));
     const value = decode(f16, code);
+    const single = float(next, F32, -26, 16);
     const chosen = pair < edges.length ** 2
       ? { a: edges[Math.floor(pair / edges.length)], b: edges[pair % edges.length] }
       : { a, b };
-    return {
-      code,
-      as_single: value,
-      as_half: value,
-      single: float(next, F32, -26, 16),
-      c,
-      ...chosen,
-    };
+    return { code, as_single: value, as_half: value, single, c, ...chosen };
   };
   return laneByLane(
     (next) => operands(between(next, 0, 0xffff), next),

@@ -1,6 +1,11 @@
-import { F16, F32, F64, type Format } from "../../../../references/probes/floats.ts";
+import {
+  F16,
+  F32,
+  F64,
+  type Format,
+  productElement,
+} from "../../../../references/probes/floats.ts";
 import { unpackIntegers } from "../../../../references/probes/integers.ts";
-import { productElement } from "../../../../references/probes/matrix.ts";
 import {
   packWord,
   SMALL_FLOATS,

@@ -1,5 +1,5 @@
-import { F32 } from "../../../../references/probes/floats.ts";
-import { scratchDigest, twiceAndOne } from "../../../../references/probes/memory.ts";
+import { F32, twiceAndOne } from "../../../../references/probes/floats.ts";
+import { scratchDigest } from "../../../../references/probes/integers.ts";
 import { float, type Random, several, word } from "../draws.ts";
 import { type CheckSpec, laneByLane, spec } from "../check_spec.ts";
 

@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { randomSource } from "../../../../bench/cases/random.ts";
 import { DEFAULT_SETTINGS } from "../../../../bench/probes/mod.ts";
 import { CHECKS } from "../../../../bench/probes/selftest/checks.ts";
-import { judgeCheck } from "../../../../bench/probes/selftest/judge_check.ts";
-import { SelfTest } from "../../../../bench/probes/selftest/self_test.ts";
+import { judgeCheck } from "../../../../bench/probes/selftest/run_check.ts";
 import { SPECS } from "../../../../bench/probes/selftest/specs/mod.ts";
 import {
   checkShader,
@@ -12,7 +11,7 @@ import {
   type RunCheck,
 } from "../../../../kernels/probes/mod.ts";
 import { gpuTest, openTestGpu } from "../../../support/gpu.ts";
-import { assertCatchesOneLane } from "../../../support/probes.ts";
+import { assertCatchesOneLane, miscompiling } from "../../../support/probes.ts";
 
 const SMALL = { ...DEFAULT_SETTINGS, batchSize: 128, blockSize: 64, iterations: 2 };
 
@@ -20,7 +19,7 @@ const SMALL = { ...DEFAULT_SETTINGS, batchSize: 128, blockSize: 64, iterations: 
 const RUNNABLE = CHECKS.filter(({ shader, id }) => shader && !id.includes("matrix-subgroup"));
 
 Deno.test("every check fails when one lane of its shader is wrong", async () => {
-  using test = await SelfTest.start(() => openTestGpu(), SMALL);
+  using test = miscompiling(await openTestGpu(), SMALL);
   for (const check of RUNNABLE) await assertCatchesOneLane(test, check);
 });
 

@@ -1,4 +1,4 @@
-// One built-in function of an f32, as an expression in `x`.
+// One function of an f32, as an expression in `x`.
 
 struct Operands { x: f32 }
 struct Results { y: f32 }
