@@ -11,7 +11,7 @@ export interface GateWeights {
   fn: Float64Array;
   /** One offset for each logit. */
   base: Float64Array;
-  /** The factors of the pre, post and res logits. */
+  /** The factors of the pre, post and comb logits. */
   scale: Float64Array;
 }
 
@@ -23,6 +23,13 @@ export interface GateConstants {
   eps: number;
   /** Keeps the norm from zero. */
   normEps: number;
+}
+
+/** The constants of the GEMM's sigmoid epilogue. */
+export interface Epilogue {
+  r: number;
+  alpha: readonly number[];
+  bias: number;
 }
 
 function sigmoid(z: number): number {
@@ -39,7 +46,7 @@ function sumOf(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value);
 }
 
-/** 0 for a pre column, 1 for a post column, 2 for a res column. */
+/** 0 for a pre column, 1 for a post column, 2 for a comb column. */
 function partOf(column: number, n: number): number {
   return Math.min(Math.floor(column / n), 2);
 }
@@ -56,10 +63,7 @@ export function gemm(x: Float64Array, phi: Float64Array): Float64Array {
 }
 
 /** The sigmoid epilogue of a token's N sums. */
-export function sigmoidEpilogue(
-  sums: Float64Array,
-  { r, alpha, bias }: { r: number; alpha: readonly number[]; bias: number },
-): Float64Array {
+export function sigmoidEpilogue(sums: Float64Array, { r, alpha, bias }: Epilogue): Float64Array {
   const n = Math.sqrt(sums.length + 1) - 1;
   return sums.map((sum, column) => {
     const part = partOf(column, n);
@@ -114,11 +118,11 @@ function gatesOf(
   settings: GateConstants,
 ): { pre: number[]; post: number[]; comb: number[] } {
   const z = logits(x, n, weights, settings.normEps);
-  const res = Array.from({ length: n }, (_, i) => z.slice((2 + i) * n, (3 + i) * n));
+  const comb = Array.from({ length: n }, (_, i) => z.slice((2 + i) * n, (3 + i) * n));
   return {
     pre: z.slice(0, n).map((value) => sigmoid(value) + settings.eps),
     post: z.slice(n, 2 * n).map((value) => 2 * sigmoid(value)),
-    comb: sinkhorn(res, settings).flat(),
+    comb: sinkhorn(comb, settings).flat(),
   };
 }
 

@@ -1,24 +1,10 @@
-import {
-  MHC_TENSORS,
-  type MhcOperation,
-  planMhcGemm,
-  planMhcHead,
-  planMhcPost,
-  planMhcPostPre,
-  planMhcPostPreDelayed,
-  planMhcPre,
-  planMhcPreDelayed,
-  STREAM_DTYPES,
-} from "../../kernels/mhc/plans.ts";
-import { FUSED_VARIANTS, POST_VARIANTS, PROJECTION_VARIANTS } from "../../kernels/mhc/settings.ts";
-import type { Gpu, Plan } from "../../kernels/runtime/mod.ts";
+import { planMhc } from "../../kernels/mhc/plans.ts";
+import { type MhcOperation, SIGNATURES, STREAM_DTYPES } from "../../kernels/mhc/signatures.ts";
 import { LARGE_ROWS, SMALL_ROWS, ZERO_ROWS } from "../cases/hard_rows.ts";
 import type { Operation } from "../cases/operation.ts";
 import { problemOf, sizesOf } from "./problems.ts";
-import * as references from "./reference.ts";
+import { OF_EACH_TOKEN, referenceOf } from "./reference.ts";
 import { starter } from "./starters.ts";
-
-const OF_EACH_TOKEN = ["x", "f", "post", "comb", "pre"];
 
 const HEAD_OPTIONS = {
   eps: { description: "added to the gates and to Sinkhorn's sums", default: 1e-6 },
@@ -36,71 +22,39 @@ const GEMM_OPTIONS = {
     choices: ["none", "sigmoid"],
   },
   r: { description: "the epilogue's divisor", default: 1 },
-  alpha: { description: "the epilogue's factors for pre, post and res", default: [1, 1, 1] },
+  alpha: { description: "the epilogue's factors for pre, post and comb", default: [1, 1, 1] },
   bias: { description: "the epilogue's offset", default: 0 },
 };
 
-function operation(
-  name: MhcOperation,
-  planner: (gpu: Gpu, descriptor: never) => Plan,
-  own: Pick<Operation, "variants" | "options" | "reference">,
-): Operation {
+function operation(name: MhcOperation, options: Operation["options"]): Operation {
   return {
     family: "mhc",
     name,
-    ...MHC_TENSORS[name],
-    ...own,
+    ...SIGNATURES[name],
+    options,
     dtypes: STREAM_DTYPES,
     axes: ["B", "n", "C"],
     defaultShapes: {
       everywhere: [[8, 4, 64], [5, 2, 37], [33, 4, 50], [2, 2, 517], [131, 4, 64]],
       onGpu: [[1024, 4, 1024]],
     },
-    rowInputs: MHC_TENSORS[name].inputs.filter((tensor) => OF_EACH_TOKEN.includes(tensor)),
+    rowInputs: SIGNATURES[name].inputs.filter((tensor) => OF_EACH_TOKEN.includes(tensor)),
     hardRows: { kinds: [LARGE_ROWS, SMALL_ROWS, ZERO_ROWS] },
     sizes: sizesOf,
     starter,
     problem: (shape, dtype) => problemOf(name, shape, dtype),
-    // Tensors and options have the same names in the descriptors, which validate them.
-    plan: (gpu, layouts, options, kernel) =>
-      planner(gpu, { ...options, ...layouts, ...kernel } as never),
+    reference: referenceOf(name),
+    // Tensors and options have the same names in the descriptor, which validates them.
+    plan: (gpu, layouts, given, kernel) => planMhc(gpu, name, { ...given, ...layouts, ...kernel }),
   };
 }
 
 export const MHC_OPERATIONS = {
-  gemm: operation("mhc-gemm", planMhcGemm, {
-    variants: PROJECTION_VARIANTS,
-    options: GEMM_OPTIONS,
-    reference: references.gemmReference,
-  }),
-  pre: operation("mhc-pre", planMhcPre, {
-    variants: PROJECTION_VARIANTS,
-    options: PRE_OPTIONS,
-    reference: references.preReference,
-  }),
-  post: operation("mhc-post", planMhcPost, {
-    variants: POST_VARIANTS,
-    options: {},
-    reference: references.postReference,
-  }),
-  head: operation("mhc-head", planMhcHead, {
-    variants: PROJECTION_VARIANTS,
-    options: HEAD_OPTIONS,
-    reference: references.headReference,
-  }),
-  postPre: operation("mhc-post-pre", planMhcPostPre, {
-    variants: FUSED_VARIANTS,
-    options: PRE_OPTIONS,
-    reference: references.postPreReference,
-  }),
-  preDelayed: operation("mhc-pre-delayed", planMhcPreDelayed, {
-    variants: PROJECTION_VARIANTS,
-    options: PRE_OPTIONS,
-    reference: references.preDelayedReference,
-  }),
-  postPreDelayed: operation("mhc-post-pre-delayed", planMhcPostPreDelayed, {
-    variants: FUSED_VARIANTS,
-    options: PRE_OPTIONS,
-    reference: references.postPreDelayedReference,
-  }),
+  gemm: operation("mhc-gemm", GEMM_OPTIONS),
+  pre: operation("mhc-pre", PRE_OPTIONS),
+  post: operation("mhc-post", {}),
+  head: operation("mhc-head", HEAD_OPTIONS),
+  postPre: operation("mhc-post-pre", PRE_OPTIONS),
+  preDelayed: operation("mhc-pre-delayed", PRE_OPTIONS),
+  postPreDelayed: operation("mhc-post-pre-delayed", PRE_OPTIONS),
 };

@@ -3,11 +3,16 @@
 import {
   gateColumns,
   layerTensors,
-  MHC_TENSORS,
   type MhcOperation,
-} from "../../kernels/mhc/plans.ts";
-import { formatList, numel } from "../../kernels/runtime/tensor/layout.ts";
-import { type DType, InputError, type LayoutInit } from "../../kernels/runtime/mod.ts";
+  SIGNATURES,
+} from "../../kernels/mhc/signatures.ts";
+import {
+  type DType,
+  formatList,
+  InputError,
+  type LayoutInit,
+  numel,
+} from "../../kernels/runtime/mod.ts";
 import type { Input, Output, Tolerance } from "../cases/case.ts";
 import type { Problem } from "../cases/operation.ts";
 
@@ -34,7 +39,7 @@ function gemmProblem([tokens, n, width]: readonly number[], dtype: DType): Probl
 function layerProblem(name: MhcOperation, shape: readonly number[], dtype: DType): Problem {
   const [, n, width] = shape;
   const layouts = layerTensors(name, { dtype, shape });
-  const { inputs, outputs }: Record<string, readonly string[]> = MHC_TENSORS[name];
+  const { inputs, outputs }: Record<string, readonly string[]> = SIGNATURES[name];
   // Weights of size 1/√K keep the logits near 1, where every gate is sensitive to them.
   const largestWeight = Math.sqrt(3 / (n * width));
   const ranges: Record<string, [number, number]> = {

@@ -1,21 +1,30 @@
 // What every kernel's dispatch is made of: tensors cut to fit their bindings, and a shader composed
 // from the kernel's file and the helpers in wgsl/shared/.
 
-import type { Dispatch, Window } from "../../wgsl/read/dispatch.ts";
+import {
+  compose,
+  type Constants,
+  type Dispatch,
+  type DType,
+  foldGrid,
+  forOperand,
+  type Gpu,
+  halfFloatSnippet,
+  numel,
+  type Operand,
+  splitToFit,
+  type Window,
+  windowOnto,
+} from "../runtime/mod.ts";
 import { preprocess } from "../../wgsl/read/template/preprocess.ts";
-import { compose, type Constants, forOperand } from "../runtime/plan/compose.ts";
-import { halfFloatSnippet } from "../runtime/plan/half_floats.ts";
-import type { Operand } from "../runtime/plan/program.ts";
-import { foldGrid, splitToFit, windowOnto } from "../runtime/plan/window.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { numel } from "../runtime/tensor/layout.ts";
 import conversions from "./wgsl/shared/dtype.wgsl" with { type: "text" };
 import octets from "./wgsl/shared/octets.wgsl" with { type: "text" };
 import quads from "./wgsl/shared/quads.wgsl" with { type: "text" };
 
+export type NamedOperands = Readonly<Record<string, Operand>>;
+
 /** An operand with the binding that covers it. */
-export interface BoundOperand extends Operand {
+interface BoundOperand extends Operand {
   readonly window: Window;
   /** The position in the binding of the first element. */
   readonly start: number;
@@ -25,7 +34,7 @@ export interface BoundOperand extends Operand {
 export type TokenPiece = Readonly<Record<string, BoundOperand>>;
 
 /** One launch of a kernel's file. */
-export interface FileLaunch {
+interface FileLaunch {
   readonly label: string;
   /** The kernel's file, and then its helpers. */
   readonly files: readonly string[];
@@ -46,15 +55,15 @@ function bound(operand: Operand): BoundOperand {
 export function tokenPieces(
   gpu: Gpu,
   tokens: number,
-  operands: Readonly<Record<string, Operand | undefined>>,
-  shared: Readonly<Record<string, Operand>> = {},
+  operands: NamedOperands,
+  shared: NamedOperands = {},
 ): TokenPiece[] {
   const whole = Object.entries(shared)
     .map(([name, operand]) => [name, bound(splitToFit(gpu, [operand], 0)[0][0])]);
-  const names = Object.keys(operands).filter((name) => operands[name]);
-  const rows = names.map((name) => {
-    const length = numel(operands[name]!.shape) / tokens;
-    return { ...operands[name]!, shape: [tokens, length], strides: [length, 1] };
+  const names = Object.keys(operands);
+  const rows = Object.values(operands).map((operand) => {
+    const length = numel(operand.shape) / tokens;
+    return { ...operand, shape: [tokens, length], strides: [length, 1] };
   });
   return splitToFit(gpu, rows, 1).map((piece) =>
     Object.fromEntries([...whole, ...names.map((name, index) => [name, bound(piece[index])])])

@@ -1,9 +1,13 @@
 // The second pass, which adds up a projection's records: the launches of wgsl/finish_*.wgsl.
 
-import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import type { Launch, LaunchSpace } from "../runtime/device/launch.ts";
-import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
+import {
+  type Constants,
+  type Dispatch,
+  type Gpu,
+  type Launch,
+  type LaunchSpace,
+  uniformWords,
+} from "../runtime/mod.ts";
 import {
   areWide,
   dispatchOf,

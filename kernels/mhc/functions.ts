@@ -1,19 +1,14 @@
-import { call } from "../runtime/plan/call.ts";
-import type { Plan, Tensors } from "../runtime/plan/plan.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Gpu, Tensor } from "../runtime/tensor/gpu.ts";
 import {
-  MHC_TENSORS,
-  type MhcOperation,
-  planMhcGemm,
-  planMhcHead,
-  planMhcPost,
-  planMhcPostPre,
-  planMhcPostPreDelayed,
-  planMhcPre,
-  planMhcPreDelayed,
-} from "./plans.ts";
-import type { GateSettings, GemmEpilogue, MhcOptions } from "./settings.ts";
+  assertKnownFields,
+  call,
+  callPlanner,
+  type DType,
+  type Tensor,
+  type Tensors,
+} from "../runtime/mod.ts";
+import { planMhc, planMhcGemm, planMhcHead, planMhcPost } from "./plans.ts";
+import type { MhcOptions } from "./settings.ts";
+import { type MhcOperation, SIGNATURES } from "./signatures.ts";
 
 /** A sublayer's input, and the gates to pass to `mhcPost` with its output. */
 export interface PreOutputs<D extends DType> {
@@ -37,8 +32,6 @@ export interface DelayedOutputs {
   pre: Tensor<"f32">;
 }
 
-type AnyPlanner = (gpu: Gpu, descriptor: never) => Plan;
-
 /** A function's results are named as the next call's arguments. */
 const RESULT_NAMES: Readonly<Record<string, string>> = {
   nextPre: "pre",
@@ -46,33 +39,28 @@ const RESULT_NAMES: Readonly<Record<string, string>> = {
   nextComb: "comb",
 };
 
-function run(
-  label: MhcOperation,
-  planner: AnyPlanner,
-  inputs: Tensors,
-  outputs: Partial<Tensors>,
-  settings: object,
-): Tensors {
-  const plan = (gpu: Gpu): Plan => planner(gpu, { ...settings, ...inputs, ...outputs } as never);
-  return call({ settings: [label, settings], inputs, outputs, plan });
-}
-
-/** Runs an operation with several outputs. One `using` frees those that `out` did not supply. */
-function runForAll<Results>(
-  label: MhcOperation,
-  planner: AnyPlanner,
+/** Runs an operation. One `using` frees the results that `out` did not supply. */
+function run<Results>(
+  name: MhcOperation,
   inputs: Tensors,
   { out = {}, ...settings }: { out?: Partial<Results> },
 ): Results & Disposable {
-  const names = MHC_TENSORS[label].outputs.map((name) => [name, RESULT_NAMES[name] ?? name]);
+  // Any operation's results may be named, so that one `out` serves all the steps of a model.
+  assertKnownFields("out", out, ["streams", "y", "pre", "post", "comb"]);
+  const names = SIGNATURES[name].outputs.map((output) => [output, RESULT_NAMES[output] ?? output]);
   const supplied = Object.fromEntries(
-    names.map(([name, result]) => [name, (out as Tensors)[result]]),
+    names.map(([output, result]) => [output, (out as Tensors)[result]]),
   );
-  const outputs = run(label, planner, inputs, supplied, settings);
+  const outputs = call({
+    settings: [name, settings],
+    inputs,
+    outputs: supplied,
+    plan: (gpu) => planMhc(gpu, name, { ...settings, ...inputs, ...supplied }),
+  });
   return {
-    ...Object.fromEntries(names.map(([name, result]) => [result, outputs[name]])) as Results,
+    ...Object.fromEntries(names.map(([output, result]) => [result, outputs[output]])) as Results,
     [Symbol.dispose]() {
-      for (const name in outputs) if (!supplied[name]) outputs[name].dispose();
+      for (const output in outputs) if (!supplied[output]) outputs[output].dispose();
     },
   };
 }
@@ -81,10 +69,9 @@ function runForAll<Results>(
 export function mhcGemm(
   x: Tensor,
   phi: Tensor,
-  options: GemmEpilogue & MhcOptions<"matrix"> & { out?: Tensor<"f32"> } = {},
+  options: MhcOptions<"mhc-gemm"> & { out?: Tensor<"f32"> } = {},
 ): Tensor<"f32"> {
-  const { out, ...settings } = options;
-  return run("mhc-gemm", planMhcGemm, { x, phi }, { y: out }, settings).y as Tensor<"f32">;
+  return callPlanner(planMhcGemm, "mhc-gemm", { x, phi }, options);
 }
 
 /**
@@ -112,9 +99,9 @@ export function mhcPre<D extends DType>(
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: GateSettings & MhcOptions<"matrix"> & { out?: Partial<PreOutputs<D>> } = {},
+  options: MhcOptions<"mhc-pre"> & { out?: Partial<PreOutputs<D>> } = {},
 ): PreOutputs<D> & Disposable {
-  return runForAll("mhc-pre", planMhcPre, { x, fn, base, scale }, options);
+  return run("mhc-pre", { x, fn, base, scale }, options);
 }
 
 /** The step after a sublayer: y[j] = post[j]·f + Σᵢ comb[i, j]·x[i]. `out` may be `x`. */
@@ -123,10 +110,9 @@ export function mhcPost<D extends DType>(
   f: Tensor<D>,
   post: Tensor,
   comb: Tensor,
-  options: MhcOptions & { out?: Tensor<D> } = {},
+  options: MhcOptions<"mhc-post"> & { out?: Tensor<D> } = {},
 ): Tensor<D> {
-  const { out, ...settings } = options;
-  return run("mhc-post", planMhcPost, { x, f, post, comb }, { y: out }, settings).y as Tensor<D>;
+  return callPlanner(planMhcPost, "mhc-post", { x, f, post, comb }, options);
 }
 
 /** The step after the last layer: blends the streams into one, as the pre step does. */
@@ -135,10 +121,9 @@ export function mhcHead<D extends DType>(
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: Omit<GateSettings, "iterations"> & MhcOptions<"matrix"> & { out?: Tensor<D> } = {},
+  options: MhcOptions<"mhc-head"> & { out?: Tensor<D> } = {},
 ): Tensor<D> {
-  const { out, ...settings } = options;
-  return run("mhc-head", planMhcHead, { x, fn, base, scale }, { y: out }, settings).y as Tensor<D>;
+  return callPlanner(planMhcHead, "mhc-head", { x, fn, base, scale }, options);
 }
 
 /** The step between two sublayers: `mhcPost`, then `mhcPre` on its result, fused. */
@@ -150,11 +135,9 @@ export function mhcPostPre<D extends DType>(
   fn: Tensor,
   base: Tensor,
   scale: Tensor,
-  options: GateSettings & MhcOptions<"matrix" | "unfused"> & {
-    out?: Partial<PostPreOutputs<D>>;
-  } = {},
+  options: MhcOptions<"mhc-post-pre"> & { out?: Partial<PostPreOutputs<D>> } = {},
 ): PostPreOutputs<D> & Disposable {
-  return runForAll("mhc-post-pre", planMhcPostPre, { x, f, post, comb, fn, base, scale }, options);
+  return run("mhc-post-pre", { x, f, post, comb, fn, base, scale }, options);
 }
 
 /**
@@ -168,12 +151,9 @@ export function mhcPreDelayed<D extends DType>(
   scale: Tensor,
   pre: Tensor,
   gain: Tensor,
-  options: GateSettings & MhcOptions<"matrix"> & {
-    out?: Partial<PreOutputs<D> & DelayedOutputs>;
-  } = {},
+  options: MhcOptions<"mhc-pre-delayed"> & { out?: Partial<PreOutputs<D> & DelayedOutputs> } = {},
 ): PreOutputs<D> & DelayedOutputs & Disposable {
-  const inputs = { x, fn, base, scale, pre, gain };
-  return runForAll("mhc-pre-delayed", planMhcPreDelayed, inputs, options);
+  return run("mhc-pre-delayed", { x, fn, base, scale, pre, gain }, options);
 }
 
 /** DeepSeek-V4.1's step between two sublayers: `mhcPost`, then `mhcPreDelayed`, fused. */
@@ -187,10 +167,9 @@ export function mhcPostPreDelayed<D extends DType>(
   scale: Tensor,
   pre: Tensor,
   gain: Tensor,
-  options: GateSettings & MhcOptions<"matrix" | "unfused"> & {
+  options: MhcOptions<"mhc-post-pre-delayed"> & {
     out?: Partial<PostPreOutputs<D> & DelayedOutputs>;
   } = {},
 ): PostPreOutputs<D> & DelayedOutputs & Disposable {
-  const inputs = { x, f, post, comb, fn, base, scale, pre, gain };
-  return runForAll("mhc-post-pre-delayed", planMhcPostPreDelayed, inputs, options);
+  return run("mhc-post-pre-delayed", { x, f, post, comb, fn, base, scale, pre, gain }, options);
 }

@@ -1,10 +1,14 @@
 // The launch of wgsl/projection_matrix.wgsl, which explains the sizes.
 
-import { InputError } from "../runtime/device/errors.ts";
-import type { Tunable } from "../runtime/device/launch.ts";
-import type { SubgroupMatrixConfig } from "../runtime/device/open_device.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { roundUp } from "../runtime/tensor/layout.ts";
+import {
+  type Gpu,
+  InputError,
+  type Launch,
+  roundUp,
+  type SubgroupMatrixConfig,
+  type Tunable,
+  UnsupportedError,
+} from "../runtime/mod.ts";
 import {
   affordableSplits,
   MOST_COLUMNS,
@@ -24,8 +28,6 @@ export const MATRIX_SPACE = {
   workgroups: [66, 132, 264, 396, 528, 1056],
 };
 
-type MatrixLaunch = Record<keyof typeof MATRIX_SPACE, number>;
-
 /** Batches up to this size fill the GPU only with single blocks. */
 const MOST_FEW_TOKENS = 128;
 
@@ -36,7 +38,7 @@ const FEW_OUTPUTS = 4;
 const MOST_SOFTWARE_TURNS = 64;
 
 /** The device's best tile for a projection: f32 sums, the least padding, then the most work. */
-export function tileFor(gpu: Gpu, { outputs }: Projection): SubgroupMatrixConfig | undefined {
+function tileFor(gpu: Gpu, { outputs }: Projection): SubgroupMatrixConfig | undefined {
   return gpu.subgroupMatrixConfigs
     .filter(({ componentType, resultComponentType, M, N, K }) =>
       resultComponentType === "f32" && (componentType === "f32" || gpu.features.has("f16")) &&
@@ -48,10 +50,16 @@ export function tileFor(gpu: Gpu, { outputs }: Projection): SubgroupMatrixConfig
 }
 
 /** The tuning key, and the default launch with the largest workgroup whose memory fits. */
-export function matrixDefaults(gpu: Gpu, projection: Projection): Tunable<MatrixLaunch> {
+export function matrixDefaults(gpu: Gpu, projection: Projection): Tunable {
   const { label, dtype, tokens, outputs } = projection;
   const { limits } = gpu;
-  const tile = tileFor(gpu, projection)!;
+  const tile = tileFor(gpu, projection);
+  if (!tile) {
+    throw new UnsupportedError(
+      `the matrix variant needs subgroup matrices with f32 sums, which ${gpu.info.name} lacks ` +
+        "under this WebGPU. Dawn has them on some devices",
+    );
+  }
   const least = Math.max(limits.maxSubgroupSize, tile.M, tile.N, 32);
   const isHalf = dtype !== "f32";
   // A software renderer compiles the first quickly. The second was tuned on an H200, whose 132
@@ -93,7 +101,7 @@ export function matrixIsFaster(gpu: Gpu, projection: Projection): boolean {
 }
 
 /** The sizes that follow from a launch, on a device that has a tile. */
-export function matrixGrid(gpu: Gpu, projection: Projection, launch: MatrixLaunch): ProjectionGrid {
+export function matrixGrid(gpu: Gpu, projection: Projection, launch: Launch): ProjectionGrid {
   const { dtype, tokens, rowLength, outputs, norm, weightsAlongK, fusedStreams } = projection;
   const { workgroupSize, slice, blocks, workgroups } = launch;
   const { minSubgroupSize, maxSubgroupSize } = gpu.limits;

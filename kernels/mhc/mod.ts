@@ -9,7 +9,7 @@
 
 export * from "./functions.ts";
 export {
-  type MhcLayouts,
+  type MhcDescriptor,
   planMhcGemm,
   planMhcHead,
   planMhcPost,

@@ -1,11 +1,22 @@
 // The launch of wgsl/post_basic.wgsl and wgsl/post_tuned.wgsl.
 
-import { assertInSpace, chooseLaunch, type Launch } from "../runtime/device/launch.ts";
-import { uniformWords } from "../runtime/plan/compose.ts";
-import type { Operand, Program } from "../runtime/plan/program.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { numel } from "../runtime/tensor/layout.ts";
-import { dispatchOf, dtypeHelpers, rowHelpers, startsOf, tokenPieces } from "./dispatch.ts";
+import {
+  assertInSpace,
+  chooseLaunch,
+  type Gpu,
+  numel,
+  type Program,
+  uniformWords,
+} from "../runtime/mod.ts";
+import {
+  dispatchOf,
+  dtypeHelpers,
+  type NamedOperands,
+  rowHelpers,
+  startsOf,
+  tokenPieces,
+} from "./dispatch.ts";
+import type { MhcOptions } from "./settings.ts";
 import basic from "./wgsl/post_basic.wgsl" with { type: "text" };
 import tuned from "./wgsl/post_tuned.wgsl" with { type: "text" };
 
@@ -13,12 +24,8 @@ import tuned from "./wgsl/post_tuned.wgsl" with { type: "text" };
 const MOST_VALUES_REREAD = 2 ** 19;
 
 /** The post step on contiguous operands. Only the tuned kernel can work in place. */
-export function postProgram(
-  gpu: Gpu,
-  operands: Readonly<Record<"x" | "f" | "post" | "comb" | "y", Operand>>,
-  variant: "basic" | "tuned",
-  overrides?: Launch,
-): Program {
+export function postProgram(gpu: Gpu, operands: NamedOperands, options: MhcOptions): Program {
+  const variant = options.variant === "basic" ? "basic" : "tuned";
   const { dtype, shape, inPlace } = operands.x;
   const [streams, width] = shape.slice(-2);
   const isSmall = variant === "tuned" && numel(shape) <= MOST_VALUES_REREAD;
@@ -26,7 +33,7 @@ export function postProgram(
     key: `mhc/mhc-post/${dtype}/n=${streams},${variant}${isSmall ? ",small" : ""}`,
     launch: { workgroupSize: isSmall ? 256 : 128, quads: 1 },
     space: { workgroupSize: [32, 64, 128, 256, 512], quads: [1, 2, 4] },
-  }, overrides);
+  }, options.launch);
   assertInSpace(tunable, ["quads"]);
   const { workgroupSize, quads } = tunable.launch;
   const made = variant === "basic" || isSmall && !inPlace ? 1 : streams;

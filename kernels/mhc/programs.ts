@@ -1,19 +1,18 @@
 // Chooses the kernels of the operations that take two passes, and puts their dispatches in order.
 
-import { UnsupportedError } from "../runtime/device/errors.ts";
 import {
   assertInSpace,
+  byteSpan,
   chooseLaunch,
-  type Launch,
+  type Gpu,
+  numel,
+  type Program,
+  scratchOperand,
   type Tunable,
-} from "../runtime/device/launch.ts";
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Operand, Program } from "../runtime/plan/program.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { byteSpan, numel } from "../runtime/tensor/layout.ts";
-import { hasVectors, tokenPieces } from "./dispatch.ts";
+} from "../runtime/mod.ts";
+import { hasVectors, type NamedOperands, tokenPieces } from "./dispatch.ts";
 import { type Finish, gemmFinish, layerFinish } from "./finish.ts";
-import { MATRIX_SPACE, matrixDefaults, matrixGrid, matrixIsFaster, tileFor } from "./matrix.ts";
+import { MATRIX_SPACE, matrixDefaults, matrixGrid, matrixIsFaster } from "./matrix.ts";
 import { postProgram } from "./post.ts";
 import {
   basicGrid,
@@ -25,51 +24,37 @@ import {
 import type { GateSettings, MhcOptions, ResolvedEpilogue } from "./settings.ts";
 import { TILED_SPACE, tiledDefaults, tiledGrid } from "./tiled.ts";
 
-type NamedOperands = Readonly<Record<string, Operand>>;
-
 /** With more streams a token takes several workgroups, which would each repeat the post step. */
 const MOST_FUSED_STREAMS = 4;
 
 /** The storage buffers of a fused projection that blends. */
 const BLENDING_BUFFERS = 9;
 
-/** `tuned` keeps to the tiled kernel for a caller who sets a parameter that only it has. */
 function chooseGrid(
   gpu: Gpu,
   projection: Projection,
   finish: Finish,
-  { variant, launch = {} }: MhcOptions<string>,
+  { variant, launch = {} }: MhcOptions,
 ): { grid: ProjectionGrid; tunable?: Tunable } {
-  const tuned = <L extends Launch>(
-    { key, launch: defaults, space }: Tunable<L>,
-    gridOf: (gpu: Gpu, projection: Projection, launch: L) => ProjectionGrid,
-  ): { grid: ProjectionGrid; tunable: Tunable } => {
-    const tunable = chooseLaunch<Launch>(gpu, {
-      key,
-      launch: { ...defaults, ...finish.launch },
-      space: { ...space, ...finish.space },
-    }, launch);
-    assertInSpace(tunable, Object.keys(tunable.space).filter((name) => name !== "workgroups"));
-    return { grid: gridOf(gpu, projection, tunable.launch as L), tunable };
-  };
   if (variant === "basic") return { grid: basicGrid(projection) };
-  if (variant === "matrix" && !tileFor(gpu, projection)) {
-    throw new UnsupportedError(
-      `the matrix variant needs subgroup matrices with f32 sums, which ${gpu.info.name} lacks ` +
-        "under this WebGPU. Dawn has them on some devices",
-    );
-  }
+  // `tuned` keeps to the tiled kernel for a caller who sets a parameter that only it has.
   const asksForTiled = Object.keys(launch).some((it) => it in TILED_SPACE && !(it in MATRIX_SPACE));
-  return variant === "matrix" || !asksForTiled && matrixIsFaster(gpu, projection)
-    ? tuned(matrixDefaults(gpu, projection), matrixGrid)
-    : tuned(tiledDefaults(gpu, projection), tiledGrid);
+  const onMatrices = variant === "matrix" || !asksForTiled && matrixIsFaster(gpu, projection);
+  const defaults = (onMatrices ? matrixDefaults : tiledDefaults)(gpu, projection);
+  const tunable = chooseLaunch(gpu, {
+    key: defaults.key,
+    launch: { ...defaults.launch, ...finish.launch },
+    space: { ...defaults.space, ...finish.space },
+  }, launch);
+  assertInSpace(tunable, Object.keys(tunable.space).filter((name) => name !== "workgroups"));
+  return { grid: (onMatrices ? matrixGrid : tiledGrid)(gpu, projection, tunable.launch), tunable };
 }
 
 function twoPassProgram(
   gpu: Gpu,
   projection: Projection,
   finish: Finish,
-  options: MhcOptions<string>,
+  options: MhcOptions,
   perToken: NamedOperands,
   shared: NamedOperands,
 ): Program {
@@ -93,7 +78,7 @@ export function gemmProgram(
   gpu: Gpu,
   { x, phi, y }: NamedOperands,
   epilogue: ResolvedEpilogue,
-  options: MhcOptions<string>,
+  options: MhcOptions,
 ): Program {
   const projection = {
     label: "mhc-gemm",
@@ -117,7 +102,7 @@ export function layerProgram(
   label: string,
   operands: NamedOperands,
   settings: Required<GateSettings>,
-  options: MhcOptions<string>,
+  options: MhcOptions,
 ): Program {
   const { fn, base, scale, gain, ...perToken } = operands;
   const { dtype, shape } = operands.x;
@@ -126,8 +111,7 @@ export function layerProgram(
 
   if (operands.f && (variant === "basic" || variant === "unfused" || n > MOST_FUSED_STREAMS)) {
     const { x, f, post, comb, streams, ...rest } = operands;
-    const postVariant = variant === "basic" ? variant : "tuned";
-    const first = postProgram(gpu, { x, f, post, comb, y: streams }, postVariant);
+    const first = postProgram(gpu, { x, f, post, comb, y: streams }, { variant });
     const preLabel = label.replace("post-", "");
     const second = layerProgram(gpu, preLabel, { ...rest, x: streams }, settings, options);
     const dispatches = [...first.dispatches, ...second.dispatches];

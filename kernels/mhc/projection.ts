@@ -1,11 +1,15 @@
 // The first pass of every operation but post: each token's K values times the weights. This file
 // has what its three kernels share, and the launch of wgsl/projection_basic.wgsl.
 
-import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import { type Constants, uniformWords } from "../runtime/plan/compose.ts";
-import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { roundUp } from "../runtime/tensor/layout.ts";
+import {
+  type Constants,
+  type Dispatch,
+  type DType,
+  type Gpu,
+  roundUp,
+  sizeOf,
+  uniformWords,
+} from "../runtime/mod.ts";
 import {
   areWide,
   dispatchOf,

@@ -1,27 +1,28 @@
 // The operations' options, with their defaults and limits.
 
-import { assertFinite, assertOneOf } from "../runtime/device/assertions.ts";
-import { InputError } from "../runtime/device/errors.ts";
-import type { Launch } from "../runtime/device/launch.ts";
+import { assertFinite, assertOneOf, InputError, type Launch } from "../runtime/mod.ts";
+import type { MhcOperation, NamesOf } from "./signatures.ts";
 
-/** The variants of post, simplest first and ending with the default. */
-export const POST_VARIANTS = ["basic", "tuned"] as const;
-/** Those of the operations that project x. */
-export const PROJECTION_VARIANTS = ["basic", "matrix", "tuned"] as const;
-/** Those of the operations that do both. `unfused` is the tuned post, then the tuned pre. */
-export const FUSED_VARIANTS = ["basic", "unfused", "matrix", "tuned"] as const;
-
-/** The options that pick an operation's kernel. `Extra` is its variants beside the usual two. */
-export interface MhcOptions<Extra extends string = never> {
-  /** Default `tuned`. `matrix` throws an `UnsupportedError` without subgroup matrices. */
-  variant?: "basic" | "tuned" | Extra;
-  /** Launch parameters that replace the tuned kernels' own; `plan.tunable` lists them. */
-  launch?: Launch;
+/** The constants that each operation takes, where those are not all of `GateSettings`. */
+interface OwnSettings {
+  "mhc-gemm": GemmEpilogue;
+  "mhc-post": unknown;
+  "mhc-head": Omit<GateSettings, "iterations">;
 }
+
+/** An operation's options: its constants, and the choice of its kernel. */
+export type MhcOptions<Name extends MhcOperation = MhcOperation> =
+  & (Name extends keyof OwnSettings ? OwnSettings[Name] : GateSettings)
+  & {
+    /** Default `tuned`. `matrix` throws an `UnsupportedError` without subgroup matrices. */
+    variant?: NamesOf<Name, "variants">;
+    /** Launch parameters that replace the tuned kernels' own; `plan.tunable` lists them. */
+    launch?: Launch;
+  };
 
 /** The constants in the formulas of the gates. */
 export interface GateSettings {
-  /** Sinkhorn iterations, from 1 to 10,000. Default 20. The head has none. */
+  /** Sinkhorn iterations, from 1 to 10,000. Default 20. */
   iterations?: number;
   /** Added to pre, to the softmax and to Sinkhorn's sums. Default 1e-6. */
   eps?: number;
@@ -33,13 +34,13 @@ export interface GateSettings {
 export interface GemmEpilogue {
   /**
    * `none`, the default, or `sigmoid`: pre = (α_pre/r)·σ(s) + bias,
-   * post = (α_post/r)·2σ(s) + bias and res = (α_res/r)·s + bias. This is Composable Kernel's form,
+   * post = (α_post/r)·2σ(s) + bias and comb = (α_comb/r)·s + bias. This is Composable Kernel's form,
    * not the paper's σ(α·s/r + b).
    */
   epilogue?: "none" | "sigmoid";
   /** The divisor of α. Default 1. */
   r?: number;
-  /** α for the pre, post and res columns. Default [1, 1, 1]. */
+  /** α for the pre, post and comb columns. Default [1, 1, 1]. */
   alpha?: readonly number[];
   /** Added to every column, last. Default 0. */
   bias?: number;
@@ -53,16 +54,6 @@ export interface ResolvedEpilogue {
 }
 
 const MOST_ITERATIONS = 10_000;
-
-/** The variant that was asked for, which must be one of `choices`. */
-export function resolveVariant<Name extends string>(
-  { variant }: MhcOptions<string>,
-  choices: readonly Name[],
-): Name {
-  const chosen = (variant ?? "tuned") as Name;
-  assertOneOf("variant", chosen, choices);
-  return chosen;
-}
 
 /** Validates the settings and fills in their defaults. */
 export function resolveGateSettings(given: GateSettings): Required<GateSettings> {
@@ -84,7 +75,7 @@ export function resolveEpilogue(given: GemmEpilogue): ResolvedEpilogue {
   const { epilogue = "none", r = 1, alpha = [1, 1, 1], bias = 0 } = given;
   assertOneOf("epilogue", epilogue, ["none", "sigmoid"]);
   if (alpha?.length !== 3) {
-    throw new InputError(`alpha needs three numbers, for pre, post and res, but is ${alpha}`);
+    throw new InputError(`alpha needs three numbers, for pre, post and comb, but is ${alpha}`);
   }
   assertFinite("r", r);
   assertFinite("bias", bias);

@@ -1,9 +1,6 @@
 // The launch of wgsl/projection_tiled.wgsl, which explains the parameters.
 
-import { InputError } from "../runtime/device/errors.ts";
-import type { Tunable } from "../runtime/device/launch.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { roundUp } from "../runtime/tensor/layout.ts";
+import { type Gpu, InputError, type Launch, roundUp, type Tunable } from "../runtime/mod.ts";
 import {
   cutSpans,
   gateRows,
@@ -23,8 +20,6 @@ export const TILED_SPACE = {
   workgroups: [66, 132, 264, 396, 528, 1056],
 };
 
-type TiledLaunch = Record<keyof typeof TILED_SPACE, number>;
-
 /** Batches up to each of these sizes share a launch. */
 const BATCH_CLASSES = [4, 32, 256, Infinity];
 
@@ -41,7 +36,7 @@ function launch(
   segments: number,
   sharers: number,
   workgroups: number,
-): TiledLaunch {
+): Launch {
   return { workgroupSize, rows, lanes, segments, sharers, workgroups };
 }
 
@@ -69,7 +64,7 @@ const COMPACT = [launch(128, 2, 8, 2, 2, 264), launch(64, 2, 8, 2, 2, 396)];
 const MODEST = launch(64, 2, 4, 2, 2, 66);
 
 /** The tuning key and the default launch. */
-export function tiledDefaults(gpu: Gpu, projection: Projection): Tunable<TiledLaunch> {
+export function tiledDefaults(gpu: Gpu, projection: Projection): Tunable {
   const { label, dtype, tokens, outputs, fusedStreams } = projection;
   const batchClass = BATCH_CLASSES.findIndex((most) => tokens <= most);
   const mostTokens = BATCH_CLASSES[batchClass];
@@ -85,7 +80,7 @@ export function tiledDefaults(gpu: Gpu, projection: Projection): Tunable<TiledLa
 }
 
 /** The sizes that follow from a launch. */
-export function tiledGrid(gpu: Gpu, projection: Projection, launch: TiledLaunch): ProjectionGrid {
+export function tiledGrid(gpu: Gpu, projection: Projection, launch: Launch): ProjectionGrid {
   const { dtype, tokens, outputs, norm, fusedStreams } = projection;
   const { workgroupSize, rows, lanes, sharers, workgroups } = launch;
   const segments = fusedStreams ?? launch.segments;

@@ -6,7 +6,7 @@
  */
 
 export * from "./public.ts";
-export { assertFinite, assertOneOf } from "./device/assertions.ts";
+export { assertFinite, assertKnownFields, assertOneOf } from "./device/assertions.ts";
 export { sameDeviceName } from "./device/device_info.ts";
 export { assertInSpace } from "./device/launch.ts";
 export { FEATURES } from "./device/open_device.ts";

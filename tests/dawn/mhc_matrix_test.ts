@@ -9,7 +9,7 @@ import {
   mhcGemm,
   mhcPre,
 } from "../../kernels/mod.ts";
-import { STREAM_DTYPES } from "../../kernels/mhc/plans.ts";
+import { STREAM_DTYPES } from "../../kernels/mhc/signatures.ts";
 import * as reference from "../../references/mhc.ts";
 import { assumeF16Rounding, GPU_LIMITS, inputsOf } from "../kernels/mhc/support.ts";
 import { assertClose, numbersOf } from "../support/assertions.ts";

@@ -1,7 +1,7 @@
 // The GEMM's second pass: adds up each token's spans, and applies the epilogue if there is one.
 
 struct Params {
-  // alpha / r for the pre, post and res columns.
+  // alpha / r for the pre, post and comb columns.
   gains: vec3f,
   bias: f32,
   tokens: u32,

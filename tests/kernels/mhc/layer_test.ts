@@ -220,6 +220,10 @@ gpuTest("a mismatch names the tensor and the shape expected", (gpu) => {
     [() => mhcPre(x, fn, base, scale, { iterations: 0 }), /iterations must be/],
     [() => mhcPre(x, fn, base, scale, { eps: -1 }), /eps must not be negative/],
     [() => mhcPre(x, fn, base, scale, { out }), /post and comb need a buffer each/],
+    [
+      () => mhcPre(x, fn, base, scale, { out: { nextPost: post } as never }),
+      /out has no field "nextPost"; its fields are streams, y, pre, post, comb/,
+    ],
     [() => mhcHead(x, fn, base, scale), /fn must be f32 of shape \[2, 10\]/],
     [() => mhcPost(x, x, post, comb), /f must be f32 of shape \[3, 5\]/],
     [() => mhcPost(x, f, comb, comb), /post must be f32 of shape \[3, 2\]/],

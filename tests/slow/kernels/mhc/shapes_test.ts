@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { type Case, caseId } from "../../../../bench/cases/case.ts";
 import { caseOf } from "../../../../bench/cases/operation.ts";
 import { MHC_OPERATIONS } from "../../../../bench/mhc/operations.ts";
-import { STREAM_DTYPES } from "../../../../kernels/mhc/plans.ts";
+import { STREAM_DTYPES } from "../../../../kernels/mhc/signatures.ts";
 import { copy, type Gpu, type Tensor } from "../../../../kernels/mod.ts";
 import { assertClose, numbersOf } from "../../../support/assertions.ts";
 import { assertPasses, sampleLaunches } from "../../../support/cases.ts";
