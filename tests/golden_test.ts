@@ -3,8 +3,11 @@ import { hostTensor } from "../bench/cases/host_inputs.ts";
 import { judge } from "../bench/harness/verify/judge.ts";
 import type { DType, HostArray } from "../kernels/mod.ts";
 import { createCommand } from "../tools/commands/run.ts";
-import { openTensorSources, type TensorSource } from "../tools/formats/tensor_files.ts";
-import { findOperation, optionsFrom } from "../tools/operation_flags.ts";
+import { openTensorSources } from "../tools/formats/tensor_files.ts";
+import type { TensorSource } from "../tools/formats/tensor_source.ts";
+import { findOperation, parseOptions } from "../bench/cases/options.ts";
+import { OPERATIONS } from "../bench/families.ts";
+import { givenOptions } from "../tools/operation_flags.ts";
 import { applyOperation, inputsFor } from "../tools/run/apply_operation.ts";
 import { kgauge, ROOT, temporaryFolder } from "./support/cli.ts";
 import { gpuTest } from "./support/gpu.ts";
@@ -29,7 +32,7 @@ async function openGolden(name: string) {
   const path = `${FOLDER}/${name}.safetensors`;
   const sources = await openTensorSources([path]);
   const { op, flags, outputs }: GoldenCase = JSON.parse(sources.metadata.case);
-  const operation = findOperation(op);
+  const operation = findOperation(OPERATIONS, op);
   const command = createCommand();
   assert.deepEqual(command.parseOptions(flags), { operands: [], unknown: [] });
   assert.deepEqual(operation.outputs.toSorted(), Object.keys(outputs).sort());
@@ -56,7 +59,7 @@ async function openGolden(name: string) {
     args: [op, path, ...flags],
     operation,
     inputs: inputsFor(operation, sources),
-    options: optionsFrom(operation, command.opts()),
+    options: parseOptions(operation, givenOptions(command.opts())),
     assertValues,
     assertOutputs,
   };

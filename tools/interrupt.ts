@@ -3,15 +3,27 @@
  * second ends the process even if it is not. That loses nothing: files are saved as results finish,
  * and temporary folders and browsers end with the process.
  *
+ * Signals are heard on a thread of their own. A listener on the main thread would hear nothing while
+ * Deno waits for the GPU or compiles a shader, which may be for ever, and yet would keep the signal
+ * from ending the process. With no listener, a signal would end it before the results were printed.
+ *
  * @module
  */
 
 import { once } from "node:events";
 import { constants } from "node:os";
 import { Worker } from "node:worker_threads";
-import { hearSignals, type PendingOutput, type ThreadMessage } from "./signal_thread.ts";
 
 type StopSignal = "SIGINT" | "SIGTERM" | "SIGHUP";
+
+/** Output that must not be lost. Its target is a pipe's path, or a file descriptor. */
+interface PendingOutput {
+  target: string | number;
+  text: string;
+}
+
+/** What the main thread says: that it has heard a signal, that new work begins, or what is pending. */
+type ThreadMessage = "heard" | "rearm" | { pending?: PendingOutput };
 
 const SIGNALS: StopSignal[] = Deno.build.os === "windows"
   ? ["SIGINT"]
@@ -30,7 +42,66 @@ export function stoppedStatus(): number {
   return 128 + constants.signals[heard];
 }
 
-function hear({ signal, mustExit }: { signal: StopSignal; mustExit?: boolean }): void {
+/**
+ * The body of the thread that hears signals. It runs from its own text, so that the bundle stays one
+ * file, and so it can use nothing else of this module's.
+ */
+function hearSignals(signals: StopSignal[], ignored?: StopSignal): void {
+  const port = globalThis.process.getBuiltinModule("node:worker_threads").parentPort!;
+  const fs = globalThis.process.getBuiltinModule("node:fs");
+  // `timeout` and task runners deliver one signal twice, which must not cut a clean stop short.
+  const ECHO_MS = 300;
+  // Nobody is there to repeat any signal but Ctrl-C.
+  const GRACE_MS = 3000;
+  // The main thread has this long to exit by itself, which also cleans up.
+  const EXIT_MS = 300;
+  let [isStopping, lastAt, isHeard] = [false, -Infinity, false];
+  let pending: PendingOutput | undefined;
+
+  const write = ({ target, text }: PendingOutput): void => {
+    try {
+      // Opening a pipe that has no reader would otherwise never return.
+      const flag = fs.constants.O_WRONLY | fs.constants.O_NONBLOCK;
+      fs.writeFileSync(typeof target === "number" ? target : fs.openSync(target, flag), text);
+    } catch {
+      // After a hang-up there is nowhere to write, and the process must still end.
+    }
+  };
+  const end = (signal: StopSignal): void => {
+    if (pending) write(pending);
+    pending = undefined;
+    port.postMessage({ signal, mustExit: true });
+    setTimeout(() => {
+      // With no listener left, the signal itself ends the process.
+      for (const [name, listener] of listeners) Deno.removeSignalListener(name, listener);
+      Deno.kill(Deno.pid, signal);
+    }, EXIT_MS);
+  };
+  const hear = (signal: StopSignal): void => {
+    if (signal === ignored) return;
+    if (performance.now() - lastAt < ECHO_MS) {
+      return void setTimeout(() => isHeard || end(signal), GRACE_MS);
+    }
+    if (isStopping) return end(signal);
+    [isStopping, lastAt, isHeard] = [true, performance.now(), false];
+    const clear = Deno.stderr.isTerminal() ? "\r\x1b[K" : "";
+    const advice = signal === "SIGINT" ? "; Ctrl-C again ends it at once" : ` on ${signal}`;
+    write({ target: 2, text: `${clear}Stopping${advice}.\n` });
+    port.postMessage({ signal });
+    if (signal !== "SIGINT") setTimeout(end, GRACE_MS, signal);
+  };
+
+  const listeners = new Map(signals.map((signal) => [signal, () => hear(signal)]));
+  for (const [signal, listener] of listeners) Deno.addSignalListener(signal, listener);
+  port.on("message", (message: ThreadMessage) => {
+    if (message === "heard") isHeard = true;
+    else if (message === "rearm") isStopping = false;
+    else ({ pending } = message);
+  });
+  port.postMessage({});
+}
+
+function onSignal({ signal, mustExit }: { signal: StopSignal; mustExit?: boolean }): void {
   heard = signal;
   if (mustExit || handlers.size === 0) Deno.exit(stoppedStatus());
   tell("heard");
@@ -38,10 +109,12 @@ function hear({ signal, mustExit }: { signal: StopSignal; mustExit?: boolean }):
 }
 
 function startThread(): NonNullable<typeof thread> {
-  const modules = 'require("node:worker_threads").parentPort, require("node:fs")';
   const settings = [SIGNALS, IGNORED].map((it) => JSON.stringify(it));
-  const worker = new Worker(`(${hearSignals})(${modules}, ${settings})`, { eval: true });
-  return { worker, ready: once(worker, "message").then(() => worker.on("message", hear).unref()) };
+  const worker = new Worker(`(${hearSignals})(${settings})`, { eval: true });
+  return {
+    worker,
+    ready: once(worker, "message").then(() => worker.on("message", onSignal).unref()),
+  };
 }
 
 function tell(message: ThreadMessage): void {

@@ -43,14 +43,21 @@ export async function readText(path: string, limit: SizeLimit): Promise<string> 
 /** It has room for over 100,000 results, or a million tensors in an index. */
 const MOST_PARSED_BYTES = 400e6;
 
-/** Throws if JSON would fill the memory. Parsed, `[]` or `0` takes many times its length. */
-export function assertParsable(text: string, path: string): void {
+/** Parses a file's JSON, or throws what `refusal` makes of the parser's message. */
+export function parseJson(text: string, path: string, refusal: (cause: string) => Error): unknown {
+  // Parsed, `[]` or `0` takes many times its length, and could fill the memory.
   let bytes = 0;
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
     if (character === ",") bytes += 8;
     else if (character === "[" || character === "{" || character === ":") bytes += 64;
   }
-  if (bytes <= MOST_PARSED_BYTES) return;
-  throw new InputError(`${path} has too many values to read at once; split it`);
+  if (bytes > MOST_PARSED_BYTES) {
+    throw new InputError(`${path} has too many values to read at once; split it`);
+  }
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw refusal((error as Error).message);
+  }
 }

@@ -3,22 +3,19 @@ import type { Results } from "../bench/results/results.ts";
 import { parseRuns } from "../bench/results/runs.ts";
 import { parseRun } from "../bench/results/schema.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
-import { assertParsable, readText } from "./read_file.ts";
+import { parseJson, readText } from "./read_file.ts";
 
 const LIMIT = { mostMiB: 256, what: "results" };
 
 /** The JSON document in a file of results. */
 export async function readJson(path: string): Promise<unknown> {
   const text = await readText(path, LIMIT);
-  assertParsable(text, path);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const cause = text.trim() === "" ? "is empty" : `is not JSON (${(error as Error).message})`;
-    throw new InputError(
+  return parseJson(text, path, (message) => {
+    const cause = text.trim() === "" ? "is empty" : `is not JSON (${message})`;
+    return new InputError(
       `${path} ${cause}. Save results with -o FILE, which writes whole UTF-8 JSON.`,
     );
-  }
+  });
 }
 
 const RUN = v.object({

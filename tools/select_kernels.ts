@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { CASES } from "../bench/families.ts";
+import { CASES, OPERATIONS } from "../bench/families.ts";
 import type { Case, Kernel } from "../bench/cases/case.ts";
 import { caseOf, type Operation } from "../bench/cases/operation.ts";
 import { refusalOf } from "../bench/cases/options.ts";
@@ -8,7 +8,6 @@ import { kernelsOf } from "../bench/harness/selection.ts";
 import { type DType, DTYPES, InputError } from "../kernels/runtime/mod.ts";
 import { applyFilters } from "../bench/results/filters.ts";
 import { dtypeOption, parseShape, seedOption } from "./flags.ts";
-import { LIBRARY_OPERATIONS } from "./operation_flags.ts";
 
 /** The case whose operation `sweep` and `bench --profile` take when none is named. */
 export const SHOWCASE: Case = CASES.find(({ showcase }) => showcase)!;
@@ -42,12 +41,12 @@ export function addSelectionFlags(command: Command): Command {
 function casesAt(shape: readonly number[], dtype: DType, filters: readonly string[]): Case[] {
   const fits = (operation: Operation): boolean => !refusalOf(operation, dtype, shape);
   for (const filter of filters) {
-    const named = LIBRARY_OPERATIONS.filter(({ family, name }) =>
+    const named = OPERATIONS.filter(({ family, name }) =>
       `${family}/${name}/${dtype}/`.includes(filter)
     );
     if (named.length > 0 && !named.some(fits)) throw refusalOf(named[0], dtype, shape);
   }
-  return LIBRARY_OPERATIONS.filter(fits).map((operation) => caseOf(operation, shape, dtype));
+  return OPERATIONS.filter(fits).map((operation) => caseOf(operation, shape, dtype));
 }
 
 function keep(

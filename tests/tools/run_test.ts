@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { OPERATIONS } from "../../bench/families.ts";
 import { openTensorSources } from "../../tools/formats/tensor_files.ts";
-import { findOperation, optionsFrom } from "../../tools/operation_flags.ts";
+import { findOperation, parseOptions } from "../../bench/cases/options.ts";
+import { OPERATIONS } from "../../bench/families.ts";
+import { givenOptions } from "../../tools/operation_flags.ts";
 import { outputFilesFrom } from "../../tools/run/output_files.ts";
 import { download, PIECE_BYTES, upload } from "../../tools/run/transfer.ts";
 import { kgauge, ROOT, temporaryFolder } from "../support/cli.ts";
@@ -104,7 +105,8 @@ Deno.test("run: bad input is status 2 even with no GPU, and spares the old outpu
 });
 
 Deno.test("run: an option's type comes from the operation", async () => {
-  const options = (name: string, flags: object) => optionsFrom(findOperation(name), flags);
+  const options = (name: string, flags: object) =>
+    parseOptions(findOperation(OPERATIONS, name), givenOptions(flags));
   assert.deepEqual(options("elu", { alpha: "2", json: true }), { alpha: 2 });
   assert.deepEqual(options("mhc-gemm", { alpha: "1,-2,3" }).alpha, [1, -2, 3]);
   await assertRefused(() => options("elu", { alpha: "1,2" }), /--alpha "1,2".*finite number/);

@@ -1,11 +1,11 @@
 import { Command } from "commander";
+import { OPERATIONS } from "../../bench/families.ts";
 import type { Kernel } from "../../bench/cases/case.ts";
 import { hardCasesOf } from "../../bench/cases/hard_inputs.ts";
 import { jobOf } from "../../bench/harness/job.ts";
 import { isQuick } from "../../bench/harness/selection.ts";
 import { addSanitizeFlags } from "../flags.ts";
 import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
-import { LIBRARY_OPERATIONS } from "../operation_flags.ts";
 import { printError } from "../output/terminal.ts";
 import {
   addSelectionFlags,
@@ -26,7 +26,7 @@ Examples:
 /** Elementwise operations have extreme values among their own cases. */
 function withHardRows(kernel: Kernel): Kernel {
   const { declared } = kernel;
-  const operation = LIBRARY_OPERATIONS.find(({ name }) => name === declared.operation);
+  const operation = OPERATIONS.find(({ name }) => name === declared.operation);
   if (!operation?.hardRows) return kernel;
   return { ...kernel, declared: { ...declared, hardCases: hardCasesOf(operation, declared) } };
 }

@@ -1,17 +1,13 @@
 import { Command } from "commander";
 import type { Operation } from "../../bench/cases/operation.ts";
-import { formatList } from "../../kernels/runtime/tensor/layout.ts";
-import { InputError } from "../../kernels/runtime/mod.ts";
+import { findOperation, parseOptions } from "../../bench/cases/options.ts";
+import { OPERATIONS } from "../../bench/families.ts";
+import { formatList, InputError } from "../../kernels/runtime/mod.ts";
 import { assertDistinct, assertOutput, isStdout } from "../files.ts";
 import { repeatable } from "../flags.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";
 import { addDeviceFlags, type DeviceFlags, openGpu } from "../open_gpu.ts";
-import {
-  addOperationFlags,
-  findOperation,
-  LIBRARY_OPERATIONS,
-  optionsFrom,
-} from "../operation_flags.ts";
+import { addOperationFlags, givenOptions } from "../operation_flags.ts";
 import { print, printError } from "../output/terminal.ts";
 import { applyOperation, inputsFor } from "../run/apply_operation.ts";
 import { outputFilesFrom, tensorLoss, writeOutputFile, type Written } from "../run/output_files.ts";
@@ -37,8 +33,8 @@ function variantOf({ name, variants }: Operation, kernel = variants.at(-1)!): st
 }
 
 async function run(name: string, specs: string[], flags: RunFlags): Promise<void> {
-  const operation = findOperation(name);
-  const options = optionsFrom(operation, flags);
+  const operation = findOperation(OPERATIONS, name);
+  const options = parseOptions(operation, givenOptions(flags));
   const variant = variantOf(operation, flags.kernel);
   const files = outputFilesFrom(operation, flags.output);
   const soleName = operation.inputs.length === 1 ? operation.inputs[0] : undefined;
@@ -71,7 +67,7 @@ async function run(name: string, specs: string[], flags: RunFlags): Promise<void
 
 function listOperations(): string {
   const bySignature = Map.groupBy(
-    LIBRARY_OPERATIONS,
+    OPERATIONS,
     ({ inputs, outputs }) => `${inputs.join(", ")} → ${outputs.join(", ")}`,
   );
   return Array.from(

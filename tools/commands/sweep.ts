@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Options } from "../../bench/cases/operation.ts";
+import { findOperation } from "../../bench/cases/options.ts";
+import { OPERATIONS } from "../../bench/families.ts";
 import { type Axes, COVER, sweepJobs } from "../../bench/tune/sweep_jobs.ts";
 import type { DType } from "../../kernels/runtime/mod.ts";
 import {
@@ -11,7 +13,6 @@ import {
   seedOption,
 } from "../flags.ts";
 import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
-import { findOperation, LIBRARY_OPERATIONS } from "../operation_flags.ts";
 import { heatmaps } from "../output/heatmap.ts";
 import { printError } from "../output/terminal.ts";
 import { SHOWCASE } from "../select_kernels.ts";
@@ -51,7 +52,7 @@ function parseAxis(text: string, earlier: Axes = {}): Axes {
 async function sweep(flags: SweepFlags): Promise<void> {
   const { dtype, kernel: variant, shape: shapes, workgroupSizes: workgroupSize, workgroups } =
     flags;
-  const operation = findOperation(flags.op);
+  const operation = findOperation(OPERATIONS, flags.op);
   const options = flags.op === SHOWCASE.operation ? SHOWCASE.options as Options : undefined;
   const axes = {
     ...workgroupSize && { workgroupSize },
@@ -74,7 +75,7 @@ async function sweep(flags: SweepFlags): Promise<void> {
 
 /** `kgauge sweep`. */
 export function createCommand(): Command {
-  const names = LIBRARY_OPERATIONS.map(({ name }) => name);
+  const names = OPERATIONS.map(({ name }) => name);
   const command = new Command("sweep")
     .description("time a kernel over its launch parameters, as a heatmap")
     .addOption(

@@ -72,7 +72,7 @@ export async function openNpy(file: InputFile): Promise<TensorSource> {
   }
   const stored = { dtype, shape, position: end, columnMajor, bigEndian: code.startsWith(">") };
   const source = tensorSource(file, stored, file.path);
-  if ("problem" in source) throw new InputError(source.problem);
+  if (typeof source === "string") throw new InputError(source);
   assertReaches(file, end + numel(shape) * sizeOf(dtype));
   return source;
 }

@@ -1,15 +1,15 @@
 // The safetensors format: a 64-bit length, a JSON header, then every tensor's bytes end to end.
 
+import { isUtf8 } from "node:buffer";
 import * as v from "valibot";
-import { roundUp } from "../../kernels/runtime/tensor/layout.ts";
-import { DTYPES, InputError, numel, sizeOf } from "../../kernels/runtime/mod.ts";
-import { assertParsable } from "../read_file.ts";
+import { DTYPES, InputError, numel, roundUp, sizeOf } from "../../kernels/runtime/mod.ts";
+import { parseJson } from "../read_file.ts";
 import { assertReaches, type InputFile, quoted, readBytes } from "./file_bytes.ts";
 import {
+  type NamedTensors,
   type TensorSource,
   tensorSource,
   type TensorType,
-  type Unusable,
 } from "./tensor_source.ts";
 
 /** The longest header that is read. It has room for over 100,000 tensors. */
@@ -26,14 +26,6 @@ const HeaderEntry = v.object({
 type HeaderEntry = v.InferOutput<typeof HeaderEntry>;
 const Metadata = v.nullish(v.record(v.string(), v.string()), {});
 
-/** What a safetensors file holds. */
-export interface Safetensors {
-  /** Every tensor, by name. */
-  tensors: Map<string, TensorSource | Unusable>;
-  /** The header's free text. */
-  metadata: Record<string, string>;
-}
-
 function malformed({ path }: InputFile, cause: string): InputError {
   return new InputError(`${path} is not a valid safetensors file: ${cause}; copy or save it again`);
 }
@@ -41,10 +33,7 @@ function malformed({ path }: InputFile, cause: string): InputError {
 async function readHeader(
   file: InputFile,
 ): Promise<{ json: Record<string, unknown>; end: number }> {
-  const length = new DataView((await readBytes(file, 0, LENGTH_BYTES)).buffer).getBigUint64(
-    0,
-    true,
-  );
+  const [length] = new BigUint64Array((await readBytes(file, 0, LENGTH_BYTES)).buffer);
   if (length > MAX_HEADER_BYTES) {
     throw new InputError(
       `${file.path} is not a safetensors file, or its header is too long: it claims ${length} ` +
@@ -52,13 +41,9 @@ async function readHeader(
     );
   }
   const bytes = await readBytes(file, LENGTH_BYTES, Number(length));
-  assertParsable(new TextDecoder().decode(bytes), file.path);
-  let json: unknown;
-  try {
-    json = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch {
-    throw malformed(file, "its header is not JSON");
-  }
+  const notJson = (): InputError => malformed(file, "its header is not JSON");
+  if (!isUtf8(bytes)) throw notJson();
+  const json = parseJson(new TextDecoder().decode(bytes), file.path, notJson);
   if (typeof json !== "object" || json === null || Array.isArray(json)) {
     throw malformed(file, "its header is not a JSON object");
   }
@@ -94,15 +79,12 @@ function sourceOf(
   start: number,
   name: string,
   entry: HeaderEntry,
-): TensorSource | Unusable {
+): TensorSource | string {
   const { shape, data_offsets: [from, to] } = entry;
   const subject = `tensor ${quoted(name)} in ${file.path}`;
   const dtype = DTYPES.find((dtype) => dtype.toUpperCase() === entry.dtype);
   if (!dtype) {
-    return {
-      problem: `${subject} has dtype ${quoted(entry.dtype)}; ` +
-        `convert it to one of ${DTYPES.join(", ")}`,
-    };
+    return `${subject} has dtype ${quoted(entry.dtype)}; convert it to one of ${DTYPES.join(", ")}`;
   }
   const needed = shape.includes(0) ? 0 : numel(shape) * sizeOf(dtype);
   if (to - from !== needed) {
@@ -121,7 +103,7 @@ export function startsAsSafetensors(opening: string): boolean {
 }
 
 /** Reads and validates the header of a safetensors file. */
-export async function openSafetensors(file: InputFile): Promise<Safetensors> {
+export async function openSafetensors(file: InputFile): Promise<NamedTensors> {
   const { json, end } = await readHeader(file);
   const metadata = v.safeParse(Metadata, json.__metadata__, { abortEarly: true });
   if (!metadata.success) throw malformed(file, "its __metadata__ must hold strings alone");

@@ -3,42 +3,41 @@
 import { dirname, isAbsolute, join } from "node:path";
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { assertParsable } from "../read_file.ts";
-import { type InputFile, quoted, readBytes } from "./file_bytes.ts";
-
-const MAX_INDEX_BYTES = 64 * 2 ** 20;
+import { parseJson, readText } from "../read_file.ts";
+import { inputFile, quoted } from "./file_bytes.ts";
+import { openSafetensors } from "./safetensors.ts";
+import type { NamedTensors } from "./tensor_source.ts";
 
 const Index = v.object({ weight_map: v.record(v.string(), v.string()) });
 
-/** Where a checkpoint's tensors are. */
-export interface ShardIndex {
-  path: string;
-  /** The path of each tensor's shard, by the tensor's name. */
-  shards: Map<string, string>;
+/** An index is often downloaded, and must not choose what else is read or printed. */
+function pathOf(shard: string, index: string): string {
+  const isOutside = isAbsolute(shard) || /(^|[\\/])\.\.([\\/]|$)|\p{Cc}/u.test(shard);
+  if (!isOutside) return join(dirname(index), shard);
+  throw new InputError(`${index} names the shard ${quoted(shard)}, which is not in its folder`);
 }
 
-/** Reads an index, or gives nothing for a file whose `opening` bytes are not JSON's. */
-export async function readShardIndex(
-  file: InputFile,
-  opening: string,
-): Promise<ShardIndex | undefined> {
-  const { path, size } = file;
-  if (!/^(\xef\xbb\xbf)?\s*\{/.test(opening)) return undefined;
-  if (size > MAX_INDEX_BYTES) {
-    throw new InputError(`${path} is over the ${MAX_INDEX_BYTES} bytes that an index may take`);
-  }
-  const text = new TextDecoder().decode(await readBytes(file, 0, size));
-  assertParsable(text, path);
-  const json = await Promise.try(JSON.parse, text).catch(() => {
-    throw new InputError(`${path} is not complete JSON; copy or save it again`);
-  });
+/**
+ * Opens the shard that holds the tensor `wanted`; or if none is named, all of them. It gives nothing
+ * for JSON that is no index.
+ */
+export async function openShards(path: string, wanted?: string): Promise<NamedTensors | undefined> {
+  const json = parseJson(
+    await readText(path, { mostMiB: 64, what: "an index" }),
+    path,
+    () => new InputError(`${path} is not complete JSON; copy or save it again`),
+  );
   if (!v.is(Index, json)) return undefined;
-  const shards = Object.entries(json.weight_map).map(([name, shard]): [string, string] => {
-    // An index is often downloaded, and must not choose what else is read or printed.
-    if (isAbsolute(shard) || /(^|[\\/])\.\.([\\/]|$)|\p{Cc}/u.test(shard)) {
-      throw new InputError(`${path} names the shard ${quoted(shard)}, which is not in its folder`);
+  const all = Object.keys(json.weight_map);
+  const byShard = Map.groupBy(all, (name) => pathOf(json.weight_map[name], path));
+  const tensors: NamedTensors["tensors"] = new Map();
+  for (const [shard, names] of byShard) {
+    const isNeeded = wanted === undefined || names.includes(wanted) || all.length === 1;
+    const held = isNeeded ? (await openSafetensors(await inputFile(shard))).tensors : undefined;
+    for (const name of names) {
+      const problem = `${path} places ${quoted(name)} in ${shard}, which has no such tensor`;
+      tensors.set(name, held?.get(name) ?? problem);
     }
-    return [name, join(dirname(path), shard)];
-  });
-  return { path, shards: new Map(shards) };
+  }
+  return { tensors, metadata: {}, shards: [...byShard.keys()] };
 }

@@ -1,13 +1,15 @@
 import { Buffer } from "node:buffer";
-import { bytesOf, hostArray } from "../../kernels/runtime/tensor/dtype.ts";
-import { gather } from "../../kernels/runtime/tensor/gather.ts";
-import { formatList, rowMajorStrides } from "../../kernels/runtime/tensor/layout.ts";
 import {
+  bytesOf,
   type DType,
+  formatList,
+  gather,
   type HostArray,
+  hostArray,
   type Layout,
   MAX_RANK,
   numel,
+  rowMajorStrides,
   sizeOf,
 } from "../../kernels/runtime/mod.ts";
 import { type InputFile, readInto } from "./file_bytes.ts";
@@ -18,7 +20,7 @@ const MAX_ELEMENTS = 2 ** 32 - 1;
 export type TensorType = Pick<Layout, "dtype" | "shape">;
 
 /** Where and how a file holds a tensor. */
-export interface StoredTensor extends TensorType {
+interface StoredTensor extends TensorType {
   /** The position of its first byte. */
   readonly position: number;
   /** Whether the first index varies fastest. */
@@ -39,29 +41,31 @@ export interface TensorSource extends TensorType {
   readStored(start: number, target: HostArray): Promise<void>;
 }
 
-/** A tensor that cannot be used, which matters only if it is needed. */
-export interface Unusable {
-  /** The message for whoever needs it. */
-  readonly problem: string;
+/** What a safetensors file or an index holds. */
+export interface NamedTensors {
+  /** One that cannot be used has a message instead, which matters only if it is needed. */
+  tensors: Map<string, TensorSource | string>;
+  /** The header's free text. */
+  metadata: Record<string, string>;
+  /** The files that an index names. */
+  shards?: string[];
 }
 
 const SWAPS = { 2: "swap16", 4: "swap32", 8: "swap64" } as const;
 
-/** The source for a stored tensor, unless it is past a limit. `subject` names it in messages. */
+/** The source for a stored tensor, or a message that calls it `subject` if it is past a limit. */
 export function tensorSource(
   file: InputFile,
   stored: StoredTensor,
   subject: string,
-): TensorSource | Unusable {
+): TensorSource | string {
   const { dtype, shape } = stored;
   if (shape.length > MAX_RANK) {
-    return { problem: `${subject} has rank ${shape.length}; the limit is ${MAX_RANK}: reshape it` };
+    return `${subject} has rank ${shape.length}; the limit is ${MAX_RANK}: reshape it`;
   }
   if (numel(shape.filter((size) => size > 0)) > MAX_ELEMENTS) {
-    return {
-      problem: `${subject} has shape ${formatList(shape)}; ` +
-        `the limit is ${MAX_ELEMENTS} elements: split it`,
-    };
+    const limit = `the limit is ${MAX_ELEMENTS} elements`;
+    return `${subject} has shape ${formatList(shape)}; ${limit}: split it`;
   }
   const strides = stored.columnMajor
     ? rowMajorStrides(shape.toReversed()).reverse()

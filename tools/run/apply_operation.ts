@@ -1,10 +1,11 @@
 import type { Operation, Options } from "../../bench/cases/operation.ts";
 import { type Gpu, InputError, type Tensor } from "../../kernels/runtime/mod.ts";
-import type { TensorSource, TensorSources } from "../formats/tensor_files.ts";
+import type { TensorSources } from "../formats/tensor_files.ts";
+import type { TensorSource } from "../formats/tensor_source.ts";
 import { upload } from "./transfer.ts";
 
 /** An operation, and all that it needs but a device. */
-export interface OperationCall {
+interface OperationCall {
   operation: Operation;
   inputs: Readonly<Record<string, TensorSource>>;
   options: Options;
@@ -14,7 +15,7 @@ export interface OperationCall {
 /** Picks an operation's inputs, and checks what can be checked with no device. */
 export function inputsFor(operation: Operation, sources: TensorSources): OperationCall["inputs"] {
   const { name, inputs: names, dtypes } = operation;
-  const stray = sources.named.values().find((each) => !names.includes(each));
+  const stray = sources.named.find((each) => !names.includes(each));
   if (stray) throw new InputError(`${name} has no input "${stray}"; it takes ${names.join(", ")}`);
   const inputs = Object.fromEntries(names.map((each) => [each, sources.need(each)]));
   const { dtype } = inputs[names[0]];
@@ -30,11 +31,8 @@ export async function applyOperation(
   gpu: Gpu,
   { operation, inputs, options, variant }: OperationCall,
 ): Promise<Record<string, Tensor>> {
-  const layouts = Object.entries(inputs).map((
-    [name, { dtype, shape }],
-  ) => [name, { dtype, shape }]);
   // Planning comes first: it refuses wrong shapes and oversized tensors before any is read.
-  using plan = operation.plan!(gpu, Object.fromEntries(layouts), options, { variant });
+  using plan = operation.plan!(gpu, inputs, options, { variant });
   using temporary = new DisposableStack();
   const uploaded: Record<string, Tensor> = {};
   for (const [name, source] of Object.entries(inputs)) {

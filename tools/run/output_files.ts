@@ -1,8 +1,8 @@
 import { extname, resolve } from "node:path";
 import type { Operation } from "../../bench/cases/operation.ts";
 import { splitName } from "../../bench/try/files.ts";
-import { bytesOf } from "../../kernels/runtime/tensor/dtype.ts";
 import {
+  bytesOf,
   type DType,
   InputError,
   sizeOf,
@@ -10,7 +10,6 @@ import {
   toNumbers,
 } from "../../kernels/runtime/mod.ts";
 import { isSameFile, isStdout, type LossCheck, replaceFile } from "../files.ts";
-import { inputFile } from "../formats/file_bytes.ts";
 import { npyHeader } from "../formats/npy.ts";
 import { safetensorsHeader } from "../formats/safetensors.ts";
 import { listNames, openFile } from "../formats/tensor_files.ts";
@@ -56,11 +55,8 @@ export function outputFilesFrom({ name, outputs }: Operation, specs: string[]): 
     }
     if (isNpy(path) && names.length > 1) {
       const each = names.map((output) => `-o ${output}=${output}.npy`).join(" ");
-      throw new InputError(
-        `${path} can hold one array, not ${
-          names.join(", ")
-        }; write a .safetensors file, or ${each}`,
-      );
+      const advice = `write a .safetensors file, or ${each}`;
+      throw new InputError(`${path} can hold one array, not ${names.join(", ")}; ${advice}`);
     }
     return { path, names };
   });
@@ -77,7 +73,7 @@ export function tensorLoss(
 ): LossCheck {
   return async (path) => {
     for (const whole of wholeFiles) if (await isSameFile(path, whole)) return;
-    const old = await openFile(await inputFile(path)).catch(() => undefined);
+    const old = await openFile(path).catch(() => undefined);
     if (old && "place" in old && isNpy(path)) return;
     if (!old || !("tensors" in old) || isNpy(path)) {
       return `it is not a ${extname(path)} file that kgauge could have written`;
@@ -88,7 +84,7 @@ export function tensorLoss(
     }
     const lost = new Map(
       old.tensors.entries().filter(([name, tensor]) =>
-        !names.includes(name) && !("place" in tensor && read.has(tensor.place.position))
+        !names.includes(name) && (typeof tensor === "string" || !read.has(tensor.place.position))
       ),
     );
     return lost.size > 0 ? `that would lose its tensors ${listNames(lost)}` : undefined;

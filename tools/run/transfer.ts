@@ -1,8 +1,14 @@
 // Tensors pass between files and the GPU in pieces, so the host never holds a whole one.
 
-import { hostArray } from "../../kernels/runtime/tensor/dtype.ts";
-import { isContiguous } from "../../kernels/runtime/tensor/layout.ts";
-import { copy, type Gpu, type HostArray, sizeOf, type Tensor } from "../../kernels/runtime/mod.ts";
+import {
+  copy,
+  type Gpu,
+  type HostArray,
+  hostArray,
+  isContiguous,
+  sizeOf,
+  type Tensor,
+} from "../../kernels/runtime/mod.ts";
 import type { TensorSource } from "../formats/tensor_source.ts";
 
 /** Each piece costs one wait for the GPU, which is about 11 ms under Deno. */

@@ -3,15 +3,14 @@ import { InputError } from "../../kernels/runtime/mod.ts";
 import { inputFile } from "../formats/file_bytes.ts";
 import { openTensorSources } from "../formats/tensor_files.ts";
 import { readWhole, STDIN } from "../read_file.ts";
-import { ReferenceThread } from "./reference_thread.ts";
+import { loadReference } from "./reference_thread.ts";
 
 const TEXT_LIMIT = { mostMiB: 16, what: "a shader or suite" };
 
 /** For all of a command's texts, each counted as often as it is used. */
 const MOST_TOTAL_MIB = 64;
 
-/** How `diskFiles` reads. */
-export interface DiskOptions {
+interface DiskOptions {
   /** The paths that the user typed. Only these may be pipes, which could keep a reader waiting. */
   typed?: readonly string[];
   /** Whether `reads` also gains the files that a reference imports. */
@@ -27,10 +26,8 @@ export function diskFiles(
   { typed = [], followsImports }: DiskOptions = {},
 ): Files & Disposable {
   const threads = new DisposableStack();
-  const [texts, modules] = [
-    new Map<string, Promise<string>>(),
-    new Map<string, ReturnType<Files["module"]>>(),
-  ];
+  const texts = new Map<string, Promise<string>>();
+  const modules = new Map<string, ReturnType<Files["module"]>>();
   let total = 0;
   let queue: Promise<unknown> = Promise.resolve();
   const note = (path: string): string => {
@@ -49,7 +46,7 @@ export function diskFiles(
   };
   const load = async (path: string): ReturnType<Files["module"]> => {
     await inputFile(path);
-    return await threads.use(new ReferenceThread(path, followsImports ? note : undefined)).load();
+    return await loadReference(path, threads, followsImports ? note : undefined);
   };
   return {
     text(path) {

@@ -125,7 +125,7 @@ function addWorkFlags(command: Command): Command {
     .option("--size <name=n,...>", "one case, such as M=64,K=33; repeatable", repeatable(sizes))
     .option("--ref <file>", "the answers: a .js or .ts module's function, or a simple shader")
     .option("--name <name>", "make the ids try/NAME/…");
-  return addOperationFlags(command, OPERATIONS);
+  return addOperationFlags(command);
 }
 
 function addShaderFlags(command: Command): Command {

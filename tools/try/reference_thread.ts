@@ -5,16 +5,17 @@
  * @module
  */
 
+import { once } from "node:events";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import type { ReferenceFunction } from "../../bench/try/work/function_reference.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 
-/** Cloning a typed array drops its other properties, so those travel beside it. */
+/** Cloning a typed array drops its other properties, so those travel beside it, as `more`. */
 type ThreadRequest =
   | { url: string; follows: boolean }
-  | { name: string; inputs: [name: string, Float64Array, properties: object][]; sizes: object };
+  | { name: string; inputs: { input: string; data: Float64Array; more: object }[]; sizes: object };
 
 type Reply = { value: unknown } | { thrown: unknown } | { imported: string };
 
@@ -39,7 +40,7 @@ function serve(): void {
   let exported: Record<string, (...given: unknown[]) => unknown>;
   const answer = async (question: ThreadRequest): Promise<unknown> => {
     if ("name" in question) {
-      const inputs = question.inputs.map(([name, data, more]) => [name, Object.assign(data, more)]);
+      const inputs = question.inputs.map((it) => [it.input, Object.assign(it.data, it.more)]);
       return await exported[question.name](Object.fromEntries(inputs), question.sizes);
     }
     if (question.follows) {
@@ -66,67 +67,49 @@ function serve(): void {
   });
 }
 
-/** One module's thread. */
-export class ReferenceThread implements Disposable {
-  readonly #path: string;
-  readonly #onImport?: (path: string) => void;
-  readonly #worker: Worker;
-  readonly #ended: Promise<never>;
-  #settle?: (answer: Exclude<Reply, { imported: string }>) => void;
-  #queue: Promise<unknown> = Promise.resolve();
-
-  /** `onImport` is told of the module's own files. */
-  constructor(path: string, onImport?: (path: string) => void) {
-    [this.#path, this.#onImport] = [path, onImport];
-    this.#worker = new Worker(
-      new URL(`data:text/javascript,(${encodeURIComponent(`${serve}`)})()`),
-    );
-    this.#worker.on("message", (answer: Reply) => {
-      if ("imported" in answer) onImport?.(fileURLToPath(answer.imported));
-      else this.#settle?.(answer);
-    });
-    this.#ended = new Promise((_, reject) => {
-      const problem = "ended with no answer: it exits, or waits for something that never comes";
-      this.#worker.on("error", reject)
-        .on("exit", () => reject(new InputError(`the reference ${path} ${problem}`)));
-    });
-    this.#ended.catch(() => {});
-  }
-
-  /** Imports the module, and gives a stand-in for each function that it exports. */
-  async load(): Promise<Record<string, ReferenceFunction>> {
-    const url = pathToFileURL(resolve(this.#path)).href;
-    const names = await this.#ask({ url, follows: Boolean(this.#onImport) }).catch((cause) => {
-      if (cause instanceof InputError) throw cause;
-      const problem = String(cause?.message ?? cause)
-        .replace(/^(module|exports|require) is not defined/, "$&; use import and export default");
-      throw new InputError(`cannot load ${this.#path}: ${problem}`, { cause });
-    }) as string[];
-    const standIn = (name: string): ReferenceFunction => (given, sizes) => {
-      const inputs = Object.entries(given).map((
-        [input, data],
-      ): [string, Float64Array, object] => [input, data, { shape: data.shape, dtype: data.dtype }]);
-      return this.#ask({ name, inputs, sizes }) as ReturnType<ReferenceFunction>;
+/**
+ * Imports a module on a new thread, which `owner` ends, and gives a stand-in for each function that
+ * it exports. `onImport` is told of the module's own files.
+ */
+export async function loadReference(
+  path: string,
+  owner: DisposableStack,
+  onImport?: (path: string) => void,
+): Promise<Record<string, ReferenceFunction>> {
+  const worker = new Worker(new URL(`data:text/javascript,(${encodeURIComponent(`${serve}`)})()`));
+  owner.defer(() => void worker.terminate());
+  let awaited: PromiseWithResolvers<unknown> | undefined;
+  worker.on("message", (reply: Reply) => {
+    if ("imported" in reply) onImport?.(fileURLToPath(reply.imported));
+    else if ("thrown" in reply) awaited?.reject(reply.thrown);
+    else awaited?.resolve(reply.value);
+  });
+  const ended = once(worker, "exit").then(() => {
+    const problem = "ended with no answer: it exits, or waits for something that never comes";
+    throw new InputError(`the reference ${path} ${problem}`);
+  });
+  let queue: Promise<unknown> = Promise.resolve();
+  const ask = (question: ThreadRequest): Promise<unknown> => {
+    const send = (): Promise<unknown> => {
+      awaited = Promise.withResolvers();
+      worker.ref();
+      worker.postMessage(question);
+      return Promise.race([awaited.promise, ended]).finally(() => worker.unref());
     };
-    return Object.fromEntries(names.map((name) => [name, standIn(name)]));
-  }
+    return queue = queue.then(send, send);
+  };
 
-  #ask(question: ThreadRequest): Promise<unknown> {
-    const ask = async (): Promise<unknown> => {
-      const answered = new Promise<{ value: unknown } | { thrown: unknown }>((resolve) => {
-        this.#settle = resolve;
-      });
-      this.#worker.ref();
-      this.#worker.postMessage(question);
-      const answer = await Promise.race([answered, this.#ended]);
-      this.#worker.unref();
-      if ("thrown" in answer) throw answer.thrown;
-      return answer.value;
-    };
-    return this.#queue = this.#queue.then(ask, ask);
-  }
-
-  [Symbol.dispose](): void {
-    this.#worker.terminate();
-  }
+  const url = pathToFileURL(resolve(path)).href;
+  const names = await ask({ url, follows: Boolean(onImport) }).catch((cause) => {
+    if (cause instanceof InputError) throw cause;
+    const problem = String(cause?.message ?? cause)
+      .replace(/^(module|exports|require) is not defined/, "$&; use import and export default");
+    throw new InputError(`cannot load ${path}: ${problem}`, { cause });
+  }) as string[];
+  const standIn = (name: string): ReferenceFunction => (given, sizes) => {
+    const inputs = Object.entries(given)
+      .map(([input, data]) => ({ input, data, more: { shape: data.shape, dtype: data.dtype } }));
+    return ask({ name, inputs, sizes }) as ReturnType<ReferenceFunction>;
+  };
+  return Object.fromEntries(names.map((name) => [name, standIn(name)]));
 }

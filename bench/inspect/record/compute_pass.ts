@@ -1,20 +1,9 @@
 import type { Grid } from "../../../wgsl/read/dispatch.ts";
-import { bytesIn } from "./resources.ts";
-import { define } from "./wrap.ts";
-
-/** The most bytes of immediates that any device takes. */
-const IMMEDIATE_BYTES = 256;
+import { bytesTaken, define } from "./wrap.ts";
 
 const NO_OFFSETS: number[] = [];
 
-/** The methods that are replaced. The rest of a pass is its label. */
-const METHODS = ["setPipeline", "setBindGroup", "dispatchWorkgroups", "end"] as const;
-
-type RawPass =
-  & Pick<GPUComputePassEncoder, typeof METHODS[number] | "dispatchWorkgroupsIndirect">
-  & {
-    setImmediates?(offset: number, data: Uint8Array): void;
-  };
+type RawPass = GPUComputePassEncoder & { setImmediates?(offset: number, data: Uint8Array): void };
 
 /** A call's grid, or where on the GPU that lies. */
 export type GridSource = Grid | { buffer: GPUBuffer; offset: number };
@@ -44,8 +33,7 @@ export class SplitPass {
     begin: () => GPUComputePassEncoder,
     onDispatch: (pass: SplitPass, grid: GridSource, method: object) => void,
   ) {
-    const raw: Record<string, unknown> = {};
-    this.raw = raw as RawPass;
+    this.raw = {} as RawPass;
     this.#begin = begin;
     const methods = {
       setPipeline: (pipeline: GPUComputePipeline) => void (this.pipeline = pipeline),
@@ -59,16 +47,12 @@ export class SplitPass {
         const offsets = all ? Array.from(all).slice(from, from + count) : NO_OFFSETS;
         this.groups[index] = group ? { group, offsets } : undefined;
       },
-      setImmediates: (at: number, data: BufferSource, from = 0, count = Infinity): void => {
-        const unit = (data as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
-        const bytes = bytesIn(data).subarray(from * unit, (from + count) * unit);
-        const all = new Uint8Array(IMMEDIATE_BYTES);
-        all.set(this.immediates ?? []);
-        all.set(bytes, at);
-        this.immediates = all.subarray(
-          0,
-          Math.max(this.immediates?.length ?? 0, at + bytes.length),
-        );
+      setImmediates: (at: number, ...source: Parameters<typeof bytesTaken>): void => {
+        const [old, bytes] = [this.immediates ?? [], bytesTaken(...source)];
+        // Chosen calls keep the old array.
+        this.immediates = new Uint8Array(Math.max(old.length, at + bytes.length));
+        this.immediates.set(old);
+        this.immediates.set(bytes, at);
       },
       dispatchWorkgroups: (x: number, y = 1, z = 1): void =>
         onDispatch(this, [Math.trunc(x), Math.trunc(y), Math.trunc(z)], methods.dispatchWorkgroups),
@@ -82,7 +66,7 @@ export class SplitPass {
     };
     for (const [name, method] of Object.entries(methods)) {
       if (!(name in pass)) continue;
-      raw[name] = Reflect.get(pass, name).bind(pass);
+      Reflect.set(this.raw, name, Reflect.get(pass, name).bind(pass));
       define(pass, name, method);
     }
   }

@@ -2,7 +2,7 @@
 
 import { TEXTURE_USAGE, USAGE } from "../../../kernels/runtime/device/flags.ts";
 import type { Sampler, Shader } from "../../../wgsl/read/dispatch.ts";
-import { define, wrap } from "./wrap.ts";
+import { bytesTaken, define, wrap } from "./wrap.ts";
 
 /** A uniform buffer up to this size has a copy on the host, by which calls are told apart. */
 const MOST_MIRRORED_BYTES = 2 ** 20;
@@ -103,11 +103,10 @@ export class Resources {
     });
     wrap(device.queue, "writeBuffer", (write, ...args) => {
       write(...args);
-      const [buffer, at, source, from = 0, count = Infinity] = args;
+      const [buffer, at, source, from, count] = args;
       const mirror = this.mirrors.get(buffer);
       if (!mirror || at > mirror.bytes.length) return;
-      const unit = (source as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
-      const bytes = bytesIn(source).subarray(from * unit, (from + count) * unit);
+      const bytes = bytesTaken(source, from, count);
       mirror.bytes.set(bytes.subarray(0, mirror.bytes.length - at), at);
       mirror.writes.fill(++this.writes, ...blocksOf(at, bytes.length));
     });
@@ -210,13 +209,6 @@ export class Resources {
 
 function blocksOf(offset: number, size: number): [start: number, end: number] {
   return [Math.floor(offset / BLOCK_BYTES), Math.ceil((offset + size) / BLOCK_BYTES)];
-}
-
-/** The bytes of a buffer or of a view, not copied. */
-export function bytesIn(source: AllowSharedBufferSource): Uint8Array {
-  return ArrayBuffer.isView(source)
-    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-    : new Uint8Array(source);
 }
 
 /** The width, the height, and the depth or layers of a view's first mip level. */

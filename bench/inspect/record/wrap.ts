@@ -1,3 +1,5 @@
+// For code that stands in for WebGPU's methods.
+
 // deno-lint-ignore no-explicit-any
 type Method = (...args: any[]) => any;
 
@@ -17,4 +19,17 @@ export function wrap<Name extends string, Target extends Record<Name, Method>>(
 /** Gives an object a property of its own, even where its class has only a getter. */
 export function define(target: object, name: string, value: unknown): void {
   Object.defineProperty(target, name, { value, writable: true, configurable: true });
+}
+
+/** The bytes that `writeBuffer` takes from a source, not copied. It counts in the source's elements. */
+export function bytesTaken(
+  source: AllowSharedBufferSource,
+  from = 0,
+  count = Infinity,
+): Uint8Array {
+  const unit = (source as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
+  const whole = ArrayBuffer.isView(source)
+    ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+    : new Uint8Array(source);
+  return whole.subarray(from * unit, (from + count) * unit);
 }

@@ -18,10 +18,13 @@ const NAMES = [
 
 async function open(name: string) {
   const path = `${FOLDER}/${name}.safetensors`;
-  const { tensors, metadata } = await openTensorSources([path]);
+  const { names, need, metadata } = await openTensorSources([path]);
   const loaded = await Array.fromAsync(
-    tensors,
-    async ([key, { dtype, shape, read }]) => [key, hostTensor(dtype, shape, await read())] as const,
+    names,
+    async (key) => {
+      const { dtype, shape, read } = need(key);
+      return [key, hostTensor(dtype, shape, await read())] as const;
+    },
   );
   return { path, tensors: Object.fromEntries(loaded), ...parseCaseMetadata(metadata.case) };
 }

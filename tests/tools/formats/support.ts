@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { InputError, toNumbers } from "../../../kernels/mod.ts";
-import type { TensorSource } from "../../../tools/formats/tensor_files.ts";
+import type { TensorSource } from "../../../tools/formats/tensor_source.ts";
 import { ROOT } from "../../support/cli.ts";
 
 /** Files that NumPy wrote. */

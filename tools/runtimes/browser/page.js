@@ -71,7 +71,7 @@ const SPECIAL = {
   async requestDevice(adapter, [descriptor], id) {
     const device = await adapter.requestDevice(descriptor);
     objects.set(id, newestDevice = device);
-    return { info: adapter.info, features: device.features, limits: device.limits };
+    return { adapterInfo: adapter.info, features: device.features, limits: device.limits };
   },
   queue: (device) => device.queue,
   lost: (device) => device.lost,

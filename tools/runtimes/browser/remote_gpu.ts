@@ -5,13 +5,8 @@
  * @module
  */
 
+import { bytesTaken } from "../../../bench/inspect/record/wrap.ts";
 import type { Channel } from "./channel.ts";
-
-interface RemoteDescription {
-  info: GPUAdapterInfo;
-  features: string[];
-  limits: Record<string, number>;
-}
 
 /** Stands for the page's object number `id`. */
 class Remote {
@@ -36,6 +31,14 @@ class Remote {
 
   async ask<T>(method: string, ...args: unknown[]): Promise<T> {
     return (await this.channel.ask<T>({ target: this.id, method, args })).value;
+  }
+
+  /** Asks for an adapter or a device, whose stand-in gets its info, features and limits. */
+  async request(Kind: typeof Remote, method: string, options?: object): Promise<Remote | null> {
+    const call = { target: this.id, method, args: [options], id: this.channel.nextId() };
+    const { value } = await this.channel.ask<{ features: string[] } | null>(call);
+    const features = new Set(value?.features);
+    return value && Object.assign(new Kind(this.channel, call.id), value, { features });
   }
 }
 
@@ -114,20 +117,8 @@ class RemoteBuffer extends Remote {
 }
 
 class RemoteQueue extends kind(["submit"]) {
-  writeBuffer(
-    buffer: RemoteBuffer,
-    at: number,
-    source: BufferSource,
-    from = 0,
-    count?: number,
-  ): void {
-    const whole = ArrayBuffer.isView(source)
-      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-      : new Uint8Array(source);
-    const unit = "BYTES_PER_ELEMENT" in source ? Number(source.BYTES_PER_ELEMENT) : 1;
-    const end = count === undefined ? whole.length : (from + count) * unit;
-    if (end > whole.length) throw new RangeError("writeBuffer was given too little data");
-    const data = whole.subarray(from * unit, end);
+  writeBuffer(buffer: Remote, at: number, ...source: Parameters<typeof bytesTaken>): void {
+    const data = bytesTaken(...source);
     this.channel.send({ target: this.id, method: "writeBuffer", args: [buffer, at], data });
   }
 
@@ -168,25 +159,15 @@ class RemoteDevice extends kind(["pushErrorScope", "destroy"], {
 }
 
 class RemoteAdapter extends Remote {
-  async requestDevice(descriptor?: GPUDeviceDescriptor): Promise<RemoteDevice> {
-    const { channel } = this;
-    const call = { target: this.id, method: "requestDevice", id: channel.nextId() };
-    const { value } = await channel.ask<RemoteDescription>({ ...call, args: [descriptor] });
-    const { info: adapterInfo, features, limits } = value;
-    const device = new RemoteDevice(channel, call.id);
-    return Object.assign(device, { adapterInfo, features: new Set(features), limits });
+  requestDevice(descriptor?: GPUDeviceDescriptor): Promise<Remote | null> {
+    return this.request(RemoteDevice, "requestDevice", descriptor);
   }
 }
 
 /** The `navigator.gpu` of the page at the other end of `channel`. */
 export function remoteGpu(channel: Channel): GPU {
-  async function requestAdapter(options?: GPURequestAdapterOptions): Promise<RemoteAdapter | null> {
-    const call = { target: 0, method: "requestAdapter", id: channel.nextId() };
-    const { value } = await channel.ask<RemoteDescription | null>({ ...call, args: [options] });
-    return value &&
-      Object.assign(new RemoteAdapter(channel, call.id), value, {
-        features: new Set(value.features),
-      });
-  }
+  const gpu = new Remote(channel, 0);
+  const requestAdapter = (options?: GPURequestAdapterOptions): Promise<Remote | null> =>
+    gpu.request(RemoteAdapter, "requestAdapter", options);
   return { requestAdapter } as unknown as GPU;
 }
