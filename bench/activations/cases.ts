@@ -6,24 +6,19 @@ import { caseOf, type Family, type Operation } from "../cases/operation.ts";
 import { randomSource } from "../cases/random.ts";
 import { ACTIVATION_INPUTS, ACTIVATION_OPERATIONS } from "./operations.ts";
 
-type RowsAndColumns = readonly [number, number];
-
 const OPERATIONS = Object.values(ACTIVATION_OPERATIONS);
 const LEAKY_RELU = ACTIVATION_OPERATIONS["leaky-relu"];
 const SLOPES = [0.01, 0.05, 0.1, 0.2];
 const TIMED_DTYPES: readonly DType[] = ["f32", "f16", "bf16"];
 
-const MEDIUM: readonly RowsAndColumns[] = [[64, 64], [255, 257], [513, 1025], [1024, 1024], [
-  257,
-  258,
-]];
-const LARGE: readonly RowsAndColumns[] = [[1023, 2049], [1537, 2049]];
-const TENSARA: readonly RowsAndColumns[] = [[4096, 4096], [6144, 4096]];
-const SHAPE: readonly RowsAndColumns[] = [[2049, 4097], [1024, 8192], [8192, 1024], [4097, 8193]];
-const TAIL: readonly RowsAndColumns[] = [[2049, 2049], [3073, 4097], [4097, 8193]];
+const MEDIUM = [[64, 64], [255, 257], [513, 1025], [1024, 1024], [257, 258]];
+const LARGE = [[1023, 2049], [1537, 2049]];
+const TENSARA = [[4096, 4096], [6144, 4096]];
+const SHAPE = [[2049, 4097], [1024, 8192], [8192, 1024], [4097, 8193]];
+const TAIL = [[2049, 2049], [3073, 4097], [4097, 8193]];
 
 /** Inputs with answers that were worked out without the reference. */
-const LITERALS: readonly { shape: RowsAndColumns; slope: number; x: number[]; y: number[] }[] = [
+const LITERALS: readonly { shape: number[]; slope: number; x: number[]; y: number[] }[] = [
   {
     shape: [4, 4],
     slope: 0.01,
@@ -67,8 +62,8 @@ function edgeCase(operation: Operation, dtype: DType): Case {
   });
 }
 
-function transposedCase([rows, columns]: RowsAndColumns, dtype: DType): Case {
-  const shape = [rows, columns];
+function transposedCase(shape: number[], dtype: DType): Case {
+  const [rows, columns] = shape;
   return caseOf(ACTIVATION_OPERATIONS.gelu, shape, dtype, {
     name: `${rows}x${columns},transposed`,
     group: "strided",
@@ -76,18 +71,14 @@ function transposedCase([rows, columns]: RowsAndColumns, dtype: DType): Case {
   });
 }
 
-function leakyCases(group: string, shapes: readonly RowsAndColumns[]): Case[] {
+function leakyCases(group: string, shapes: number[][]): Case[] {
   return shapes.map((shape, index) =>
     caseOf(LEAKY_RELU, shape, "f32", { group, options: { slope: SLOPES[index % SLOPES.length] } })
   );
 }
 
 /** Every activation at each shape. Cases with the same inputs are adjacent, and share them. */
-function everyActivation(
-  group: string,
-  shapes: readonly RowsAndColumns[],
-  dtypes = TIMED_DTYPES,
-): Case[] {
+function everyActivation(group: string, shapes: number[][], dtypes = TIMED_DTYPES): Case[] {
   return shapes.flatMap((shape) =>
     dtypes.flatMap((dtype) =>
       OPERATIONS.flatMap((operation) => {
@@ -103,36 +94,29 @@ function everyActivation(
 
 /** Features every activation at one shape, and leaky ReLU with its simpler kernels too. */
 function withFeatured(declared: Case): Case {
-  const [shape, option = "slope=0.1"] = declared.name.split(",");
-  const device = { "4096x4096": "gpu", "1024x1024": "software" }[shape];
-  if (!device || option !== "slope=0.1") return declared;
-  const isLadder = declared.operation === "leaky-relu" && declared.dtype === "f32";
-  if (declared.dtype !== "f32" && declared.operation !== "gelu") return declared;
-  return { ...declared, featured: { [device]: isLadder ? LEAKY_RELU.variants : ["tuned"] } };
+  const { operation, dtype, name } = declared;
+  if (name === "6144x4096,slope=0.1") return { ...declared, showcase: true };
+  const device = { "4096x4096": "gpu", "1024x1024": "software" }[name.replace(/,slope=0.1$/, "")];
+  if (!device || dtype !== "f32" && operation !== "gelu") return declared;
+  const variants = operation === "leaky-relu" ? LEAKY_RELU.variants : ["tuned"];
+  return { ...declared, featured: { [device]: variants } };
 }
-
-function withShowcase(declared: Case): Case {
-  const isShowcase = declared.operation === "leaky-relu" && declared.name === "6144x4096,slope=0.1";
-  return isShowcase ? { ...declared, showcase: true } : declared;
-}
-
-const ALL_CASES = [
-  ...LITERALS.map(literalCase),
-  ...ACTIVATION_DTYPES.flatMap((dtype) => OPERATIONS.map((it) => edgeCase(it, dtype))),
-  ...leakyCases("medium", MEDIUM),
-  ...everyActivation("medium", [[255, 257]], ACTIVATION_DTYPES),
-  ...everyActivation("medium", [[1024, 1024]]),
-  ...leakyCases("large", LARGE),
-  ...everyActivation("tensara", TENSARA),
-  ...leakyCases("shape", SHAPE),
-  ...everyActivation("tail", TAIL),
-  ...TIMED_DTYPES.flatMap((dtype) =>
-    ([[257, 130], [6144, 4096]] as const).map((shape) => transposedCase(shape, dtype))
-  ),
-];
 
 export const activations: Family = {
   name: "activations",
   operations: OPERATIONS,
-  cases: ALL_CASES.map(withFeatured).map(withShowcase),
+  cases: [
+    ...LITERALS.map(literalCase),
+    ...ACTIVATION_DTYPES.flatMap((dtype) => OPERATIONS.map((it) => edgeCase(it, dtype))),
+    ...leakyCases("medium", MEDIUM),
+    ...everyActivation("medium", [[255, 257]], ACTIVATION_DTYPES),
+    ...everyActivation("medium", [[1024, 1024]]),
+    ...leakyCases("large", LARGE),
+    ...everyActivation("tensara", TENSARA),
+    ...leakyCases("shape", SHAPE),
+    ...everyActivation("tail", TAIL),
+    ...TIMED_DTYPES.flatMap((dtype) =>
+      [[257, 130], [6144, 4096]].map((shape) => transposedCase(shape, dtype))
+    ),
+  ].map(withFeatured),
 };

@@ -2,16 +2,15 @@ import { type Activation, ACTIVATIONS } from "../../kernels/activations/element_
 import {
   ACTIVATION_DTYPES,
   ACTIVATION_VARIANTS,
-  type ActivationVariant,
   planActivation,
 } from "../../kernels/activations/plan_activation.ts";
 import { type DType, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
-import * as reference from "../../references/activations.ts";
 import type { HostTensor, RandomFill, Tolerance } from "../cases/case.ts";
 import { everyHalf } from "../cases/host_inputs.ts";
 import { ELEMENTWISE_SHAPES, type Operation, type Options } from "../cases/operation.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
 import { ELEMENTS } from "./starters.ts";
+import * as reference from "../../references/activations.ts";
 
 /** Both signs, well into every function's tails, and some exact zeros. */
 export const ACTIVATION_INPUTS: RandomFill = { range: [-8, 8], zeros: 0.01 };
@@ -69,11 +68,11 @@ function evaluateAll(
   return results;
 }
 
-function activationOperation(name: Activation): Operation {
-  const formula = FORMULAS[name];
+function activationOperation(operation: Activation): Operation {
+  const formula = FORMULAS[operation];
   return {
     family: "activations",
-    name,
+    name: operation,
     inputs: ["x"],
     outputs: ["y"],
     dtypes: ACTIVATION_DTYPES,
@@ -81,17 +80,11 @@ function activationOperation(name: Activation): Operation {
     options: formula.options ?? {},
     defaultShapes: ELEMENTWISE_SHAPES,
     starter(dtype, stored) {
-      return elementStarter(this, dtype, ELEMENTS[name], stored);
+      return elementStarter(this, dtype, ELEMENTS[operation], stored);
     },
-    plan: (gpu, { x, y }, options, { variant, launch } = {}) =>
-      planActivation(gpu, {
-        ...options,
-        operation: name,
-        x,
-        y,
-        variant: variant as ActivationVariant,
-        launch,
-      }),
+    // The planner validates the variant and the options.
+    plan: (gpu, { x, y }, options, kernel) =>
+      planActivation(gpu, { ...options, ...kernel as object, operation, x, y }),
     reference: ({ x }, options) => ({ y: evaluateAll(formula, x, options) }),
     problem: (shape, dtype) => ({
       inputs: { x: { dtype, shape, fill: ACTIVATION_INPUTS } },

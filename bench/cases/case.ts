@@ -1,14 +1,17 @@
 import {
+  byteSpan,
   type DType,
   type Gpu,
   type HostArray,
+  InputError,
   type Launch,
   type LayoutInit,
   numel,
   type Plan,
   sizeOf,
+  toLayout,
+  UnsupportedError,
 } from "../../kernels/runtime/mod.ts";
-import { byteSpan, toLayout } from "../../kernels/runtime/tensor/layout.ts";
 
 /** Seeded random values, uniform between two bounds. Integer dtypes take the floor. */
 export interface RandomFill {
@@ -118,10 +121,8 @@ export interface AnyCase {
   distinctRows?: number;
   /** @internal The same work on hard inputs, which a kernel must get right before it is timed. */
   hardCases?: readonly HardCase[];
-  /** @internal Whether a miss lies within a wider tolerance that its element has. */
-  allows?(miss: Miss, inputs: HostTensors): boolean;
-  /** Names the kind of a miss, such as `tails`, that fails only a strict run. */
-  excuse?(miss: Miss, inputs: HostTensors): string | undefined;
+  /** Names the kind of a miss, such as `tails`, that fails only a strict run. `true` accepts it. */
+  excuse?(miss: Miss, inputs: HostTensors): string | true | undefined;
   /** `false` if an element depends on others, so that a failure quotes no input at its index. */
   elementwise?: boolean;
   /** Lets runs differ within the tolerance, as sums made with atomics do. */
@@ -166,6 +167,22 @@ export interface Kernel {
 /** The part of a result's id that a case's variants share. */
 export function caseId({ family, operation, dtype, name }: AnyCase): string {
   return `${family}/${operation}/${dtype}/${name}`;
+}
+
+/** Makes a kernel's plan, with untouched scratch memory. */
+export function planOf(gpu: Gpu, { declared, variant, launch }: Omit<Kernel, "id">): Plan {
+  if (Object.hasOwn(declared.variants, variant)) return declared.variants[variant](gpu, launch);
+  const known = Object.keys(declared.variants).join(", ");
+  throw new InputError(`${caseId(declared)} has no variant "${variant}"; it has ${known}`);
+}
+
+/** As `planOf`, but a kernel that this device cannot run has no plan. */
+export function planIfSupported(gpu: Gpu, kernel: Kernel): Plan | undefined {
+  try {
+    return planOf(gpu, kernel);
+  } catch (error) {
+    if (!(error instanceof UnsupportedError)) throw error;
+  }
 }
 
 /** The bytes that a case declares, or else those of its tensors' distinct elements. */

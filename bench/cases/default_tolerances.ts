@@ -1,6 +1,7 @@
 import { type DType, numel } from "../../kernels/runtime/mod.ts";
+import { mapValues } from "../records.ts";
 import type { AnyCase, Output, Tolerance } from "./case.ts";
-import { InputMaker, referenceInputs } from "./host_inputs.ts";
+import { drawInputs, referenceInputs } from "./host_inputs.ts";
 import { resolveTolerance } from "./tolerance.ts";
 
 /** The parts of a tolerance that a user gave. */
@@ -79,9 +80,8 @@ export function withTolerance<C extends AnyCase>(
   declared: C,
   of: (output: Output, name: string) => Tolerance,
 ): C {
-  const outputs = Object.entries(declared.outputs)
-    .map(([name, output]) => [name, { ...output, tolerance: of(output, name) }]);
-  return { ...declared, outputs: Object.fromEntries(outputs) };
+  const outputs = mapValues(declared.outputs, (it, name) => ({ ...it, tolerance: of(it, name) }));
+  return { ...declared, outputs };
 }
 
 /**
@@ -94,14 +94,11 @@ export async function withPooledScale<C extends AnyCase>(declared: C, seed: numb
     numel(shape) <= FEW && tolerance?.scaled !== undefined;
   if (!reference || !Object.values(outputs).some(isFew)) return declared;
   const draws = await Array.fromAsync({ length: FEW }, (_, draw) => {
-    const buffers = new InputMaker(seed + 1 + draw).buffersOf(declared);
-    return reference(referenceInputs(declared, buffers));
+    return reference(referenceInputs(declared, drawInputs(declared, seed + 1 + draw)));
   });
   return withTolerance(declared, (output, name) => {
     if (!isFew(output)) return output.tolerance ?? {};
-    return resolveTolerance(
-      output.tolerance,
-      draws.flatMap((answers) => Array.from(answers[name])),
-    );
+    const answers = draws.flatMap((it) => Array.from(it[name]));
+    return resolveTolerance(output.tolerance, answers);
   });
 }

@@ -4,7 +4,16 @@
  * @module
  */
 
-import { type DType, fromNumbers, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";
+import {
+  type DType,
+  fromNumbers,
+  type HostArray,
+  isFloat,
+  numel,
+  sizeOf,
+  toNumbers,
+} from "../../kernels/runtime/mod.ts";
+import { mapValues } from "../records.ts";
 import type { Answers, AnyCase, HardCase, HostTensors, Input } from "./case.ts";
 import {
   atLeast,
@@ -13,7 +22,7 @@ import {
   withTolerance,
 } from "./default_tolerances.ts";
 import type { HardRows, RowKind } from "./hard_rows.ts";
-import { hostTensor, InputMaker, repeated } from "./host_inputs.ts";
+import { drawInput, hostTensor, repeated } from "./host_inputs.ts";
 import type { Operation } from "./operation.ts";
 import { randomSource } from "./random.ts";
 import { withRepeatedRows } from "./repeated_rows.ts";
@@ -51,10 +60,6 @@ const AFTER_TWELVE: Partial<Record<DType, number>> = {
 
 const LOWEST: Partial<Record<DType, number>> = { f16: -65504, bf16: -(2 - 2 ** -7) * 2 ** 127 };
 const LOWEST_F32 = -(2 - 2 ** -23) * 2 ** 127;
-
-function isFloat(dtype: DType): boolean {
-  return /^b?f/.test(dtype);
-}
 
 function clamped(values: Float64Array, domain?: readonly [number, number]): Float64Array {
   return domain ? values.map((it) => Math.min(Math.max(it, domain[0]), domain[1])) : values;
@@ -98,40 +103,37 @@ function elementValues(
 }
 
 function onElements(declared: AnyCase, tier: HardCase["tier"], given: Allowances): HardCase[] {
-  const entries = Object.entries(declared.inputs);
-  const [[first, { shape, dtype }]] = entries;
+  const names = Object.keys(declared.inputs);
+  const { shape, dtype } = declared.inputs[names[0]];
   const count = numel(shape);
-  const launches = Math.ceil(edgeValues(dtype, tier).length ** entries.length / count);
+  const launches = Math.ceil(edgeValues(dtype, tier).length ** names.length / count);
   return Array.from({ length: Math.min(launches, MOST_ELEMENTWISE_LAUNCHES) }, (_, launch) => ({
     ...declared,
     tier,
-    inputs: Object.fromEntries(entries.map(([name, input], position): [string, Input] => {
-      const fill: Input["fill"] = (seed) => {
-        const values = elementValues(input.dtype, tier, position, randomSource(seed, name));
+    inputs: mapValues(declared.inputs, (input, name) => ({
+      ...input,
+      fill(seed: number): HostArray {
+        const next = randomSource(seed, name);
+        const values = elementValues(input.dtype, tier, names.indexOf(name), next);
         const own = clamped(values.subarray(launch * count), given.domains?.[name]);
         return repeated(fromNumbers(own, input.dtype), count);
-      };
-      return [name, { ...input, fill }];
+      },
     })),
     async reference(inputs): Promise<Answers> {
-      const distinct = entries.map(([name]) => {
-        const data = inputs[name].data.subarray(0, PERIOD);
-        return [name, hostTensor(inputs[name].dtype, [data.length], data)];
+      const distinct = mapValues(inputs, ({ dtype, data }) => {
+        return hostTensor(dtype, [Math.min(data.length, PERIOD)], data.subarray(0, PERIOD));
       });
-      const answers = Object.entries(await declared.reference!(Object.fromEntries(distinct)));
-      return Object.fromEntries(
-        answers.map(([name, it]) => [name, repeated(Float64Array.from(it), count)]),
-      );
+      const answers = await declared.reference!(distinct);
+      return mapValues(answers, (values) => repeated(Float64Array.from(values), count));
     },
-    allows({ output, index, got, want }, inputs): boolean {
+    excuse({ output, index, got, want }, inputs): string | true {
       const { dtype } = declared.outputs[output];
       // In x·gate(x), as GELU's 1 + tanh form has it, the gate's last few places count x times.
-      const ofGate = Math.abs(inputs[first].values[index]) * 2 ** (dtype === "f64" ? -50 : -21);
+      const ofGate = Math.abs(inputs[names[0]].values[index]) * 2 ** (dtype === "f64" ? -50 : -21);
       const allowed = ofGate + (given.atol ?? 0) * Math.abs(want);
-      return isFloat(dtype) && Math.abs(got - want) <= allowed && allowed < Infinity;
+      if (isFloat(dtype) && Math.abs(got - want) <= allowed && allowed < Infinity) return true;
+      return tier === "special" ? "NaN, infinite or subnormal inputs" : "extreme finite inputs";
     },
-    excuse: () =>
-      tier === "special" ? "NaN, infinite or subnormal inputs" : "extreme finite inputs",
   }));
 }
 
@@ -190,8 +192,7 @@ function onRows(
   for (const [name, change] of Object.entries(others)) {
     const input = inputs[name];
     const fill: Input["fill"] = (seed) => {
-      const usual = new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name];
-      const values = new Float64Array(toNumbers(usual, input.dtype))
+      const values = new Float64Array(toNumbers(drawInput(name, input, seed), input.dtype))
         .map((value, index) => change(value, index, input.shape));
       const domain = given.domains?.[name] ?? given.domains?.[first];
       return fromNumbers(clamped(values, domain), input.dtype);
@@ -202,8 +203,6 @@ function onRows(
   // What judging a row needs is known once the reference has run.
   let facts: { name: string; error: number; norm: number }[];
   const allowed: Record<string, Float64Array> = {};
-  const rowOf = (output: string, index: number): number =>
-    Math.floor(index / (numel(declared.outputs[output].shape) / rows));
   return {
     ...withTolerance(base, ({ tolerance }) => ({ ...tolerance, scaled: 0 })),
     inputs,
@@ -234,11 +233,12 @@ function onRows(
       }
       return answers;
     },
-    allows({ output, index, got, want }): boolean {
-      const most = allowed[output][rowOf(output, index) % allowed[output].length];
-      return !Number.isFinite(most) || Math.abs(got - want) <= most;
+    excuse({ output, index, got, want }): string | true {
+      const row = Math.floor(index / (numel(declared.outputs[output].shape) / rows));
+      const most = allowed[output][row % allowed[output].length];
+      return !Number.isFinite(most) || Math.abs(got - want) <= most ||
+        facts[row % kinds.length].name;
     },
-    excuse: ({ output, index }) => facts[rowOf(output, index) % kinds.length].name,
   };
 }
 

@@ -1,19 +1,23 @@
-import { bytesOf, hostArray } from "../../kernels/runtime/tensor/dtype.ts";
-import { gather } from "../../kernels/runtime/tensor/gather.ts";
-import { byteSpan, toLayout } from "../../kernels/runtime/tensor/layout.ts";
 import {
+  bytesOf,
+  byteSpan,
   type DType,
   fromNumbers,
+  gather,
   type HostArray,
+  hostArray,
   InputError,
+  isFloat,
   sizeOf,
+  toLayout,
   toNumbers,
 } from "../../kernels/runtime/mod.ts";
+import { mapValues } from "../records.ts";
 import type { AnyCase, HostTensor, HostTensors, Input, RandomFill } from "./case.ts";
 import { fillRandom } from "./random.ts";
 
 const BLOCK = 1 << 14;
-const DEFAULT_FILL: RandomFill = { range: [-1, 1] };
+export const DEFAULT_FILL: RandomFill = { range: [-1, 1] };
 
 /** Other inputs need only be different, so they repeat after this prime number of values. */
 const PERIOD = 262_139;
@@ -50,12 +54,9 @@ export function everyHalf(dtype: DType): HostArray {
 
 /** The inputs as a reference takes them: the elements that their layouts pick. */
 export function referenceInputs({ inputs }: AnyCase, buffers: HostBuffers): HostTensors {
-  return Object.fromEntries(
-    Object.entries(inputs).map(([name, input]) => [
-      name,
-      hostTensor(input.dtype, input.shape, () => gather(buffers[name], toLayout(input, name))),
-    ]),
-  );
+  return mapValues(inputs, (input, name) => {
+    return hostTensor(input.dtype, input.shape, () => gather(buffers[name], toLayout(input, name)));
+  });
 }
 
 /** `length` values that go through `values` again and again. */
@@ -77,23 +78,31 @@ function shapeDraws(block: Float64Array, fill: RandomFill, step: number): void {
   }
 }
 
-function drawUniform(
-  name: string,
-  { dtype }: Input,
-  fill: RandomFill,
-  seed: number,
-  total: number,
-): HostArray {
+/** The elements in the buffer behind an input. */
+function lengthOf(name: string, input: Input): number {
+  return byteSpan(toLayout(input, name)).end / sizeOf(input.dtype);
+}
+
+/** The contents of an input's buffer. The same seed gives the same values on any machine. */
+export function drawInput(name: string, input: Input, seed: number): HostArray {
+  const { dtype, fill = DEFAULT_FILL } = input;
+  if (typeof fill === "function") return fill(seed);
+  const total = lengthOf(name, input);
   const length = Math.min(total, fill.period ?? total);
   const data = hostArray(dtype, length);
   const whole = new Float64Array(Math.min(BLOCK, length));
   for (let start = 0; start < length; start += BLOCK) {
     const block = whole.subarray(0, length - start);
     fillRandom(block, seed, name, start);
-    shapeDraws(block, fill, fill.step ?? (/^b?f/.test(dtype) ? 0 : 1));
+    shapeDraws(block, fill, fill.step ?? (isFloat(dtype) ? 0 : 1));
     data.set((dtype === "f32" ? block : fromNumbers(block, dtype)) as never, start);
   }
   return repeated(data, total);
+}
+
+/** The contents of all a case's input buffers. */
+export function drawInputs({ inputs }: AnyCase, seed: number): HostBuffers {
+  return mapValues(inputs, (input, name) => drawInput(name, input, seed));
 }
 
 /** Whether two arrays hold the same bits. */
@@ -105,23 +114,23 @@ export function sameBits(first: HostArray, second: HostArray): boolean {
   return true;
 }
 
+/** Whether two draws of a case's inputs hold the same bits. */
+export function sameBuffers(first: HostBuffers, second: HostBuffers): boolean {
+  return Object.keys(first).every((name) => sameBits(first[name], second[name]));
+}
+
 /** Inputs like `buffers`, from another seed. None if the case gives the same for every seed. */
 export function otherBuffers(
   { inputs }: AnyCase,
   buffers: HostBuffers,
   seed: number,
 ): HostBuffers | undefined {
-  const other = Object.entries(inputs).map(([name, input]) => {
-    const { fill = DEFAULT_FILL } = input;
-    const { length } = buffers[name];
-    if (typeof fill === "function") {
-      const data = fill(seed + 1);
-      return [name, data.length === length ? data : buffers[name]] as const;
-    }
-    return [name, drawUniform(name, input, { period: PERIOD, ...fill }, seed + 1, length)] as const;
+  const other = mapValues(inputs, ({ fill = DEFAULT_FILL, ...layout }, name) => {
+    if (typeof fill !== "function") fill = { period: PERIOD, ...fill };
+    const data = drawInput(name, { ...layout, fill }, seed + 1);
+    return data.length === buffers[name].length ? data : buffers[name];
   });
-  const differs = other.some(([name, data]) => !sameBits(data, buffers[name]));
-  return differs ? Object.fromEntries(other) : undefined;
+  return sameBuffers(other, buffers) ? undefined : other;
 }
 
 /**
@@ -129,47 +138,30 @@ export function otherBuffers(
  * Integers and each tensor's first values stay, since they may be indices or sizes.
  */
 export function decoyBuffers({ inputs }: AnyCase, buffers: HostBuffers): HostBuffers | undefined {
-  const shifted = Object.entries(inputs).map(([name, { dtype, offset = 0 }]) => {
+  const shifted = mapValues(inputs, ({ dtype, offset = 0 }, name) => {
     const kept = offset + LEADING_VALUES;
-    const data = /^b?f/.test(dtype) ? buffers[name].slice().copyWithin(kept, kept + 1) : undefined;
-    return [name, data ?? buffers[name]] as const;
+    return isFloat(dtype) ? buffers[name].slice().copyWithin(kept, kept + 1) : buffers[name];
   });
-  const differs = shifted.some(([name, data]) => !sameBits(data, buffers[name]));
-  return differs ? Object.fromEntries(shifted) : undefined;
+  return sameBuffers(shifted, buffers) ? undefined : shifted;
 }
 
-/** Makes seeded inputs. It keeps those of the latest case, which the next often shares. */
+/** Draws inputs, and keeps those of the latest case, which the next often shares. */
 export class InputMaker {
-  readonly #seed: number;
   #latest = new Map<unknown, HostArray>();
 
-  /** The same seed gives the same values on any machine. */
-  constructor(seed: number) {
-    this.#seed = seed;
-  }
+  constructor(readonly seed: number) {}
 
   /** The contents of a case's input buffers. */
   buffersOf({ inputs }: Pick<AnyCase, "inputs">): HostBuffers {
-    const made = new Map<unknown, HostArray>();
-    const buffers = Object.entries(inputs)
-      .map(([name, input]) => [name, this.#make(name, input, made)]);
-    this.#latest = made;
-    return Object.fromEntries(buffers);
-  }
-
-  #make(name: string, input: Input, made: Map<unknown, HostArray>): HostArray {
-    const { dtype, fill = DEFAULT_FILL } = input;
-    const length = byteSpan(toLayout(input, name)).end / sizeOf(dtype);
-    if (typeof fill === "function") {
-      const data = this.#latest.get(fill) ?? fill(this.#seed);
-      made.set(fill, data);
+    const earlier = this.#latest;
+    this.#latest = new Map();
+    return mapValues(inputs, (input, name) => {
+      const [{ dtype, fill }, length] = [input, lengthOf(name, input)];
+      const key = typeof fill === "function" ? fill : JSON.stringify([name, dtype, length, fill]);
+      const data = earlier.get(key) ?? drawInput(name, input, this.seed);
+      this.#latest.set(key, data);
       if (data.length >= length) return data;
       throw new InputError(`${name} needs ${length} elements, but its fill gave ${data.length}`);
-    }
-    const key = JSON.stringify([name, dtype, length, fill]);
-    const data = this.#latest.get(key) ??
-      drawUniform(name, input, fill, this.#seed, length);
-    made.set(key, data);
-    return data;
+    });
   }
 }

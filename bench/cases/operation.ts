@@ -1,5 +1,6 @@
 import type { DType, Gpu, Launch, LayoutInit, Plan } from "../../kernels/runtime/mod.ts";
 import type { Quantisation } from "../../references/quantised.ts";
+import { mapValues } from "../records.ts";
 import type { Answers, Case, HostTensors } from "./case.ts";
 import type { HardRows } from "./hard_rows.ts";
 import { withRepeatedRows } from "./repeated_rows.ts";
@@ -18,14 +19,6 @@ export interface OptionSpec {
   default: OptionValue;
   /** The values that a string option may have. */
   choices?: readonly string[];
-}
-
-/** Which kernel to plan. */
-export interface KernelChoice {
-  /** By default the operation's last, `tuned`. */
-  variant?: string;
-  /** Replaces some of its launch parameters. */
-  launch?: Launch;
 }
 
 /** The tensors and the work of an operation at one size. */
@@ -60,7 +53,7 @@ export interface Operation {
   outputs: readonly string[];
   /** The dtypes of its first input. */
   dtypes: readonly DType[];
-  /** Its kernels, simplest first and ending with `tuned`. With none, it is for `try` alone. */
+  /** Its kernels, simplest first and ending with `tuned`. */
   variants: readonly string[];
   /** Its options. */
   options: Readonly<Record<string, OptionSpec>>;
@@ -81,12 +74,12 @@ export interface Operation {
   sizes?(tensors: Readonly<Record<string, LayoutInit>>): Readonly<Record<string, number>>;
   /** A plain, correct shader, which `try` runs with no further flags. */
   starter(dtype: DType, stored?: StoredTypes): string;
-  /** Plans it for inputs of these layouts. Outputs that `layouts` lacks are row-major. */
-  plan?(
+  /** Plans a variant, by default `tuned`. Outputs that `layouts` lacks are row-major. */
+  plan(
     gpu: Gpu,
     layouts: Readonly<Record<string, LayoutInit>>,
     options: Options,
-    kernel?: KernelChoice,
+    kernel?: { variant?: string; launch?: Launch },
   ): Plan;
   /** Computes the answers on the CPU. */
   reference(inputs: HostTensors, options: Options, rows?: readonly number[]): Answers;
@@ -106,9 +99,7 @@ export interface Family {
 
 /** An operation's options, with defaults for those not given. */
 export function withDefaults(operation: Pick<Operation, "options">, given: Options = {}): Options {
-  return Object.fromEntries(
-    Object.entries(operation.options).map(([name, spec]) => [name, given[name] ?? spec.default]),
-  );
+  return mapValues(operation.options, (spec, name) => given[name] ?? spec.default);
 }
 
 /**
@@ -139,7 +130,7 @@ export function caseOf(
   const layouts = { ...described.inputs, ...described.outputs };
   const variants = Object.fromEntries(operation.variants.map((variant) => [
     variant,
-    (gpu: Gpu, launch?: Launch) => operation.plan!(gpu, layouts, options, { variant, launch }),
+    (gpu: Gpu, launch?: Launch) => operation.plan(gpu, layouts, options, { variant, launch }),
   ]));
   const declared = { variants, ...described };
   return operation.rowInputs ? withRepeatedRows(declared, operation.rowInputs) : declared;

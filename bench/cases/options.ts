@@ -1,4 +1,5 @@
 import { type DType, InputError, MAX_RANK } from "../../kernels/runtime/mod.ts";
+import { mapValues } from "../records.ts";
 import {
   type Operation,
   type Options,
@@ -10,6 +11,11 @@ import {
 /** The flag of a camel-case name. */
 export function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
+/** The camel-case name of a flag that is given without its dashes. */
+export function camelCase(key: string): string {
+  return key.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
 }
 
 /** The operation called `name`. */
@@ -64,15 +70,13 @@ function parseValue(name: string, text: string, spec: OptionSpec): OptionValue {
 
 /** An operation's options, from values or their texts, with defaults for the rest. */
 export function parseOptions(
-  operation: Pick<Operation, "name" | "options">,
+  { name: subject, options }: Pick<Operation, "name" | "options">,
   given: Options = {},
 ): Options {
-  const parsed = Object.entries(given).map(([name, value]) => {
-    if (Object.hasOwn(operation.options, name)) {
-      return [name, parseValue(name, String(value), operation.options[name])];
-    }
-    const own = Object.keys(operation.options).map(flagOf).join(", ") || "no options";
-    throw new InputError(`${operation.name} has no ${flagOf(name)}; it takes ${own}`);
+  const parsed = mapValues(given, (value, name) => {
+    if (Object.hasOwn(options, name)) return parseValue(name, String(value), options[name]);
+    const own = Object.keys(options).map(flagOf).join(", ") || "no options";
+    throw new InputError(`${subject} has no ${flagOf(name)}; it takes ${own}`);
   });
-  return withDefaults(operation, Object.fromEntries(parsed));
+  return withDefaults({ options }, parsed);
 }

@@ -6,8 +6,9 @@ import {
   type Quantisation,
   quantise,
 } from "../../references/quantised.ts";
+import { mapValues } from "../records.ts";
 import type { AnyCase, HostTensors, Input } from "./case.ts";
-import { hostTensor, InputMaker } from "./host_inputs.ts";
+import { drawInput, hostTensor } from "./host_inputs.ts";
 
 function blocksOf(name: string, { shape, fill }: Input, format: Quantisation): Input {
   const length = shape.at(-1) ?? 1;
@@ -16,12 +17,11 @@ function blocksOf(name: string, { shape, fill }: Input, format: Quantisation): I
       `${name} is ${format}, so its last size must be a multiple of ${BLOCK_VALUES}, not ${length}`,
     );
   }
-  const inputs = { [name]: { dtype: "f32", shape, fill } as const };
   return {
     dtype: "u8",
     shape: [numel(shape) / BLOCK_VALUES * BLOCK_BYTES[format]],
     fill: (seed) =>
-      quantise(new InputMaker(seed).buffersOf({ inputs })[name] as Float32Array, format),
+      quantise(drawInput(name, { dtype: "f32", shape, fill }, seed) as Float32Array, format),
   };
 }
 
@@ -31,18 +31,15 @@ export function withQuantisedInputs<C extends AnyCase>(
   formats: Readonly<Record<string, Quantisation>>,
 ): C & { valueShapes: Record<string, readonly number[]> } {
   const { inputs, reference } = declared;
-  const each = <T>(make: (name: string, format: Quantisation) => T): Record<string, T> =>
-    Object.fromEntries(Object.entries(formats).map(([name, it]) => [name, make(name, it)]));
-  const unpacked = (given: HostTensors): HostTensors => ({
-    ...given,
-    ...each((name, format) =>
-      hostTensor("f32", inputs[name].shape, dequantise(given[name].data as Uint8Array, format))
-    ),
-  });
+  const unpacked = (given: HostTensors): HostTensors =>
+    mapValues(formats, (format, name) => {
+      const values = dequantise(given[name].data as Uint8Array, format);
+      return hostTensor("f32", inputs[name].shape, values);
+    });
   return {
     ...declared,
-    valueShapes: each((name) => inputs[name].shape),
-    inputs: { ...inputs, ...each((name, format) => blocksOf(name, inputs[name], format)) },
-    reference: reference && ((given, rows) => reference(unpacked(given), rows)),
+    valueShapes: mapValues(formats, (_, name) => inputs[name].shape),
+    inputs: { ...inputs, ...mapValues(formats, (it, name) => blocksOf(name, inputs[name], it)) },
+    reference: reference && ((given, rows) => reference({ ...given, ...unpacked(given) }, rows)),
   };
 }

@@ -7,6 +7,7 @@
 
 import { numel } from "../../kernels/runtime/mod.ts";
 import type { AnyCase, Input } from "./case.ts";
+import { DEFAULT_FILL } from "./host_inputs.ts";
 
 /** About a second of a reference's arithmetic. */
 const MOST_FLOPS = 2 ** 30;
@@ -40,7 +41,7 @@ export function withRepeatedRows<C extends AnyCase>(
   if (count === undefined || count >= rows) return declared;
   const inputs: Record<string, Input> = { ...declared.inputs };
   for (const name of named) {
-    const { shape, strides, offset, fill = { range: [-1, 1] } } = inputs[name];
+    const { shape, strides, offset, fill = DEFAULT_FILL } = inputs[name];
     if (strides || offset || typeof fill === "function" || shape[0] !== rows) return declared;
     inputs[name] = { ...inputs[name], fill: { ...fill, period: count * numel(shape.slice(1)) } };
   }

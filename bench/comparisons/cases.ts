@@ -3,6 +3,7 @@ import {
   DTYPES,
   fromNumbers,
   type HostArray,
+  isFloat,
   type LayoutInit,
 } from "../../kernels/runtime/mod.ts";
 import type { Case } from "../cases/case.ts";
@@ -43,26 +44,16 @@ const LAYOUTS = {
 } satisfies Record<string, (rows: number, columns: number) => Arrangement>;
 
 const FLOAT_EDGES = [0, 5e-324, 1e-40, 6e-8, 1, 1 + 2 ** -52, 1 + 2 ** -23, 65504, 3e38, Infinity];
-const INTEGER_EDGES = [
-  0n,
-  1n,
-  7n,
-  127n,
-  128n,
-  255n,
-  2n ** 31n,
-  2n ** 32n + 7n,
-  2n ** 53n + 1n,
-  2n ** 53n,
-];
+const INTEGER_EDGES = [0n, 1n, 7n, 127n, 128n, 255n, 2n ** 31n];
+const WIDE_EDGES = [2n ** 32n + 7n, 2n ** 53n + 1n, 2n ** 53n, 2n ** 63n - 1n];
 
 /** The values on which a careless comparison goes wrong. */
-export function edgeValues(dtype: DType): HostArray {
+function edgeValues(dtype: DType): HostArray {
   if (dtype === "bool") return Uint8Array.of(0, 1);
-  if (/^b?f/.test(dtype)) {
+  if (isFloat(dtype)) {
     return fromNumbers([NaN, ...FLOAT_EDGES.flatMap((value) => [value, -value])], dtype);
   }
-  const values = [...INTEGER_EDGES, 2n ** 63n - 1n].flatMap((value) => [value, -value - 1n]);
+  const values = [...INTEGER_EDGES, ...WIDE_EDGES].flatMap((value) => [value, -value - 1n]);
   if (dtype === "i64") return BigInt64Array.from(values);
   return fromNumbers(values.map((value) => Number(BigInt.asIntN(32, value))), dtype);
 }

@@ -2,7 +2,6 @@ import {
   type Comparison,
   COMPARISON_VARIANTS,
   COMPARISONS,
-  type ComparisonVariant,
   planComparison,
 } from "../../kernels/comparisons/plan_comparison.ts";
 import { type DType, DTYPES, numel } from "../../kernels/runtime/mod.ts";
@@ -10,7 +9,8 @@ import { compare, type Values } from "../../references/comparisons.ts";
 import type { HostTensor, RandomFill } from "../cases/case.ts";
 import { ELEMENTWISE_SHAPES, type Operation } from "../cases/operation.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
-import { elementOf } from "./starters.ts";
+
+const SIGNS = { eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=" };
 
 /** Few distinct values, so that every comparison is often true and often false. */
 export function comparisonInputs(dtype: DType): RandomFill {
@@ -23,6 +23,12 @@ function exactValues(tensor: HostTensor): Values {
 }
 
 function comparisonOperation(name: Comparison): Operation {
+  const code =
+    `// a and b have the same shape here; broadcasting would index each by its own strides.
+fn element(i: u32) -> bool {
+  return load_a(i) ${SIGNS[name]} load_b(i);
+}
+`;
   return {
     family: "comparisons",
     name,
@@ -33,17 +39,11 @@ function comparisonOperation(name: Comparison): Operation {
     options: {},
     defaultShapes: ELEMENTWISE_SHAPES,
     starter(dtype, stored) {
-      return elementStarter(this, dtype, elementOf(name), stored);
+      return elementStarter(this, dtype, { code }, stored);
     },
-    plan: (gpu, { a, b, y }, _options, { variant, launch } = {}) =>
-      planComparison(gpu, {
-        operation: name,
-        a,
-        b,
-        y,
-        variant: variant as ComparisonVariant,
-        launch,
-      }),
+    // The planner validates the variant.
+    plan: (gpu, { a, b, y }, _options, kernel) =>
+      planComparison(gpu, { ...kernel as object, operation: name, a, b, y }),
     reference: ({ a, b }) => ({ y: compare(name, exactValues(a), exactValues(b)) }),
     problem(shape, dtype) {
       const operand = { dtype, shape, fill: comparisonInputs(dtype) };

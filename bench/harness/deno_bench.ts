@@ -1,10 +1,10 @@
-import { Gpu, KgaugeError, UnsupportedError } from "../../kernels/runtime/mod.ts";
+import { Gpu, KgaugeError } from "../../kernels/runtime/mod.ts";
+import { type AnyCase, bytesMoved, caseId, type Kernel, planIfSupported } from "../cases/case.ts";
 import { batchName } from "../results/deno_bench.ts";
-import { type AnyCase, bytesMoved, caseId, type Kernel } from "../cases/case.ts";
-import { learnWait, timeOnHost } from "./time/host_clock.ts";
-import type { Instruments } from "./time/instruments.ts";
 import { Runner } from "./runner.ts";
-import { featuredKernels, kernelsOf } from "./selection.ts";
+import { featuredVariants, kernelsOf } from "./selection.ts";
+import { inParts, learnWait, timeOnHost } from "./time/host_clock.ts";
+import type { Instruments } from "./time/instruments.ts";
 import type { Workload } from "./time/workload.ts";
 
 /** Each iteration also waits 11 ms untimed, so Deno's own count would take far too long. */
@@ -74,14 +74,10 @@ function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel[]):
           active?.owner.dispose();
           active = await activate(runner, kernel, batch);
         }
-        const { workload, launchesPerSubmit: size } = active;
+        const { workload, launchesPerSubmit } = active;
         const { label, preparation } = workload;
         await timeOnHost(runner.gpu, { label, launches: preparation });
-        const launches = workload.next(batch);
-        const passes = Array.from(
-          { length: Math.ceil(batch / size) },
-          (_, part) => ({ label, launches: launches.slice(part * size, (part + 1) * size) }),
-        );
+        const passes = inParts({ label, launches: workload.next(batch) }, launchesPerSubmit);
         await timeOnHost(runner.gpu, passes, () => context.start(), () => context.end());
         const fault = await workload.audit?.();
         if (fault) throw new KgaugeError(`${kernel.id} is wrong: ${fault}`);
@@ -92,16 +88,6 @@ function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel[]):
   }
 }
 
-function isSupported(gpu: Gpu, { declared, variant }: Kernel): boolean {
-  try {
-    declared.variants[variant](gpu).dispose();
-    return true;
-  } catch (error) {
-    if (error instanceof UnsupportedError) return false;
-    throw error;
-  }
-}
-
 /**
  * Gives cases to `deno bench`: a group for each, with its first variant as the baseline. Every
  * variant is verified before it is timed. An iteration is a batch of launches, whose size ends the
@@ -109,12 +95,13 @@ function isSupported(gpu: Gpu, { declared, variant }: Kernel): boolean {
  */
 export async function registerBenches(cases: readonly AnyCase[]): Promise<void> {
   const gpu = await Gpu.open({ serial: true });
-  const featured = new Set(
-    featuredKernels(kernelsOf(cases), gpu.info).map(({ declared }) => declared),
-  );
-  const chosen = featured.size === 0 || Deno.args.includes("--all") ? cases : [...featured];
+  const featured = cases.filter((it) => featuredVariants(it, gpu.info).length > 0);
+  const chosen = featured.length === 0 || Deno.args.includes("--all") ? cases : featured;
   const runner = new Runner(gpu);
   await learnWait(gpu);
-  const kernels = kernelsOf(chosen).filter((kernel) => isSupported(gpu, kernel));
+  const kernels = kernelsOf(chosen).filter((kernel) => {
+    using plan = planIfSupported(gpu, kernel);
+    return plan !== undefined;
+  });
   benchEach(runner, await runner.instruments(), kernels);
 }

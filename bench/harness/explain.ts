@@ -1,13 +1,13 @@
 // Explains a kernel once it has been verified and timed.
 
 import { DEFAULT_MODEL } from "../../wgsl/check/traffic/counts.ts";
+import type { SanitizerInput } from "../../wgsl/mod.ts";
 import { diagnose, type MeasuredDevice } from "../explain/diagnosis.ts";
 import { explanationOf, placedFindings } from "../explain/explanation.ts";
 import { splitPoint } from "../results/ids.ts";
 import { isTimed, ratesOf } from "../results/rates.ts";
 import type { Result } from "../results/results.ts";
 import { isSpeedNote } from "../results/traffic.ts";
-import type { VerifyOptions } from "./verdict.ts";
 import {
   attemptRun,
   type CpuRun,
@@ -15,7 +15,7 @@ import {
   runAsAsked,
   SAMPLE_STEPS,
 } from "./verify/sanitizer/cpu_run.ts";
-import type { PlannedKernel } from "./verify/verify.ts";
+import type { PlannedKernel, VerifyOptions } from "./verify/verify.ts";
 
 /** A kernel is slow below the first share of its roof, and fast from the second. */
 const [SLOW_BELOW, FAST_FROM] = [0.25, 0.85];
@@ -43,10 +43,10 @@ function isSlow(result: Result, run: MeasuredDevice): boolean {
 
 /** Counts a kernel in a run of its own. */
 async function count(
-  { declared, plan, fixture: { buffers } }: PlannedKernel,
-  run: (input: ReturnType<typeof launchesOf>) => Promise<CpuRun>,
+  { declared, plan, fixture }: PlannedKernel,
+  run: (input: SanitizerInput) => Promise<CpuRun>,
 ): Promise<Pick<Result, "accesses" | "counts" | "findings" | "diagnosis">> {
-  const input = launchesOf({ declared, plan, buffers });
+  const input = launchesOf(declared, plan, fixture.buffers);
   const done = await run(input);
   if (!done.ran) return { diagnosis: `It could not be counted: ${done.reason}.` };
   if (!done.counts) {
@@ -75,7 +75,7 @@ export async function addExplanation(
       // Where the sanitizer saw no workgroup end, its budget is not worth spending again.
       const done = result.sanitized?.workgroups === 0
         ? undefined
-        : await runAsAsked(input, options, kernel.declared);
+        : await runAsAsked(input, options, kernel.declared.sanitize);
       if (done && (!done.ran || done.counts)) return done;
       return await attemptRun(input, { ...options, ...LONG_WORKGROUPS });
     });
@@ -105,10 +105,6 @@ export async function addTopNote(
   );
   const flops = kernel.declared.flops ?? counted.counts?.flops;
   if (!counted.counts || !isSlow({ ...result, flops }, run)) return;
-  if (note) {
-    result.findings = [...result.findings ?? [], {
-      ...note,
-      message: `${note.message}; ${POINTER}`,
-    }];
-  } else result.diagnosis = `${diagnose({ ...result, ...counted }, run)} ${POINTER}.`;
+  if (!note) result.diagnosis = `${diagnose({ ...result, ...counted }, run)} ${POINTER}.`;
+  else (result.findings ??= []).push({ ...note, message: `${note.message}; ${POINTER}` });
 }

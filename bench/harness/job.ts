@@ -1,5 +1,5 @@
 import { type Gpu, KgaugeError, OutOfMemoryError } from "../../kernels/runtime/mod.ts";
-import type { AnyCase, Kernel } from "../cases/case.ts";
+import { type AnyCase, type Kernel, planOf } from "../cases/case.ts";
 import type { Result } from "../results/results.ts";
 import type { Runner } from "./runner.ts";
 
@@ -16,22 +16,39 @@ export interface Job {
 }
 
 /** The job that puts one kernel through a step of the runner's. */
-export function jobOf(
-  { id, declared, variant, launch }: Kernel,
-  step: "check" | "bench" | "profile",
-): Job {
+export function jobOf(kernel: Kernel, step: "check" | "bench" | "profile"): Job {
+  const { id, declared, variant, launch } = kernel;
   return {
     id,
     declared,
     compile(gpu) {
       try {
-        declared.variants[variant](gpu, launch).dispose();
+        planOf(gpu, kernel).dispose();
       } catch (error) {
         if (!(error instanceof KgaugeError)) throw error;
       }
     },
     run: async (runner) => ({ ...await runner[step](declared, variant, launch), id }),
   };
+}
+
+/**
+ * The job that verifies kernels and times the right ones in turns, so that the device's drift
+ * cancels in their ratios. A `brief` one takes fewer samples.
+ */
+export function raceOf(kernels: readonly Kernel[], brief?: boolean): Job {
+  const run: Job["run"] = async (runner) => {
+    try {
+      return await runner.race(kernels, { brief });
+    } catch (error) {
+      if (!(error instanceof OutOfMemoryError) || kernels.length === 1) throw error;
+    }
+    // Each may still fit alone.
+    const results: Result[] = [];
+    for (const kernel of kernels) results.push(...await runJob(raceOf([kernel], brief), runner));
+    return results;
+  };
+  return { id: kernels[0].id, run };
 }
 
 /** Runs a job. One that is too large for the device is bypassed, so that the others still run. */

@@ -6,29 +6,28 @@ import {
   type Plan,
   UnsupportedError,
 } from "../../kernels/runtime/mod.ts";
+import { multipliedMatrices } from "../../wgsl/read/matrix_types.ts";
+import { interfaceOf } from "../../wgsl/read/shader_interface.ts";
+import { type AnyCase, bytesMoved, caseId, type Kernel, planOf } from "../cases/case.ts";
 import { resultId } from "../results/ids.ts";
 import { type Result, type Results, SCHEMA } from "../results/results.ts";
-import { type AnyCase, bytesMoved, caseId, type Kernel } from "../cases/case.ts";
 import { addExplanation, addTopNote } from "./explain.ts";
-import { canWriteInputs, matrixTypesOf } from "./plan_traits.ts";
 import { timeEndToEnd } from "./time/end_to_end.ts";
 import { Instruments } from "./time/instruments.ts";
 import { unlessOutOfMemory } from "./time/memory.ts";
 import type { Measured, SamplingEffort, TimeSampler } from "./time/sampler.ts";
 import type { Workload } from "./time/workload.ts";
-import { createWorkloads } from "./time/workloads.ts";
-import { examine, hardFindings, verdictOn, type VerifyOptions } from "./verdict.ts";
+import { createWorkloads, type TimingSetup } from "./time/workloads.ts";
+import { verdictOn, type VerifyContext } from "./verdict.ts";
 import type { Fixture } from "./verify/fixture.ts";
 import { Fixtures, type Precomputed } from "./verify/fixtures.ts";
 import { letEventsRun } from "./verify/pause.ts";
 import type { PlannedKernel } from "./verify/verify.ts";
 
 /** How a `Runner` verifies and times. */
-export interface RunnerOptions extends VerifyOptions {
+export interface RunnerOptions extends Omit<TimingSetup, "mostSets"> {
   /** Times without verifying; results are then `unchecked`. */
   skipVerify?: boolean;
-  /** Reuses the same tensors, so that data which fits the cache stays there. */
-  warm?: boolean;
   /** Takes exactly this many samples. */
   repeats?: number;
   /** Also times allocating, uploading, running and downloading. Default true. */
@@ -42,6 +41,9 @@ export interface RunnerOptions extends VerifyOptions {
 }
 
 type Timer = (sampler: TimeSampler, workloads: Workload[]) => Promise<Measured[]>;
+
+/** A kernel that has its verdict. Timing and explaining add to the result. */
+type Verified = PlannedKernel & { result: Result };
 
 /** Verifies and times cases: the one path that every command, test and benchmark takes. */
 export class Runner implements Disposable {
@@ -99,12 +101,12 @@ export class Runner implements Disposable {
     owner: DisposableStack,
     mostSets?: number,
   ): Promise<{ result: Result; workload?: Workload }> {
-    const planned = await this.#withTensors(kernel, owner.use(planOf(this.gpu, kernel)), []);
-    const result = await this.#verify(planned, [planned.fixture]);
+    const verified = await this.#verify(kernel, owner.use(planOf(this.gpu, kernel)), []);
+    const { result } = verified;
     if (result.status === "fail") return { result };
     const instruments = await this.instruments();
-    const [{ pool }, setup] = [this.#fixtures, { ...this.#options, mostSets }];
-    const [workload] = await createWorkloads(pool, instruments, [planned], setup, owner);
+    const setup = { ...this.#options, mostSets };
+    const [workload] = await createWorkloads(instruments, [verified], setup, owner);
     // Single passes between waits would let the GPU's clock fall.
     const preparation = [...instruments.booster?.burst() ?? [], ...workload.preparation];
     return { result, workload: { ...workload, preparation } };
@@ -137,9 +139,8 @@ export class Runner implements Disposable {
   /** If memory runs out, frees all that earlier cases left on the GPU, and tries once more. */
   async #evaluate(given: readonly Omit<Kernel, "id">[], time?: Timer): Promise<Result[]> {
     const kernels = given.map((it) => ({ id: resultId(caseId(it.declared), it.variant), ...it }));
-    const attempt = (): Promise<Result[]> => this.#attempt(kernels, time);
     for (let isLast = false;; isLast = true) {
-      const results = await unlessOutOfMemory(this.gpu, attempt);
+      const results = await unlessOutOfMemory(this.gpu, (it) => this.#attempt(kernels, it, time));
       if (!(results instanceof Error)) return results;
       this.#fixtures[Symbol.dispose]();
       this.#instruments?.dropEvictor();
@@ -147,12 +148,11 @@ export class Runner implements Disposable {
     }
   }
 
-  async #attempt(kernels: readonly Kernel[], time?: Timer): Promise<Result[]> {
-    using owner = new DisposableStack();
+  async #attempt(kernels: Kernel[], owner: DisposableStack, time?: Timer): Promise<Result[]> {
+    const options = this.#options;
     const results: Result[] = [];
+    const verified: Verified[] = [];
     const inUse: Fixture[] = [];
-    const verified = new Map<PlannedKernel, Result>();
-    const timed = new Map<PlannedKernel, Result>();
     for (const kernel of kernels) {
       const { id, declared: { group }, launch } = kernel;
       let plan: Plan;
@@ -163,104 +163,78 @@ export class Runner implements Disposable {
         results.push({ id, group, status: "bypassed", reason: error.message, launch });
         continue;
       }
-      const planned = await this.#withTensors(kernel, plan, inUse);
-      inUse.push(planned.fixture);
       // A kernel that spoilt shared inputs during a race would make its rivals wrong.
-      if (kernels.length > 1 && canWriteInputs(plan)) {
-        planned.fixture = owner.use(planned.fixture.copy());
-      }
-      const result = await this.#verify(planned, inUse);
-      results.push(result);
-      verified.set(planned, result);
-      if (result.status !== "fail" && plan.launches.length > 0) timed.set(planned, result);
+      const needsCopy = kernels.length > 1 && canWriteInputs(plan);
+      verified.push(await this.#verify(kernel, plan, inUse, needsCopy ? owner : undefined));
+      results.push(verified.at(-1)!.result);
     }
-    if (time && timed.size > 0) await this.#time(timed, time);
-    for (const [kernel, result] of verified) await this.#explain(kernel, result);
+    const right = verified.filter((it) => it.result.status !== "fail" && it.plan.launches.length);
+    if (time && right.length > 0) await this.#time(right, time);
+    const run = this.document("", []);
+    for (const kernel of verified) {
+      if (options.explain) await addExplanation(kernel.result, kernel, run, options);
+      else if (options.topNote) await addTopNote(kernel.result, kernel, run, options);
+    }
     return results;
   }
 
-  async #explain(kernel: PlannedKernel, result: Result): Promise<void> {
-    const [options, device] = [this.#options, this.document("", [])];
-    if (options.explain) await addExplanation(result, kernel, device, options);
-    else if (options.topNote) await addTopNote(result, kernel, device, options);
-  }
-
-  /** No inputs are drawn for a plan that does not compile. */
-  async #withTensors(
+  /** Its fixture joins those `inUse`. With `copyOwner`, it runs on a copy of that. */
+  async #verify(
     kernel: Kernel,
     plan: Plan,
-    inUse: readonly Fixture[],
-  ): Promise<PlannedKernel> {
-    await letEventsRun(this.#options.signal);
-    await plan.ready();
-    const fixture = await this.#fixtures.of(kernel.declared, inUse);
-    await letEventsRun(this.#options.signal);
-    return { ...kernel, plan, fixture, replan: () => planOf(this.gpu, kernel) };
-  }
-
-  async #verdict(kernel: PlannedKernel, inUse: readonly Fixture[]): Promise<Omit<Result, "id">> {
-    const [{ gpu }, options] = [this, this.#options];
-    if (options.skipVerify) return { status: "unchecked" };
-    const evidence = await examine(
-      gpu,
-      kernel,
-      options,
-      () => this.#instruments?.booster?.startBurst(),
-    );
-    if (verdictOn(evidence, {}).status === "pass") {
-      const found = await hardFindings(gpu, kernel, evidence.findings, options, (declared) => {
-        const hard = { ...kernel, declared };
-        return this.#withTensors(hard, planOf(gpu, hard), inUse);
-      });
-      evidence.findings.push(...found);
-    }
-    return verdictOn(evidence, options);
-  }
-
-  async #verify(kernel: PlannedKernel, inUse: readonly Fixture[]): Promise<Result> {
-    const { id, declared, plan, launch } = kernel;
-    return {
-      id,
-      group: declared.group,
-      ...await this.#verdict(kernel, inUse),
+    inUse: Fixture[],
+    copyOwner?: DisposableStack,
+  ): Promise<Verified> {
+    const { signal, skipVerify } = this.#options;
+    const withTensors: VerifyContext["withTensors"] = async (kernel, plan) => {
+      await letEventsRun(signal);
+      // No inputs are drawn for a plan that does not compile.
+      await plan.ready();
+      const fixture = await this.#fixtures.of(kernel.declared, inUse);
+      await letEventsRun(signal);
+      return { ...kernel, plan, fixture };
+    };
+    const beforeLongWork = (): void => this.#instruments?.booster?.startBurst();
+    const planned = await withTensors(kernel, plan);
+    inUse.push(planned.fixture);
+    if (copyOwner) planned.fixture = copyOwner.use(planned.fixture.copy());
+    const verdict = skipVerify
+      ? { status: "unchecked" } as const
+      : await verdictOn(planned, this.#options, { withTensors, beforeLongWork });
+    const result: Result = {
+      id: kernel.id,
+      group: kernel.declared.group,
+      ...verdict,
       kernel: plan.kernel,
-      launch: plan.tunable?.launch ?? launch,
+      launch: plan.tunable?.launch ?? kernel.launch,
       dispatches: plan.launches,
       scratchBytes: plan.scratchBytes,
     };
+    return { ...planned, result };
   }
 
   /** Adds the times to the results, or makes them failures if a timed launch is wrong. */
-  async #time(timed: ReadonlyMap<PlannedKernel, Result>, time: Timer): Promise<void> {
+  async #time(kernels: readonly Verified[], time: Timer): Promise<void> {
+    const options = this.#options;
     // The roofs may need the room that the fixtures take.
     if (!this.#instruments) this.#fixtures[Symbol.dispose]();
     const instruments = await this.instruments();
-    const kernels = [...timed.keys()];
-    let times: Measured[];
-    {
-      using owner = new DisposableStack();
-      const workloads = await createWorkloads(
-        this.#fixtures.pool,
-        instruments,
-        kernels,
-        this.#options,
-        owner,
-      );
-      times = await time(instruments.sampler, workloads);
-    }
-    for (const [index, [kernel, result]] of [...timed].entries()) {
-      const measured = times[index];
+    using owner = new DisposableStack();
+    const workloads = await createWorkloads(instruments, kernels, options, owner);
+    const times = await time(instruments.sampler, workloads);
+    owner.dispose();
+    for (const [index, kernel] of kernels.entries()) {
+      const [{ declared, result }, measured] = [kernel, times[index]];
       if ("fault" in measured) {
         Object.assign(result, { status: "fail", reason: measured.fault });
         delete result.error;
         continue;
       }
-      const work = { bytes: bytesMoved(kernel.declared), flops: kernel.declared.flops ?? 0 };
-      Object.assign(result, work, measured);
-      if (this.#options.endToEnd === false) continue;
-      result.endToEndNs = await timeEndToEnd(this.#fixtures, kernel, this.#options.signal);
+      Object.assign(result, { bytes: bytesMoved(declared), flops: declared.flops ?? 0 }, measured);
+      if (options.endToEnd === false) continue;
+      result.endToEndNs = await timeEndToEnd(this.#fixtures, kernel, options.signal);
     }
-    for (const [{ plan }, result] of timed) {
+    for (const { plan, result } of kernels) {
       const types = result.status === "fail" ? undefined : matrixTypesOf(plan);
       if (!types) continue;
       result.matrices = true;
@@ -277,8 +251,19 @@ export class Runner implements Disposable {
   }
 }
 
-function planOf(gpu: Gpu, { declared, variant, launch }: Kernel): Plan {
-  if (Object.hasOwn(declared.variants, variant)) return declared.variants[variant](gpu, launch);
-  const known = Object.keys(declared.variants).join(", ");
-  throw new InputError(`${caseId(declared)} has no variant "${variant}"; it has ${known}`);
+/** The kind of subgroup matrices that a plan's shaders multiply, if they do. */
+function matrixTypesOf({ program }: Plan): MatrixTypes | undefined {
+  const [types] = program.dispatches.flatMap(({ shader }) => multipliedMatrices(shader.code) ?? []);
+  if (!types) return undefined;
+  return types.left.endsWith("8") ? "i8-i32" : types.result === "f16" ? "f16-f16" : "f16-f32";
+}
+
+/** Whether a plan binds any of its inputs for writing, as many users' shaders do. */
+function canWriteInputs({ program, inputs }: Plan): boolean {
+  return program.dispatches.some(({ shader, bindings }) =>
+    interfaceOf(shader).variables.some(({ name, type }) => {
+      const bound = bindings[name];
+      return type === "storage" && "tensor" in bound && Object.hasOwn(inputs, bound.tensor);
+    })
+  );
 }

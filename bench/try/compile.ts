@@ -1,8 +1,11 @@
 import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { bitcastsHalves } from "../../wgsl/check/known_faults.ts";
+import { findPanic } from "../../wgsl/check/panics.ts";
 import { parseWithinLimits } from "../../wgsl/read/limits.ts";
-import { LimitError, WgslError } from "../../wgsl/read/syntax/error.ts";
+import { LimitError, placeOf, WgslError } from "../../wgsl/read/syntax/error.ts";
 import { CompileError, excerptOf, type ExpandedSource } from "../../wgsl/read/template/source.ts";
+import { compilerOf } from "../harness/verify/known_faults.ts";
+import { entryOf, type Reflected } from "./binding/entry.ts";
 
 /** Valid WGSL that Chrome accepts, by the sign of it in the compiler's message. */
 const KNOWN_GAPS: readonly [sign: RegExp, gap: string][] = [
@@ -65,7 +68,7 @@ function enablesOf(source: ExpandedSource): string[] {
 }
 
 /** Throws a `CompileError` unless the device takes the shader, or says which feature it lacks. */
-export async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<void> {
+async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<void> {
   const { name, code } = source;
   const enables = enablesOf(source);
   const { errors, pipelines } = gpu.context;
@@ -96,4 +99,26 @@ export async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<
       ? ["Expand this kind of template with its own tool, and pipe the result to: kgauge try -"]
       : [],
   ]);
+}
+
+/** Throws a `CompileError` if making a pipeline would end the process. macOS has no SPIR-V. */
+function assertNoPanic(gpu: Gpu, source: ExpandedSource, entryPoint: string): void {
+  const { userAgent, platform } = navigator;
+  if (compilerOf(gpu) !== "naga" || !/^Deno/.test(userAgent) || /^Mac/.test(platform)) return;
+  const panic = findPanic(source.code, entryPoint);
+  if (!panic) return;
+  const { line, column } = placeOf(source.code, panic.at.start);
+  const origin = source.locate(line, column);
+  throw new CompileError(origin, `Deno's compiler (naga) crashes on ${panic.construct}`, [
+    ...excerptOf(origin),
+    `It is valid WGSL, and --on dawn runs it. For Deno, ${panic.wayRound}.`,
+  ]);
+}
+
+/** Compiles a user's shader, and reflects the entry point called `name`, or else the only one. */
+export async function compile(gpu: Gpu, source: ExpandedSource, name?: string): Promise<Reflected> {
+  await assertCompiles(gpu, source);
+  const entry = entryOf(source, name);
+  assertNoPanic(gpu, source, entry.point.name);
+  return entry;
 }

@@ -1,17 +1,17 @@
 // Puts a result in its author's terms: their own files, and the flag that a failure calls for.
 
-import { InputError } from "../../kernels/runtime/mod.ts";
-import { roundUp } from "../../kernels/runtime/tensor/layout.ts";
+import { InputError, roundUp } from "../../kernels/runtime/mod.ts";
 import { tokenize } from "../../wgsl/read/syntax/tokens.ts";
+import type { ExpandedSource } from "../../wgsl/read/template/source.ts";
 import type { Tolerance } from "../cases/case.ts";
-import { withTolerance } from "../cases/default_tolerances.ts";
+import { withGiven, withTolerance } from "../cases/default_tolerances.ts";
 import type { Runner } from "../harness/runner.ts";
 import type { Result } from "../results/results.ts";
 import { bytesIn, scalarOf, tailOf } from "./binding/layouts.ts";
 import { mixesTypes } from "./binding/structs.ts";
 import { type Wire, ZEROS } from "./binding/wiring.ts";
-import type { BuiltPass } from "./build.ts";
-import { type BuiltVariant, shaderCase } from "./shader_case.ts";
+import type { BuiltPass, BuiltVariant } from "./build.ts";
+import { shaderCase } from "./shader_case.ts";
 import type { TryCase } from "./work/task.ts";
 
 /** What a few thousand terms lose when they are added in f16. It serves a hint, never a verdict. */
@@ -21,13 +21,13 @@ const NARROWER_DOMAIN = "If it never meets such inputs, declare its domain with 
 
 /** Findings, accesses and the trace point into the author's files, not their expansion. */
 function inAuthorsFiles(result: Result, passes: readonly BuiltPass[]): Result {
-  const sourceOf = (label?: string): BuiltPass["entry"]["source"] | undefined =>
+  const sourceOf = (label?: string): ExpandedSource | undefined =>
     passes.find(({ pass }) => pass.label === label)?.entry.source;
   const findings = result.findings?.map((finding) => {
-    const source = sourceOf(finding.file);
     if (finding.kind === "hard-input") {
       return { ...finding, message: `${finding.message}. ${NARROWER_DOMAIN}` };
     }
+    const source = sourceOf(finding.file);
     if (!source || !finding.line) return finding;
     const origin = source.locate(finding.line, finding.column ?? 1);
     const message = finding.message.replace(/\bline (\d+)/g, (_, at) => {
@@ -72,10 +72,10 @@ function typeHints(wire: Wire, { inputs, outputs, options, valueShapes = {} }: T
 /** The default launch suits an invocation for each element along x, and this shader may be another. */
 function launchHints(
   { dispatches, reason = "", findings = [] }: Result,
-  last: BuiltPass,
+  { passes }: BuiltVariant,
 ): string[] {
   if (!dispatches?.length) return [];
-  const { grid, workgroupSize } = dispatches.at(-1)!;
+  const [{ grid, workgroupSize }, last] = [dispatches.at(-1)!, passes.at(-1)!];
   const words = tokenize(last.entry.source.code).map(({ text }) => text);
   const isFlat = grid[1] === 1 &&
     words.some((word, at) =>
@@ -92,8 +92,8 @@ function launchHints(
 }
 
 /** A generated shader has its sizes built in, and only fields and overrides are filled. */
-function constantHints({ passes, automatic }: BuiltVariant): string[] {
-  return passes.flatMap(({ entry: { module } }) =>
+function constantHints({ passes }: BuiltVariant): string[] {
+  return passes.flatMap(({ entry: { module }, automatic }) =>
     module.constants.filter(({ name }) => automatic.has(name)).flatMap(({ name }) => {
       const [own, wanted] = [module.valueOf(name), automatic.get(name)];
       if (typeof own !== "number" || Math.fround(own) === Math.fround(Number(wanted))) return [];
@@ -121,10 +121,7 @@ async function causesOf(
 ): Promise<string[]> {
   const isRight = async (variant: BuiltVariant, on: () => TryCase): Promise<boolean> => {
     try {
-      const declared = {
-        ...shaderCase(variant, { ...on(), hardCases: undefined }),
-        sanitize: false,
-      } as const;
+      const declared = shaderCase(variant, { ...on(), hardCases: undefined, sanitize: false });
       return (await runner.check(declared, variant.name)).status === "pass";
     } catch (error) {
       if (error instanceof InputError) return false;
@@ -144,10 +141,12 @@ async function causesOf(
     const flags = blank.map(({ resource, output }) => `--bind ${resource.name}=${ZEROS},${output}`);
     return [`It is right if its output starts as zeros: give ${[...new Set(flags)].join(" ")}`];
   }
-  const launch = launchHints(result, built.passes.at(-1)!);
+  const launch = launchHints(result, built);
   if (launch.length > 0) return launch;
   for (const [words, other] of Object.entries(tried.lookalikes ?? {})) {
-    if (await isRight(built, other)) return [`It is right ${words}`];
+    const held = (): TryCase =>
+      withTolerance(other(), ({ tolerance }) => withGiven(tolerance, built.trial.experiment));
+    if (await isRight(built, held)) return [`It is right ${words}`];
   }
   const mayRound = built.passes.some(({ entry }) => entry.module.enables.includes("f16")) &&
     !result.findings?.some(({ severity }) => severity === "error");
@@ -166,13 +165,11 @@ export async function withHints(
 ): Promise<Result> {
   const result = inAuthorsFiles(raw, built.passes);
   let { reason = "" } = result;
-  const hints = reason.includes("hard-input")
-    ? ["--range declares a narrower domain"]
-    : /elements are wrong|held before/.test(reason)
-    ? await causesOf(result, runner, built, tried)
-    : /out-of-bounds|race|never written/.test(reason)
-    ? launchHints(result, built.passes.at(-1)!)
-    : [];
+  let hints: string[] = [];
+  if (reason.includes("hard-input")) hints = ["--range declares a narrower domain"];
+  else if (/elements are wrong|held before/.test(reason)) {
+    hints = await causesOf(result, runner, built, tried);
+  } else if (/out-of-bounds|race|never written/.test(reason)) hints = launchHints(result, built);
   // Adding to the poison leaves it as it was, in every element.
   if (hints[0]?.includes(ZEROS) && /: (\d+) of \1 /.test(reason)) {
     reason = reason.replaceAll(" (never written)", "");

@@ -1,13 +1,12 @@
 import { type Gpu, InputError } from "../../kernels/runtime/mod.ts";
 import { CompileError } from "../../wgsl/read/template/source.ts";
-import type { Job } from "../harness/job.ts";
+import { type Job, raceOf } from "../harness/job.ts";
 import type { Runner } from "../harness/runner.ts";
-import { raceOf } from "../harness/search.ts";
 import { applyFilters } from "../results/filters.ts";
 import type { Result } from "../results/results.ts";
 import { withHints } from "./hints.ts";
-import { experimentKernels, type KernelOptions, type TryKernel } from "./kernels.ts";
-import { eachExperiment, type LoadedExperiment } from "./load.ts";
+import { experimentKernels, type KernelOptions, MISFIT, type TryKernel } from "./kernels.ts";
+import type { LoadedExperiment } from "./load.ts";
 
 /** Kernels that are raced all hold their tensors at once. */
 const MOST_RACED = 8;
@@ -22,24 +21,20 @@ export interface JobOptions extends KernelOptions {
 
 /** A result as the author of the shader should see it. */
 async function concluded(result: Result, kernel: TryKernel, runner: Runner): Promise<Result> {
-  const [{ id, status, reason }, { tried, built, refusal, neverRuns }] = [result, kernel];
-  if (built) return await withHints(result, runner, built, tried);
-  if (neverRuns && refusal instanceof CompileError) {
-    return { id, status: "fail", reason: `it does not compile: ${refusal.message}` };
+  const [{ id, status, reason }, { tried, built, neverRuns }] = [result, kernel];
+  if (neverRuns && built instanceof CompileError) {
+    return { id, status: "fail", reason: `it does not compile: ${built.message}` };
   }
+  if (built) return built instanceof Error ? result : await withHints(result, runner, built, tried);
   // The library's kernel answers only for the inputs that its operation draws.
   if (status !== "fail" || tried.hasUsualInputs) return result;
-  return {
-    id,
-    status: "bypassed",
-    reason: `the library's kernel does not fit this case: ${reason}`,
-  };
+  return { id, status: "bypassed", reason: `${MISFIT}: ${reason}` };
 }
 
 function jobsOfCase(kernels: readonly TryKernel[], options: JobOptions): Job[] {
-  const shaders = kernels.filter(({ built, refusal }) => built ?? refusal);
+  const shaders = kernels.filter(({ built }) => built);
   const { brief = !kernels[0].requested && shaders.length === 1 } = options;
-  const running = kernels.filter(({ refusal }) => !refusal);
+  const running = kernels.filter(({ built }) => !(built instanceof Error));
   const races = running.length <= MOST_RACED ? [kernels] : kernels.map((kernel) => [kernel]);
   return races.map((race, index) => ({
     id: race[0].id,
@@ -50,6 +45,23 @@ function jobsOfCase(kernels: readonly TryKernel[], options: JobOptions): Job[] {
       return await Array.fromAsync(results, (result, at) => concluded(result, race[at], runner));
     },
   }));
+}
+
+/** Among several experiments, a fault that names no place in a file says whose it is. */
+export async function eachExperiment<T, R>(
+  experiments: readonly T[],
+  use: (experiment: T) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  try {
+    for (const experiment of experiments) results.push(await use(experiment));
+    return results;
+  } catch (error) {
+    if (experiments.length > 1 && error instanceof InputError && !(error instanceof CompileError)) {
+      error.message = `kernel ${results.length + 1} of the suite: ${error.message}`;
+    }
+    throw error;
+  }
 }
 
 /**
@@ -65,7 +77,7 @@ export async function experimentJobs(
   await eachExperiment(experiments, async (loaded) => {
     for (const kernel of await experimentKernels(gpu, loaded, options)) {
       if (!kernels.has(kernel.id)) kernels.set(kernel.id, kernel);
-      else if (kernel.built ?? kernel.refusal) {
+      else if (kernel.built) {
         throw new InputError(`two results would be ${kernel.id}; give each kernel its own name`);
       }
     }

@@ -1,39 +1,38 @@
 // Turns an experiment into kernels: each shader at each point of its sweep, on each case.
 
-import { type Gpu, InputError, ShaderError, UnsupportedError } from "../../kernels/runtime/mod.ts";
-import { CompileError } from "../../wgsl/read/template/source.ts";
-import { type AnyCase, bytesMoved, type Kernel } from "../cases/case.ts";
+import { type Gpu, InputError, UnsupportedError } from "../../kernels/runtime/mod.ts";
+import type { AnyCase, Kernel } from "../cases/case.ts";
+import { atLeast, withTolerance } from "../cases/default_tolerances.ts";
+import { kernelAt } from "../harness/selection.ts";
+import { partsOf } from "../results/ids.ts";
 import {
-  atLeast,
-  withGiven,
-  withPooledScale,
-  withTolerance,
-  withTruncatedSums,
-} from "../cases/default_tolerances.ts";
-import { kernelAt } from "../harness/search.ts";
-import { partsOf, type Point } from "../results/ids.ts";
-import type { Wire } from "./binding/wiring.ts";
-import { Builder, type BuiltPass } from "./build.ts";
-import type { Experiment } from "./experiment.ts";
+  asRefusal,
+  type Build,
+  Builder,
+  type BuiltVariant,
+  passesIn,
+  type Refusal,
+  type Trial,
+} from "./build.ts";
 import type { LoadedExperiment } from "./load.ts";
-import { type BuiltVariant, settingsFor, shaderCase } from "./shader_case.ts";
-import { withShaderReference } from "./shader_reference.ts";
+import { settleCase } from "./settle_case.ts";
+import { caseToRun } from "./shader_case.ts";
 import { assertNoStrayNames } from "./stray_names.ts";
-import { DISPLACED_LIBRARY, LIBRARY, type LoadedVariant, pointsOf } from "./variants.ts";
+import { DISPLACED_LIBRARY, LIBRARY } from "./variants.ts";
 import type { TryCase, TryTask } from "./work/task.ts";
 
-const LARGE_BYTES = 4 * 2 ** 20;
+/** Why the library's kernel is bypassed where it refuses a user's case, or is wrong on it. */
+export const MISFIT = "the library's kernel does not fit this case";
 
-/** A kernel of an experiment. With neither `built` nor `refusal`, it is the library's. */
+/** A kernel of an experiment. */
 export interface TryKernel extends Kernel {
   /** The case that it shares with its rivals. */
   tried: TryCase;
   /** Whether the user asked for this size. */
   requested: boolean;
-  built?: BuiltVariant;
-  /** Why a user's shader cannot run here. */
-  refusal?: InputError;
-  /** Whether that is so at every size and point. */
+  /** A user's shader, or why it cannot run here. The library's kernel has neither. */
+  built?: BuiltVariant | Refusal;
+  /** Whether it is refused at every size and point. */
   neverRuns?: boolean;
 }
 
@@ -45,32 +44,14 @@ export interface KernelOptions {
   keepRefused?: boolean;
 }
 
-/** A variant at one point of its sweep. */
-interface Build {
-  variant: LoadedVariant;
-  point: Point;
-  passes: BuiltPass[] | CompileError | UnsupportedError;
-}
-
-function asRefusal(error: unknown): CompileError | UnsupportedError {
-  if (error instanceof CompileError || error instanceof UnsupportedError) return error;
-  throw error;
-}
-
-function wiresOf(builds: readonly Build[]): Wire[] {
-  return builds.flatMap(({ passes }) => Array.isArray(passes) ? passes : [])
-    .flatMap(({ wires }) => wires);
-}
-
-function usesMatrices({ passes }: Build): boolean {
-  return Array.isArray(passes) &&
-    passes.some(({ entry }) => entry.module.enables.some((it) => it.endsWith("subgroup_matrix")));
+function isRunnableShader({ built }: TryKernel): boolean {
+  return built !== undefined && !(built instanceof Error);
 }
 
 /** Hard inputs are sanitized, and those that give only notes are run, at one size alone. */
 function trimHardCases(kernels: readonly TryKernel[]): void {
   const hasRun = new Set<string>();
-  for (const { id, declared } of kernels.filter(({ built }) => built)) {
+  for (const { id, declared } of kernels.filter(isRunnableShader)) {
     const { dtype, variant } = partsOf(id);
     const isFirst = !hasRun.has(dtype + variant);
     hasRun.add(dtype + variant);
@@ -78,18 +59,6 @@ function trimHardCases(kernels: readonly TryKernel[]): void {
       ?.filter(({ tier }) => isFirst || tier === "finite" || tier === "masked")
       .map((it) => ({ ...it, sanitize: isFirst && it.tier === "finite" && "sample" }));
   }
-}
-
-/** Some faults show only when the device makes the pipeline. */
-async function linkedCase(built: BuiltVariant, tried: TryCase): Promise<AnyCase> {
-  const declared = shaderCase(built, tried);
-  using plan = declared.variants[built.name](built.gpu);
-  await plan.ready().catch((error) => {
-    if (!(error instanceof ShaderError)) throw error;
-    const [, file, problem] = /compiling (.*?): (.*)/s.exec(error.message) ?? [];
-    throw new CompileError(file ?? plan.label, problem ?? error.message);
-  });
-  return declared;
 }
 
 /** A case whose one variant the runner will bypass. */
@@ -101,7 +70,13 @@ function refusedCase(tried: AnyCase, variant: string, why: string): AnyCase {
 }
 
 /** The library's kernel is there for comparison, so it is held to no tighter a tolerance. */
-function libraryKernel(gpu: Gpu, usual: AnyCase, variant: string, given: Experiment): Kernel[] {
+function libraryKernel(
+  usual: AnyCase,
+  shaders: readonly TryKernel[],
+  { gpu, experiment: given }: Trial,
+): Kernel | undefined {
+  if (!(LIBRARY in usual.variants) || !shaders.some(isRunnableShader)) return undefined;
+  const variant = shaders.some((it) => it.variant === LIBRARY) ? DISPLACED_LIBRARY : LIBRARY;
   let declared: AnyCase = {
     ...withTolerance(usual, ({ tolerance }) => atLeast(tolerance, given)),
     sanitize: false,
@@ -112,118 +87,84 @@ function libraryKernel(gpu: Gpu, usual: AnyCase, variant: string, given: Experim
     declared.variants[variant](gpu).dispose();
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    if (given.in || given.out) return [];
-    const why = `the library's kernel does not fit this case: ${error.message}`;
-    declared = refusedCase(declared, variant, why);
+    if (given.in || given.out) return undefined;
+    declared = refusedCase(declared, variant, `${MISFIT}: ${error.message}`);
   }
-  return [kernelAt({ declared, variant }, {})];
+  return kernelAt({ declared, variant });
 }
 
-/** The kernels of one case: the user's, then the library's. */
-async function kernelsOfCase(
-  { experiment, reference, tasks }: LoadedExperiment,
-  task: TryTask,
+/** The shaders' kernels on one case. */
+async function shaderKernels(
   builds: readonly Build[],
-  builder: Builder,
-  seed: number,
+  shared: Pick<TryKernel, "tried" | "requested">,
 ): Promise<TryKernel[]> {
-  const [{ gpu }, { automatic, requested }] = [builder, task];
-  const { allowVariation, rtol, atol } = experiment;
-  const common = { gpu, seed, automatic, allowVariation, rtol, atol };
-  let usual = await task.caseFor(wiresOf(builds));
-  if (experiment.name !== undefined) {
-    const operation = experiment.name.replaceAll("/", "-");
-    usual = { ...usual, family: "try", operation, madeAt: undefined };
-  }
-  if (reference) {
-    const passes = await builder.build(reference, task, {});
-    const built = { ...common, name: reference.name, passes };
-    await linkedCase(built, usual);
-    usual = withShaderReference(usual, built);
-  }
-  if (!usual.isOperation && builds.some(usesMatrices)) {
-    const terms = Math.max(...Object.values(usual.inputs).flatMap(({ shape }) => shape));
-    usual = withTolerance(usual, (output) => withTruncatedSums(output, terms));
-  }
-  usual = await withPooledScale(usual, seed);
-  const tried: TryCase = {
-    ...withTolerance(usual, ({ tolerance }) => withGiven(tolerance, experiment)),
-    // The smaller default sizes have been run whole, and they are the ragged ones.
-    sanitize: !requested && bytesMoved(usual) >= LARGE_BYTES ? "sample" : undefined,
-  };
-
   const kernels: TryKernel[] = [];
-  for (const { variant: { name, where }, point, passes } of builds) {
-    const kernelOn = (declared: AnyCase): TryKernel => (
-      { ...kernelAt({ declared, variant: name }, point), tried, requested }
-    );
+  for (const { variant: { name: variant, where }, point, built } of builds) {
+    const add = (declared: AnyCase, built: TryKernel["built"]): number =>
+      kernels.push({ ...kernelAt({ declared, variant }, point), ...shared, built });
     try {
-      if (passes instanceof Error) throw passes;
-      const settings = settingsFor(passes[0], tried, automatic);
-      if (!where.every((it) => settings.evaluate("--where", it).every(Boolean))) continue;
-      const built = { ...common, name, passes, flops: experiment.flops };
-      kernels.push({ ...kernelOn(await linkedCase(built, tried)), built });
+      if (built instanceof Error) throw built;
+      const declared = await caseToRun(built, shared.tried, where);
+      if (declared) add(declared, built);
     } catch (error) {
       const refusal = asRefusal(error);
-      kernels.push({
-        ...kernelOn(refusedCase(tried, name, refusal.message.split("\n")[0])),
-        refusal,
-      });
+      add(refusedCase(shared.tried, variant, refusal.message.split("\n")[0]), refusal);
     }
   }
-  // A software renderer takes long to time a kernel, and at small sizes the time says nothing.
-  const isCompared = requested || !gpu.info.software ||
-    task === tasks.findLast((it) => !it.needsGpu);
-  if (!isCompared || !(LIBRARY in usual.variants) || !kernels.some(({ built }) => built)) {
-    return kernels;
-  }
-  const name = kernels.some(({ variant }) => variant === LIBRARY) ? DISPLACED_LIBRARY : LIBRARY;
-  const library = libraryKernel(gpu, usual, name, experiment);
-  return [...kernels, ...library.map((kernel) => ({ ...kernel, tried, requested }))];
+  return kernels;
 }
 
-/** Builds all of an experiment. Every fault in its flags is thrown here, before anything runs. */
+/** Shaders that ask for different dtypes are on different cases. The rest go with the first. */
+function byDType(builds: readonly Build[], task: TryTask): Iterable<Build[]> {
+  const dtypeOf = (some: readonly Build[]): unknown =>
+    task.dtypeOf?.(passesIn(some).flatMap(({ wires }) => wires));
+  return Map.groupBy(builds, (it) => dtypeOf([it]) ?? dtypeOf(builds)).values();
+}
+
+/** Throws the refusal of a shader that has no other kernel among these, or else marks them. */
+function assertEachRuns(kernels: readonly TryKernel[], keepRefused?: boolean): void {
+  for (const own of Map.groupBy(kernels, ({ variant }) => variant).values()) {
+    if (!own.every(({ built }) => built instanceof Error)) continue;
+    if (!keepRefused) throw own[0].built;
+    for (const kernel of own) kernel.neverRuns = true;
+  }
+}
+
+/**
+ * At each size, this builds the shaders, settles the case that they ask for, and binds them to it.
+ * Every fault in an experiment's flags is thrown here, before anything runs.
+ */
 export async function experimentKernels(
   gpu: Gpu,
-  loaded: LoadedExperiment,
+  { experiment, variants, reference, levels, tasks: all }: LoadedExperiment,
   { seed = 1, keepRefused }: KernelOptions,
 ): Promise<TryKernel[]> {
-  const builder = new Builder(gpu);
-  const assertEachRuns = (kernels: readonly TryKernel[]): void => {
-    for (const own of Map.groupBy(kernels, ({ variant }) => variant).values()) {
-      if (own.some(({ refusal }) => !refusal)) continue;
-      if (!keepRefused) throw own[0].refusal;
-      for (const kernel of own) kernel.neverRuns = true;
-    }
-  };
+  const builder = new Builder({ gpu, experiment, seed });
+  const tasks = all.filter(({ needsGpu }) => !(needsGpu && gpu.info.software));
   const kernels: TryKernel[] = [];
-  for (const task of loaded.tasks.filter(({ needsGpu }) => !(needsGpu && gpu.info.software))) {
+  for (const task of tasks) {
     const builds: Build[] = [];
-    for (const variant of loaded.variants) {
-      // In a sweep, one combination may break a `const_assert` or a limit that the compiler checks.
-      const own = await Array.fromAsync(pointsOf(variant, task.automatic), async (point) => (
-        {
-          variant,
-          point,
-          passes: await builder.build(variant, task, point).catch(asRefusal),
-        } as Build
-      ));
-      const isRefused = own.length > 0 && own.every(({ passes }) => passes instanceof Error);
-      if (isRefused && !keepRefused) throw own[0].passes;
+    for (const variant of variants) {
+      const own = await builder.build(variant, task);
+      if (own.length > 0 && passesIn(own).length === 0 && !keepRefused) throw own[0].built;
       builds.push(...own);
     }
-    // Shaders that ask for different dtypes are on different cases. The rest go with the first.
-    const dtypeOf = (some: readonly Build[]): unknown => task.dtypeOf?.(wiresOf(some));
-    const first = kernels.length;
-    for (const alike of Map.groupBy(builds, (it) => dtypeOf([it]) ?? dtypeOf(builds)).values()) {
-      kernels.push(...await kernelsOfCase(loaded, task, alike, builder, seed));
+    const answering = reference && await builder.buildAt(reference, task, {});
+    const [{ requested }, first] = [task, kernels.length];
+    // A software renderer takes long to time a kernel, and at small sizes the time says nothing.
+    const isCompared = requested || !gpu.info.software || task === tasks.at(-1);
+    for (const alike of byDType(builds, task)) {
+      const { usual, tried } = await settleCase(task, passesIn(alike), builder.trial, answering);
+      const shaders = await shaderKernels(alike, { tried, requested });
+      const library = isCompared ? libraryKernel(usual, shaders, builder.trial) : undefined;
+      kernels.push(...shaders, ...library ? [{ ...library, tried, requested }] : []);
     }
-    if (task.requested) assertEachRuns(kernels.slice(first));
+    if (requested) assertEachRuns(kernels.slice(first), keepRefused);
   }
-  assertEachRuns(kernels);
+  assertEachRuns(kernels, keepRefused);
   trimHardCases(kernels);
-  const idle = loaded.variants.find(({ name }) => !kernels.some(({ variant }) => variant === name));
+  const idle = variants.find(({ name }) => !kernels.some(({ variant }) => variant === name));
   if (idle) throw new InputError(`--where leaves no combination of ${idle.passes[0].label}`);
-  if (!kernels.some(({ neverRuns }) => neverRuns)) assertNoStrayNames(loaded.levels, builder.built);
+  if (!kernels.some(({ neverRuns }) => neverRuns)) assertNoStrayNames(levels, builder.passes);
   return kernels;
 }

@@ -1,14 +1,14 @@
 // Reads an experiment's files. Nothing here needs a device.
 
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { CompileError } from "../../wgsl/read/template/source.ts";
 import type { Kernel } from "../cases/case.ts";
 import type { Operation } from "../cases/operation.ts";
-import { findOperation } from "../cases/options.ts";
-import { kernelAt } from "../harness/search.ts";
+import { findOperation, parseOptions } from "../cases/options.ts";
+import { kernelAt } from "../harness/selection.ts";
+import { asRefusal, passAt, pointsOf } from "./build.ts";
 import type { Experiment, TryWork } from "./experiment.ts";
 import { type Files, stemOf } from "./files.ts";
-import { isShader, type LoadedShaders, loadShaders, passAt, pointsOf, YOURS } from "./variants.ts";
+import { isShader, type LoadedShaders, loadShaders, YOURS } from "./variants.ts";
 import { loadReference } from "./work/function_reference.ts";
 import { generatedTasks } from "./work/generated_tasks.ts";
 import { operationTasks } from "./work/operation_tasks.ts";
@@ -20,6 +20,8 @@ export interface LoadedExperiment extends LoadedShaders {
   experiment: Experiment;
   tasks: readonly TryTask[];
 }
+
+const NO_OPERATION = { name: "work without --op", options: {} };
 
 /** Throws unless the flags describe one kind of work. */
 function assertOneKind(work: TryWork): void {
@@ -53,7 +55,8 @@ async function loadTasks(
   const operation = op === undefined ? op : findOperation(operations, op);
   assertOneKind(experiment);
   if (experiment.case) return await savedTasks(experiment, files, operations, operation);
-  if (operation) return operationTasks(operation, experiment);
+  const options = parseOptions(operation ?? NO_OPERATION, experiment.options);
+  if (operation) return operationTasks(operation, options, experiment);
   const name = stemOf(file ?? passes?.[0]?.file ?? "").replace(/^<(.*)>$/, "$1");
   const answer = ref && !isShader(ref) ? await loadReference(ref.file, files) : undefined;
   return generatedTasks(experiment, name, answer);
@@ -77,7 +80,7 @@ export async function listKernels(
 ): Promise<Kernel[]> {
   return await Array.fromAsync(
     await loadTasks(experiment, files, operations),
-    async (task) => kernelAt({ declared: await task.caseFor([]), variant: YOURS }, {}),
+    async (task) => kernelAt({ declared: await task.caseFor([]), variant: YOURS }),
   );
 }
 
@@ -90,33 +93,14 @@ export function filesUsedBy({ tasks, variants, reference }: LoadedExperiment): S
         try {
           return variant.passes.flatMap((pass) => [...passAt(pass, point, automatic).source.files]);
         } catch (error) {
-          if (error instanceof CompileError) return error;
-          throw error;
+          return asRefusal(error);
         }
       })
     );
     const files = expansions.filter((it) => Array.isArray(it)).flat();
     if (files.length === 0 && expansions.length > 0) throw expansions[0];
-    for (const file of [...files, ...variant.passes.map(({ template }) => template.name)]) {
-      used.add(file);
-    }
+    for (const file of files) used.add(file);
+    for (const { template } of variant.passes) used.add(template.name);
   }
   return used;
-}
-
-/** Among several experiments, a fault that names no place in a file says whose it is. */
-export async function eachExperiment<T, R>(
-  experiments: readonly T[],
-  use: (experiment: T) => Promise<R>,
-): Promise<R[]> {
-  const results: R[] = [];
-  try {
-    for (const experiment of experiments) results.push(await use(experiment));
-    return results;
-  } catch (error) {
-    if (experiments.length > 1 && error instanceof InputError && !(error instanceof CompileError)) {
-      error.message = `kernel ${results.length + 1} of the suite: ${error.message}`;
-    }
-    throw error;
-  }
 }

@@ -45,10 +45,7 @@ function complaint(
 }
 
 /** Catches a misspelt name: one that means nothing to any shader that it was given for. */
-export function assertNoStrayNames(
-  levels: readonly Level[],
-  all: readonly BuiltPass[],
-): void {
+export function assertNoStrayNames(levels: readonly Level[], all: readonly BuiltPass[]): void {
   for (const { setup, passes } of levels) {
     const built = all.filter(({ pass }) => passes.includes(pass));
     if (built.length === 0) continue;

@@ -1,32 +1,9 @@
 // An experiment's shaders, each with the setup and the sweep that it inherits.
 
 import { InputError } from "../../kernels/runtime/mod.ts";
-import type {
-  Assignments,
-  Experiment,
-  Setup,
-  ShaderPass,
-  ShaderSweep,
-  ShaderVariant,
-} from "./experiment.ts";
+import { loadTemplate, roleOf, type Template, wordsOf } from "../../wgsl/read/template/template.ts";
+import type { Experiment, Setup, ShaderPass, ShaderSweep, ShaderVariant } from "./experiment.ts";
 import { distinctStems, type Files } from "./files.ts";
-import { withConstants } from "../../wgsl/read/template/constants.ts";
-import { expand } from "../../wgsl/read/template/expand.ts";
-import { evaluate } from "../../wgsl/read/template/expression.ts";
-import type { ExpandedSource } from "../../wgsl/read/template/source.ts";
-import {
-  isSwitch,
-  loadTemplate,
-  roleOf,
-  type Template,
-  wordsOf,
-} from "../../wgsl/read/template/template.ts";
-import { combinations } from "../harness/search.ts";
-import type { Point } from "../results/ids.ts";
-import type { Automatic } from "./binding/settings.ts";
-
-const MOST_LAUNCHES = 256;
-const MOST_BEFORE_WHERE = 65_536;
 
 /** The variant of a shader that has no rival. */
 export const YOURS = "yours";
@@ -170,61 +147,11 @@ export async function loadShaders(experiment: Experiment, files: Files): Promise
 }
 
 /** How a swept value reaches a pass. */
-function sweptAs(
+export function sweptAs(
   { template, define = {} }: LoadedPass,
   name: string,
 ): "define" | "const" | "setting" {
   if (Object.hasOwn(define, name)) return "define";
   const isInDefine = Object.values(define).flatMap(wordsOf).includes(name);
   return roleOf(template, name) ?? (isInDefine ? "define" : "setting");
-}
-
-/** A condition on the shader's own constants is left for when it has compiled. */
-function mayHold(condition: string, point: Point, automatic: Automatic): boolean {
-  try {
-    return evaluate(condition, (name) => {
-      const value = Object.hasOwn(point, name) ? point[name] : automatic.get(name);
-      if (value === undefined || typeof value === "string") throw new InputError(name);
-      return value;
-    }).every(Boolean);
-  } catch (error) {
-    if (error instanceof InputError) return true;
-    throw error;
-  }
-}
-
-/** The combinations of a sweep that `--where` does not rule out at once. */
-export function pointsOf({ sweep, where }: LoadedVariant, automatic: Automatic): Point[] {
-  const assertAtMost = (count: number, most: number): void => {
-    if (count <= most) return;
-    throw new InputError(
-      `the sweep makes ${count} launches; the limit is ${most}. Use fewer values, or --where`,
-    );
-  };
-  const count = Object.values(sweep).reduce((product, { length }) => product * length, 1);
-  assertAtMost(count, where.length > 0 ? MOST_BEFORE_WHERE : MOST_LAUNCHES);
-  const points = combinations(sweep)
-    .filter((point) => where.every((condition) => mayHold(condition, point, automatic)));
-  assertAtMost(points.length, MOST_LAUNCHES);
-  return points;
-}
-
-/** A pass at one point of its sweep: its expanded text, and `--set` with the point's settings. */
-export function passAt(
-  pass: LoadedPass,
-  point: Point,
-  automatic: Automatic,
-): { source: ExpandedSource; set: Assignments } {
-  const defines: Record<string, string | undefined> = { ...pass.define };
-  const [constants, set]: [Record<string, Point[string]>, Record<string, string>] = [{}, {
-    ...pass.set,
-  }];
-  for (const [name, value] of Object.entries(point)) {
-    const role = sweptAs(pass, name);
-    if (role === "const") constants[name] = value;
-    else if (role === "setting") set[name] = String(value);
-    // Defined as 0, a switch would still meet `#ifdef`.
-    else defines[name] = value === 0 && isSwitch(pass.template, name) ? undefined : String(value);
-  }
-  return { source: withConstants(expand(pass.template, defines, automatic), constants), set };
 }

@@ -1,10 +1,10 @@
 import * as v from "valibot";
-import { type Gpu, parseTuningFile } from "../../kernels/runtime/mod.ts";
 import {
   damagedTuning,
   TUNING_FORMAT,
   tuningFor,
 } from "../../kernels/runtime/device/tuning_file.ts";
+import { type Gpu, parseTuningFile } from "../../kernels/runtime/mod.ts";
 
 const LAUNCH_RESULT = v.union([
   v.object({ medianNs: v.number(), noise: v.number() }),

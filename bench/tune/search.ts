@@ -1,7 +1,7 @@
-import { combinations } from "../harness/search.ts";
+import type { Launch, LaunchSpace } from "../../kernels/runtime/mod.ts";
+import { combinations } from "../harness/selection.ts";
 import { formatLaunch } from "../results/ids.ts";
 import { beats, type Score } from "../results/ranking.ts";
-import type { Launch, LaunchSpace } from "../../kernels/runtime/mod.ts";
 
 /** A space with no more launches than this is searched whole. */
 const MOST_EXHAUSTIVE = 24;

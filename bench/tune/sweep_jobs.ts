@@ -1,12 +1,11 @@
-import { type DType, type Gpu, InputError, type Tunable } from "../../kernels/runtime/mod.ts";
-import type { Case, Kernel } from "../cases/case.ts";
+import { type DType, type Gpu, InputError } from "../../kernels/runtime/mod.ts";
+import { type Case, type Kernel, planOf } from "../cases/case.ts";
 import { caseOf, type Operation, type Options } from "../cases/operation.ts";
 import { refusalOf } from "../cases/options.ts";
-import type { Job } from "../harness/job.ts";
-import { combinations, kernelAt, raceOf } from "../harness/search.ts";
-import { isQuick, kernelsOf } from "../harness/selection.ts";
+import { type Job, raceOf } from "../harness/job.ts";
+import { combinations, isQuick, kernelAt, kernelsOf } from "../harness/selection.ts";
 import { formatLaunch, type Point } from "../results/ids.ts";
-import { tunableIfSupported, tunableOf } from "./targets.ts";
+import { tunableOf } from "./targets.ts";
 
 type Shapes = readonly (readonly number[])[];
 
@@ -65,13 +64,13 @@ function kernelsToSweep(gpu: Gpu, declared: Case, variant?: string): Kernel[] {
     const known = all.map((kernel) => kernel.variant).join(", ");
     throw new InputError(`${declared.operation} has no kernel "${variant}"; choose ${known}`);
   }
-  const gridStride = all.filter((kernel) =>
-    tunableIfSupported(gpu, kernel)?.covering !== undefined
-  );
+  const gridStride = all.filter((kernel) => tunableOf(gpu, kernel)?.covering !== undefined);
   return gridStride.length > 0 ? gridStride : all.slice(-1);
 }
 
-function axesOf({ id }: Kernel, tunable: Tunable | undefined, given: Axes): Axes {
+function axesOf(gpu: Gpu, kernel: Kernel, given: Axes = {}): Axes {
+  using plan = planOf(gpu, kernel);
+  const [{ id }, { tunable }] = [kernel, plan];
   if (!tunable) throw new InputError(`${id} has no launch parameters on this device`);
   const isGridStride = tunable.covering !== undefined;
   const declared: Axes = { ...tunable.space, ...isGridStride && GRID_STRIDE };
@@ -107,7 +106,7 @@ export function sweepJobs(gpu: Gpu, sweep: Sweep): Job[] {
   const { timed, small } = casesOf(gpu, sweep);
   const cells = timed.flatMap((declared) =>
     kernelsToSweep(gpu, declared, sweep.variant).flatMap((kernel) =>
-      combinations(axesOf(kernel, tunableOf(gpu, kernel), sweep.axes ?? {}))
+      combinations(axesOf(gpu, kernel, sweep.axes))
         .map((point) => ({ kernel, point, key: `${kernel.variant} ${formatLaunch(point)}` }))
     )
   );

@@ -1,5 +1,5 @@
-import { type Gpu, InputError, type Tunable, UnsupportedError } from "../../kernels/runtime/mod.ts";
-import { bytesMoved, type Kernel } from "../cases/case.ts";
+import { type Gpu, InputError, type Tunable } from "../../kernels/runtime/mod.ts";
+import { bytesMoved, type Kernel, planIfSupported } from "../cases/case.ts";
 import { featuredVariants, isQuick } from "../harness/selection.ts";
 
 /** Enough to fill the device, yet quick to verify for every launch. */
@@ -23,19 +23,10 @@ export interface Target {
   budget?: number;
 }
 
-/** A kernel's launch parameters on this device, if it has any. */
-export function tunableOf(gpu: Gpu, { declared, variant }: Kernel): Tunable | undefined {
-  using plan = declared.variants[variant](gpu);
-  return plan.tunable;
-}
-
-/** As `tunableOf`, but a kernel that this device cannot run has none. */
-export function tunableIfSupported(gpu: Gpu, kernel: Kernel): Tunable | undefined {
-  try {
-    return tunableOf(gpu, kernel);
-  } catch (error) {
-    if (!(error instanceof UnsupportedError)) throw error;
-  }
+/** A kernel's launch parameters, if it has any and this device can run it. */
+export function tunableOf(gpu: Gpu, kernel: Kernel): Tunable | undefined {
+  using plan = planIfSupported(gpu, kernel);
+  return plan?.tunable;
 }
 
 /** A featured kernel; or else the largest of a moderate size; or else the smallest. */
@@ -57,7 +48,7 @@ function smallKernelsOf(
     [declared.operation, declared.dtype, variant].join();
   const others = declared.filter((it) =>
     it.id !== timed.id && nameOf(it) === nameOf(timed) && isQuick(it.declared) &&
-    tunableIfSupported(gpu, it)?.key === key
+    tunableOf(gpu, it)?.key === key
   );
   const step = Math.ceil(others.length / MOST_SMALL_KERNELS);
   return others.filter((_, index) => index % step === 0);
@@ -74,13 +65,13 @@ export function chooseTargets(
   const last = [...new Map(matching.map((kernel) => [kernel.declared, kernel])).values()];
   const featured = last.filter(({ declared }) => featuredVariants(declared, gpu.info).length > 0);
   const chosen = featuredOnly && featured.length > 0 ? featured : last;
-  const byKey = Map.groupBy(chosen, (kernel) => tunableIfSupported(gpu, kernel)?.key);
+  const byKey = Map.groupBy(chosen, (kernel) => tunableOf(gpu, kernel)?.key);
   const targets = [...byKey].flatMap(([id, sharing]): Target[] => {
     if (id === undefined) return [];
     const kernel = kernelToTime(gpu, sharing);
     const smallKernels = (): Kernel[] => smallKernelsOf(gpu, id, kernel, declared);
     const budget = featuredOnly ? DEFAULT_BUDGET : Infinity;
-    return [{ id, tunable: tunableIfSupported(gpu, kernel)!, kernel, smallKernels, budget }];
+    return [{ id, tunable: tunableOf(gpu, kernel)!, kernel, smallKernels, budget }];
   });
   if (targets.length > 0) return targets;
   throw new InputError("none of the selected kernels has launch parameters on this device");

@@ -1,7 +1,7 @@
 import type { Launch } from "../../kernels/runtime/mod.ts";
 import type { Job } from "../harness/job.ts";
 import type { Runner } from "../harness/runner.ts";
-import { kernelAt } from "../harness/search.ts";
+import { kernelAt } from "../harness/selection.ts";
 import { formatLaunch, parseLaunch } from "../results/ids.ts";
 import { beats, type Score } from "../results/ranking.ts";
 import type { Result } from "../results/results.ts";
@@ -43,10 +43,8 @@ export async function tuneTarget(
     for (const { id, declared, variant } of smallKernels()) {
       const result = await runner.check(declared, variant, launch);
       if (result.status === "pass") continue;
-      tried[formatLaunch(launch)] = launchResultOf({
-        ...result,
-        reason: `${id}: ${result.reason}`,
-      });
+      const reason = `${id}: ${result.reason}`;
+      tried[formatLaunch(launch)] = launchResultOf({ ...result, reason });
       return false;
     }
     return true;

@@ -1,14 +1,9 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import { findOperation } from "../../bench/cases/options.ts";
-import { experimentJobs } from "../../bench/try/jobs.ts";
+import { eachExperiment, experimentJobs } from "../../bench/try/jobs.ts";
 import type { Files } from "../../bench/try/files.ts";
-import {
-  eachExperiment,
-  listKernels,
-  type LoadedExperiment,
-  loadExperiment,
-} from "../../bench/try/load.ts";
+import { listKernels, type LoadedExperiment, loadExperiment } from "../../bench/try/load.ts";
 import type { Suite } from "../../bench/try/suite/suite.ts";
 import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";

@@ -1,7 +1,8 @@
-import { type Operation, type StoredTypes, withDefaults } from "../operation.ts";
-import { assertDType } from "../../../kernels/runtime/tensor/dtype.ts";
-import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
+import { assertDType, type DType, InputError } from "../../../kernels/runtime/mod.ts";
 import { BLOCK_BYTES } from "../../../references/quantised.ts";
+import { membersUsed, replaceCalls } from "../../../wgsl/read/uses.ts";
+import { mapValues } from "../../records.ts";
+import { type Operation, type StoredTypes, withDefaults } from "../operation.ts";
 import main from "./main.wgsl" with { type: "text" };
 import mainBf16 from "./main_bf16.wgsl" with { type: "text" };
 import mainBool from "./main_bool.wgsl" with { type: "text" };
@@ -45,20 +46,16 @@ function blockLoad(name: string, format: keyof typeof BLOCK_BYTES): string {
   ].join("\n");
 }
 
-/** Replaces `load_x(…)` with plain indexing, or for packed values defines it. */
-function withLoads(code: string, name: string, dtype: Stored): string {
-  if (dtype === "q4_0" || dtype === "q8_0") return `${blockLoad(name, dtype)}\n${code}`;
-  if (dtype === "bf16") {
-    return `fn load_${name}(i: u32) -> f32 {\n` +
-      `  return bitcast<f32>((${name}[i / 2u] >> (16u * (i % 2u))) << 16u);\n}\n\n${code}`;
-  }
-  const call = new RegExp(String.raw`\bload_${name}\(((?:[^()]|\([^()]*\))*)\)`, "g");
-  return code.replace(call, dtype === "f16" ? `f32(${name}[$1])` : `${name}[$1]`);
+/** The function `load_x`, for a tensor whose values are packed into words. */
+function packedLoad(name: string, type: Stored): string | undefined {
+  if (type === "q4_0" || type === "q8_0") return blockLoad(name, type);
+  if (type !== "bf16") return undefined;
+  return `fn load_${name}(i: u32) -> f32 {\n` +
+    `  return bitcast<f32>((${name}[i / 2u] >> (16u * (i % 2u))) << 16u);\n}\n`;
 }
 
 function paramsOf(code: string, operation: Operation, counts: readonly string[]): string {
-  const names = new Set(["numel", ...code.matchAll(/params\.(\w+)/g).map(([, name]) => name)]);
-  const fields = Array.from(names, (name) => {
+  const fields = Array.from(new Set(["numel", ...membersUsed(code, "params")]), (name) => {
     const isList = Array.isArray(operation.options[name]?.default);
     return `  ${name}: ${counts.includes(name) ? "u32" : isList ? "vec3f" : "f32"},\n`;
   });
@@ -73,16 +70,10 @@ export function elementStarter(
   stored: StoredTypes = {},
 ): string {
   const { name, defaultShapes: { everywhere: [shape] } } = operation;
-  assertDType(
-    "a starter's --dtype",
-    dtype,
-    STARTER_DTYPES.filter((it) => operation.dtypes.includes(it)),
-  );
+  const allowed = STARTER_DTYPES.filter((it) => operation.dtypes.includes(it));
+  assertDType("a starter's --dtype", dtype, allowed);
   const { inputs, outputs } = operation.problem(shape, dtype, withDefaults(operation));
-  const dtypes = Object.entries({ ...inputs, ...outputs }).map((
-    [tensor, it],
-  ) => [tensor, it.dtype]);
-  const types: StoredTypes = { ...Object.fromEntries(dtypes), ...stored };
+  const types = { ...mapValues({ ...inputs, ...outputs }, (it) => it.dtype), ...stored };
   const flags = Object.entries(stored).map(([tensor, type]) => {
     const flag = `--${tensor in inputs ? "in" : "out"} ${tensor}=${type}`;
     if ((tensor in inputs || tensor === "y") && /^(f32|b?f16|q\d_0)$/.test(type)) return ` ${flag}`;
@@ -90,13 +81,18 @@ export function elementStarter(
   });
   const variableOf = (tensor: string): string => tensor === "fn" ? "weight" : tensor;
 
-  const entry = ({ bf16: mainBf16, bool: mainBool }[types.y as string] ?? main)
-    .replace(/ {2}EXTRA\r?\n/, alsoCalls.map((call) => `  ${call}(i);\n`).join(""))
+  const entry = { bf16: mainBf16, bool: mainBool }[types.y as string] ?? main;
+  let functions = `${element}\n${entry}`.replaceAll("\r\n", "\n")
+    .replace("  EXTRA\n", alsoCalls.map((call) => `  ${call}(i);\n`).join(""))
     .replace("ELEMENT;", types.y === "f16" ? "f16(element(i));" : "element(i);");
-  const functions = Object.keys(inputs).reduce(
-    (code, tensor) => withLoads(code, variableOf(tensor), types[tensor]),
-    `${element}\n${entry}`.replaceAll("\r\n", "\n"),
-  );
+  for (const tensor of Object.keys(inputs)) {
+    const [variable, type] = [variableOf(tensor), types[tensor]];
+    const load = packedLoad(variable, type);
+    const indexed = (index: string): string =>
+      type === "f16" ? `f32(${variable}[${index}])` : `${variable}[${index}]`;
+    if (load) functions = `${load}\n${functions}`;
+    else functions = replaceCalls(functions, `load_${variable}`, indexed);
+  }
   const variables = Object.entries(types).map(([tensor, type]) =>
     `var<storage, ${tensor in outputs ? "read_write" : "read"}> ${variableOf(tensor)}: ` +
     `array<${storedAs(type)}>;`

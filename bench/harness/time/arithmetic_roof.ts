@@ -6,6 +6,7 @@ import type { BoundPlan, Gpu, Launch, Tensor } from "../../../kernels/runtime/mo
 import { estimateLaunchNs } from "./control.ts";
 import type { Clock } from "./pass.ts";
 import type { TimeSampler } from "./sampler.ts";
+import { inTurns } from "./workload.ts";
 
 /** A round is one pass through the probe's unrolled loop. */
 interface RoofSize {
@@ -68,13 +69,7 @@ export async function measureArithmeticRoof(
   const middleNs = await estimateLaunchNs(clock, bind(middle).bound);
   const size = sizeWithin(gpu, launch, grown * longest / middleNs);
   const { bound, y } = bind(size);
-  const { medianNs } = await sampler.measure({
-    label: "f32 roof",
-    cache: "warm",
-    mostLaunches: Infinity,
-    preparation: [],
-    next: (length) => new Array(length).fill(bound),
-  }, { brief: true });
+  const { medianNs } = await sampler.measure(inTurns("f32 roof", "warm", [bound]), { brief: true });
   const steps = size.rounds * launch.unroll;
   const answer = CHAINS * (steps + (CHAINS - 1) / 2);
   if (!(await y.read()).every((value) => value === answer)) return undefined;

@@ -17,15 +17,10 @@ const SLOWED_ABOVE = 0.03;
  * and verifying on the CPU, or timing very short kernels, is light load.
  */
 export class Booster {
-  readonly #clock: Clock;
-  readonly #control: Control;
   /** The control kernel's time at the best clock that the device now reaches. */
   #workingNs = Infinity;
 
-  private constructor(clock: Clock, control: Control) {
-    this.#clock = clock;
-    this.#control = control;
-  }
+  private constructor(private readonly clock: Clock, private readonly control: Control) {}
 
   /** Loads the device until it is at its working clock, and notes the control's time there. */
   static async start(clock: Clock, control: Control): Promise<Booster> {
@@ -37,14 +32,14 @@ export class Booster {
   /** If `controlNs` shows a slowed clock, loads the device until it recovers, and gives true. */
   async restore(controlNs: number): Promise<boolean> {
     // The host's clock is too coarse to tell.
-    if (this.#clock.kind === "host" || this.#isWorking(controlNs)) return false;
+    if (this.clock.kind === "host" || this.#isWorking(controlNs)) return false;
     await this.#recover();
     return true;
   }
 
   /** Loads the device until it is at its working clock, and gives the control's reported time. */
   async warm(): Promise<number> {
-    return await this.#recover() * this.#control.scale;
+    return await this.#recover() * this.control.scale;
   }
 
   /** Starts a burst and does not wait for it, so that the clock stays up while the CPU is busy. */
@@ -55,7 +50,7 @@ export class Booster {
   /** A burst of load. Another timer holds the clock up by running it before each sample. */
   burst(controlNs: number = this.#workingNs): BoundPlan[] {
     const count = Math.min(Math.ceil(BURST_NS / controlNs), MOST_BURST_LAUNCHES);
-    return new Array(count).fill(this.#control.launch);
+    return new Array(count).fill(this.control.launch);
   }
 
   #isWorking(controlNs: number): boolean {
@@ -72,11 +67,11 @@ export class Booster {
   /** Runs bursts of the control kernel, and gives its time after the last one. */
   async #load(budgetMs: number, isEnough: (controlNs: number) => boolean): Promise<number> {
     const deadline = performance.now() + budgetMs;
-    let controlNs = this.#control.launchNs;
+    let controlNs = this.control.launchNs;
     let isRead = false;
     do {
-      const launches = controlLaunches(this.#control, this.#clock);
-      const [, measured] = await this.#clock.time([
+      const launches = controlLaunches(this.control, this.clock);
+      const [, measured] = await this.clock.time([
         [{ label: "boost", launches: this.burst(controlNs) }],
         [{ label: "control", launches }],
       ]);

@@ -1,10 +1,8 @@
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
+import { whileShown } from "../verify/pause.ts";
 import { openHostClock } from "./host_clock.ts";
 import type { Clock, Sample } from "./pass.ts";
-import { whileShown } from "../verify/pause.ts";
 import { TimestampClock } from "./timestamp_clock.ts";
-
-export { learnWait, timeOnHost } from "./host_clock.ts";
 
 /** Timestamps that give no reading this many times in a row have stopped working. */
 const MOST_BAD_CALLS = 3;

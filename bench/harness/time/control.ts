@@ -1,6 +1,6 @@
 import { type BoundPlan, type Gpu, Plan, windowOnto } from "../../../kernels/runtime/mod.ts";
-import code from "./control.wgsl" with { type: "text" };
 import type { Clock } from "./pass.ts";
+import code from "./control.wgsl" with { type: "text" };
 
 const WORKGROUP_SIZE = 256;
 

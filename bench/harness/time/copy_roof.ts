@@ -1,10 +1,10 @@
 import { type BoundPlan, type Gpu, GpuError, planCopy } from "../../../kernels/runtime/mod.ts";
+import { fillWords, fingerprints } from "../verify/words.ts";
 import { estimateLaunchNs } from "./control.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import type { Clock } from "./pass.ts";
 import type { TimeSampler } from "./sampler.ts";
-import { fillWords, fingerprints } from "../verify/words.ts";
-import { cacheSweepBytes } from "./workload.ts";
+import { cacheSweepBytes, inTurns } from "./workload.ts";
 
 /** The least that is moved to empty a cache, however slow or small the device. */
 export const FEWEST_SWEEP_BYTES = 2 * 2 ** 20;
@@ -33,9 +33,8 @@ export async function measureSweepBytes(gpu: Gpu, clock: Clock): Promise<number>
   const usual = cacheSweepBytes(gpu);
   // A small copy is mostly overhead, so each size that seems to fit is tried in its turn.
   for (let bytes = Math.min(FEWEST_SWEEP_BYTES, gpu.limits.bufferBytes);;) {
-    const copyNs = await unlessOutOfMemory(gpu, async () => {
-      using owner = new DisposableStack();
-      return await estimateLaunchNs(clock, await bindCopy(gpu, bytes, owner));
+    const copyNs = await unlessOutOfMemory(gpu, async (allocated) => {
+      return await estimateLaunchNs(clock, await bindCopy(gpu, bytes, allocated));
     });
     if (copyNs instanceof Error) return usual;
     const fitting = bytes * 2 ** Math.floor(Math.log2(LONGEST_COPY_NS / copyNs));
@@ -56,23 +55,12 @@ export async function measureCopyRoof(
   // Two copies take turns if there is room, so that none finds even a part of its data cached.
   const copies: BoundPlan[] = [];
   while (copies.length < 2) {
-    const copy = await unlessOutOfMemory(gpu, async () => {
-      using attempt = new DisposableStack();
-      const launch = await bindCopy(gpu, bytes, attempt);
-      owner.use(attempt.move());
-      return launch;
-    });
+    const copy = await unlessOutOfMemory(gpu, (it) => bindCopy(gpu, bytes, it), owner);
     if (copy instanceof Error) break;
     copies.push(copy);
   }
   if (copies.length === 0) return undefined;
-  let cursor = 0;
-  const { medianNs } = await sampler.measure({
-    label: "copy",
-    cache: "cold",
-    mostLaunches: Infinity,
-    preparation: [],
-    next: (length) => Array.from({ length }, () => copies[cursor++ % copies.length]),
-  }, { brief: gpu.info.software });
+  const brief = gpu.info.software;
+  const { medianNs } = await sampler.measure(inTurns("copy", "cold", copies), { brief });
   return bytes / medianNs * 1e9;
 }

@@ -1,9 +1,9 @@
 import type { Fixtures } from "../verify/fixtures.ts";
+import { whileShown } from "../verify/pause.ts";
+import { BufferPool, TensorSet } from "../verify/tensor_set.ts";
+import type { PlannedKernel } from "../verify/verify.ts";
 import { isRemote } from "./host_clock.ts";
 import { unlessOutOfMemory } from "./memory.ts";
-import { whileShown } from "../verify/pause.ts";
-import { TensorSet } from "../verify/tensor_set.ts";
-import type { PlannedKernel } from "../verify/verify.ts";
 
 /**
  * The host's nanoseconds to allocate, upload, launch once and download. There are none across a
@@ -14,12 +14,13 @@ export async function timeEndToEnd(
   { declared, fixture, plan }: PlannedKernel,
   signal?: AbortSignal,
 ): Promise<number | undefined> {
-  const { gpu } = fixtures.pool;
+  const { gpu } = fixture;
   if (isRemote(gpu)) return undefined;
   const run = async (): Promise<number> => {
     await gpu.finish();
     const start = performance.now();
-    using set = TensorSet.upload(gpu, declared, fixture.buffers);
+    using pool = new BufferPool(gpu);
+    using set = new TensorSet(pool, declared, fixture.buffers);
     plan.run(set.tensors);
     await Promise.all(Object.keys(declared.outputs).map((name) => set.tensors[name].read()));
     return Math.round((performance.now() - start) * 1e6);

@@ -122,7 +122,8 @@ export async function learnWait(gpu: Gpu): Promise<Wait> {
   return wait;
 }
 
-function inParts({ label, launches }: Pass, size: number): Pass[] {
+/** A pass as several, of at most `size` launches each. */
+export function inParts({ label, launches }: Pass, size: number): Pass[] {
   return Array.from(
     { length: Math.max(Math.ceil(launches.length / size), 1) },
     (_, part) => ({ label, launches: launches.slice(part * size, (part + 1) * size) }),

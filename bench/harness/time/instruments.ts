@@ -16,24 +16,19 @@ import { TimeSampler } from "./sampler.ts";
 
 /** What timing needs, set up once for a run and sized for its device. */
 export class Instruments implements Disposable {
-  readonly clock: Clock;
-  readonly sampler: TimeSampler;
-  /** Holds a GPU at its working clock. */
-  readonly booster?: Booster;
   /** The bytes that are moved to empty the cache. */
   sweepBytes = 0;
   /** The device's ceilings. There are none if the copy does not fit. */
   roofs?: Roofs;
-  readonly #gpu: Gpu;
   #owned = new DisposableStack();
   #evictor?: { bytes: number; launch: BoundPlan; owner: DisposableStack };
 
-  private constructor(gpu: Gpu, clock: Clock, sampler: TimeSampler, booster?: Booster) {
-    this.#gpu = gpu;
-    this.clock = clock;
-    this.sampler = sampler;
-    this.booster = booster;
-  }
+  private constructor(
+    private readonly gpu: Gpu,
+    readonly clock: Clock,
+    readonly sampler: TimeSampler,
+    readonly booster?: Booster,
+  ) {}
 
   /** Calibrates the clock, warms the device up and measures its roofs. */
   static async open(gpu: Gpu, signal?: AbortSignal): Promise<Instruments> {
@@ -48,10 +43,7 @@ export class Instruments implements Disposable {
     made.sweepBytes = await measureSweepBytes(gpu, clock);
     const copyBytesPerSecond = await measureCopyRoof(gpu, made.sampler, made.sweepBytes);
     if (copyBytesPerSecond) {
-      made.roofs = {
-        copyBytesPerSecond,
-        flopsPerSecond: await made.#arithmeticRoof(),
-      };
+      made.roofs = { copyBytesPerSecond, flopsPerSecond: await made.#arithmeticRoof() };
     }
     made.#owned = owner.move();
     return made;
@@ -62,7 +54,7 @@ export class Instruments implements Disposable {
     if (this.#evictor?.bytes !== bytes) {
       this.dropEvictor();
       using owner = new DisposableStack();
-      const launch = await bindCopy(this.#gpu, bytes, owner);
+      const launch = await bindCopy(this.gpu, bytes, owner);
       this.#evictor = { bytes, launch, owner: owner.move() };
     }
     return this.#evictor.launch;
@@ -81,11 +73,11 @@ export class Instruments implements Disposable {
 
   async #arithmeticRoof(): Promise<number | undefined> {
     const measure = (): Promise<number | undefined> =>
-      measureArithmeticRoof(this.#gpu, this).catch((error) => {
+      measureArithmeticRoof(this.gpu, this).catch((error) => {
         if (!(error instanceof UnsupportedError)) throw error;
         return undefined;
       });
-    const rate = await unlessOutOfMemory(this.#gpu, measure);
+    const rate = await unlessOutOfMemory(this.gpu, measure);
     return rate instanceof Error ? undefined : rate;
   }
 }

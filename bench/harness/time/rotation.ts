@@ -1,10 +1,10 @@
-import { type BoundPlan, type Gpu, planCopy, type Tensors } from "../../../kernels/runtime/mod.ts";
 import { firstError } from "../../../kernels/runtime/device/error_watch.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
+import { type BoundPlan, planCopy, roundUp, type Tensors } from "../../../kernels/runtime/mod.ts";
 import { type AnyCase, bytesMoved } from "../../cases/case.ts";
+import { mapValues } from "../../records.ts";
 import type { Fixture } from "../verify/fixture.ts";
 import { poison, type TensorSet } from "../verify/tensor_set.ts";
-import { faultsOfOtherBits, type PlannedKernel, type Strictness } from "../verify/verify.ts";
+import { faultsOfOtherBits, type PlannedKernel, type VerifyOptions } from "../verify/verify.ts";
 import { fingerprints } from "../verify/words.ts";
 import { cacheSweepBytes, type Workload } from "./workload.ts";
 
@@ -51,12 +51,12 @@ export interface Rotation {
  * `repoisons`, outputs are poisoned before each pass instead. `owner` takes what is allocated.
  */
 export async function createRotation(
-  gpu: Gpu,
   declared: AnyCase,
   { sources, cold, repoisons }: { sources: readonly Fixture[]; cold?: Cold; repoisons?: boolean },
   owner: DisposableStack,
 ): Promise<Rotation> {
   for (const source of sources) await source.restore();
+  const [{ gpu }] = sources;
   const { outputs, overwrites = {} } = declared;
   const resets = repoisons || Object.keys(overwrites).length > 0;
   const needed = cold
@@ -82,8 +82,8 @@ export async function createRotation(
   const targets = shifts ? sets.slice(0, -1) : sets;
   const turns = (shifts ? [0, 1] : [0]).flatMap((shift) =>
     targets.map((target, index): Turn => {
-      const written = Object.keys(outputs).map((name) => [name, target.tensors[name]]);
-      const tensors = { ...sets[index + shift].tensors, ...Object.fromEntries(written) };
+      const written = mapValues(outputs, (_, name) => target.tensors[name]);
+      const tensors = { ...sets[index + shift].tensors, ...written };
       return { target, source: sourceOf(index + shift), tensors };
     })
   );
@@ -112,12 +112,12 @@ export async function createRotation(
  * without it, the audit only makes sure that the device still works.
  */
 export function bindWorkload(
-  gpu: Gpu,
   { id, declared, plan, fixture }: PlannedKernel,
   { turns, resets, shared }: Rotation,
   prints: ReadonlyMap<Fixture, string> | undefined,
-  strictness: Strictness,
+  options: VerifyOptions,
 ): Workload {
+  const { gpu } = fixture;
   const launches = turns.map(({ tensors }) => plan.bind(tensors));
   /** The source of the latest launch on each set, since the last audit. */
   const latest = new Map<TensorSet, Fixture>();
@@ -141,7 +141,7 @@ export function bindWorkload(
       const differing = written.filter(([, source], index) => found[index] !== prints!.get(source));
       // Sums made with atomics differ in every set, so the last one of each source is judged.
       for (const [source, set] of new Map(differing.map(([set, source]) => [source, set]))) {
-        const faults = await faultsOfOtherBits(declared, source, set, strictness);
+        const faults = await faultsOfOtherBits(declared, source, set, options);
         if (faults.length === 0) continue;
         const inputs = source === fixture ? "" : " on new inputs";
         return `a timed launch${inputs} was wrong, after a right first one: ${faults.join("; ")}`;

@@ -1,6 +1,6 @@
 import { sum } from "simple-statistics";
-import { type Clock, MOST_PASSES } from "./pass.ts";
 import { scramble } from "../../cases/random.ts";
+import { type Clock, MOST_PASSES } from "./pass.ts";
 
 /** A sample this long hides the cost of its pass, or on the host's clock, of its submit. */
 const SAMPLE_NS = { gpu: 2e6, host: 20e6 } as const;

@@ -1,11 +1,11 @@
 import { median, shuffle } from "simple-statistics";
 import { GpuError } from "../../../kernels/runtime/mod.ts";
+import { randomSource } from "../../cases/random.ts";
 import type { Timing } from "../../results/results.ts";
 import { DRIFTED_ABOVE, noiseOf, summarise } from "../../results/statistics.ts";
 import type { Booster } from "./booster.ts";
 import { type Control, controlLaunches } from "./control.ts";
 import type { Clock, Sample } from "./pass.ts";
-import { randomSource } from "../../cases/random.ts";
 import { type SampleShape, shapeFor } from "./sample_shape.ts";
 import type { Workload } from "./workload.ts";
 
@@ -58,9 +58,6 @@ interface Sampling extends RoundReadings {
 
 /** Warms workloads up and samples their times. */
 export class TimeSampler {
-  readonly #clock: Clock;
-  readonly #control: Control;
-  readonly #booster?: Booster;
   /** The control kernel's time in the first measurement on each kind of clock. */
   readonly #baselines: Partial<Record<Clock["kind"], number>> = {};
 
@@ -68,11 +65,11 @@ export class TimeSampler {
    * `control` runs among the samples, to show changes in the device's clock. With a `booster`,
    * rounds that ran on a slowed clock are dropped and repeated.
    */
-  constructor(clock: Clock, control: Control, booster?: Booster) {
-    this.#clock = clock;
-    this.#control = control;
-    this.#booster = booster;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly control: Control,
+    private readonly booster?: Booster,
+  ) {}
 
   /** Times a workload of the harness's own, for which a wrong launch is the device's fault. */
   async measure(workload: Workload, effort?: SamplingEffort): Promise<Timing> {
@@ -83,19 +80,14 @@ export class TimeSampler {
 
   /** Times workloads in turns, so that they share any change in the device's speed. */
   async race(workloads: readonly Workload[], effort: SamplingEffort = {}): Promise<Measured[]> {
-    const { kind } = this.#clock;
+    const { kind } = this.clock;
     const all: Sampling[] = [];
     for (const workload of workloads) all.push(await this.#warmUp(workload, effort));
-    const isRace = all.length > 1;
-    for (const progress of all) {
-      // A warm-up's last round counts, except in a race, where it was not taken in turns.
-      progress.samples.splice(isRace ? 0 : effort.repeats ?? Infinity);
-    }
+    // A warm-up's last round counts, except in a race, where it was not taken in turns.
+    for (const { samples } of all) samples.splice(all.length > 1 ? 0 : effort.repeats ?? Infinity);
     await this.#sample(all, effort);
-    if (this.#clock.kind !== kind) return await this.race(workloads, effort);
-    return all.map((progress) =>
-      progress.fault ? { fault: progress.fault } : this.#finish(progress)
-    );
+    if (this.clock.kind !== kind) return await this.race(workloads, effort);
+    return all.map((it) => it.fault ? { fault: it.fault } : this.#finish(it));
   }
 
   /** A fixed run of labelled passes with one launch each, for an outside profiler to capture. */
@@ -107,12 +99,12 @@ export class TimeSampler {
         : `launch ${index - PROFILE.warmUps + 1}`;
       return sampleOf(workload, shape, role);
     });
-    const times = await this.#clock.time(passes);
+    const times = await this.clock.time(passes);
     const fault = await workload.audit?.();
     if (fault) return { fault };
     const samples = times.slice(PROFILE.warmUps).filter(Number.isFinite);
     // Single launches may be too short for this clock, and then get their time in the usual way.
-    const isResolved = samples.length > 0 && median(samples) > 10 * this.#clock.stepNs;
+    const isResolved = samples.length > 0 && median(samples) > 10 * this.clock.stepNs;
     return isResolved
       ? this.#timingOf({ workload, shape, samples })
       : (await this.race([workload], { brief: true }))[0];
@@ -124,10 +116,10 @@ export class TimeSampler {
     const shape = { launches: 1, passes: [1], samples: 2 };
     const progress: Sampling = { workload, shape, samples: [], controls: [] };
     let launchNs = Math.min(...(await this.#round(progress, shape.samples)).samples) +
-      this.#clock.stepNs;
+      this.clock.stepNs;
     const preparationNs = await this.#timePreparation(workload);
     const deadline = performance.now() + WARM_UP_BUDGET_MS;
-    progress.shape = shapeFor(this.#clock, launchNs, workload.mostLaunches, preparationNs);
+    progress.shape = shapeFor(this.clock, launchNs, workload.mostLaunches, preparationNs);
     for (let resizes = 0; !progress.fault;) {
       const round = await this.#round(progress, progress.shape.samples);
       if (progress.fault) break;
@@ -137,8 +129,8 @@ export class TimeSampler {
         this.#driftOf(median(round.controls)) <= DRIFTED_ABOVE;
       launchNs = latestNs;
       // On a busy machine, a delay can be most of a short sample. The least has the least of it.
-      const leastNs = Math.min(...round.samples) + this.#clock.stepNs / size;
-      const better = shapeFor(this.#clock, leastNs, workload.mostLaunches, preparationNs);
+      const leastNs = Math.min(...round.samples) + this.clock.stepNs / size;
+      const better = shapeFor(this.clock, leastNs, workload.mostLaunches, preparationNs);
       const change = better.launches / size;
       const isOff = change > RESIZE_BEYOND.larger || 1 / change > RESIZE_BEYOND.smaller;
       if (isOff && resizes++ < MOST_RESIZES) {
@@ -152,7 +144,7 @@ export class TimeSampler {
 
   async #timePreparation({ preparation: launches }: Workload): Promise<number> {
     if (launches.length === 0) return 0;
-    return (await this.#clock.time([[{ label: "prepare", launches }]]))[0] || 0;
+    return (await this.clock.time([[{ label: "prepare", launches }]]))[0] || 0;
   }
 
   async #sample(all: readonly Sampling[], { repeats, brief }: SamplingEffort): Promise<void> {
@@ -189,20 +181,19 @@ export class TimeSampler {
     const audit = async (): Promise<void> => void (progress.fault = await workload.audit?.());
     let boosts = 0;
     for (let failures = 0; failures < MOST_FAILED_ROUNDS;) {
-      const launches = controlLaunches(this.#control, this.#clock);
-      const [, before, ...times] = await this.#clock.time([
-        [{ label: "wake", launches: [this.#control.launch] }],
+      const launches = controlLaunches(this.control, this.clock);
+      const [, before, ...times] = await this.clock.time([
+        [{ label: "wake", launches: [this.control.launch] }],
         [{ label: "control", launches }],
         ...Array.from({ length: count }, () => sampleOf(workload, shape, "sample")),
         [{ label: "control", launches }],
       ], audit);
       const controls = [before, ...times.splice(-1)].filter((time) => time > 0)
         .map((time) => time / launches.length);
-      const samples = times.filter(Number.isFinite)
-        .map((time) => time / shape.launches);
+      const samples = times.filter(Number.isFinite).map((time) => time / shape.launches);
       if (progress.fault) return { samples, controls };
       if (samples.length === 0 || controls.length === 0) failures++;
-      else if (boosts++ >= MOST_BOOSTS || !await this.#booster?.restore(Math.max(...controls))) {
+      else if (boosts++ >= MOST_BOOSTS || !await this.booster?.restore(Math.max(...controls))) {
         return { samples, controls };
       }
     }
@@ -210,18 +201,18 @@ export class TimeSampler {
   }
 
   #driftOf(controlNs: number): number {
-    return controlNs / (this.#baselines[this.#clock.kind] ?? controlNs) - 1;
+    return controlNs / (this.#baselines[this.clock.kind] ?? controlNs) - 1;
   }
 
   #finish(progress: Sampling): Timing {
     const controlNs = median(progress.controls);
-    this.#baselines[this.#clock.kind] ??= controlNs;
-    const control = { controlNs: controlNs * this.#control.scale, drift: this.#driftOf(controlNs) };
+    this.#baselines[this.clock.kind] ??= controlNs;
+    const control = { controlNs: controlNs * this.control.scale, drift: this.#driftOf(controlNs) };
     return { ...this.#timingOf(progress), ...control };
   }
 
   #timingOf({ workload, shape, samples }: Omit<Sampling, "controls">): Timing {
-    const { kind: timer, stepNs } = this.#clock;
+    const { kind: timer, stepNs } = this.clock;
     const launchesPerSample = shape.launches;
     const samplesNs = samples.map((sample) => Math.round(sample * 10) / 10);
     const { cache, coldBytes } = workload;

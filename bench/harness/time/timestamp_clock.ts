@@ -1,7 +1,7 @@
 import { sum } from "simple-statistics";
-import { type BoundPlan, type Gpu, Tensor } from "../../../kernels/runtime/mod.ts";
-import { toLayout } from "../../../kernels/runtime/tensor/layout.ts";
+import { type BoundPlan, type Gpu, Tensor, toLayout } from "../../../kernels/runtime/mod.ts";
 import { robustSlope } from "../../results/statistics.ts";
+import { sleep } from "../verify/pause.ts";
 import { bindControlKernel } from "./control.ts";
 import { hostStepMs, readIdle } from "./host_clock.ts";
 import {
@@ -12,7 +12,6 @@ import {
   type Sample,
   withPreparation,
 } from "./pass.ts";
-import { sleep } from "../verify/pause.ts";
 
 /** A few marks tell whether ticks are nanoseconds. Any other period takes more, to be exact. */
 const MARKS = { rough: 5, exact: 12 } as const;

@@ -1,18 +1,19 @@
-import type { Gpu } from "../../../kernels/runtime/mod.ts";
-import type { BufferPool } from "../verify/buffer_pool.ts";
-import { FEWEST_SWEEP_BYTES } from "./copy_roof.ts";
+import type { BoundPlan } from "../../../kernels/runtime/mod.ts";
+import { planOf } from "../../cases/case.ts";
 import type { Fixture } from "../verify/fixture.ts";
+import type { PlannedKernel, VerifyOptions } from "../verify/verify.ts";
+import { FEWEST_SWEEP_BYTES } from "./copy_roof.ts";
 import type { Instruments } from "./instruments.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import { bindWorkload, type Cold, createRotation, type Rotation } from "./rotation.ts";
-import type { PlannedKernel, Strictness } from "../verify/verify.ts";
 import type { Workload } from "./workload.ts";
 
 /** A kernel that is this much slower once its earlier outputs are erased was reusing them. */
 const GAIN_ABOVE = 1.15;
 const PASS_NS = 8e3;
 
-export interface TimingSetup extends Strictness {
+/** How kernels are bound for timing. */
+export interface TimingSetup extends VerifyOptions {
   /** Reuses the same tensors, so that data which fits the cache stays there. */
   warm?: boolean;
   /** The most sets of tensors, for a timer whose passes are longer than the sampler's. */
@@ -26,22 +27,18 @@ function isDoubted({ plan, fingerprint }: PlannedKernel, { thorough }: TimingSet
 
 /** The fingerprints that timed launches must match. On new inputs, that of an untouched plan. */
 async function printsOf(
-  { fixture, fingerprint, replan }: PlannedKernel,
-  sources: readonly Fixture[],
+  kernel: PlannedKernel,
+  other?: Fixture,
 ): Promise<Map<Fixture, string> | undefined> {
-  if (fingerprint === undefined) return undefined;
-  const prints = new Map([[fixture, fingerprint]]);
-  for (const other of sources.slice(1)) {
-    using plan = replan();
-    await other.restore();
-    prints.set(other, (await other.launch(plan)).fingerprint);
-  }
-  return prints;
+  if (kernel.fingerprint === undefined) return undefined;
+  const prints = new Map([[kernel.fixture, kernel.fingerprint]]);
+  if (!other) return prints;
+  using plan = planOf(other.gpu, kernel);
+  return prints.set(other, (await other.launch(plan)).fingerprint);
 }
 
 /** Sets up the kernels of one fixture, with the cache emptied as `cold` says. */
 async function bindAll(
-  gpu: Gpu,
   { sampler }: Instruments,
   kernels: readonly PlannedKernel[],
   setup: TimingSetup & { cold?: Cold },
@@ -49,37 +46,34 @@ async function bindAll(
 ): Promise<Workload[]> {
   const [{ fixture, declared }] = kernels;
   const { cold } = setup;
-  const other = kernels.some((it) => isDoubted(it, setup)) ? fixture.other : undefined;
+  const { other, decoy } = kernels.some((it) => isDoubted(it, setup)) ? fixture.companions() : {};
   const sources = other ? [fixture, other] : [fixture];
-  const prints: (Map<Fixture, string> | undefined)[] = [];
-  for (const kernel of kernels) prints.push(await printsOf(kernel, sources));
-  const rotation = await createRotation(gpu, declared, { sources, cold }, owner);
+  const prints = await Array.fromAsync(kernels, (kernel) => printsOf(kernel, other));
+  const rotation = await createRotation(declared, { sources, cold }, owner);
 
   const workloads: Workload[] = [];
   let strict: Rotation | undefined;
   for (const [index, kernel] of kernels.entries()) {
-    const bind = (to: Rotation): Workload => bindWorkload(gpu, kernel, to, prints[index], setup);
+    const bind = (to: Rotation): Workload => bindWorkload(kernel, to, prints[index], setup);
     const usual = bind(rotation);
     workloads.push(usual);
     if (other || !setup.thorough || !isDoubted(kernel, setup)) continue;
 
     // With fixed inputs, old answers can be removed only between passes. That makes passes short
     // and times less exact, so it is done only for a kernel that proves to gain from them.
-    const decoy = kernel.plan.scratchBytes > 0 ? fixture.decoy : undefined;
-    if (rotation.resets && !decoy) continue;
+    const needsDecoy = decoy && kernel.plan.scratchBytes > 0;
+    if (rotation.resets && !needsDecoy) continue;
     strict ??= rotation.resets
       ? rotation
-      : await createRotation(gpu, declared, { sources, cold, repoisons: true }, owner);
+      : await createRotation(declared, { sources, cold, repoisons: true }, owner);
     let guarded = bind(strict);
-    if (decoy) {
+    if (needsDecoy) {
       await decoy.restore();
       const preparation = [kernel.plan.bind(decoy.lend().tensors), ...guarded.preparation];
       guarded = { ...guarded, preparation, mostLaunches: 1 };
     }
-    const [[before], [after]] = [
-      await sampler.race([guarded], { brief: true }),
-      await sampler.race([usual], { brief: true }),
-    ];
+    const [before] = await sampler.race([guarded], { brief: true });
+    const [after] = await sampler.race([usual], { brief: true });
     if ("fault" in before || "fault" in after) {
       const { fault } = "fault" in before ? before : after as { fault: string };
       workloads[index] = { ...usual, audit: () => Promise.resolve(fault) };
@@ -95,31 +89,26 @@ async function bindAll(
  * moved between two uses of a tensor. `owner` takes whatever is allocated.
  */
 export async function createWorkloads(
-  pool: BufferPool,
   instruments: Instruments,
   kernels: readonly PlannedKernel[],
   setup: TimingSetup,
   owner: DisposableStack,
 ): Promise<Workload[]> {
-  const { gpu } = pool;
-  const attempt = async (bytes: number, isTight: boolean): Promise<Workload[]> => {
-    using allocated = new DisposableStack();
-    const evictor = (): ReturnType<Cold["evictor"]> => instruments.evictor(bytes);
-    const cold = setup.warm ? undefined : { bytes, isTight, mostSets: setup.mostSets, evictor };
-    const workloads = new Map<PlannedKernel, Workload>();
-    for (const group of Map.groupBy(kernels, ({ fixture }) => fixture).values()) {
-      const bound = await bindAll(gpu, instruments, group, { ...setup, cold }, allocated);
-      group.forEach((kernel, index) => workloads.set(kernel, bound[index]));
-    }
-    owner.use(allocated.move());
-    return kernels.map((kernel) => workloads.get(kernel)!);
-  };
+  const [{ fixture: { gpu, pool } }] = kernels;
   let bytes = Math.min(instruments.sweepBytes, 2 * gpu.limits.bufferBytes);
   for (let isTight = false;; isTight = true) {
-    const workloads = await unlessOutOfMemory(gpu, () => attempt(bytes, isTight));
-    if (!(workloads instanceof Error)) return workloads;
+    const evictor = (): Promise<BoundPlan> => instruments.evictor(bytes);
+    const cold = setup.warm ? undefined : { bytes, isTight, mostSets: setup.mostSets, evictor };
+    const workloads: Workload[] = [];
+    const failure = await unlessOutOfMemory(gpu, async (allocated) => {
+      for (const group of Map.groupBy(kernels, ({ fixture }) => fixture).values()) {
+        const bound = await bindAll(instruments, group, { ...setup, cold }, allocated);
+        group.forEach((kernel, index) => workloads[kernels.indexOf(kernel)] = bound[index]);
+      }
+    }, owner);
+    if (!failure) return workloads;
     pool[Symbol.dispose]();
-    if (isTight && (setup.warm || bytes <= FEWEST_SWEEP_BYTES)) throw workloads;
+    if (isTight && (setup.warm || bytes <= FEWEST_SWEEP_BYTES)) throw failure;
     instruments.dropEvictor();
     if (isTight) bytes /= 2;
   }

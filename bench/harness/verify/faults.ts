@@ -4,13 +4,22 @@
  * @module
  */
 
-import { bytesOf, hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
-import { formatList, rowMajorStrides, sameList } from "../../../kernels/runtime/tensor/layout.ts";
-import { type DType, type HostArray, numel, type Tensor } from "../../../kernels/runtime/mod.ts";
+import {
+  bytesOf,
+  type DType,
+  formatList,
+  type HostArray,
+  hostArray,
+  isFloat,
+  numel,
+  rowMajorStrides,
+  sameList,
+  type Tensor,
+} from "../../../kernels/runtime/mod.ts";
 import type { AnyCase, HostTensors } from "../../cases/case.ts";
-import { partsOf, withoutPadding } from "./fields.ts";
-import type { Expectation } from "./expectation.ts";
 import type { HostBuffers } from "../../cases/host_inputs.ts";
+import type { Expectation } from "./expectation.ts";
+import { partsOf, withoutPadding } from "./fields.ts";
 import { differences, judge, type Mismatches, type OutputVerdict, POISON } from "./judge.ts";
 import type { TensorSet } from "./tensor_set.ts";
 
@@ -21,6 +30,8 @@ export interface Assessment {
   /** A line for each kind of miss that the case excused. */
   excused: string[];
   error: { maxAbs: number; maxUlp: number };
+  /** The outputs themselves. A fixture keeps them only if further runs are compared with them. */
+  results: HostArray[];
 }
 
 async function readRows(tensor: Tensor, rows?: readonly number[]): Promise<HostArray> {
@@ -45,7 +56,11 @@ export function readOutputs(
 }
 
 /** The index in the whole output of an element of its sampled rows. */
-function wholeIndex(index: number, shape: readonly number[], rows?: readonly number[]): number {
+export function wholeIndex(
+  index: number,
+  shape: readonly number[],
+  rows?: readonly number[],
+): number {
   const rowSize = numel(shape.slice(1));
   return rows ? rows[Math.floor(index / rowSize)] * rowSize + index % rowSize : index;
 }
@@ -73,13 +88,12 @@ function describeWorst(
   dtype: DType,
 ): string {
   if (unwritten > 0) return first!.unwritten ? "" : `; ${unwritten} were never written`;
-  if (!/^b?f/.test(dtype) || passesAt.atol === Infinity) return "";
+  if (!isFloat(dtype) || passesAt.atol === Infinity) return "";
   const passing = Object.entries(passesAt)
     .filter(([, value]) => value < Infinity)
-    .map(([part, value]) => `${part} ${roundedUp(value)}`);
-  return `; the worst error is ${Number(maxAbs.toPrecision(3))}, and ${
-    passing.join(" or ")
-  } would pass`;
+    .map(([part, value]) => `${part} ${roundedUp(value)}`)
+    .join(" or ");
+  return `; the worst error is ${Number(maxAbs.toPrecision(3))}, and ${passing} would pass`;
 }
 
 /** A fault without the tolerance that would pass. */
@@ -91,49 +105,37 @@ export function withoutAdvice(fault: string): string {
 export function judgeOutputs(
   declared: AnyCase,
   results: HostArray[],
-  expectation: Expectation,
+  { inputs, answers, rows, sampled }: Expectation,
 ): Assessment {
-  const { inputs, answers, rows, sampled } = expectation;
-  const { faults, excused, error }: Assessment = {
-    faults: [],
-    excused: [],
-    error: { maxAbs: 0, maxUlp: 0 },
-  };
-  if (!answers) return { faults, excused, error };
+  const error = { maxAbs: 0, maxUlp: 0 };
+  const found: Assessment = { faults: [], excused: [], error, results };
+  if (!answers) return found;
+  const repeats = rows !== sampled;
   const quoted = declared.elementwise === false ? {} : inputs;
   for (const [position, [name, output]] of Object.entries(declared.outputs).entries()) {
     if (!answers[name]) throw new TypeError(`the reference gave no answer for ${name}`);
     for (const part of partsOf(output, results[position], answers[name])) {
       const indexOf = (at: number): number => wholeIndex(part.indexOf(at), output.shape, sampled);
-      const excuse = declared.excuse && ((at: number, got: number, want: number) => {
-        const miss = { output: name, index: indexOf(at), got, want };
-        return declared.allows?.(miss, inputs) || declared.excuse!(miss, inputs);
-      });
+      const excuse = declared.excuse &&
+        ((at: number, got: number, want: number) =>
+          declared.excuse!({ output: name, index: indexOf(at), got, want }, inputs));
       const describe = ({ mismatches, first }: Mismatches): string => {
         const [{ got, want, unwritten }, index] = [first!, indexOf(first!.index)];
+        const operands = operandsAt(quoted, output.shape, index);
         return `${name}${part.suffix}: ${mismatches} of ${part.got.length} elements are wrong; ` +
-          `the first is at ${placeOf(index, output.shape)}: ${
-            operandsAt(quoted, output.shape, index)
-          }` +
+          `the first is at ${placeOf(index, output.shape)}: ${operands}` +
           `got ${got}${unwritten ? " (never written)" : ""}, wanted ${want}`;
       };
-      const verdict = judge(
-        part.got,
-        part.dtype,
-        part.want,
-        part.tolerance,
-        excuse,
-        rows !== sampled,
-      );
+      const verdict = judge(part.got, part.dtype, part.want, part.tolerance, excuse, repeats);
       error.maxAbs = Math.max(error.maxAbs, verdict.maxAbs);
       error.maxUlp = Math.max(error.maxUlp, verdict.maxUlp);
-      if (verdict.first) faults.push(describe(verdict) + describeWorst(verdict, part.dtype));
+      if (verdict.first) found.faults.push(describe(verdict) + describeWorst(verdict, part.dtype));
       for (const [kind, misses] of Object.entries(verdict.excused ?? {})) {
-        excused.push(`${kind}: ${describe(misses)}`);
+        found.excused.push(`${kind}: ${describe(misses)}`);
       }
     }
   }
-  return { faults, excused, error };
+  return found;
 }
 
 /** A line for each input that no longer holds what was uploaded. */

@@ -1,10 +1,12 @@
 // An output of structs is compared field by field, each by its own type.
 
-import { bytesOf, hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
 import {
+  bytesOf,
   type DType,
   fromNumbers,
   type HostArray,
+  hostArray,
+  isFloat,
   sizeOf,
   toNumbers,
 } from "../../../kernels/runtime/mod.ts";
@@ -47,13 +49,11 @@ function gathered(data: HostArray, offsets: Uint32Array, dtype: DType): HostArra
  * output's dtype. An integer's bits are no whole number, and a float's are a very large one.
  */
 function areNumbers(values: Float64Array, field: DType, output: DType): boolean {
-  if (sizeOf(field) !== sizeOf(output) || field.includes("f") === output.includes("f")) {
+  if (sizeOf(field) !== sizeOf(output) || isFloat(field) === isFloat(output)) {
     return false;
   }
   const areWhole = values.every(Number.isInteger);
-  return output.includes("f")
-    ? areWhole
-    : !areWhole || values.every((it) => Math.abs(it) < 2 ** 23);
+  return isFloat(output) ? areWhole : !areWhole || values.every((it) => Math.abs(it) < 2 ** 23);
 }
 
 /** The parts in which an output is compared: its fields, or else the whole of it. */

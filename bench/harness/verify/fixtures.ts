@@ -1,10 +1,9 @@
-import type { Gpu } from "../../../kernels/runtime/mod.ts";
-import { toLayout } from "../../../kernels/runtime/tensor/layout.ts";
-import { BufferPool } from "./buffer_pool.ts";
+import { type Gpu, toLayout } from "../../../kernels/runtime/mod.ts";
 import { type AnyCase, bytesMoved, caseId } from "../../cases/case.ts";
+import { InputMaker, sameBuffers } from "../../cases/host_inputs.ts";
+import { mapValues } from "../../records.ts";
 import { Fixture, type HostData } from "./fixture.ts";
-import { InputMaker, sameBits } from "../../cases/host_inputs.ts";
-import { bufferSizes } from "./tensor_set.ts";
+import { BufferPool, bufferSizes } from "./tensor_set.ts";
 
 /** Besides those in use, one large fixture is kept, and a few small ones. */
 const SMALL_BYTES = 16 * 2 ** 20;
@@ -26,23 +25,14 @@ interface Held {
 
 /** Defaults are filled in, so that it makes no difference whether a case spells them out. */
 function describe(declared: AnyCase): Omit<Held, "fixture"> {
-  const { inputs, outputs, overwrites = {}, sampledRows, distinctRows, fixedInputs, reference } =
-    declared;
-  const tensors = [
-    Object.entries(inputs).map(([name, input]) => [name, toLayout(input, name), input.fill]),
-    Object.entries(outputs).map(([name, output]) => [name, toLayout(output, name)]),
-  ];
-  const facts = [
-    caseId(declared),
-    tensors,
-    overwrites,
-    [sampledRows, distinctRows],
-    Boolean(fixedInputs),
-  ];
+  const { inputs, outputs, overwrites = {}, sampledRows, distinctRows, fixedInputs } = declared;
+  const fills = Object.values(inputs).map(({ fill }) => fill);
+  const layouts = [inputs, outputs].map((tensors) => mapValues(tensors, toLayout));
+  const facts = [layouts, fills, overwrites, sampledRows, distinctRows, Boolean(fixedInputs)];
   return {
-    description: JSON.stringify(facts),
-    reference,
-    fills: Object.values(inputs).map(({ fill }) => typeof fill === "function" && fill),
+    description: caseId(declared) + JSON.stringify(facts),
+    reference: declared.reference,
+    fills: fills.map((fill) => typeof fill === "function" && fill),
     isSmall: bytesMoved({ ...declared, bytes: undefined }) <= SMALL_BYTES,
   };
 }
@@ -50,26 +40,19 @@ function describe(declared: AnyCase): Omit<Held, "fixture"> {
 /** The latest fixtures. Cases with the same id, reference and inputs share one. */
 export class Fixtures implements Disposable {
   readonly pool: BufferPool;
-  readonly #gpu: Gpu;
-  readonly #seed: number;
   readonly #inputs: InputMaker;
   readonly #precomputed?: Precomputed;
   /** The most recently used first. */
   #held: Held[] = [];
 
   constructor(gpu: Gpu, seed: number, precomputed?: Precomputed) {
-    this.#gpu = gpu;
     this.pool = new BufferPool(gpu);
-    this.#seed = seed;
     this.#inputs = new InputMaker(seed);
     this.#precomputed = precomputed;
   }
 
   /** The fixture of a case. Making a new one may drop others, but none that is `inUse`. */
-  async of(
-    declared: AnyCase,
-    inUse: readonly Fixture[],
-  ): Promise<Fixture> {
+  async of(declared: AnyCase, inUse: readonly Fixture[]): Promise<Fixture> {
     const wanted = describe(declared);
     const alike = this.#held.filter(({ description, reference }) =>
       description === wanted.description && reference === wanted.reference
@@ -82,11 +65,9 @@ export class Fixtures implements Disposable {
       }
       const data = await this.#precomputed?.(declared) ??
         { buffers: this.#inputs.buffersOf(declared) };
-      found = alike.find(({ fixture: { buffers } }) =>
-        Object.keys(buffers).every((name) => sameBits(buffers[name], data.buffers[name]))
-      );
+      found = alike.find(({ fixture }) => sameBuffers(fixture.buffers, data.buffers));
       if (!found) this.#makeRoom(wanted.isSmall, inUse);
-      found ??= { ...wanted, fixture: new Fixture(this.pool, declared, this.#seed, data) };
+      found ??= { ...wanted, fixture: new Fixture(this.pool, declared, this.#inputs.seed, data) };
     }
     this.pool.keepOnly(bufferSizes(declared, found.fixture.buffers));
     this.#held = [found, ...this.#held.filter((it) => it !== found)];
@@ -108,11 +89,12 @@ export class Fixtures implements Disposable {
 
   /** Fails quickly on a case too large for the device, before the host spends minutes on it. */
   async #assertAllocatable({ inputs, outputs, overwrites = {} }: AnyCase): Promise<void> {
+    const { gpu } = this.pool;
     this.pool[Symbol.dispose]();
     using trial = new DisposableStack();
     const allocations = Object.entries({ ...inputs, ...outputs })
       .filter(([name, { strides }]) => !strides && !(name in overwrites))
-      .map(([, { shape, dtype }]) => trial.use(this.#gpu.zeros(shape, dtype)).storage.allocation);
-    for (const allocation of allocations) await this.#gpu.context.errors.raise(allocation);
+      .map(([, { shape, dtype }]) => trial.use(gpu.zeros(shape, dtype)).storage.allocation);
+    for (const allocation of allocations) await gpu.context.errors.raise(allocation);
   }
 }

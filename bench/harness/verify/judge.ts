@@ -1,5 +1,10 @@
-import { bytesOf } from "../../../kernels/runtime/tensor/dtype.ts";
-import { type DType, type HostArray, sizeOf, toNumbers } from "../../../kernels/runtime/mod.ts";
+import {
+  bytesOf,
+  type DType,
+  type HostArray,
+  sizeOf,
+  toNumbers,
+} from "../../../kernels/runtime/mod.ts";
 import type { Tolerance } from "../../cases/case.ts";
 import { everyHalf } from "../../cases/host_inputs.ts";
 import { type ResolvedTolerance, resolveTolerance } from "../../cases/tolerance.ts";

@@ -1,27 +1,60 @@
-import { byteSpan, roundUp, toLayout } from "../../../kernels/runtime/tensor/layout.ts";
 import {
+  byteSpan,
   copy,
   type Gpu,
+  type HostArray,
   type LayoutInit,
+  roundUp,
   sizeOf,
-  type Tensor,
+  Tensor,
+  toLayout,
 } from "../../../kernels/runtime/mod.ts";
-import { BufferPool } from "./buffer_pool.ts";
 import type { AnyCase } from "../../cases/case.ts";
 import type { HostBuffers } from "../../cases/host_inputs.ts";
 import { POISON } from "./judge.ts";
 import { fillWords } from "./words.ts";
+
+/** Buffers that are kept for the next case: a driver can take 50 ms to allocate a large one. */
+export class BufferPool implements Disposable {
+  readonly #spares = new Map<number, Tensor<"u8">[]>();
+
+  constructor(readonly gpu: Gpu) {}
+
+  /** A buffer with any contents, until `owner` is disposed of. */
+  lend(bytes: number, owner: DisposableStack): Tensor<"u8"> {
+    const spares = this.#spares.get(bytes) ?? [];
+    this.#spares.set(bytes, spares);
+    const buffer = spares.pop() ?? this.gpu.zeros([bytes], "u8");
+    owner.defer(() =>
+      this.#spares.get(bytes) === spares ? void spares.push(buffer) : buffer.dispose()
+    );
+    return buffer;
+  }
+
+  /** Frees the buffers of all other sizes, the lent ones when they come back. */
+  keepOnly(sizes: readonly number[]): void {
+    for (const [bytes, spares] of this.#spares) {
+      if (sizes.includes(bytes)) continue;
+      for (const buffer of spares) buffer.dispose();
+      this.#spares.delete(bytes);
+    }
+  }
+
+  /** Frees them all, as it must once one could not be allocated. The pool stays usable. */
+  [Symbol.dispose](): void {
+    this.keepOnly([]);
+  }
+}
 
 /** The bytes of the buffer behind an output that overwrites no input. */
 function outputBytes(output: LayoutInit): number {
   return roundUp(byteSpan(toLayout(output)).end, 4);
 }
 
+/** The bytes in each of a case's buffers. */
 export function bufferSizes({ outputs }: AnyCase, host: HostBuffers): number[] {
-  return [
-    ...Object.values(host).map((it) => it.byteLength),
-    ...Object.values(outputs).map(outputBytes),
-  ];
+  const ofInputs = Object.values(host).map((it) => it.byteLength);
+  return [...ofInputs, ...Object.values(outputs).map(outputBytes)];
 }
 
 /** One copy of a case's tensors on the GPU. */
@@ -34,20 +67,19 @@ export class TensorSet implements Disposable {
   readonly #declared: AnyCase;
   readonly #lent: DisposableStack;
 
-  private constructor(
-    pool: BufferPool,
-    declared: AnyCase,
-    lengthOf: (input: string) => number,
-    fill: (input: string, buffer: Tensor) => void,
-  ) {
+  /** `inputs` are uploaded, or copied if they are on the GPU. The outputs may hold anything. */
+  constructor(pool: BufferPool, declared: AnyCase, inputs: Record<string, HostArray | Tensor>) {
     using lent = new DisposableStack();
     this.#pool = pool;
     this.#declared = declared;
     for (const [name, input] of Object.entries(declared.inputs)) {
-      const [{ dtype }, length] = [input, lengthOf(name)];
-      this.buffers[name] = pool.lend(length * sizeOf(dtype), lent).view({ dtype, shape: [length] });
-      fill(name, this.buffers[name]);
-      this.tensors[name] = this.buffers[name].view(input);
+      const [{ dtype }, source] = [input, inputs[name]];
+      const length = source instanceof Tensor ? source.numel : source.length;
+      const buffer = pool.lend(length * sizeOf(dtype), lent).view({ dtype, shape: [length] });
+      if (source instanceof Tensor) copy(source, { out: buffer });
+      else buffer.write(source);
+      this.buffers[name] = buffer;
+      this.tensors[name] = buffer.view(input);
     }
     for (const [name, output] of Object.entries(declared.outputs)) {
       const owner = declared.overwrites?.[name] ?? name;
@@ -57,30 +89,9 @@ export class TensorSet implements Disposable {
     this.#lent = lent.move();
   }
 
-  /** Uploads the inputs into new buffers, or into a pool's, whose outputs may hold anything. */
-  static upload(source: Gpu | BufferPool, declared: AnyCase, host: HostBuffers): TensorSet {
-    const pool = source instanceof BufferPool ? source : new BufferPool(source);
-    try {
-      return new TensorSet(
-        pool,
-        declared,
-        (name) => host[name].length,
-        (name, buffer) => buffer.write(host[name]),
-      );
-    } finally {
-      if (pool !== source) pool[Symbol.dispose]();
-    }
-  }
-
-  /** Another set with the same inputs, copied on the GPU. */
+  /** Another set with the same inputs. */
   clone(): TensorSet {
-    const { buffers } = this;
-    return new TensorSet(
-      this.#pool,
-      this.#declared,
-      (name) => buffers[name].numel,
-      (name, out) => copy(buffers[name], { out }),
-    );
+    return new TensorSet(this.#pool, this.#declared, this.buffers);
   }
 
   /** Uploads again the inputs that outputs overwrite. */

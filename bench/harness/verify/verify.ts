@@ -1,7 +1,8 @@
 import type { Plan } from "../../../kernels/runtime/mod.ts";
-import type { AnyCase, Kernel } from "../../cases/case.ts";
-import { changedInputs, judgeOutputs, readOutputs, variation } from "./faults.ts";
-import type { Fixture, Judged } from "./fixture.ts";
+import { type AnyCase, type Kernel, planOf } from "../../cases/case.ts";
+import type { MemoryModel } from "../../results/results.ts";
+import { type Assessment, changedInputs, judgeOutputs, readOutputs, variation } from "./faults.ts";
+import type { Fixture } from "./fixture.ts";
 import { POISON } from "./judge.ts";
 import { letEventsRun } from "./pause.ts";
 import type { TensorSet } from "./tensor_set.ts";
@@ -12,12 +13,20 @@ const RERUN_FILLS = [POISON, POISON, 0x00, 0xff];
 /** Judging this many takes about 50 ms. */
 const MANY_ELEMENTS = 8e6;
 
-/** How much verifying demands. */
-export interface Strictness {
+/** How a kernel is verified. */
+export interface VerifyOptions {
+  /** The seed of the inputs. Default 1. */
+  seed?: number;
   /** Also demands that inputs stay unchanged, and that further runs give the same bits. */
   thorough?: boolean;
   /** Also fails on warnings, on excused misses, and where a check could not be made. */
   strict?: boolean;
+  /** How much of each launch also runs on the CPU. By default `sample` if `thorough`, else `off`. */
+  sanitize?: "sample" | "full" | "off";
+  /** The invocation whose values the sanitizer traces. */
+  print?: { workgroup: number; invocation: number };
+  /** Counts memory traffic and arithmetic, for this model of a GPU. `{}` is the default model. */
+  explain?: Partial<MemoryModel>;
   /** Stops the work, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -27,14 +36,12 @@ export interface PlannedKernel extends Kernel {
   /** The case's inputs and answers. */
   fixture: Fixture;
   plan: Plan;
-  /** Makes the same plan again, with untouched scratch memory. */
-  replan(): Plan;
   /** The fingerprint of its outputs, once they are verified. */
   fingerprint?: string;
 }
 
 /** What a kernel's first launch gave. */
-export interface FirstLaunch extends Judged {
+export interface FirstLaunch extends Assessment {
   /** The fingerprint of its outputs. */
   fingerprint: string;
   changedInput: boolean;
@@ -46,21 +53,24 @@ export interface FirstLaunch extends Judged {
  */
 export async function launchAndJudge(
   { declared, fixture, plan }: PlannedKernel,
-  { thorough, signal }: Strictness,
+  { thorough, signal }: VerifyOptions,
   beforeLongWork?: () => void,
 ): Promise<FirstLaunch> {
   const expectation = await fixture.expectation();
   await letEventsRun(signal);
-  await fixture.restore();
   const launch = await fixture.launch(plan);
-  let judged = fixture.recall(declared, launch.fingerprint);
-  if (!judged) {
-    const results = await readOutputs(declared, fixture.set, expectation.sampled);
-    if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
-    await letEventsRun(signal);
-    judged = { ...judgeOutputs(declared, results, expectation), results: thorough ? results : [] };
-    fixture.remember(declared, launch.fingerprint, judged);
-  }
+  const key = launch.fingerprint + JSON.stringify(declared.outputs);
+  const known = fixture.judged.get(key);
+  if (known && known.excuse === declared.excuse) return { ...known, ...launch };
+
+  const results = await readOutputs(declared, fixture.set, expectation.sampled);
+  if (results.some(({ length }) => length > MANY_ELEMENTS)) beforeLongWork?.();
+  await letEventsRun(signal);
+  const judged = { ...judgeOutputs(declared, results, expectation), excuse: declared.excuse };
+  // Outputs are large, so at most one launch's are kept.
+  if (thorough) fixture.judged.clear();
+  else judged.results = [];
+  fixture.judged.set(key, judged);
   return { ...judged, ...launch };
 }
 
@@ -69,7 +79,7 @@ export async function faultsOfOtherBits(
   declared: AnyCase,
   fixture: Fixture,
   set: TensorSet,
-  { thorough, strict }: Strictness,
+  { thorough, strict }: VerifyOptions,
 ): Promise<string[]> {
   const expectation = await fixture.expectation();
   const results = await readOutputs(declared, set, expectation.sampled);
@@ -79,42 +89,34 @@ export async function faultsOfOtherBits(
   return [`${Object.keys(declared.outputs).join(" or ")} varies between runs on the same inputs`];
 }
 
-/** Runs the plan after a launch on other inputs, to catch reliance on stale scratch memory. */
-async function faultsAfterOtherInputs(
-  { declared, fixture, replan }: PlannedKernel,
-  fingerprint: string,
-  strictness: Strictness,
-): Promise<string[]> {
-  const other = fixture.other ?? fixture.decoy;
-  if (!other) return [];
-  using plan = replan();
-  await other.restore();
-  await other.launch(plan);
-  if ((await fixture.launch(plan)).fingerprint === fingerprint) return [];
-  return (await faultsOfOtherBits(declared, fixture, fixture.set, strictness))
-    .map((fault) => `over the scratch memory that a launch on other inputs left, ${fault}`);
-}
-
 /** What a thorough check adds: inputs that were changed, and results that depend on old memory. */
 export async function furtherFaults(
   kernel: PlannedKernel,
   first: FirstLaunch,
-  strictness: Strictness,
+  options: VerifyOptions,
 ): Promise<string[]> {
   const { declared, fixture, plan } = kernel;
   const expectation = await fixture.expectation();
   if (first.changedInput) return await changedInputs(declared, fixture.set, fixture.buffers);
   if (first.faults.length > 0) return [];
   for (const fill of RERUN_FILLS) {
-    await letEventsRun(strictness.signal);
-    if ((await fixture.launch(plan, fill)).fingerprint === first.fingerprint) continue;
+    await letEventsRun(options.signal);
+    const { fingerprint, changedInput } = await fixture.launch(plan, fill);
+    if (changedInput) return await changedInputs(declared, fixture.set, fixture.buffers);
+    if (fingerprint === first.fingerprint) continue;
     const again = await readOutputs(declared, fixture.set, expectation.sampled);
     const faults = declared.varies
       ? judgeOutputs(declared, again, expectation).faults
       : variation(declared, [first.results, again], fill, expectation.sampled);
     if (faults.length > 0) return faults;
   }
-  return plan.scratchBytes > 0
-    ? await faultsAfterOtherInputs(kernel, first.fingerprint, strictness)
-    : [];
+
+  // A kernel must not rely on what its scratch memory held before.
+  const { other, decoy = other } = plan.scratchBytes > 0 ? fixture.companions() : {};
+  if (!decoy) return [];
+  using fresh = planOf(fixture.gpu, kernel);
+  await decoy.launch(fresh);
+  if ((await fixture.launch(fresh)).fingerprint === first.fingerprint) return [];
+  return (await faultsOfOtherBits(declared, fixture, fixture.set, options))
+    .map((fault) => `over the scratch memory that a launch on other inputs left, ${fault}`);
 }

@@ -6,16 +6,16 @@
  */
 
 import { firstError } from "../../../kernels/runtime/device/error_watch.ts";
-import { type Gpu, GpuError, type Tensor } from "../../../kernels/runtime/mod.ts";
+import { type Gpu, GpuError, roundUp, type Tensor } from "../../../kernels/runtime/mod.ts";
 import { BINDING_ALIGNMENT } from "../../../kernels/runtime/plan/window.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import { scramble } from "../../cases/random.ts";
 import code from "./words.wgsl" with { type: "text" };
 
 type WordsEntry = "fill" | "fingerprint";
 
 const WORKGROUP_BYTES = 128 * 32 * 4;
-const TASK_WORDS = BINDING_ALIGNMENT / 4;
+const TASK_BYTES = BINDING_ALIGNMENT;
+const TASK_WORDS = TASK_BYTES / 4;
 const LONGEST_RANGE_BYTES = 64 * 2 ** 20;
 
 /** Words of known fingerprint, over two workgroups. Hashed every time, they expose a bad hash. */
@@ -43,14 +43,9 @@ function rangesOf(tensor: Tensor): BufferPiece[] {
   );
   const step = Math.max(most - most % BINDING_ALIGNMENT, BINDING_ALIGNMENT);
   const { usedBytes } = tensor.storage;
-  return Array.from(
-    { length: Math.ceil(usedBytes / step) },
-    (_, index) => ({
-      tensor,
-      offset: index * step,
-      bytes: Math.min(step, usedBytes - index * step),
-    }),
-  );
+  return Array.from({ length: Math.ceil(usedBytes / step) }, (_, index) => {
+    return { tensor, offset: index * step, bytes: Math.min(step, usedBytes - index * step) };
+  });
 }
 
 function pipelineOf(gpu: Gpu, entryPoint: WordsEntry): GPUComputePipeline {
@@ -84,11 +79,7 @@ function dispatch(
     ranges.forEach(({ tensor, offset, bytes }, index) => {
       const entries = [
         { buffer: tensor.storage.buffer, offset, size: roundUp(bytes, 4) },
-        {
-          buffer: tasks.storage.buffer,
-          offset: index * BINDING_ALIGNMENT,
-          size: BINDING_ALIGNMENT,
-        },
+        { buffer: tasks.storage.buffer, offset: index * TASK_BYTES, size: TASK_BYTES },
       ].map((resource, binding) => ({ binding, resource }));
       pass.setBindGroup(0, gpu.device.createBindGroup({ layout, entries }));
       pass.dispatchWorkgroups(Math.ceil(bytes / WORKGROUP_BYTES));

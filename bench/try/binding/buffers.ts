@@ -1,28 +1,27 @@
-import type { AnyCase, Input, Output } from "../../cases/case.ts";
-import { InputMaker } from "../../cases/host_inputs.ts";
-import { POISON } from "../../harness/verify/judge.ts";
-import { bytesOf, hostArray } from "../../../kernels/runtime/tensor/dtype.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import {
+  bytesOf,
   type Dispatch,
   type Gpu,
+  hostArray,
   InputError,
   type LayoutInit,
+  roundUp,
   sizeOf,
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
 import type { Texture } from "../../../wgsl/read/dispatch.ts";
+import type { AnyCase, Input, Output } from "../../cases/case.ts";
 import { atLeast } from "../../cases/default_tolerances.ts";
+import { drawInput } from "../../cases/host_inputs.ts";
+import { POISON } from "../../harness/verify/judge.ts";
+import { mapValues } from "../../records.ts";
 import type { Assignments } from "../experiment.ts";
+import type { ShaderResource } from "./entry.ts";
 import { packHeader, packVariable } from "./fields.ts";
 import { bytesIn } from "./layouts.ts";
-import { scratchTexels, textureOf } from "./textures.ts";
 import type { PassSettings } from "./settings.ts";
+import { scratchTexels, textureOf } from "./textures.ts";
 import { type Wire, ZEROS } from "./wiring.ts";
-
-function contentsOf(name: string, input: Input, seed: number): Uint8Array {
-  return bytesOf(new InputMaker(seed).buffersOf({ inputs: { [name]: input } })[name]);
-}
 
 function behindHeader<T extends LayoutInit>(tensor: T, header: Uint8Array): T {
   return { ...tensor, offset: header.length / sizeOf(tensor.dtype) };
@@ -34,7 +33,7 @@ function inputWithHeader(name: string, input: Input, header: Uint8Array): Input 
     fill(seed) {
       const bytes = new Uint8Array(header.length + bytesIn(input));
       bytes.set(header);
-      bytes.set(contentsOf(name, input, seed), header.length);
+      bytes.set(bytesOf(drawInput(name, input, seed)), header.length);
       return hostArray(input.dtype, bytes.buffer);
     },
   };
@@ -50,11 +49,7 @@ function rawInput(size: number, start: Uint8Array, filler = 0): Input {
   return { dtype: "u8", shape: [size], fill };
 }
 
-function assertBindable(
-  gpu: Gpu,
-  { resource: { name, type, contents } }: Wire,
-  size: number,
-): void {
+function assertBindable(gpu: Gpu, { name, type, contents }: ShaderResource, size: number): void {
   const most = type === "uniform"
     ? gpu.device.limits.maxUniformBufferBindingSize!
     : gpu.limits.bindingBytes;
@@ -77,20 +72,14 @@ export class Buffers {
   readonly scratch: Record<string, number> = {};
   /** Whether a uniform holds an input's values. */
   holdsInputs = false;
-  readonly #gpu: Gpu;
-  readonly #declared: AnyCase;
-  readonly #seed: number;
   /** The fields before each tensor's array, which all its variables must agree on. */
   readonly #headers = new Map<string, string>();
   /** The first variable to bind a buffer as a texture settles its format. */
   readonly #textures = new Map<string, Texture>();
 
-  constructor(gpu: Gpu, declared: AnyCase, seed: number) {
+  constructor(readonly gpu: Gpu, readonly declared: AnyCase, readonly seed: number) {
     this.inputs = { ...declared.inputs };
     this.outputs = { ...declared.outputs };
-    this.#gpu = gpu;
-    this.#declared = declared;
-    this.#seed = seed;
   }
 
   /** Gives each variable of a pass its exact bytes, rounded up to a whole word. */
@@ -106,7 +95,7 @@ export class Buffers {
       const isUniform = type === "uniform";
       if (isUniform && !input) {
         const bytes = packVariable(resource, settings);
-        assertBindable(this.#gpu, wire, roundUp(bytes.length, 16));
+        assertBindable(this.gpu, resource, roundUp(bytes.length, 16));
         return [name, bytes];
       }
       const [buffer, bytes] = scratch
@@ -116,26 +105,22 @@ export class Buffers {
         : this.#parameters(name, packVariable(resource, settings));
       // A uniform's struct is rounded up past a last vec3, whose padding no tensor has.
       const size = roundUp(bytes, isUniform ? 16 : 4);
-      assertBindable(this.#gpu, wire, size);
+      assertBindable(this.gpu, resource, size);
       if (!isUniform) return [name, { tensor: buffer, offset: 0, size }];
       this.holdsInputs = true;
-      return [name, contentsOf(buffer, this.inputs[buffer], this.#seed)];
+      return [name, bytesOf(drawInput(buffer, this.inputs[buffer], this.seed))];
     }));
   }
 
   /** A plan knows an overwritten input by its output's name alone, so it never copies it aside. */
   inPlace(bindings: Dispatch["bindings"]): Dispatch["bindings"] {
-    const outputOver = new Map(
-      Object.entries(this.overwrites).map(([over, under]) => [under, over]),
-    );
-    return Object.fromEntries(
-      Object.entries(bindings).map(([name, bound]) => [
-        name,
-        "tensor" in bound
-          ? { ...bound, tensor: outputOver.get(bound.tensor) ?? bound.tensor }
-          : bound,
-      ]),
-    );
+    return mapValues(bindings, (bound) => {
+      if (!("tensor" in bound)) return bound;
+      const over = Object.keys(this.overwrites).findLast((it) =>
+        this.overwrites[it] === bound.tensor
+      );
+      return { ...bound, tensor: over ?? bound.tensor };
+    });
   }
 
   #texture(wire: Wire, settings: PassSettings, scratchSizes: Assignments): Texture {
@@ -147,7 +132,7 @@ export class Buffers {
       : output
       ? this.outputs[output]
       : this.inputs[input!];
-    const texture = { tensor, ...textureOf(this.#gpu, resource, layout) };
+    const texture = { tensor, ...textureOf(this.gpu, resource, layout) };
     if (scratch) this.#scratch(scratch, bytesIn(layout));
     if (output && sizeOf(layout.dtype) === 1 && texture.format.endsWith("norm")) {
       // A device may round either way as it stores a fraction in a byte.
@@ -174,7 +159,7 @@ export class Buffers {
   }
 
   #tensor({ input, output }: Wire, header: Uint8Array): [string, number] {
-    const { inputs, outputs } = this.#declared;
+    const { inputs, outputs } = this.declared;
     const source = input === ZEROS ? undefined : input;
     const bytes = bytesIn(source ? inputs[source] : outputs[output!]);
     const size = header.length + bytes;

@@ -8,12 +8,12 @@ import {
 } from "../../../wgsl/read/reflect.ts";
 import { type Handle, handleOf } from "../../../wgsl/read/shader_interface.ts";
 import { WgslError } from "../../../wgsl/read/syntax/error.ts";
-import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import {
   CompileError,
   excerptOf,
   type ExpandedSource,
 } from "../../../wgsl/read/template/source.ts";
+import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
 /** A variable that the host binds. */
 export interface ShaderResource {

@@ -1,8 +1,8 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
-import type { PassSettings } from "./settings.ts";
+import { arrayType, type TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { ShaderResource } from "./entry.ts";
-import { arrayOf, tailOf } from "./layouts.ts";
+import { tailOf } from "./layouts.ts";
+import type { PassSettings } from "./settings.ts";
 
 /** A variable or a part of one, by every name that `--set` may give it, the fullest first. */
 interface NamedPart {
@@ -116,7 +116,7 @@ export function packVariable(
 ): Uint8Array {
   const element = contents.kind === "array" ? tailOf(contents)?.element : undefined;
   const type = element
-    ? arrayOf(element, Math.ceil(settings.explicit([name])!.length / scalarCount(element)))
+    ? arrayType(element, Math.ceil(settings.explicit([name])!.length / element.width)) as TypeLayout
     : contents;
   return pack(name, type, type.size, settings);
 }

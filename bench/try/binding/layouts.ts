@@ -1,35 +1,10 @@
 import { type LayoutInit, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
-/** The array of no fixed length that ends a type. */
-export interface Tail {
-  /** The bytes before it. */
-  offset: number;
-  /** The bytes from one element to the next. */
-  stride: number;
-  /** Its element. */
-  element: TypeLayout;
-}
-
-/** An array of `count` elements. */
-export function arrayOf(element: TypeLayout, count: number): TypeLayout {
-  const { size, align } = element;
-  const [name, stride] = [`array<${element.name}, ${count}>`, roundUp(size, align)];
-  return {
-    kind: "array",
-    name,
-    element,
-    count,
-    stride,
-    size: stride * count,
-    align,
-    width: count * element.width,
-  };
-}
-
-/** The array of no fixed length in a type, if it has one. */
-export function tailOf(type: TypeLayout): Tail | undefined {
+/** The array of no fixed length that ends a type, if it has one, and the bytes before it. */
+export function tailOf(
+  type: TypeLayout,
+): { offset: number; stride: number; element: TypeLayout } | undefined {
   const { type: last, offset } = type.kind === "struct"
     ? type.members.at(-1)!
     : { type, offset: 0 };

@@ -1,18 +1,23 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import type { Point } from "../../results/ids.ts";
-import type { Assignments } from "../experiment.ts";
 import {
   evaluate,
   explaining,
   type ExpressionValue,
 } from "../../../wgsl/read/template/expression.ts";
+import type { Point } from "../../results/ids.ts";
+import type { Assignments } from "../experiment.ts";
 import { reading, type Reflected } from "./entry.ts";
 
 /** `numel`, the sizes and the options, which fill fields and overrides of their names. */
 export type Automatic = ReadonlyMap<string, number | readonly number[]>;
 
-/** What expressions can name, beside the shader's constants, its defines and other settings. */
+/** What expressions can name, beside the shader's constants and defines. */
 export interface Scope {
+  entry: Reflected;
+  /** `--set`, with the point's settings. */
+  set: Assignments;
+  /** Gains the names in `set` that are asked for. */
+  used: Set<string>;
   automatic: Automatic;
   /** Each tensor's `shape`, `strides`, `numel` and `bytes`. */
   tensors: ReadonlyMap<string, ExpressionValue>;
@@ -22,19 +27,9 @@ export interface Scope {
 
 /** The values of fields and overrides for one launch: `--set`, or else the automatic ones. */
 export class PassSettings {
-  readonly #used: Set<string>;
-  readonly #texts: ReadonlyMap<string, string>;
-  readonly #scope: Scope;
-  readonly #entry: Reflected;
   readonly #evaluating = new Set<string>();
 
-  /** `texts` are expressions by the name that they set. `used` gains those that are asked for. */
-  constructor(texts: Assignments, scope: Scope, entry: Reflected, used: Set<string>) {
-    this.#used = used;
-    this.#texts = new Map(Object.entries(texts));
-    this.#scope = scope;
-    this.#entry = entry;
-  }
+  constructor(private readonly scope: Scope) {}
 
   /** The numbers in the expressions of a flag. */
   evaluate(flag: string, text: string): number[] {
@@ -51,19 +46,19 @@ export class PassSettings {
 
   /** What `--set` gives the first of `names` that it mentions. */
   explicit(names: readonly string[]): number[] | undefined {
-    const name = names.find((it) => this.#texts.has(it));
+    const name = names.find((it) => Object.hasOwn(this.scope.set, it));
     if (name === undefined) return undefined;
     if (this.#evaluating.has(name)) throw new InputError(`${name} depends on itself`);
-    this.#used.add(name);
+    this.scope.used.add(name);
     this.#evaluating.add(name);
-    const values = this.evaluate(`--set ${name}`, this.#texts.get(name)!);
+    const values = this.evaluate(`--set ${name}`, this.scope.set[name]);
     this.#evaluating.delete(name);
     return values;
   }
 
   /** The value that a field of this name takes unless it is set. */
   automatic(name: string): number[] | undefined {
-    const value = this.#scope.automatic.get(name);
+    const value = this.scope.automatic.get(name);
     return value === undefined ? undefined : [value].flat();
   }
 
@@ -75,8 +70,7 @@ export class PassSettings {
   };
 
   #lookup(name: string): ExpressionValue {
-    const { automatic, tensors, point } = this.#scope;
-    const { source, module } = this.#entry;
+    const { automatic, tensors, point, entry: { source, module } } = this.scope;
     const given = automatic.get(name) ?? tensors.get(name) ?? this.explicit([name]);
     if (given !== undefined) return Array.isArray(given) && given.length === 1 ? given[0] : given;
     if (typeof point[name] === "number") return point[name];

@@ -1,5 +1,4 @@
-import { type DType, sizeOf } from "../../../kernels/runtime/mod.ts";
-import { roundUp } from "../../../kernels/runtime/tensor/layout.ts";
+import { type DType, isFloat, roundUp, sizeOf } from "../../../kernels/runtime/mod.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Output, StructLayout } from "../../cases/case.ts";
 import { type GivenTolerance, toleranceOf, withGiven } from "../../cases/default_tolerances.ts";
@@ -50,11 +49,9 @@ export function structOf(
   if (!mixesTypes(contents) && !(used < stride && leavesRoom) || bytesIn(output) % stride !== 0) {
     return undefined;
   }
-  const toleranceFor = (dtype: DType): Output["tolerance"] =>
-    !dtype.includes("f")
-      ? {}
-      : dtype === output.dtype
-      ? output.tolerance
-      : withGiven(toleranceOf(dtype), given);
+  const toleranceFor = (dtype: DType): Output["tolerance"] => {
+    if (!isFloat(dtype)) return {};
+    return dtype === output.dtype ? output.tolerance : withGiven(toleranceOf(dtype), given);
+  };
   return { stride, fields: fields.map((it) => ({ ...it, tolerance: toleranceFor(it.dtype) })) };
 }

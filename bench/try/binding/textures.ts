@@ -26,24 +26,16 @@ const ADDRESS_MODES = ["clamp-to-edge", "repeat", "mirror-repeat"] as const;
 /** Reads a sampler's settings, such as `linear,repeat`. */
 export function samplerOf(name: string, text = "nearest"): GPUSamplerDescriptor {
   const words = text.split(",").map((word) => word.trim());
-  const [filter, mode] = [FILTERS, ADDRESS_MODES]
-    .map((known) => known.find((word) => words.includes(word))) as [
-      GPUFilterMode?,
-      GPUAddressMode?,
-    ];
+  const filter = FILTERS.find((word) => words.includes(word));
+  const mode = ADDRESS_MODES.find((word) => words.includes(word));
   if ([filter, mode].filter(Boolean).length !== words.length) {
     throw new InputError(
       `--bind ${name}=${text}: a sampler takes a filter (${FILTERS.join(", ")}), an address mode ` +
         `(${ADDRESS_MODES.join(", ")}), or one of each joined by a comma`,
     );
   }
-  return {
-    magFilter: filter,
-    minFilter: filter,
-    addressModeU: mode,
-    addressModeV: mode,
-    addressModeW: mode,
-  };
+  const modes = { addressModeU: mode, addressModeV: mode, addressModeW: mode };
+  return { magFilter: filter, minFilter: filter, ...modes };
 }
 
 /** The bytes of a texture that is working memory, from its sizes in a tensor's order. */
@@ -54,10 +46,8 @@ export function scratchTexels(
   if (!texture!.storage || contents.kind !== "opaque") {
     throw new InputError(`${name} is working memory, so a storage texture must write it first`);
   }
-  return {
-    dtype: "u8",
-    shape: [...sizes.map(Math.ceil), texelLayoutOf(contents.template[0]).bytes],
-  };
+  const texelBytes = texelLayoutOf(contents.template[0]).bytes;
+  return { dtype: "u8", shape: [...sizes.map(Math.ceil), texelBytes] };
 }
 
 /** The texture that a tensor is to a variable. Its last size may count the channels. */
@@ -89,17 +79,11 @@ export function textureOf(
     );
   }
   const [width, height = 1, depth = 1] = sizes.toReversed();
-  const {
-    maxTextureDimension1D,
-    maxTextureDimension2D,
-    maxTextureDimension3D,
-    maxTextureArrayLayers,
-  } = gpu.device.limits;
-  const most = { "1d": maxTextureDimension1D, "3d": maxTextureDimension3D }[dimension as string] ??
-    maxTextureDimension2D;
-  if (
-    Math.max(width, height) > most! || depth > (dimension === "3d" ? most : maxTextureArrayLayers)!
-  ) {
+  const { limits } = gpu.device;
+  const kind = dimension === "1d" ? "1D" : dimension === "3d" ? "3D" : "2D";
+  const most = limits[`maxTextureDimension${kind}`]!;
+  const mostDepth = kind === "3D" ? most : limits.maxTextureArrayLayers!;
+  if (Math.max(width, height) > most || depth > mostDepth) {
     throw new UnsupportedError(
       `${name} would be ${width}×${height}×${depth} texels, past this device's limits`,
     );

@@ -1,5 +1,5 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import type { Setup } from "../experiment.ts";
+import type { Assignments, Setup } from "../experiment.ts";
 import type { ShaderResource } from "./entry.ts";
 import { tailOf } from "./layouts.ts";
 import { samplerOf } from "./textures.ts";
@@ -32,8 +32,6 @@ export interface Wire {
   sampler?: GPUSamplerDescriptor;
 }
 
-type WiringFlags = Readonly<Record<"bind" | "scratch" | "set", ReadonlyMap<string, string>>>;
-
 function listOffer({ inputs, outputs }: TensorOffer): string {
   const list = (names: readonly string[]): string =>
     (names.length > 40 ? [...names.slice(0, 40), "…"] : names)
@@ -42,10 +40,9 @@ function listOffer({ inputs, outputs }: TensorOffer): string {
 }
 
 function findInput({ inputs }: TensorOffer, name: string): string | undefined {
+  if (inputs.includes(name)) return name;
   // `fn` is a keyword of WGSL.
-  return [name, name === "weight" && "fn"].find((it): it is string =>
-    inputs.includes(it as string)
-  );
+  return name === "weight" && inputs.includes("fn") ? "fn" : undefined;
 }
 
 function findOutput({ outputs }: TensorOffer, name: string): string | undefined {
@@ -66,34 +63,31 @@ function explicitWire(resource: ShaderResource, text: string, offer: TensorOffer
 }
 
 /** A uniform does. So does storage whose fields are set, or that is read-only and has no array. */
-function holdsParameters(
-  { name, type, contents }: ShaderResource,
-  set: WiringFlags["set"],
-): boolean {
+function holdsParameters({ name, type, contents }: ShaderResource, set: Assignments): boolean {
   if (type === "uniform") return true;
   if (tailOf(contents) || contents.kind === "opaque") return false;
+  const isSet = (key: string): boolean => Object.hasOwn(set, key);
   const members = contents.kind === "struct" ? contents.members : [{ name, type: contents }];
-  return members.some((it) => set.has(it.name) || set.has(`${name}.${it.name}`)) ||
+  return members.some((it) => [it.name, `${name}.${it.name}`].some(isSet)) ||
     type !== "storage" && members.every((it) => it.type.kind !== "array");
 }
 
 function wireOf(
   resource: ShaderResource,
   offer: TensorOffer,
-  flags: WiringFlags,
+  { bind = {}, scratch = {}, set = {} }: Setup,
 ): Wire | undefined {
   const { name, type, contents } = resource;
-  const bound = flags.bind.get(name);
+  const bound = Object.hasOwn(bind, name) ? bind[name] : undefined;
   if (contents.name === "sampler") return { resource, sampler: samplerOf(name, bound) };
-  if (flags.scratch.has(bound ?? name)) return { resource, scratch: bound ?? name };
+  if (Object.hasOwn(scratch, bound ?? name)) return { resource, scratch: bound ?? name };
   if (bound) return explicitWire(resource, bound, offer);
-  if (
-    flags.set.has(name) && !resource.texture && (contents.kind === "array" || !tailOf(contents))
-  ) return { resource };
+  const takesNumbers = !resource.texture && (contents.kind === "array" || !tailOf(contents));
+  if (takesNumbers && Object.hasOwn(set, name)) return { resource };
   const input = findInput(offer, name);
   const output = type === "storage" || !input ? findOutput(offer, name) : undefined;
   if (input || output) return { resource, input, output };
-  return holdsParameters(resource, flags.set) ? { resource } : undefined;
+  return holdsParameters(resource, set) ? { resource } : undefined;
 }
 
 /** After the first pass, what an earlier one wrote may be bound for reading alone. */
@@ -134,12 +128,10 @@ export function assertOutputsWired(wires: readonly Wire[], offer: TensorOffer): 
 export function wire(
   resources: readonly ShaderResource[],
   offer: TensorOffer,
-  { bind = {}, scratch = {}, set = {} }: Setup,
+  setup: Setup,
   isFirst: boolean,
 ): Wire[] {
-  const [binds, scratches, sets] = [bind, scratch, set].map((it) => new Map(Object.entries(it)));
-  const flags = { bind: binds, scratch: scratches, set: sets };
-  const wires = resources.map((resource) => wireOf(resource, offer, flags));
+  const wires = resources.map((resource) => wireOf(resource, offer, setup));
   const unbound = resources.filter((_, index) => !wires[index]).map(({ name }) => name);
   if (unbound.length > 0) {
     throw new InputError(

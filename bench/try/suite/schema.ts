@@ -39,9 +39,8 @@ const table = v.custom<unknown>(
   (given) => typeof given === "object" && !Array.isArray(given),
   "it must be a table, such as { NAME = VALUE }",
 );
-const assignments = v.optional(
-  v.pipe(table, v.transform((it) => flattened(it)), v.record(v.string(), text)),
-);
+const flatTable = v.pipe(table, v.transform((it) => flattened(it)));
+const assignments = v.optional(v.pipe(flatTable, v.record(v.string(), text)));
 
 const shape = v.pipe(
   text,
@@ -66,12 +65,9 @@ const SETUP = {
   "per-thread": v.optional(text),
 };
 
+const swept = listOf(v.union([finite, v.pipe(text, v.regex(/^[\w.<>+-]+$/))])).wrapped;
 const SWEEP = {
-  sweep: v.optional(v.pipe(
-    table,
-    v.transform((it) => flattened(it)),
-    v.record(v.string(), listOf(v.union([finite, v.pipe(text, v.regex(/^[\w.<>+-]+$/))])).wrapped),
-  )),
+  sweep: v.optional(v.pipe(flatTable, v.record(v.string(), swept))),
   where: listOf(name),
 };
 

@@ -1,12 +1,12 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { InputError } from "../../../kernels/runtime/mod.ts";
+import { pathBeside } from "../../../wgsl/read/template/template.ts";
 import type { Operation } from "../../cases/operation.ts";
-import { flagOf } from "../../cases/options.ts";
+import { camelCase, flagOf } from "../../cases/options.ts";
 import type { RunnerOptions } from "../../harness/runner.ts";
 import { nearestWord } from "../../results/filters.ts";
 import type { Experiment } from "../experiment.ts";
-import { pathBeside } from "../../../wgsl/read/template/template.ts";
 import { splitName, stemOf } from "../files.ts";
 import { keysOf, SUITE_FORMAT, suiteSchema } from "./schema.ts";
 
@@ -33,8 +33,7 @@ function keyOf(field: string): string {
 }
 
 function fieldOf(key: string): string {
-  return Object.keys(KEYS).find((field) => KEYS[field] === key) ??
-    key.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
+  return Object.keys(KEYS).find((field) => KEYS[field] === key) ?? camelCase(key);
 }
 
 /** A table with its keys renamed and its paths moved, and likewise the tables in it. */
@@ -135,13 +134,10 @@ export function formatSuite(
     const short = (pass: TomlTable): unknown => Object.keys(pass).length === 1 && pass.file || pass;
     const shaders = table.shader as TomlTable[];
     const files = shaders.map(short);
+    const listed = files.every((it) => typeof it === "string") ? files : shaders;
     return {
       ...table,
-      shader: files.some((it) => typeof it !== "string")
-        ? shaders
-        : files.length > 1
-        ? files
-        : files[0],
+      shader: listed === files && files.length === 1 ? files[0] : listed,
       ref: table.ref && short(table.ref as TomlTable),
       shape: experiment.shape?.map((sizes) => sizes.join("x")),
     };

@@ -1,33 +1,25 @@
 import * as v from "valibot";
-import { type DType, DTYPES, InputError } from "../../../kernels/runtime/mod.ts";
+import { DTYPES, InputError } from "../../../kernels/runtime/mod.ts";
+import { camelCase } from "../../cases/options.ts";
 
 const TOLERANCE = v.optional(v.pipe(v.number(), v.minValue(0)));
+
+const OUTPUT = v.object({
+  dtype: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(DTYPES))),
+  rtol: TOLERANCE,
+  atol: TOLERANCE,
+});
 
 const DESCRIPTION = v.object({
   op: v.optional(v.string()),
   flags: v.optional(v.array(v.pipe(v.string(), v.regex(/^--[\w-]+=/))), []),
-  outputs: v.optional(
-    v.record(
-      v.string(),
-      v.object({
-        dtype: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(DTYPES))),
-        rtol: TOLERANCE,
-        atol: TOLERANCE,
-      }),
-    ),
-    {},
-  ),
+  outputs: v.optional(v.record(v.string(), OUTPUT), {}),
 });
 
-/** What a file's optional `case` entry says. */
-export interface CaseMetadata {
-  /** The operation's name. */
-  op?: string;
-  /** Its options' texts, by camel-case name. */
+/** What a file's optional `case` entry says. `flags` are the options' texts by camel-case name. */
+export type CaseMetadata = Omit<v.InferOutput<typeof DESCRIPTION>, "flags"> & {
   flags: Record<string, string>;
-  /** Each output's dtype and tolerance. */
-  outputs: Readonly<Record<string, { dtype?: DType; rtol?: number; atol?: number } | undefined>>;
-}
+};
 
 /** Reads the `case` entry. One that is not a JSON object is some other program's, and ignored. */
 export function parseCaseMetadata(text = ""): CaseMetadata {
@@ -43,7 +35,7 @@ export function parseCaseMetadata(text = ""): CaseMetadata {
   }
   const flags = result.output.flags.map((flag) => {
     const [name, value] = flag.slice(2).split("=");
-    return [name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()), value];
+    return [camelCase(name), value];
   });
   return { ...result.output, flags: Object.fromEntries(flags) };
 }

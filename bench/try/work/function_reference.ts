@@ -1,5 +1,6 @@
 import { type DType, InputError, numel } from "../../../kernels/runtime/mod.ts";
 import type { Answers, AnyCase } from "../../cases/case.ts";
+import { mapValues } from "../../records.ts";
 import type { Files } from "../files.ts";
 
 /** An input as a `--ref` function gets it: its values in row-major order. */
@@ -52,32 +53,29 @@ export function functionReference(
   const call = `It is called with ({ ${Object.keys(inputs).join(", ")} }, ` +
     `{ ${Object.keys(sizes).join(", ")} })`;
   return async (tensors) => {
-    const copies = Object.keys(inputs).map((name) => {
-      const { values, shape, dtype } = tensors[name];
-      return [name, Object.assign(new Float64Array(values), { shape, dtype })];
+    const copies = mapValues(tensors, ({ values, shape, dtype }) => {
+      return Object.assign(new Float64Array(values), { shape, dtype });
     });
     let given: unknown;
     try {
-      given = await compute(Object.fromEntries(copies), { ...sizes });
+      given = await compute(copies, { ...sizes });
     } catch (cause) {
       if (cause instanceof InputError) throw cause;
       const place = (cause as Error)?.stack?.match(/\n\s+at .*?(:\d+:\d+)\)?$/m)?.[1] ?? "";
       throw new InputError(`the reference ${file}${place} threw ${cause}. ${call}`, { cause });
     }
     const isSole = Object.keys(outputs).length === 1 && isValues(given);
-    return Object.fromEntries(
-      Object.entries(outputs).map(([name, { shape }]) => {
-        const values = valuesOf(isSole ? given : Object(given)[name], numel(shape));
-        // Arithmetic on a misspelt name throws nothing.
-        if (typeof values !== "string" && values.length > 3 && values.every(Number.isNaN)) {
-          throw new InputError(`the reference ${file} gave only NaN for ${name}. ${call}`);
-        }
-        if (typeof values !== "string") return [name, values];
+    return mapValues(outputs, ({ shape }, name) => {
+      const values = valuesOf(isSole ? given : Object(given)[name], numel(shape));
+      if (typeof values === "string") {
         throw new InputError(
           `the reference ${file} gave ${values} for ${name}, which has ${numel(shape)} elements; ` +
             `return { ${Object.keys(outputs).join(", ")} }`,
         );
-      }),
-    );
+      }
+      // Arithmetic on a misspelt name throws nothing.
+      if (values.length <= 3 || !values.every(Number.isNaN)) return values;
+      throw new InputError(`the reference ${file} gave only NaN for ${name}. ${call}`);
+    });
   };
 }

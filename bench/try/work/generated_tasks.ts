@@ -1,13 +1,13 @@
-import { type DType, InputError } from "../../../kernels/runtime/mod.ts";
-import type { AnyCase, Input, Output } from "../../cases/case.ts";
-import { parseOptions } from "../../cases/options.ts";
+import { type DType, InputError, isFloat } from "../../../kernels/runtime/mod.ts";
+import type { AnyCase, Input } from "../../cases/case.ts";
+import { toleranceOf } from "../../cases/default_tolerances.ts";
 import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
+import { mapValues } from "../../records.ts";
 import { formatLaunch } from "../../results/ids.ts";
 import type { Assignments, TryWork } from "../experiment.ts";
 import { functionReference, type LoadedReference } from "./function_reference.ts";
 import { automaticValues, type TryTask } from "./task.ts";
 import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
-import { toleranceOf } from "../../cases/default_tolerances.ts";
 
 type NamedSizes = Readonly<Record<string, number>>;
 type Shaped = TensorNotation & { shape: number[] };
@@ -17,32 +17,26 @@ function typesOf(
   texts: Assignments,
   sizes: NamedSizes,
 ): Record<string, Shaped> {
-  return Object.fromEntries(
-    Object.entries(texts).map((entry) => {
-      const type = tensorTypeOf(flag, entry, sizes);
-      if (type.shape) return [entry[0], type as Shaped];
-      throw new InputError(`${flag} ${entry.join("=")} needs its sizes, as in ${entry[1]}[M,K]`);
-    }),
-  );
-}
-
-function mapped<T>(types: Record<string, Shaped>, make: (type: Shaped) => T): Record<string, T> {
-  return Object.fromEntries(Object.entries(types).map(([name, type]) => [name, make(type)]));
+  return mapValues(texts, (text, name) => {
+    const type = tensorTypeOf(flag, name, text, sizes);
+    if (type.shape) return type as Shaped;
+    throw new InputError(`${flag} ${name}=${text} needs its sizes, as in ${text}[M,K]`);
+  });
 }
 
 function usualRange(dtype: DType, ofFloats: TryWork["range"] = [-1, 1]): readonly [number, number] {
-  if (/^b?f/.test(dtype)) return ofFloats;
+  if (isFloat(dtype)) return ofFloats;
   return dtype === "bool" ? [0, 2] : [dtype.startsWith("u") ? 0 : -100, 100];
 }
 
 function taskAt(work: TryWork, sizes: NamedSizes, name: string, answer?: LoadedReference): TryTask {
   const given = typesOf("--in", work.in ?? {}, sizes);
-  const inputs = mapped<Input>(given, ({ dtype, shape, range }) => ({
+  const inputs = mapValues(given, ({ dtype, shape, range }): Input => ({
     dtype,
     shape,
     fill: { range: range ?? usualRange(dtype, work.range) },
   }));
-  const outputs = mapped<Output>(
+  const outputs = mapValues(
     typesOf("--out", work.out!, sizes),
     ({ dtype, shape }) => ({ dtype, shape, tolerance: toleranceOf(dtype) }),
   );
@@ -69,7 +63,6 @@ function taskAt(work: TryWork, sizes: NamedSizes, name: string, answer?: LoadedR
 
 /** The work that `--in`, `--out` and `--size` describe. `name` is its part of the ids. */
 export function generatedTasks(work: TryWork, name: string, answer?: LoadedReference): TryTask[] {
-  parseOptions({ name: "work without --op", options: {} }, work.options);
   const outputs = Object.keys(work.out ?? {});
   if (outputs.length === 0) throw new InputError("name what is written, as in --out 'y=f32[M,N]'");
   const twice = outputs.find((output) => Object.hasOwn(work.in ?? {}, output));

@@ -1,5 +1,11 @@
-import { type DType, InputError, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
-import { sameList } from "../../../kernels/runtime/tensor/layout.ts";
+import {
+  type DType,
+  InputError,
+  isFloat,
+  numel,
+  sameList,
+  sizeOf,
+} from "../../../kernels/runtime/mod.ts";
 import { BLOCK_VALUES } from "../../../references/quantised.ts";
 import type { AnyCase, Input } from "../../cases/case.ts";
 import {
@@ -8,23 +14,29 @@ import {
   withTolerance,
   withTruncatedSums,
 } from "../../cases/default_tolerances.ts";
-import { hardCasesOf } from "../../cases/hard_inputs.ts";
+import { type Allowances, hardCasesOf } from "../../cases/hard_inputs.ts";
 import { caseOf, type Operation, type Options, type StoredTypes } from "../../cases/operation.ts";
-import { flagOf, parseOptions, refusalOf } from "../../cases/options.ts";
+import { flagOf, refusalOf } from "../../cases/options.ts";
 import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
+import { mapValues } from "../../records.ts";
 import { scalarOf } from "../binding/layouts.ts";
 import type { Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
 import { automaticValues, type TryCase, type TryTask } from "./task.ts";
 import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
 
-/** An operation at one size. */
-interface Sized {
+/** An operation's shape, and what `--size` gives beside its axes. */
+interface OperationSize {
+  shape: readonly number[];
+  further?: Readonly<Record<string, number>>;
+}
+
+/** An operation at one size, with all that the flags say of it. */
+interface Sized extends OperationSize, Allowances {
   operation: Operation;
   options: Options;
-  shape: readonly number[];
-  /** What `--size` gives beside the operation's axes. */
-  further: Readonly<Record<string, number>>;
+  /** The tensors that `--in` and `--out` name. */
+  types: Readonly<Record<string, TensorNotation>>;
 }
 
 /** The type of the first input's variable. Words may hold anything, so they imply none. */
@@ -38,69 +50,64 @@ function withRange(input: Input, range?: readonly [number, number]): Input {
   if (!range) return input;
   const fill = typeof input.fill === "object" ? input.fill : undefined;
   // Comparisons keep their few distinct values, so that equal pairs stay common.
-  const step = fill?.step && Math.max((range[1] - range[0]) / 4, /f/.test(input.dtype) ? 0 : 1);
+  const step = fill?.step && Math.max((range[1] - range[0]) / 4, isFloat(input.dtype) ? 0 : 1);
   return { ...input, fill: { ...fill, range, step } };
 }
 
-/** What `--in` and `--out` change in an operation's tensors. */
-function typesOf(
-  { operation, shape, further }: Sized,
+/** Reads what the flags say of an operation's tensors at one size. */
+function sizedBy(
   work: TryWork,
-): Record<string, TensorNotation> {
-  const axes = (operation.axes ?? []).map((axis, index) => [axis, shape[index]]);
-  const sizes = { ...Object.fromEntries(axes), ...further };
-  const side = (
-    flag: "--in" | "--out",
-    names: readonly string[],
-    texts = {},
-  ): [string, TensorNotation][] =>
-    Object.entries<string>(texts).map((entry) => {
-      if (names.includes(entry[0])) return [entry[0], tensorTypeOf(flag, entry, sizes)];
-      throw new InputError(`${flag} ${entry[0]}: ${operation.name} has only ${names.join(", ")}`);
+  operation: Operation,
+  options: Options,
+  size: OperationSize,
+): Sized {
+  const { name, axes, inputs, outputs } = operation;
+  const named = Object.fromEntries(axes?.map((axis, index) => [axis, size.shape[index]]) ?? []);
+  const read = (flag: "--in" | "--out", names: readonly string[], texts = {}): Sized["types"] =>
+    mapValues(texts, (text: string, tensor) => {
+      if (!names.includes(tensor)) {
+        throw new InputError(`${flag} ${tensor}: ${name} has only ${names.join(", ")}`);
+      }
+      return tensorTypeOf(flag, tensor, text, { ...named, ...size.further });
     });
-  return Object.fromEntries([
-    ...side("--in", operation.inputs, work.in),
-    ...side("--out", operation.outputs, work.out),
-  ]);
+  const types = { ...read("--in", inputs, work.in), ...read("--out", outputs, work.out) };
+  const domains = Object.fromEntries(inputs.map((tensor, position) => [
+    tensor,
+    types[tensor]?.range ?? (!axes || position === 0 ? work.range : undefined),
+  ]));
+  return { ...size, operation, options, types, domains, rtol: work.rtol, atol: work.atol };
 }
 
-function retyped(
-  { operation, options, shape: size }: Sized,
-  declared: AnyCase,
-  types: Readonly<Record<string, TensorNotation>>,
-): AnyCase {
-  const [inputs, outputs] = [{ ...declared.inputs }, { ...declared.outputs }];
-  const changes: string[] = [];
-  for (const [name, { dtype, format, shape, range }] of Object.entries(types)) {
-    const own = inputs[name] ?? outputs[name];
-    if (shape && !sameList(shape, own.shape)) {
-      throw new InputError(
-        `${name} of ${declared.operation} is [${own.shape}] here, not [${shape}]`,
-      );
-    }
-    if (name in inputs) inputs[name] = withRange({ ...inputs[name], dtype }, range);
-    else if (dtype !== own.dtype) {
-      const like = operation.dtypes.includes(dtype) &&
-        operation.problem(size, dtype, options).outputs[name];
-      outputs[name] = like && like.dtype === dtype ? like : { dtype, shape: own.shape };
-    }
-    if (format || dtype !== own.dtype) changes.push(`${name}=${format ?? dtype}`);
-  }
-  return { ...declared, inputs, outputs, name: [declared.name, ...changes].join(",") };
-}
-
-function caseAt(sized: Sized, dtype: DType, work: TryWork): TryCase {
-  const { operation, options, shape, further } = sized;
+/** The operation's own case, with the tensors as the flags have them. */
+function typedCase(sized: Sized, dtype: DType): AnyCase {
+  const { operation, options, types, domains = {}, further = {} } = sized;
   const changed = Object.entries(options)
     .filter(([option, value]) => String(value) !== String(operation.options[option].default));
-  const own = caseOf(operation, shape, dtype, { options: Object.fromEntries(changed) });
-  const inputs = Object.entries(own.inputs).map(([tensor, input], position) => [
-    tensor,
-    withRange(input, !operation.axes || position === 0 ? work.range : undefined),
-  ]);
-  const name = [own.name, ...Object.entries(further).map((size) => size.join("="))].join(",");
-  const types = typesOf(sized, work);
-  const typed = retyped(sized, { ...own, name, inputs: Object.fromEntries(inputs) }, types);
+  const own = caseOf(operation, sized.shape, dtype, { options: Object.fromEntries(changed) });
+  const names = [own.name, ...Object.entries(further).map((size) => size.join("="))];
+  for (const [name, { dtype, format, shape }] of Object.entries(types)) {
+    const usual = own.inputs[name] ?? own.outputs[name];
+    if (shape && !sameList(shape, usual.shape)) {
+      throw new InputError(`${name} of ${operation.name} is [${usual.shape}] here, not [${shape}]`);
+    }
+    if (format || dtype !== usual.dtype) names.push(`${name}=${format ?? dtype}`);
+  }
+  const inputs = mapValues(own.inputs, (input, name) => {
+    return withRange({ ...input, dtype: (types[name] ?? input).dtype }, domains[name]);
+  });
+  const outputs = mapValues(own.outputs, (output, name) => {
+    const { dtype } = types[name] ?? output;
+    if (dtype === output.dtype) return output;
+    const like = operation.dtypes.includes(dtype) &&
+      operation.problem(sized.shape, dtype, options).outputs[name];
+    return like && like.dtype === dtype ? like : { dtype, shape: output.shape };
+  });
+  return { ...own, inputs, outputs, name: names.join(",") };
+}
+
+function caseAt(sized: Sized, dtype: DType): TryCase {
+  const { operation, options, shape, types, domains = {} } = sized;
+  const typed = typedCase(sized, dtype);
   // Products of 16-bit inputs are what tensor cores compute.
   const halves = Object.values(typed.inputs).filter(({ dtype }) => sizeOf(dtype) === 2).length;
   const roundsFactors = dtype === "f16" &&
@@ -110,36 +117,27 @@ function caseAt(sized: Sized, dtype: DType, work: TryWork): TryCase {
     const terms = halves > 1 ? (typed.flops ?? 0) / 2 / numel(output.shape) : 0;
     return roundsFactors ? withRoundedFactors(output) : withTruncatedSums(output, terms);
   });
-  const domains = Object.fromEntries(operation.inputs.map((tensor, position) => [
-    tensor,
-    types[tensor]?.range ?? (!operation.axes || position === 0 ? work.range : undefined),
-  ]));
   const stored = <C extends AnyCase>(each: C): C =>
     withQuantisedInputs({ ...each, isOperation: true }, formatsOf(types));
   const declared = stored(plain);
   const layouts = { ...declared.inputs, ...declared.outputs };
-  const hasUsualInputs = !work.range && !work.in && !work.out;
+  const hasUsualInputs = ![...Object.values(types), ...Object.values(domains)].some(Boolean);
   const switches = Object.entries(options).filter(([, value]) => typeof value === "boolean");
   return {
     ...declared,
-    hardCases: hardCasesOf(operation, plain, { rtol: work.rtol, atol: work.atol, domains }).map(
-      stored,
-    ),
-    variants: operation.plan ? { tuned: (gpu) => operation.plan!(gpu, layouts, options) } : {},
+    hardCases: hardCasesOf(operation, plain, sized).map(stored),
+    variants: { tuned: (gpu) => operation.plan(gpu, layouts, options) },
     hasUsualInputs,
     madeAt: hasUsualInputs ? shape : undefined,
     lookalikes: Object.fromEntries(switches.map(([option, isOn]) => [
       `${isOn ? "without" : "with"} ${flagOf(option)}`,
-      () => caseAt({ ...sized, options: { ...options, [option]: !isOn } }, dtype, work),
+      () => caseAt({ ...sized, options: { ...options, [option]: !isOn } }, dtype),
     ])),
   };
 }
 
 /** Splits a `--size` into a shape and the rest. */
-function shapeFrom(
-  { name, axes }: Operation,
-  sizes: Sized["further"],
-): Pick<Sized, "shape" | "further"> {
+function splitSize({ name, axes }: Operation, sizes: Record<string, number>): OperationSize {
   if (!axes) throw new InputError(`${name} takes --shape`);
   if (!axes.every((axis) => Number.isInteger(sizes[axis]) && sizes[axis] > 0)) {
     throw new InputError(`--size of ${name} needs ${axes.join(", ")}, whole and above 0`);
@@ -149,9 +147,8 @@ function shapeFrom(
 }
 
 /** Rounds a default shape up along the axes that quantised inputs are cut into blocks along. */
-function inWholeBlocks(sized: Sized, work: TryWork): Sized {
-  const { operation, options, shape } = sized;
-  const quantised = Object.keys(formatsOf(typesOf(sized, work)));
+function inWholeBlocks({ operation, options, shape, types }: Sized): OperationSize {
+  const quantised = Object.keys(types).filter((name) => types[name].format);
   const lengths = (at: readonly number[]): string =>
     quantised.map((name) => operation.problem(at, "f32", options).inputs[name].shape.at(-1)).join();
   const rounded = shape.map((size, axis) =>
@@ -159,41 +156,37 @@ function inWholeBlocks(sized: Sized, work: TryWork): Sized {
       ? size
       : Math.ceil(size / BLOCK_VALUES) * BLOCK_VALUES
   );
-  return { ...sized, shape: rounded };
+  return { shape: rounded };
 }
 
 /** A built-in operation, on seeded inputs. */
-export function operationTasks(operation: Operation, work: TryWork): TryTask[] {
-  const options = parseOptions(operation, work.options);
+export function operationTasks(operation: Operation, options: Options, work: TryWork): TryTask[] {
   const { everywhere, onGpu } = operation.defaultShapes;
-  const at = (shape: readonly number[]): Sized => ({ operation, options, shape, further: {} });
-  const requested = [
-    ...(work.shape ?? []).map(at),
-    ...(work.size ?? []).map((sizes) => ({ operation, options, ...shapeFrom(operation, sizes) })),
+  const at = (size: OperationSize): Sized => sizedBy(work, operation, options, size);
+  const given: OperationSize[] = [
+    ...(work.shape ?? []).map((shape) => ({ shape })),
+    ...(work.size ?? []).map((sizes) => splitSize(operation, sizes)),
   ];
-  const sizes = requested.length > 0
-    ? requested
-    : [...everywhere, ...onGpu].map((shape) => inWholeBlocks(at(shape), work));
+  const requested = given.length > 0;
+  const sizes = requested
+    ? given
+    : [...everywhere, ...onGpu].map((shape) => inWholeBlocks(at({ shape })));
   const dtypeOf = (wires: readonly Wire[]): DType | undefined =>
     work.dtype ?? impliedDType(operation, wires);
   const tasks = new Map<string, TryTask>();
-  for (const [index, sized] of sizes.entries()) {
-    const [{ shape, further }, dtype] = [sized, work.dtype ?? "f32"];
+  for (const [index, { shape, further = {} }] of sizes.entries()) {
+    const dtype = work.dtype ?? "f32";
     const [refusal, key] = [refusalOf(operation, dtype, shape), JSON.stringify([shape, further])];
     if (refusal) throw refusal;
     if (tasks.has(key)) continue;
+    const [sized, problem] = [at({ shape, further }), operation.problem(shape, dtype, options)];
     tasks.set(key, {
       offer: operation,
-      automatic: automaticValues(
-        operation.problem(shape, dtype, options),
-        further,
-        options,
-        operation,
-      ),
-      requested: requested.length > 0,
-      needsGpu: requested.length === 0 && index >= everywhere.length,
+      automatic: automaticValues(problem, further, options, operation),
+      requested,
+      needsGpu: !requested && index >= everywhere.length,
       dtypeOf,
-      caseFor: (wires) => caseAt(sized, dtypeOf(wires) ?? "f32", work),
+      caseFor: (wires) => caseAt(sized, dtypeOf(wires) ?? "f32"),
     });
   }
   return [...tasks.values()];
@@ -201,7 +194,6 @@ export function operationTasks(operation: Operation, work: TryWork): TryTask[] {
 
 /** The types that `--in` and `--out` give an operation's tensors, for its starter. */
 export function storedTypesOf(operation: Operation, work: TryWork): StoredTypes {
-  const [shape] = operation.defaultShapes.everywhere;
-  const types = Object.entries(typesOf({ operation, options: {}, shape, further: {} }, work));
-  return Object.fromEntries(types.map(([name, { dtype, format }]) => [name, format ?? dtype]));
+  const { types } = sizedBy(work, operation, {}, { shape: operation.defaultShapes.everywhere[0] });
+  return mapValues(types, ({ dtype, format }) => format ?? dtype);
 }

@@ -1,16 +1,82 @@
 import { type DType, InputError, sizeOf, toNumbers } from "../../../kernels/runtime/mod.ts";
 import type { Input, Output } from "../../cases/case.ts";
+import {
+  DEFAULT_TOLERANCES,
+  type GivenTolerance,
+  toleranceOf,
+  withGiven,
+} from "../../cases/default_tolerances.ts";
 import type { Operation, Options } from "../../cases/operation.ts";
 import { parseOptions } from "../../cases/options.ts";
 import { scalarOf } from "../binding/layouts.ts";
 import { mixesTypes } from "../binding/structs.ts";
 import { WANT, type Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
-import type { Files, SavedTensor } from "../files.ts";
-import { openCases, type SavedCase } from "./case_files.ts";
+import {
+  distinctStems,
+  type Files,
+  type SavedTensor,
+  splitName,
+  stemOf,
+  type TensorFile,
+} from "../files.ts";
 import { type CaseMetadata, parseCaseMetadata } from "./case_metadata.ts";
 import { automaticValues, type TryCase, type TryTask } from "./task.ts";
-import { DEFAULT_TOLERANCES, toleranceOf, withGiven } from "../../cases/default_tolerances.ts";
+
+/** The tensors of one saved case, from all its files. */
+interface SavedCase extends TensorFile {
+  /** Its part of the ids. */
+  name: string;
+}
+
+interface Opened {
+  path: string;
+  /** Whether it was given as `NAME=`, which wins over a whole file's tensor of that name. */
+  isNamed: boolean;
+  file: TensorFile;
+}
+
+/** Arguments with one role stand for each other, in different cases. */
+function roleOf({ isNamed, file: { names } }: Opened): string {
+  const answers = names.filter((name) => name.startsWith(WANT));
+  return JSON.stringify([isNamed, (answers.length > 0 ? answers : names).toSorted()]);
+}
+
+function joined(name: string, parts: readonly Opened[]): SavedCase {
+  const { named = [], whole = [] } = Object.groupBy(parts, (it) => it.isNamed ? "named" : "whole");
+  return {
+    name,
+    names: [...new Set([...whole, ...named].flatMap(({ file }) => file.names))],
+    metadata: Object.assign({}, ...parts.map(({ file }) => file.metadata)),
+    need(tensor) {
+      const has = ({ file }: Opened): boolean => file.names.includes(tensor);
+      const [holder, another] = named.some(has) ? named.filter(has) : whole.filter(has);
+      if (!another) return holder.file.need(tensor);
+      throw new InputError(`"${tensor}" is in more than one file; choose with NAME=FILE:TENSOR`);
+    },
+  };
+}
+
+/** Opens `--case` arguments. Each repeat of the same tensors is a further case; the rest is shared. */
+async function openCases(specs: readonly string[], files: Files): Promise<SavedCase[]> {
+  const opened: Opened[] = [];
+  for (const spec of specs) {
+    const [file, { name, path }] = [await files.tensors(spec), splitName(spec)];
+    opened.push({ path, file, isNamed: file.names.length === 1 && file.names[0] === name });
+  }
+  const roles = [...Map.groupBy(opened, roleOf).values()];
+  const repeated = roles.filter(({ length }) => length > 1);
+  if (repeated.length === 0) return [joined(stemOf(opened[0].path), opened)];
+  const uneven = repeated.find(({ length }) => length !== repeated[0].length);
+  if (uneven) {
+    throw new InputError(
+      `${repeated[0][0].path} is one of ${repeated[0].length} cases, but ${uneven[0].path} ` +
+        `one of ${uneven.length}; give each tensor once for all cases, or once for each`,
+    );
+  }
+  return distinctStems(repeated[0].map(({ path }) => path))
+    .map((name, index) => joined(name, roles.map((role) => role[index] ?? role[0])));
+}
 
 /** Answers are often saved wider than the output, so its variable decides where it can. */
 function outputDType(wire: Wire | undefined, want: DType, inputs: Record<string, Input>): DType {
@@ -42,13 +108,13 @@ function optionsOf(
 function outputOf(
   want: SavedTensor,
   dtype: DType,
-  stated: CaseMetadata["outputs"][string],
+  stated: GivenTolerance = {},
 ): Output {
   // An answer can be no closer than its own dtype holds it.
   const isCoarser = dtype in DEFAULT_TOLERANCES && want.dtype in DEFAULT_TOLERANCES &&
     sizeOf(want.dtype) < sizeOf(dtype);
   const usual = toleranceOf(isCoarser ? want.dtype : dtype);
-  return { dtype, shape: want.shape, tolerance: withGiven(usual, stated ?? {}) };
+  return { dtype, shape: want.shape, tolerance: withGiven(usual, stated) };
 }
 
 function savedTask(
@@ -109,7 +175,7 @@ function savedTask(
       reference: () => answers,
       adapts: true,
       isOperation: operation !== undefined,
-      variants: operation?.plan ? { tuned: (gpu) => operation.plan!(gpu, layouts, options) } : {},
+      variants: operation ? { tuned: (gpu) => operation.plan(gpu, layouts, options) } : {},
     };
   };
   const known = Object.fromEntries((operation?.inputs ?? []).map((it) => [it, saved.need(it)]));

@@ -16,7 +16,8 @@ export interface TensorNotation {
 /** Reads `DTYPE[SIZES]:LOW..HIGH`, in which the sizes and the range may be left out. */
 export function tensorTypeOf(
   flag: "--in" | "--out",
-  [name, text]: readonly [string, string],
+  name: string,
+  text: string,
   sizes: Readonly<Record<string, number>>,
 ): TensorNotation {
   const numbers = (expressions: string): number[] =>
@@ -35,9 +36,8 @@ export function tensorTypeOf(
       throw new InputError(`the dtype must be one of ${offered.join(", ")}`);
     }
     const shape = listed === undefined ? undefined : listed.trim() ? numbers(listed) : [];
-    if (
-      shape && (shape.length > MAX_RANK || !shape.every((it) => Number.isInteger(it) && it > 0))
-    ) {
+    const isSize = (size: number): boolean => Number.isInteger(size) && size > 0;
+    if (shape && (shape.length > MAX_RANK || !shape.every(isSize))) {
       throw new InputError(`it needs up to ${MAX_RANK} whole sizes above 0, but has [${shape}]`);
     }
     const range = low ? numbers(`${low},${high}`) as [number, number] : undefined;

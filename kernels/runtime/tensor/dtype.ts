@@ -46,6 +46,10 @@ export function sizeOf(dtype: DType): number {
   return ARRAY_TYPES[dtype].BYTES_PER_ELEMENT;
 }
 
+export function isFloat(dtype: DType): boolean {
+  return /^b?f/.test(dtype);
+}
+
 /** Throws unless `dtype` is among `allowed`. `subject` names what needs it. */
 export function assertDType(subject: string, dtype: string, allowed: readonly DType[]): void {
   if (!allowed.includes(dtype as DType)) {

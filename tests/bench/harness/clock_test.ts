@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { learnWait, openClock, timeOnHost } from "../../../bench/harness/time/clock.ts";
+import { openClock } from "../../../bench/harness/time/clock.ts";
+import { learnWait, timeOnHost } from "../../../bench/harness/time/host_clock.ts";
 import { bindControlKernel } from "../../../bench/harness/time/control.ts";
 import { Runner } from "../../../bench/harness/mod.ts";
 import { sleep } from "../../../bench/harness/verify/pause.ts";

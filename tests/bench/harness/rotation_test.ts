@@ -13,8 +13,8 @@ const COLD = { bytes: SWEEP, evictor: () => Promise.resolve(EVICT) };
 async function rotationOf(gpu: Gpu, length: number, cold?: typeof COLD, alternates = false) {
   const declared = caseOf(ACTIVATION_OPERATIONS.relu, [length], "f32");
   const fixture = await new Fixtures(gpu, 1).of(declared, []);
-  const sources = alternates ? [fixture, fixture.other!] : [fixture];
-  return await createRotation(gpu, declared, { sources, cold }, new DisposableStack());
+  const sources = alternates ? [fixture, fixture.companions().other!] : [fixture];
+  return await createRotation(declared, { sources, cold }, new DisposableStack());
 }
 
 /** The fewest launches from one use of something to the next. */

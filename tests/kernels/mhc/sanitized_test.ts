@@ -24,7 +24,7 @@ async function assertClean(
   using plan = declared.variants[variant](gpu, launch);
   const buffers = new InputMaker(1).buffersOf(declared);
   const { answers } = await expectationOf(declared, buffers, 1);
-  const launches = launchesOf({ declared, plan, buffers });
+  const launches = launchesOf(declared, plan, buffers);
   for (const options of settings) {
     const subject = `${caseId(declared)}/${variant} ${JSON.stringify(options)}`;
     const run = sanitize(launches, options);

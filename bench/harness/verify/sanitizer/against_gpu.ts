@@ -1,7 +1,13 @@
 // What it means when a GPU and the CPU's run of the same kernel disagree.
 
-import { type Gpu, type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
-import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import {
+  type Gpu,
+  type HostArray,
+  isContiguous,
+  type Plan,
+  sizeOf,
+  toLayout,
+} from "../../../../kernels/runtime/mod.ts";
 import { faultsMetBy } from "../../../../wgsl/check/known_faults.ts";
 import type { GpuContents } from "../../../../wgsl/check/mismatch.ts";
 import type { Answers, AnyCase } from "../../../cases/case.ts";
@@ -36,14 +42,14 @@ export function gpuContents(
   results: readonly HostArray[],
   answers?: Answers,
 ): Record<string, GpuContents> {
-  return Object.fromEntries(
-    Object.entries(outputs).flatMap(([name, output], position) => {
-      const layout = toLayout(output);
-      if (!isContiguous(layout)) return [];
-      const { atol, rtol } = resolveTolerance(output.tolerance, answers?.[name] ?? []);
-      const offset = layout.offset * sizeOf(layout.dtype);
-      const packed = output.struct ? undefined : output.dtype;
-      return [[name, { bytes: results[position], offset, packed, atol: 2 * atol, rtol: 2 * rtol }]];
-    }),
-  );
+  const contents: Record<string, GpuContents> = {};
+  for (const [position, [name, output]] of Object.entries(outputs).entries()) {
+    const layout = toLayout(output);
+    if (!isContiguous(layout)) continue;
+    const { atol, rtol } = resolveTolerance(output.tolerance, answers?.[name] ?? []);
+    const offset = layout.offset * sizeOf(layout.dtype);
+    const packed = output.struct ? undefined : output.dtype;
+    contents[name] = { bytes: results[position], offset, packed, atol: 2 * atol, rtol: 2 * rtol };
+  }
+  return contents;
 }

@@ -1,10 +1,15 @@
-import { numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
-import { hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
-import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import {
+  hostArray,
+  isContiguous,
+  numel,
+  sizeOf,
+  toLayout,
+  toNumbers,
+} from "../../../../kernels/runtime/mod.ts";
 import type { SanitizerResult } from "../../../../wgsl/mod.ts";
 import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
-import { judge } from "../judge.ts";
 import { resolveTolerance } from "../../../cases/tolerance.ts";
+import { judge } from "../judge.ts";
 import { outputsOf } from "./cpu_run.ts";
 
 /** Answers, which cover only `rows` of each output's first dimension if that is given. */
@@ -28,9 +33,8 @@ function* judgeable(name: string, output: Output, run: SanitizerResult): Generat
 export function firstMiss(
   declared: AnyCase,
   run: SanitizerResult,
-  known: KnownAnswers,
+  { answers, rows }: KnownAnswers,
 ): string | undefined {
-  const { answers, rows } = known;
   const positions = rows && new Map(rows.map((row, position) => [row, position]));
   const results = outputsOf(declared, run);
   for (const [place, [name, output]] of Object.entries(declared.outputs).entries()) {

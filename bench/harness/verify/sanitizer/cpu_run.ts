@@ -1,7 +1,14 @@
-import { type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
-import { bytesOf, hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
-import { gather } from "../../../../kernels/runtime/tensor/gather.ts";
-import { byteSpan, roundUp, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import {
+  bytesOf,
+  byteSpan,
+  gather,
+  type HostArray,
+  hostArray,
+  type Plan,
+  roundUp,
+  sizeOf,
+  toLayout,
+} from "../../../../kernels/runtime/mod.ts";
 import {
   type InitialBuffer,
   sanitizeAsync,
@@ -20,18 +27,11 @@ export const SAMPLE_STEPS = 64e6;
 /** A launch that needs no more steps than this is run whole. */
 const WHOLE_STEPS = 800e6;
 
-/** A plan, and the case whose inputs it is given. */
-export interface PlanOnInputs {
-  declared: AnyCase;
-  plan: Plan;
-  buffers: HostBuffers;
-}
-
 /** How one run on the CPU is made. */
 export type CpuOptions = SanitizerOptions & { signal?: AbortSignal };
 
 /** A plan's dispatches, over the bytes that the GPU's first launch finds. */
-export function launchesOf({ declared, plan, buffers: host }: PlanOnInputs): SanitizerInput {
+export function launchesOf(declared: AnyCase, plan: Plan, host: HostBuffers): SanitizerInput {
   const { dispatches, scratch = {} } = plan.program;
   const buffers: Record<string, InitialBuffer> = {};
   // The library's kernels may load whole vectors from the padding that its tensors have.
@@ -66,30 +66,24 @@ export async function attemptRun(input: SanitizerInput, options: CpuOptions): Pr
   }
 }
 
-/** Runs a launch whole if it is small enough, and otherwise, or with `sampleOnly`, a sample of it. */
-export async function runQuickly(
+/** Runs a launch whole if `extent` is `full`, or by default if it is small. Otherwise, a sample. */
+export async function runAsAsked(
   input: SanitizerInput,
   options: CpuOptions,
-  sampleOnly = false,
+  extent?: "full" | AnyCase["sanitize"],
 ): Promise<CpuRun> {
-  const budget = { stepBudget: WHOLE_STEPS, sampleSteps: SAMPLE_STEPS };
-  if (!sampleOnly) return await attemptRun(input, { ...options, ...budget });
-  const run = await attemptRun(input, { ...options, stepBudget: SAMPLE_STEPS });
-  const sawEnds = !run.ran ||
-    run.coverage.dispatches.every((it) => it.run >= Math.min(it.total, 2));
-  return sawEnds ? run : await attemptRun(input, { ...options, ...budget });
-}
-
-/** Runs as much of a launch as `sanitize` and its case ask for. */
-export function runAsAsked(
-  input: SanitizerInput,
-  options: CpuOptions,
-  declared: AnyCase,
-  sanitize?: "sample" | "full" | "off",
-): Promise<CpuRun> {
-  return sanitize === "full"
-    ? attemptRun(input, options)
-    : runQuickly(input, options, declared.sanitize === "sample");
+  if (extent === "full") return await attemptRun(input, options);
+  if (extent === "sample") {
+    const run = await attemptRun(input, { ...options, stepBudget: SAMPLE_STEPS });
+    if (!run.ran || run.coverage.dispatches.every((it) => it.run >= Math.min(it.total, 2))) {
+      return run;
+    }
+  }
+  return await attemptRun(input, {
+    ...options,
+    stepBudget: WHOLE_STEPS,
+    sampleSteps: SAMPLE_STEPS,
+  });
 }
 
 /** Each output as a run left it, in row-major order. */

@@ -1,6 +1,6 @@
 import type { Dispatch } from "../../../../kernels/runtime/mod.ts";
-import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
 import { reflect } from "../../../../wgsl/read/reflect.ts";
+import { interfaceOf } from "../../../../wgsl/read/shader_interface.ts";
 import { WgslError } from "../../../../wgsl/read/syntax/error.ts";
 import type { Finding } from "../../../results/results.ts";
 

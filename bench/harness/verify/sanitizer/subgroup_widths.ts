@@ -7,7 +7,6 @@ import {
   SUBGROUP_SIZES,
 } from "../../../../wgsl/sanitize.ts";
 import type { AnyCase } from "../../../cases/case.ts";
-import type { Finding } from "../../../results/results.ts";
 import { firstMiss, type KnownAnswers } from "./cpu_answers.ts";
 import { type CpuOptions, SAMPLE_STEPS } from "./cpu_run.ts";
 
@@ -21,25 +20,22 @@ function faultOf(
   return known && firstMiss(declared, run, known);
 }
 
-/** Runs a kernel at the other widths than that of its `own` run, and with its lanes in another order. */
-export async function subgroupFindings(
+/** What goes wrong at other widths than that of a kernel's `own` run, or with lanes reordered. */
+export async function subgroupFaults(
   { limits }: Gpu,
   declared: AnyCase,
   input: SanitizerInput,
   own: SanitizerResult & { options: CpuOptions },
   known: KnownAnswers | undefined,
-): Promise<Omit<Finding, "file">[]> {
+): Promise<string[]> {
   const { options } = own;
-  const stepBudget = options.stepBudget && SAMPLE_STEPS / 2;
-  const faultWith = async (changes: CpuOptions): Promise<string | undefined> => {
-    const run = await sanitizeAsync(input, {
-      ...options,
-      trace: undefined,
-      stepBudget,
-      ...changes,
-    });
-    return faultOf(declared, run, known);
+  const brief = {
+    ...options,
+    trace: undefined,
+    stepBudget: options.stepBudget && SAMPLE_STEPS / 2,
   };
+  const faultWith = async (changes: CpuOptions): Promise<string | undefined> =>
+    faultOf(declared, await sanitizeAsync(input, { ...brief, ...changes }), known);
   // Subgroup matrices tie a shader to one device, and so to that device's widths and order of lanes.
   const isPortable = !input.dispatches.some(({ shader }) => multipliedMatrices(shader.code));
   // The library's planners choose their kernels for the device's widths too.
@@ -65,5 +61,5 @@ export async function subgroupFindings(
       `${right.join(", ")}. With ${width}, ${fault}`,
     shuffled && "it is wrong unless a lane is the local index modulo the width, which WGSL does " +
       `not promise. With lanes in another order, ${shuffled}`,
-  ].flatMap((message) => message ? { kind: "subgroup-width", severity: "warning", message } : []);
+  ].flatMap((message) => message || []);
 }

@@ -1,9 +1,10 @@
 import { fromNumbers, numel } from "../../../../kernels/runtime/mod.ts";
-import type { Finding } from "../../../results/results.ts";
 import type { AnyCase, Output } from "../../../cases/case.ts";
-import { judge } from "../judge.ts";
 import { resolveTolerance } from "../../../cases/tolerance.ts";
+import type { Finding } from "../../../results/results.ts";
 import type { Expectation } from "../expectation.ts";
+import { wholeIndex } from "../faults.ts";
+import { judge } from "../judge.ts";
 
 /** Nearly every case is sound, and its first answers show it. */
 const FIRST_LOOK = 256;
@@ -29,13 +30,14 @@ export function weakCaseFindings(
   return Object.entries(outputs).flatMap(([name, output]) => {
     const want = answers?.[name];
     if (!want?.length) return [];
-    const rowSize = numel(output.shape.slice(1));
-    const wholeIndex = (index: number): number =>
-      rows ? rows[Math.floor(index / rowSize)] * rowSize + index % rowSize : index;
     const copied = Object.keys(inputs).find((input) => {
       const { shape, data, dtype } = inputs[input];
       return numel(shape) === numel(output.shape) && dtype === output.dtype && data.length > 0 &&
-        passes(output, want, (index) => inputs[input].values[wholeIndex(index)]);
+        passes(
+          output,
+          want,
+          (index) => inputs[input].values[wholeIndex(index, output.shape, rows)],
+        );
     });
     const guess = passes(output, want, () => 0) ? "zeros" : copied && `a copy of ${copied}`;
     if (!guess) return [];
