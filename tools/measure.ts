@@ -17,14 +17,11 @@ import {
   addOutputFlags,
   type OutputFlags,
   type OwnView,
-  renderParts,
   renderRun,
 } from "./output/emit_results.ts";
-import { explanationParts } from "./output/explanation.ts";
-import { renderFindings } from "./output/findings.ts";
 import { jsonOf } from "./output/json.ts";
+import { renderSideBySide } from "./output/side_by_side.ts";
 import { print, printError } from "./output/terminal.ts";
-import { sideBySide } from "./runtimes/side_by_side.ts";
 import { type Attempt, Session, type Work } from "./session.ts";
 
 /** The flags of a command that measures. */
@@ -67,15 +64,8 @@ function render(measurement: Measurement, attempts: readonly Attempt[]): string 
   const runs = runsOf(attempts);
   if (flags.json || isStdout(flags.output)) return fileOf(measurement, runs).trimEnd();
   if (flags.csv) return csvOf(runs, flags, isList(measurement));
-  if (!isList(measurement)) return renderRun(runs[0], flags, view?.(runs[0]));
-  const { table, notes } = sideBySide(attempts, flags);
-  const results = runs.flatMap(({ results }) => results);
-  return [
-    renderParts([table], flags.markdown),
-    notes.map((note) => renderParts([note], flags.markdown)).join(flags.markdown ? "\n\n" : "\n"),
-    ...runs.map((run) => renderParts(explanationParts(run, true), flags.markdown)),
-    ...renderFindings(results, flags.markdown),
-  ].filter(Boolean).join("\n\n");
+  if (isList(measurement)) return renderSideBySide(attempts, flags);
+  return renderRun(runs[0], flags, view?.(runs[0]));
 }
 
 /**

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import type { Results } from "../bench/results/results.ts";
-import { parseRuns } from "../bench/results/runs.ts";
-import { parseRun } from "../bench/results/schema.ts";
+import { parseRun, parseRuns } from "../bench/results/schema.ts";
 import { InputError } from "../kernels/runtime/mod.ts";
 import { parseJson, readText } from "./read_file.ts";
 

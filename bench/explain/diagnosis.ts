@@ -3,7 +3,7 @@
 import { OPERATIONS_PER_CYCLE, SECTOR_BYTES } from "../../wgsl/check/traffic/counts.ts";
 import type { Access, KernelCounts, Result, Results } from "../results/results.ts";
 import { costOf, isSpeedNote } from "../results/traffic.ts";
-import { formatBytes, formatNumber, formatPercent, formatTime } from "../results/units.ts";
+import { counted, formatBytes, formatNumber, formatPercent, formatTime } from "../results/units.ts";
 
 // A device's cores are reckoned from its arithmetic roof, as if they were like an H100's.
 const FLOPS_PER_CYCLE = 256;
@@ -139,8 +139,7 @@ export function isGridSmall(counts: KernelCounts, run: MeasuredDevice): boolean 
 }
 
 function describeGrid({ grid: { workgroups, invocations } }: KernelCounts): string {
-  const plural = (count: number, noun: string): string => `${count} ${noun}${count > 1 ? "s" : ""}`;
-  return `${plural(invocations, "invocation")} in ${plural(workgroups, "workgroup")} cannot fill`;
+  return `${counted(invocations, "invocation")} in ${counted(workgroups, "workgroup")} cannot fill`;
 }
 
 /** Whether a quarter of the requests to storage, or more, are atomics. */
@@ -151,10 +150,7 @@ function hasManyAtomics(accesses: readonly Access[]): boolean {
 }
 
 /** What may take the time that the counts do not account for. */
-function describeRest(
-  accesses: readonly Access[],
-  { barriers }: KernelCounts,
-): string {
+function describeRest(accesses: readonly Access[], { barriers }: KernelCounts): string {
   const hasAtomics = accesses.some(({ access, requests }) => access === "atomic" && requests > 0);
   const waits = [hasAtomics && "atomics", barriers > 0 && "barriers", "loads"].filter(Boolean);
   return `the rest may be waits for ${waits.join(" or ")}, or the compiler's bounds checks`;

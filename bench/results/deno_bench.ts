@@ -1,10 +1,8 @@
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { parseAs } from "./parse_as.ts";
+import { amount, parseAs } from "./schema.ts";
 
 const VERSION = 1;
-
-const nanoseconds = v.pipe(v.number(), v.finite(), v.minValue(0));
 
 const denoBench = v.object({
   runtime: v.string(),
@@ -15,9 +13,7 @@ const denoBench = v.object({
     name: v.string(),
     baseline: v.boolean(),
     results: v.array(v.object({
-      ok: v.optional(
-        v.object({ n: v.number(), min: nanoseconds, avg: nanoseconds, p75: nanoseconds }),
-      ),
+      ok: v.optional(v.object({ n: v.number(), min: amount, avg: amount, p75: amount })),
       failed: v.optional(v.object({ message: v.nullish(v.string()) })),
     })),
   })),
@@ -25,6 +21,8 @@ const denoBench = v.object({
 
 /** What `deno bench --json` prints. */
 export type DenoBench = v.InferOutput<typeof denoBench>;
+
+export type DenoBenchmark = DenoBench["benches"][number];
 
 /** Whether a document claims to come from `deno bench --json`. */
 export function isDenoBench(document: unknown): boolean {
@@ -36,7 +34,7 @@ export function batchName(id: string, batch: number): string {
   return `${id} ×${batch}`;
 }
 
-function perLaunch(bench: DenoBench["benches"][number]): DenoBench["benches"][number] {
+function perLaunch(bench: DenoBenchmark): DenoBenchmark {
   const [, name = bench.name, size = "1"] = /^(.*) ×([1-9]\d*)$/s.exec(bench.name) ?? [];
   const batch = Number(size);
   const results = bench.results.map(({ ok, ...rest }) => ({

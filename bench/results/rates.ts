@@ -11,11 +11,6 @@ export function isTimed(result?: Result): result is TimedResult {
   return result?.status === "pass" && result.medianNs !== undefined;
 }
 
-/** The result with the least time that counts, if there is one. */
-export function fastestResult(results: readonly Result[]): TimedResult | undefined {
-  return results.filter(isTimed).sort((left, right) => left.medianNs - right.medianNs)[0];
-}
-
 /** How fast a result is, and how near the device's roofs. */
 export interface Rates {
   gbPerSecond?: number;

@@ -1,5 +1,8 @@
+// The saved format. These types are written out, and not inferred from schema.ts, because a package
+// can publish only explicit types, and the schema checks only the fields that kgauge reads back.
+
 import type { Launch, LaunchShape } from "../../kernels/runtime/mod.ts";
-import type { AccessCounts, KernelCounts, MemoryModel } from "../../wgsl/check/traffic/counts.ts";
+import type { AccessCounts, KernelCounts, MemoryModel, SanitizerFinding } from "../../wgsl/mod.ts";
 
 export type { AccessCounts, KernelCounts, MemoryModel };
 
@@ -37,22 +40,12 @@ export interface Timing {
 
 /** What the sanitizer and the checks around it can find. */
 export type FindingKind =
-  | "out-of-bounds"
-  | "race"
-  | "non-uniform"
-  | "unwritten-read"
+  | SanitizerFinding["kind"]
   | "subgroup-width"
-  | "endless-loop"
   | "limits"
   | "weak-case"
   | "compiler-fault"
-  | "undefined-value"
   | "mismatch"
-  | "forward-progress"
-  | "non-finite"
-  | "uncoalesced"
-  | "bank-conflict"
-  | "divergence"
   | "hard-input"
   | "special-input"
   | "rounding"

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { parseAs } from "./parse_as.ts";
 import { type Results, SCHEMA } from "./results.ts";
 
 /** An optional field. Other languages write `null` for one that is absent. */
@@ -11,7 +10,7 @@ function maybe<T>(
 }
 
 const finite = v.pipe(v.number(), v.finite());
-const amount = v.pipe(finite, v.minValue(0));
+export const amount = v.pipe(finite, v.minValue(0));
 const positive = v.pipe(finite, v.gtValue(0));
 
 /** JSON has no infinity, so an unbounded error is saved as `null`. */
@@ -22,11 +21,8 @@ const finding = v.looseObject({
   severity: v.picklist(["error", "warning", "note"]),
   message: v.string(),
   file: maybe(v.string()),
-  line: maybe(amount),
-  column: maybe(amount),
-  source: maybe(v.string()),
-  caller: maybe(v.string()),
-  count: maybe(amount),
+  ...v.entriesFromList(["line", "column", "count"], maybe(amount)),
+  ...v.entriesFromList(["source", "caller"], maybe(v.string())),
 });
 
 const coverage = v.looseObject({ workgroups: amount, of: amount, reason: maybe(v.string()) });
@@ -52,37 +48,25 @@ const result = v.pipe(
   v.looseObject({
     id: v.pipe(v.string(), v.nonEmpty("it is empty")),
     status: v.picklist(["pass", "fail", "bypassed", "unchecked"]),
-    reason: maybe(v.string()),
-    group: maybe(v.string()),
-    bytes: maybe(amount),
-    flops: maybe(amount),
-    medianNs: maybe(positive),
-    minNs: maybe(amount),
+    ...v.entriesFromList(["reason", "group", "timer", "cache"], maybe(v.string())),
+    ...v.entriesFromList(["caller", "code", "check", "diagnosis"], maybe(v.string())),
+    ...v.entriesFromList(["bytes", "flops", "minNs", "noise", "calls", "totalNs"], maybe(amount)),
+    ...v.entriesFromList(
+      ["medianNs", "controlNs", "coldBytes", "workingSetBytes"],
+      maybe(positive),
+    ),
+    ...v.entriesFromList(["noisy", "matrices"], maybe(v.boolean())),
     samplesNs: maybe(v.array(amount)),
-    noise: maybe(amount),
-    noisy: maybe(v.boolean()),
-    controlNs: maybe(positive),
     drift: maybe(v.pipe(finite, v.gtValue(-1))),
-    timer: maybe(v.string()),
-    cache: maybe(v.string()),
-    coldBytes: maybe(positive),
-    matrices: maybe(v.boolean()),
     error: maybe(v.looseObject({ maxAbs: errorSize, maxUlp: errorSize })),
     sampled: maybe(v.looseObject({ rows: amount, of: amount })),
-    calls: maybe(amount),
-    totalNs: maybe(amount),
-    caller: maybe(v.string()),
-    code: maybe(v.string()),
-    check: maybe(v.string()),
     route: maybe(v.picklist(["native", "emulated", "bypassed"])),
     rate: maybe(v.looseObject({ value: amount, unit: v.string() })),
-    workingSetBytes: maybe(positive),
     findings: maybe(v.array(finding)),
     excused: maybe(v.array(v.string())),
     sanitized: maybe(coverage),
     accesses: maybe(v.array(access)),
     counts: maybe(counts),
-    diagnosis: maybe(v.string()),
   }),
   v.check(
     ({ medianNs, samplesNs }) => medianNs !== undefined || !samplesNs?.length,
@@ -116,6 +100,27 @@ const savedRun = v.looseObject({
 
 const newerSchema = v.object({ schema: v.pipe(v.number(), v.gtValue(SCHEMA)) });
 
+const runList = v.object({
+  schema: v.literal(SCHEMA),
+  runs: v.pipe(v.array(v.unknown()), v.nonEmpty()),
+});
+
+/** Checks a document's shape. The error names the file, what it should be, and the first fault. */
+export function parseAs<S extends v.GenericSchema>(
+  schema: S,
+  document: unknown,
+  path: string,
+  kind: string,
+): v.InferOutput<S> {
+  const parsed = v.safeParse(schema, document, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const fault = issue.input === undefined
+    ? `${v.getDotPath(issue)} is missing`
+    : `${v.getDotPath(issue) ?? "the document"}: ${issue.message.slice(0, 200)}`;
+  throw new InputError(`${path} is not ${kind}: ${fault}`);
+}
+
 /** Checks that the document from `path` is a saved run. */
 export function parseRun(document: unknown, path: string): Results {
   if (v.is(newerSchema, document)) {
@@ -130,4 +135,10 @@ export function parseRun(document: unknown, path: string): Results {
     throw new InputError(`${path} has ${length} results for ${id}; ids must be unique`);
   }
   return run;
+}
+
+/** The runs in the document from `path`: one, or one for each runtime of an `--on` list. */
+export function parseRuns(document: unknown, path: string): Results[] {
+  if (!v.is(runList, document) || "results" in document) return [parseRun(document, path)];
+  return document.runs.map((run, index) => parseRun(run, `run ${index + 1} of ${path}`));
 }

@@ -28,3 +28,13 @@ export function formatCount(count: number): string {
 export function formatPercent(share: number, digits = 0): string {
   return `${(100 * share).toFixed(digits)}%`;
 }
+
+/** A share with two digits if it is small, such as `4.2%`. */
+export function formatShare(share: number): string {
+  return formatPercent(share, share < 0.0995 ? 1 : 0);
+}
+
+/** A count with its noun, such as `1 case` or `2 cases`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseRuns } from "../../bench/results/runs.ts";
+import { parseRuns } from "../../bench/results/schema.ts";
 import { runOf, save, stored, timedResult } from "../fixtures/results/runs.ts";
 import { kgauge, temporaryFolder } from "../support/cli.ts";
 import { type BrowserName, launch, Tab } from "./browsers.ts";

@@ -64,7 +64,7 @@ pageTest("real results fill every section, in light and dark", [
   ]);
   assert.equal((await tab.texts("#roofline circle")).length, 1);
   assert.equal((await tab.texts("#throughput circle")).length, 6);
-  assert.equal((await tab.texts("#sweeps table:has(td.heat0)")).length, 2);
+  assert.equal((await tab.texts("#sweeps table:has(td[style*=heat0])")).length, 2);
   const { results } = JSON.parse(await Deno.readTextFile(stored("schema1_selftest.json")));
   assert.equal((await tab.texts(".matrix .chip")).length, results.length);
   assert.deepEqual(await brightness(tab, "light"), [true, false]);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { unzipSync } from "fflate";
-import { fragmentOf } from "../../tools/page/app/link.ts";
+import { fragmentOf } from "../../tools/page/app/sharing.ts";
 import { kgauge, ROOT, temporaryFolder } from "../support/cli.ts";
 import { type BrowserName, launch, Tab } from "./browsers.ts";
 import { drop, press, relu, savedBy, serve, writePage } from "./page_support.ts";
@@ -72,6 +72,9 @@ for (const name of ["chrome", "firefox"] satisfies BrowserName[]) {
     assert.match((await tab.texts("#verdict td")).join("|"), /^27x37\|.*s ±.*\|.*s ±.*\|.*%$/);
     await page.type("#perThread", "1");
     assert.deepEqual(await tab.texts("#verdict .headline"), ["Edited since the last run"]);
+    // The old figures stay dimmed under that headline, even if the edit is taken back.
+    await page.keyboard.press("Backspace");
+    assert.ok(await page.$("#workbench.stale"));
     assert.deepEqual(await tab.cutOffOnPhone(), []);
 
     await page.reload();

@@ -3,13 +3,11 @@ import type { Result, Results } from "../../bench/harness/mod.ts";
 import { applyFilters } from "../../bench/results/filters.ts";
 import { ratesOf } from "../../bench/results/rates.ts";
 import { parseShape } from "../../tools/flags.ts";
-import { csvOf } from "../../tools/output/csv.ts";
-import { renderParts, renderRun } from "../../tools/output/emit_results.ts";
+import { csvOf, toCsv } from "../../tools/output/csv.ts";
+import { renderRun } from "../../tools/output/emit_results.ts";
 import { heatmaps } from "../../tools/output/heatmap.ts";
 import { notesOf, resultsTable } from "../../tools/output/results_table.ts";
-import { toCsv, toMarkdown } from "../../tools/output/table.ts";
-import { toText } from "../../tools/output/text_table.ts";
-import { textAround } from "../../tools/output/text_around.ts";
+import { renderParts, toMarkdown, toText } from "../../tools/output/text_table.ts";
 import { formatBytes, formatTime } from "../../bench/results/units.ts";
 import { compareRuns } from "../../bench/results/compare/compare_runs.ts";
 import {
@@ -89,8 +87,8 @@ Deno.test("users' text stays text in Markdown and in a terminal", () => {
   const run: Results = { ...RUN, results: [{ id: "a_b", status: "fail", reason: "x\n# y" }] };
   const around = (reason: string) =>
     `Card, copy 2500 GB/s\n\nview\n\n- ${reason}\n\n0 passed, 1 failed`;
-  assert.equal(textAround(run, "view"), around("a_b: x\n  # y"));
-  assert.equal(textAround(run, "view", true), around(String.raw`a\_b: x \# y`));
+  assert.equal(renderRun(run, {}, ["view"]), around("a_b: x\n  # y"));
+  assert.equal(renderRun(run, { markdown: true }, ["view"]), around(String.raw`a\_b: x \# y`));
 });
 
 Deno.test("--markdown and --csv keep an id with a comma whole", async () => {

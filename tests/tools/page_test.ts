@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { contentsOf, packSuite } from "../../tools/page/pack_suite.ts";
-import { htmlFile } from "../../tools/report/html/html_file.ts";
-import { assertWebPageOutput } from "../../tools/report/html/web_page_output.ts";
-import { browserOf } from "../../tools/page/worker/open_gpu.ts";
+import { assertWebPageOutput, htmlFile } from "../../tools/report/html/html_file.ts";
+import { browserOf } from "../../tools/page/worker/tasks.ts";
 import { kgauge, temporaryFolder } from "../support/cli.ts";
 import { saveTensors } from "./try/support.ts";
 
@@ -108,7 +107,7 @@ Deno.test("a page or a report replaces only an empty file or another page", asyn
     "empty.html": "",
     "report.html": htmlFile({ title: "kgauge: H100", body: "", script: "" }),
     "index.html": '<!doctype html>\n<html lang="en">\n<title>kgauge: my notes</title>',
-    "page.html": htmlFile({ title: "kgauge", body: "", script: "", scriptSources: ["blob:"] }),
+    "page.html": htmlFile({ title: "kgauge", body: "", script: "", scriptSources: "blob:" }),
   });
   const check = (name: string) =>
     assertWebPageOutput(`${folder.path}/${name}`, [`${folder.path}/page.html`]);

@@ -310,3 +310,8 @@ Deno.test("a program's kernels come by their total time, and a finding names its
   assert.match(text, /inspect\/b.* \| 50 \| 5.00 µs .*\n.*inspect\/a/);
   assertHas(text, "dispatched at app.ts:3 (2 recorded calls)");
 });
+
+Deno.test("the tables say what an inspection left unchecked", () => {
+  const gaps = ["2 render passes were not checked"];
+  assertHas(markdownOf(runOf([timedResult(ID, 100)], { command: "inspect", gaps })), gaps[0]);
+});

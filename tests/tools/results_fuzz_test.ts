@@ -4,8 +4,7 @@ import { compareRuns } from "../../bench/results/compare/compare_runs.ts";
 import { InputError } from "../../kernels/mod.ts";
 import { comparisonMarkdown, comparisonText } from "../../tools/compare/render_comparison.ts";
 import { reportFile } from "../../tools/report/html/report_file.ts";
-import { buildReport } from "../../tools/report/model.ts";
-import { parseSource } from "../../tools/report/parse_source.ts";
+import { buildReport, parseSource } from "../../tools/report/model.ts";
 import { reportText } from "../../tools/report/render_text.ts";
 import { runOf, timedResult } from "../fixtures/results/runs.ts";
 

@@ -7,7 +7,7 @@ import { featuredVariants, isQuick, kernelsOf } from "../../bench/harness/select
 import { type DeviceInfo, InputError } from "../../kernels/runtime/mod.ts";
 import { addExplainFlags, repeatsOption } from "../flags.ts";
 import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
-import { listJobs } from "../output/list_jobs.ts";
+import { listJobs } from "../output/lists.ts";
 import { print, printError } from "../output/terminal.ts";
 import {
   addSelectionFlags,

@@ -6,7 +6,7 @@ import { printError } from "../output/terminal.ts";
 import { buildScripts } from "../page/build_scripts.ts";
 import { contentsOf, packSuite } from "../page/pack_suite.ts";
 import { pageFile, type Scripts } from "../page/page_file.ts";
-import { assertWebPageOutput } from "../report/html/web_page_output.ts";
+import { assertWebPageOutput } from "../report/html/html_file.ts";
 
 const EXAMPLES = `
 Examples:

@@ -8,9 +8,9 @@ import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { seedOption } from "../flags.ts";
 import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
 import { openGpu } from "../open_gpu.ts";
-import { listIds } from "../output/list_ids.ts";
+import { listIds } from "../output/lists.ts";
 import { notesOf } from "../output/results_table.ts";
-import type { Table } from "../output/table.ts";
+import { type Table, tableOf } from "../output/table.ts";
 import { print, printError } from "../output/terminal.ts";
 
 const EXAMPLES = `
@@ -30,22 +30,18 @@ function peaksTable({ results }: Results, titles: readonly string[], verbose = f
   const rows = [...byTitle].flatMap(([title, variants]) =>
     (verbose ? variants : [fastest(variants)]).map((result) => {
       const { id, status, rate, medianNs, noise } = result;
-      const measured = rate
-        ? [formatNumber(rate.value), rate.unit, formatTime(medianNs!), formatPercent(noise!, 1)]
-        : [status, "", "", ""];
-      return [title, ...measured, notesOf(result), ...(verbose ? [id] : [])];
+      return {
+        probe: title,
+        peak: rate ? formatNumber(rate.value) : status,
+        unit: rate?.unit,
+        median: rate && formatTime(medianNs!),
+        noise: rate && formatPercent(noise!, 1),
+        notes: notesOf(result),
+        id: verbose && id,
+      };
     })
   );
-  const columns = [
-    { title: "probe" },
-    { title: "peak", numeric: true },
-    { title: "unit" },
-    { title: "median", numeric: true },
-    { title: "noise", numeric: true },
-    { title: "notes" },
-    ...(verbose ? [{ title: "id" }] : []),
-  ];
-  return { columns, rows };
+  return tableOf(rows, ["probe", "unit", "notes", "id"]);
 }
 
 async function peaks(filters: string[], flags: MeasureFlags & { list?: boolean }): Promise<void> {

@@ -1,10 +1,10 @@
 import { Command, Option } from "commander";
 import { replaceFile } from "../files.ts";
 import { print, printError } from "../output/terminal.ts";
-import { assertWebPageOutput } from "../report/html/web_page_output.ts";
-import { buildReport } from "../report/model.ts";
+import { readJson } from "../read_results.ts";
+import { assertWebPageOutput } from "../report/html/html_file.ts";
+import { buildReport, parseSource, type ResultsFile } from "../report/model.ts";
 import { reportText } from "../report/render_text.ts";
-import { readSources } from "../report/sources.ts";
 
 interface ReportFlags {
   output?: string;
@@ -15,6 +15,24 @@ const EXAMPLES = `
 Examples:
   kgauge report run.json                                    tables in the terminal
   kgauge report run.json torch.json peaks.json -o out.html  one page, with charts`;
+
+/** A report may be published, so it names only as many folders as tell a file from the others. */
+function shortName(path: string, paths: readonly string[]): string {
+  const tail = (it: string, length: number): string => it.split(/[\\/]/).slice(-length).join("/");
+  const names = path.split(/[\\/]/).map((_, index) => tail(path, index + 1));
+  return names.find((name, index) =>
+    paths.every((it) => it === path || tail(it, index + 1) !== name)
+  ) ?? path;
+}
+
+async function readSources(paths: readonly string[]): Promise<ResultsFile[]> {
+  const unique = [...new Set(paths)];
+  const sources: ResultsFile[] = [];
+  for (const path of unique) {
+    sources.push({ ...parseSource(await readJson(path), path), file: shortName(path, unique) });
+  }
+  return sources;
+}
 
 async function report(paths: string[], { output, markdown }: ReportFlags): Promise<void> {
   const gathered = buildReport(await readSources(paths));

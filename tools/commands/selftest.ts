@@ -12,7 +12,7 @@ import { applyFilters } from "../../bench/results/filters.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { integerIn, oneOf, seedOption } from "../flags.ts";
 import { addMeasureFlags, measure, type MeasureFlags } from "../measure.ts";
-import { listIds } from "../output/list_ids.ts";
+import { listIds } from "../output/lists.ts";
 import { checksTable, selftestReport } from "../output/selftest_report.ts";
 import { print } from "../output/terminal.ts";
 

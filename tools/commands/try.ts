@@ -10,7 +10,7 @@ import { InputError } from "../../kernels/runtime/mod.ts";
 import { EXIT } from "../exit_status.ts";
 import { assertDistinct } from "../files.ts";
 import { measure } from "../measure.ts";
-import { listJobs } from "../output/list_jobs.ts";
+import { listJobs } from "../output/lists.ts";
 import { print } from "../output/terminal.ts";
 import { STDIN } from "../read_file.ts";
 import { diskFiles } from "../try/disk_files.ts";

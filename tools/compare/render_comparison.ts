@@ -1,17 +1,17 @@
-import { type Result, SCHEMA } from "../../bench/results/results.ts";
-import { type Cell, escapeMarkdown, type Table, toMarkdown } from "../output/table.ts";
-import { hasWarning, renderFindings, withWarning } from "../output/findings.ts";
-import { toText } from "../output/text_table.ts";
-import { formatCount, formatNumber, formatTime } from "../../bench/results/units.ts";
-import { findingsOf } from "../../bench/results/findings.ts";
-import { type Traffic, trafficOf } from "../../bench/results/compare/judge_counts.ts";
-import { isTimed } from "../../bench/results/rates.ts";
 import {
   isRegression,
   type Row,
   type RunComparison,
   VERDICTS,
 } from "../../bench/results/compare/compare_runs.ts";
+import { trafficOf, type TrafficTotals } from "../../bench/results/compare/judge_counts.ts";
+import { isTimed } from "../../bench/results/rates.ts";
+import { type Result, SCHEMA } from "../../bench/results/results.ts";
+import { formatCount, formatNumber, formatTime } from "../../bench/results/units.ts";
+import { findingsOf, hasWarning, renderFindings, withWarning } from "../output/findings.ts";
+import { deviceName } from "../output/results_table.ts";
+import type { Cell, Figure, Table } from "../output/table.ts";
+import { escapeMarkdown, toMarkdown, toText } from "../output/text_table.ts";
 
 interface RowColumn {
   title: string;
@@ -21,11 +21,11 @@ interface RowColumn {
 
 function timeCell(result?: Result): Cell {
   if (!result) return "";
-  const { status } = result;
-  return withWarning({ text: isTimed(result) ? formatTime(result.medianNs) : status }, result);
+  const text = isTimed(result) ? formatTime(result.medianNs) : result.status;
+  return withWarning({ text }, result);
 }
 
-function countColumn(title: string, key: keyof Traffic): RowColumn {
+function countColumn(title: string, key: keyof TrafficTotals): RowColumn {
   const text = (result?: Result): string => {
     const traffic = result?.status === "fail" ? undefined : trafficOf(result);
     return traffic ? formatCount(traffic[key]) : result?.status ?? "none";
@@ -42,20 +42,14 @@ function pCell({ p }: Row): string {
   return p < 0.001 ? "<0.001" : p.toFixed(3);
 }
 
-function verdictCell(row: Row): Cell {
+function verdictCell(row: Row): Figure {
   const text = row.reason ? `${row.verdict}: ${row.reason}` : row.verdict;
-  if (isRegression(row)) return { text, style: "red" };
-  if (row.verdict === "inconclusive") return { text, style: "yellow" };
-  return ["faster", "less traffic", "fixed"].includes(row.verdict)
-    ? { text, style: "green" }
-    : text;
+  if (isRegression(row)) return { text, status: "fail" };
+  if (["faster", "less traffic", "fixed"].includes(row.verdict)) return { text, status: "pass" };
+  return { text, isWarned: row.verdict === "inconclusive" };
 }
 
-function tableOf(
-  { variants, counts }: RunComparison,
-  rows: readonly Row[],
-  compact = false,
-): Table {
+function rowsTable({ variants, counts }: RunComparison, rows: Row[], compact = false): Table {
   const [first, second] = variants ?? ["old", "new"];
   const mark = ({ verdict }: Row): string => compact && verdict === "inconclusive" ? "≈ " : "";
   const columns: RowColumn[] = [
@@ -117,15 +111,12 @@ function gapsLines({ gaps, strict }: RunComparison): string[] {
 }
 
 function devicesLine({ devices }: RunComparison): string {
-  const names = devices.map(({ name, software }) =>
-    name + (software ? " (software renderer)" : "")
-  );
-  return [...new Set(names)].join(" against ");
+  return [...new Set(devices.map(deviceName))].join(" against ");
 }
 
 /** A table for a terminal. */
 export function comparisonText(comparison: RunComparison): string {
-  const table = toText(tableOf(comparison, shownRows(comparison)));
+  const table = toText(rowsTable(comparison, shownRows(comparison)));
   const ending = [summaryOf(comparison), ...gapsLines(comparison)].join("\n");
   const findings = renderFindings(judgedResults(comparison));
   return [devicesLine(comparison), table, ...findings, ending].join("\n\n");
@@ -136,7 +127,7 @@ function variantsMarkdown(comparison: RunComparison): string[] {
   const hasDoubt = rows.some(({ verdict }) => verdict === "inconclusive");
   const key = hasDoubt ? " ≈ marks an inconclusive difference." : "";
   return [
-    toMarkdown(tableOf(comparison, rows, true)),
+    toMarkdown(rowsTable(comparison, rows, true)),
     `On ${escapeMarkdown(devicesLine(comparison))}: ${summaryOf(comparison)}${key}`,
   ];
 }
@@ -150,15 +141,10 @@ function pullRequestMarkdown(comparison: RunComparison): string[] {
     `**${summaryOf(comparison)}**`,
     `On ${escapeMarkdown(devicesLine(comparison))}.`,
     ...comparison.warnings.map((warning) => `> Warning: ${escapeMarkdown(warning)}.`),
-    ...(changed ? [toMarkdown(tableOf(comparison, changed))] : []),
-    ...(same
-      ? [
-        `<details><summary>${same.length} within the threshold</summary>`,
-        toMarkdown(tableOf(comparison, same)),
-        "</details>",
-      ]
-      : []),
-  ];
+    changed && toMarkdown(rowsTable(comparison, changed)),
+    same && `<details><summary>${same.length} within the threshold</summary>\n\n` +
+      `${toMarkdown(rowsTable(comparison, same))}\n\n</details>`,
+  ].filter((part) => part !== undefined);
 }
 
 /** Markdown: for two runs, a pull request's comment; for two variants, a compact table. */

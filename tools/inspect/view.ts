@@ -1,16 +1,9 @@
 import { ratesOf } from "../../bench/results/rates.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
-import { formatNumber, formatTime } from "../../bench/results/units.ts";
+import { formatNumber, formatShare, formatTime } from "../../bench/results/units.ts";
 import { type OutputFlags, type OwnView, renderRun } from "../output/emit_results.ts";
-import { withWarning } from "../output/findings.ts";
 import { statusCell } from "../output/results_table.ts";
-import type { Table } from "../output/table.ts";
-
-const FIGURES = ["calls", "each", "total", "share", "GB/s", "of copy"];
-
-function percent(share: number | undefined): string {
-  return share ? `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%` : "";
-}
+import { type Table, tableOf } from "../output/table.ts";
 
 function byTime({ results }: Results): Result[] {
   return results.toSorted((a, b) => (b.totalNs ?? 0) - (a.totalNs ?? 0));
@@ -29,24 +22,21 @@ function notesOn({ id, caller, sanitized }: Result): string {
 function kernelsTable(run: Results): Table {
   const whole = run.results.reduce((sum, { totalNs = 0 }) => sum + totalNs, 0);
   const rows = byTime(run).map((result) => {
-    const { id, status, calls, medianNs, totalNs } = result;
+    const { id, calls, medianNs, totalNs } = result;
     const { gbPerSecond, copyShare } = ratesOf(result, run);
-    return [
+    return {
       id,
-      withWarning(statusCell(status), result),
-      String(calls),
-      medianNs ? formatTime(medianNs) : "",
-      totalNs ? formatTime(totalNs) : "",
-      percent(totalNs && totalNs / whole),
-      gbPerSecond ? formatNumber(gbPerSecond) : "",
-      percent(copyShare),
-      notesOn(result),
-    ];
+      "status": statusCell(result),
+      "calls": String(calls),
+      "each": medianNs && formatTime(medianNs),
+      "total": totalNs && formatTime(totalNs),
+      "share": totalNs && formatShare(totalNs / whole),
+      "GB/s": gbPerSecond && formatNumber(gbPerSecond),
+      "of copy": copyShare && formatShare(copyShare),
+      "notes": notesOn(result),
+    };
   });
-  const figures = FIGURES.map((title) => ({ title, numeric: true }));
-  const columns = [{ title: "id" }, { title: "status" }, ...figures, { title: "notes" }];
-  const isUsed = (_: unknown, index: number): boolean => rows.some((row) => row[index] !== "");
-  return { columns: columns.filter(isUsed), rows: rows.map((row) => row.filter(isUsed)) };
+  return tableOf(rows, ["id", "status", "notes"]);
 }
 
 /** Keeps one warning or note of each kind, since generated code has harmless ones by the dozen. */

@@ -10,11 +10,11 @@ import {
   formatNumber,
   formatPercent,
 } from "../../bench/results/units.ts";
-import type { Block, Cell } from "./table.ts";
+import { type Cell, columnsOf, type Table, tableOf } from "./table.ts";
 
 type Counted = Result & { counts: KernelCounts };
 
-const MOST_SOURCE_CHARACTERS = 72;
+const LONGEST_SOURCE = 72;
 const MOST_LINES = 20;
 /** Among more than that, a line is shown if it costs this part of what the costliest does. */
 const LEAST_PART = 0.02;
@@ -51,42 +51,35 @@ function folded(lines: LineTraffic[]): LineTraffic[] {
 }
 
 /** Each line that touches memory, with what it costs. A long table leaves out the cheapest. */
-export function lineTable(result: Result): Block {
+export function lineTable(result: Result): Table {
   const all = folded(trafficByLine(result));
   const most = all.reduce((most, { share }) => Math.max(most, share), 0);
   const lines = all.filter(({ share }) => all.length <= MOST_LINES || share >= LEAST_PART * most);
   const rest = lines.reduce((rest, { share }) => rest - share, 1);
   const hasOneFile = new Set(lines.map(({ file }) => file)).size === 1;
+  const rows = lines.map(({ file, line, source = "", space, share, ...cost }) => {
+    const [ratio, text] = [cost.transactions / cost.ideal, source.trim()];
+    return {
+      requests: formatCount(cost.requests),
+      cost: formatCount(cost.transactions),
+      ideal: formatCount(cost.ideal),
+      in: space === "storage" ? "sectors" : "passes",
+      ratio: { text: `${ratio.toFixed(1)}×`, isWarned: ratio >= 2 && share >= 0.1 },
+      share: { text: formatPercent(share), share },
+      line: hasOneFile ? `${line}` : `${file}:${line}`,
+      source: text.length > LONGEST_SOURCE ? `${text.slice(0, LONGEST_SOURCE)}…` : text,
+    };
+  });
+  const note = `The cheapest lines are left out: ${all.length - lines.length}, with ` +
+    `${formatPercent(Math.max(rest, 0))} of the cost together.`;
   return {
-    title: hasOneFile ? lines[0].file ?? "" : "",
-    note: lines.length < all.length
-      ? `The cheapest lines are left out: ${all.length - lines.length}, with ` +
-        `${formatPercent(Math.max(rest, 0))} of the cost together.`
-      : undefined,
-    columns: [
-      ...["requests", "cost", "ideal"].map((title) => ({ title, numeric: true })),
-      { title: "in" },
-      ...["ratio", "share", "line"].map((title) => ({ title, numeric: true })),
-      { title: "source" },
-    ],
-    rows: lines.map(({ file, line, source = "", space, share, requests, transactions, ideal }) => {
-      const [ratio, text] = [transactions / ideal, source.trim()];
-      return [
-        ...[requests, transactions, ideal].map(formatCount),
-        space === "storage" ? "sectors" : "passes",
-        { text: `${ratio.toFixed(1)}×`, style: ratio >= 2 && share >= 0.1 ? "yellow" : undefined },
-        { text: formatPercent(share), bar: share },
-        hasOneFile ? `${line}` : `${file}:${line}`,
-        text.length > MOST_SOURCE_CHARACTERS ? `${text.slice(0, MOST_SOURCE_CHARACTERS)}…` : text,
-      ];
-    }),
+    title: hasOneFile ? lines[0].file : undefined,
+    note: lines.length < all.length ? note : undefined,
+    ...tableOf(rows, ["in", "source"]),
   };
 }
 
-function totalsOf(
-  { counts, accesses = [] }: Counted,
-  device: MeasuredDevice,
-): Record<string, Cell> {
+function totalsOf({ counts, accesses = [] }: Counted, run: MeasuredDevice): Record<string, Cell> {
   const { requestedBytes, neededBytes, flops, grid, workgroups, of } = counts;
   const [storage, workgroup] = [costOf(accesses, "storage"), costOf(accesses, "workgroup")];
   const size = `${grid.workgroups} × ${grid.invocations / (grid.workgroups || 1)}`;
@@ -102,23 +95,19 @@ function totalsOf(
     "active lanes": formatPercent(counts.activeShare),
     "barriers in a workgroup": formatCount(counts.barriers),
     "workgroup memory": formatBytes(counts.workgroupBytes),
-    "workgroups × invocations": isGridSmall(counts, device)
-      ? { text: `too few: ${size}`, style: "yellow" }
+    "workgroups × invocations": isGridSmall(counts, run)
+      ? { text: `too few: ${size}`, isWarned: true }
       : size,
     "counts": workgroups < of ? `scaled from ${workgroups} of ${of}` : "exact",
   };
 }
 
 /** The kernels of one case as wholes, with a column for each. Those not counted are left out. */
-export function kernelTable(results: readonly Result[], device: MeasuredDevice): Block {
+export function kernelTable(results: readonly Result[], device: MeasuredDevice): Table {
   const counted = results.filter(isCounted);
   const totals = counted.map((result) => totalsOf(result, device));
   return {
-    title: "",
-    columns: [
-      { title: "whole kernel" },
-      ...counted.map(({ id }) => ({ title: partsOf(id).variant, numeric: true })),
-    ],
+    columns: columnsOf(["whole kernel"], counted.map(({ id }) => partsOf(id).variant)),
     rows: Object.keys(totals[0] ?? {}).map((name) => [name, ...totals.map((it) => it[name])]),
   };
 }
@@ -130,23 +119,19 @@ export function modelNote({ model: { lanes, banks } }: KernelCounts): string {
 }
 
 /** Paragraphs and tables for each result that is explained. The notes are among its findings. */
-export function explanationParts(run: Results, namesRuntime = false): (Block | string)[] {
+export function explanationParts(run: Results, namesRuntime = false): (Table | string)[] {
   const shown = explainedResults(run.results);
   const where = namesRuntime ? ` on ${run.device.runtime}` : "";
-  const parts = Array.from(Map.groupBy(shown, ({ id }) => partsOf(id).caseId).values())
-    .flatMap((rivals) => {
-      const counted = rivals.filter(isCounted);
-      const length = Math.ceil(counted.length / MOST_COLUMNS);
-      return [
-        ...rivals.flatMap((result) => [
-          [result.id + where, result.diagnosis].filter(Boolean).join(": "),
-          ...[lineTable(result)].filter(({ rows }) => rows.length > 0),
-        ]),
-        ...Array.from(
-          { length },
-          (_, i) => kernelTable(counted.slice(i * MOST_COLUMNS, (i + 1) * MOST_COLUMNS), run),
-        ),
-      ];
-    });
+  const parts: (Table | string)[] = [];
+  for (const rivals of Map.groupBy(shown, ({ id }) => partsOf(id).caseId).values()) {
+    for (const result of rivals) {
+      parts.push(
+        [result.id + where, result.diagnosis].filter(Boolean).join(": "),
+        lineTable(result),
+      );
+    }
+    const counted = rivals.filter(isCounted);
+    while (counted.length > 0) parts.push(kernelTable(counted.splice(0, MOST_COLUMNS), run));
+  }
   return [...parts, ...new Set(shown.filter(isCounted).map(({ counts }) => modelNote(counts)))];
 }

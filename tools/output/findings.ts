@@ -1,12 +1,22 @@
-import { findingsOf, SEVERITIES } from "../../bench/results/findings.ts";
 import type { Finding, Result } from "../../bench/results/results.ts";
 import { isSpeedNote } from "../../bench/results/traffic.ts";
 import { explainedResults } from "./explanation.ts";
 import { printable } from "./printable.ts";
-import { type Figure, toCodeBlock } from "./table.ts";
+import type { Figure } from "./table.ts";
 
 /** A longer line, as in a minified shader, is cut to this much around the caret. */
 const MOST_SOURCE_CHARACTERS = 120;
+
+function gravestFirst(left: Finding, right: Finding): number {
+  const order = ["error", "warning", "note"];
+  return order.indexOf(left.severity) - order.indexOf(right.severity);
+}
+
+/** All that a reader must be told of a result: its findings and excused misses, the gravest first. */
+export function findingsOf({ findings = [], excused = [] }: Result): Finding[] {
+  const warning = { kind: "excused", severity: "warning" } as const;
+  return [...findings, ...excused.map((message) => ({ ...warning, message }))].sort(gravestFirst);
+}
 
 /** Where a finding lies, such as `k.wgsl:12:5`. */
 export function placeText({ file, line, column }: Finding): string {
@@ -28,9 +38,10 @@ export function faultKey({ severity, kind, file, line, column, message }: Findin
   return JSON.stringify([severity, kind, file, line, detail]);
 }
 
-/** A result's findings, the gravest first, with each fault told once. */
-export function distinctFindings(result: Pick<Result, "findings" | "excused">): Finding[] {
-  return Array.from(Map.groupBy(findingsOf(result), faultKey).values(), ([first]) => first);
+/** The findings of some results, the gravest first, with each fault told once. */
+export function distinctFindings(results: readonly Result[]): Finding[] {
+  const all = results.flatMap(findingsOf).sort(gravestFirst);
+  return Array.from(Map.groupBy(all, faultKey).values(), ([first]) => first);
 }
 
 /** Whether a result that did not fail has a warning all the same. */
@@ -40,8 +51,7 @@ export function hasWarning(result: Result): boolean {
 
 /** A result's cell, with the mark of any warning. */
 export function withWarning(figure: Figure, result: Result): Figure {
-  if (!hasWarning(result)) return figure;
-  return { ...figure, text: `${figure.text} ⚠`, style: "yellow", isWarned: true };
+  return hasWarning(result) ? { ...figure, text: `${figure.text} ⚠`, isWarned: true } : figure;
 }
 
 /** Where an inspected program made the dispatch that has a finding. */
@@ -58,9 +68,7 @@ function excerpt(alike: readonly Finding[]): string[] {
   const end = start + MOST_SOURCE_CHARACTERS;
   const shown = (end: number): string =>
     printable(source.slice(start, end).replace(/\r$/, "").replaceAll("\t", "  "));
-  const carets = alike.flatMap(({ column }) =>
-    column && column > start && column <= end ? column : []
-  )
+  const carets = alike.flatMap(({ column = 0 }) => column > start && column <= end ? column : [])
     .map((column) => shown(column - 1).length).sort((left, right) => left - right)
     .reduce((text, at) => at < text.length ? text : `${text.padEnd(at)}^`, "");
   const gutter = " ".repeat(String(line).length);
@@ -75,18 +83,21 @@ export function describeFindings(results: readonly Result[], { withIds = true } 
     findingsOf(result).filter((it) => !isSpeedNote(it) || !result.counts || explained.has(result))
       .map((it) => ({ ...it, id: result.id }))
   );
-  const rank = ([{ severity }]: Finding[]): number => SEVERITIES.indexOf(severity);
-  return [...Map.groupBy(all, faultKey).values()]
-    .sort((left, right) => rank(left) - rank(right))
-    .map((alike) => {
-      const others = new Set(alike.map(({ id }) => id)).size - 1;
-      return [
-        findingLine(alike[0]),
-        ...excerpt(alike),
-        ...alike[0].caller ? [`  ${callerText(alike[0])}`] : [],
-        ...withIds ? [`  in ${alike[0].id}${others > 0 ? ` and ${others} more` : ""}`] : [],
-      ].join("\n");
-    });
+  return Array.from(Map.groupBy(all.sort(gravestFirst), faultKey).values(), (alike) => {
+    const others = new Set(alike.map(({ id }) => id)).size - 1;
+    return [
+      findingLine(alike[0]),
+      ...excerpt(alike),
+      alike[0].caller && `  ${callerText(alike[0])}`,
+      withIds && `  in ${alike[0].id}${others > 0 ? ` and ${others} more` : ""}`,
+    ].filter(Boolean).join("\n");
+  });
+}
+
+/** Lines that Markdown shows as they are, in a fence longer than any that they hold. */
+function toCodeBlock(text: string): string {
+  const fence = (text.match(/`+/g) ?? []).reduce((it, run) => run >= it ? `${run}\`` : it, "```");
+  return `${fence}text\n${text}\n${fence}`;
 }
 
 /** The findings, for a terminal or as Markdown. */

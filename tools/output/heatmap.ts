@@ -5,34 +5,21 @@ import type { Result } from "../../bench/results/results.ts";
 import { formatNumber, formatTime } from "../../bench/results/units.ts";
 import { withWarning } from "./findings.ts";
 import { statusCell } from "./results_table.ts";
-import type { Block, Cell, Figure } from "./table.ts";
-
-/** By the time over the least. The shades carry the picture where there is no colour. */
-const LEVELS = [
-  { upTo: 1.05, shade: "█", style: "green" },
-  { upTo: 1.25, shade: "▓", style: "cyan" },
-  { upTo: 2, shade: "▒", style: "yellow" },
-  { upTo: Infinity, shade: "░", style: "red" },
-] as const;
-
-/** What the marks of `shaded` mean. */
-export const LEGEND = "* best   █ within 5%   ▓ within 25%   ▒ within 2×   ░ slower   ? noisy";
+import type { Figure, Table } from "./table.ts";
 
 /** Numbers by their values, and before words such as `cover`. */
 const { compare: byValue } = new Intl.Collator("en", { numeric: true });
 
-function cellOf(result: Result | undefined, leaders: readonly TimedResult[]): Cell {
-  if (!result) return "";
-  return withWarning(figureOf(result, leaders), result);
-}
-
-function figureOf(result: Result, leaders: readonly TimedResult[]): Figure {
-  if (result.medianNs === undefined) return statusCell(result.status);
+function cellOf(result: Result, leaders: readonly TimedResult[]): Figure {
+  if (result.medianNs === undefined) return statusCell(result);
   const text = `${result.noisy ? "?" : ""}${formatTime(result.medianNs)}`;
-  if (!isTimed(result)) return { text: `${text} ${result.status}`, style: "yellow" };
-  const heat = leaders[0].medianNs / result.medianNs;
+  if (!isTimed(result)) {
+    return withWarning({ text: `${text} ${result.status}`, isWarned: true }, result);
+  }
+  const share = leaders[0].medianNs / result.medianNs;
   const best = leaders.length === 1 && result === leaders[0];
-  return { text, best, heat, hint: `${formatNumber(1 / heat)}× the least time` };
+  const hint = `${formatNumber(1 / share)}× the least time`;
+  return withWarning({ text, best, share, hint }, result);
 }
 
 function verdictOf([first, ...tied]: readonly TimedResult[]): string | undefined {
@@ -51,7 +38,7 @@ function verdictOf([first, ...tied]: readonly TimedResult[]): string | undefined
   return `least time: ${figures}; ${doubt}`;
 }
 
-function heatmap(title: string, results: readonly Result[]): Block {
+function heatmap(title: string, results: readonly Result[]): Table {
   const points = results.map(({ id }) => splitPoint(id).point);
   const names = Object.keys(points[0]);
   const across = names.findLast((name) => points.some((it) => it[name] !== points[0][name]));
@@ -63,11 +50,13 @@ function heatmap(title: string, results: readonly Result[]): Block {
   return {
     title,
     note: verdictOf(leaders),
+    isHeatmap: leaders.length > 0,
     columns: [[down.join(", "), column].filter(Boolean).join(" \\ "), ...heads]
       .map((title) => ({ title, numeric: true })),
     rows: [...lines].sort(([left], [right]) => byValue(left, right)).map(([label, members]) => {
       const byHead = new Map(members.map((at) => [points[at][column] ?? "", results[at]]));
-      return [label || "time", ...heads.map((head) => cellOf(byHead.get(head), leaders))];
+      const cells = heads.map((head) => byHead.has(head) ? cellOf(byHead.get(head)!, leaders) : "");
+      return [label || "time", ...cells];
     }),
   };
 }
@@ -76,16 +65,10 @@ function heatmap(title: string, results: readonly Result[]): Block {
  * A table of times for each kernel and case that was swept, with the last parameter across and the
  * others down. Its note names the best point, if one stands clear of the noise.
  */
-export function heatmaps(results: readonly Result[]): Block[] {
+export function heatmaps(results: readonly Result[]): Table[] {
   const byKernel = Map.groupBy(results, ({ id }) => splitPoint(id).kernel);
   return [...byKernel].flatMap(([kernel, all]) => {
     const swept = all.filter(({ id }) => id !== kernel);
     return swept.length > 0 ? heatmap(kernel, swept) : [];
   });
-}
-
-/** A heatmap's cell with its heat in characters, for a terminal or Markdown. */
-export function shaded({ heat, best, text }: Figure): Figure {
-  const { shade, style } = LEVELS.find(({ upTo }) => 1 / heat! <= upTo)!;
-  return { text: `${best ? "*" : ""}${text} ${shade}`, style };
 }

@@ -9,8 +9,3 @@ export function printable(text: string): string {
     return code < 0x20 ? `\\x${digits.padStart(2, "0")}` : `\\u${digits.padStart(4, "0")}`;
   });
 }
-
-/** Text as it will be printed in one cell of a table. */
-export function cellText(text: string): string {
-  return printable(text).replace(/\s*[\t\n]\s*/g, " ");
-}

@@ -1,11 +1,12 @@
-import { type Rates, ratesOf, type Statistic } from "../../bench/results/rates.ts";
-import { findingsOf } from "../../bench/results/findings.ts";
+// A run as every measuring command shows it: its table, and the lines above and below that.
+
 import { measuredNoise } from "../../bench/results/ranking.ts";
+import { ratesOf, type Statistic } from "../../bench/results/rates.ts";
 import type { Coverage, Result, Results, Status } from "../../bench/results/results.ts";
 import { DRIFTED_ABOVE } from "../../bench/results/statistics.ts";
-import { withWarning } from "./findings.ts";
-import type { Cell, Figure, Table } from "./table.ts";
 import { formatBytes, formatNumber, formatPercent, formatTime } from "../../bench/results/units.ts";
+import { findingsOf, hasWarning, withWarning } from "./findings.ts";
+import { columnsOf, type Figure, type NamedCells, type Table, tableOf } from "./table.ts";
 
 /** How results are shown. */
 export interface View {
@@ -13,24 +14,12 @@ export interface View {
   timing?: Statistic;
   /** Adds the launch shape and the end-to-end time. */
   verbose?: boolean;
+  markdown?: boolean;
 }
 
-interface ResultColumn {
-  title: string;
-  numeric?: boolean;
-  cell(result: Result): Cell | undefined;
-}
-
-const STATUS_STYLES = {
-  pass: "green",
-  fail: "red",
-  bypassed: "yellow",
-  unchecked: "yellow",
-} as const;
-
-/** A status in its colour. */
-export function statusCell(status: Status): Figure {
-  return { text: status, status, style: STATUS_STYLES[status] };
+/** A result's status in its colour, with the mark of any warning. */
+export function statusCell(result: Result): Figure {
+  return withWarning({ text: result.status, status: result.status }, result);
 }
 
 /** How much of a launch the sanitizer ran, or why it ran none. */
@@ -67,57 +56,81 @@ function launchOf({ kernel, dispatches = [] }: Result): string | undefined {
   return kernel && [kernel, ...listed].join("; ");
 }
 
-function numeric(
-  title: string,
-  value: (result: Result) => number | undefined,
-  format: (value: number) => string,
-): ResultColumn {
-  const cell = (result: Result): string | undefined => {
-    const found = value(result);
-    return found === undefined ? undefined : format(found);
+/** The worst errors that verifying saw. */
+export function errorCells({ error }: Result): NamedCells {
+  return {
+    "max ULP": error && formatNumber(error.maxUlp),
+    "max error": error?.maxAbs.toExponential(1),
   };
-  return { title, numeric: true, cell };
 }
 
-/** One row for each result. Columns that no result fills are left out. */
+/** One row for each result. */
 export function resultsTable(run: Results, view: View = {}): Table {
-  const rates = (result: Result): Rates => ratesOf(result, run, view);
-  const isTimed = run.results.some(({ medianNs }) => medianNs !== undefined);
-  const errors = [
-    numeric("max ULP", ({ error }) => error?.maxUlp, formatNumber),
-    numeric("max error", ({ error }) => error?.maxAbs, (error) => error.toExponential(1)),
-  ];
-  const details: ResultColumn[] = [
-    numeric("end to end", ({ endToEndNs }) => endToEndNs, formatTime),
-    numeric("scratch", ({ scratchBytes }) => scratchBytes || undefined, formatBytes),
-    { title: "launch", cell: launchOf },
-  ];
-  const columns: ResultColumn[] = [
-    { title: "id", cell: ({ id }) => id },
-    { title: "status", cell: (result) => withWarning(statusCell(result.status), result) },
-    numeric("median", ({ medianNs }) => medianNs, formatTime),
-    numeric("min", ({ minNs }) => minNs, formatTime),
-    numeric("noise", measuredNoise, (noise) => formatPercent(noise, 1)),
-    numeric("GB/s", (result) => rates(result).gbPerSecond, formatNumber),
-    numeric("GFLOP/s", (result) => rates(result).gflopPerSecond, formatNumber),
-    numeric("of copy", (result) => rates(result).copyShare, formatPercent),
-    { title: "bound", cell: (result) => rates(result).bound },
-    numeric("of roof", (result) => rates(result).roofShare, formatPercent),
-    ...(isTimed ? [] : errors),
-    ...(view.verbose ? details : []),
-    { title: "notes", cell: notesOf },
-  ];
-  const filled = columns.filter(({ cell }) => run.results.some((result) => cell(result)));
-  return {
-    columns: filled,
-    rows: run.results.map((result) => filled.map(({ cell }) => cell(result) ?? "")),
-  };
+  const hasTimes = run.results.some(({ medianNs }) => medianNs !== undefined);
+  const rows = run.results.map((result): NamedCells => {
+    const { id, medianNs, minNs, endToEndNs, scratchBytes } = result;
+    const { gbPerSecond, gflopPerSecond, copyShare, bound, roofShare } = ratesOf(result, run, view);
+    const noise = measuredNoise(result);
+    return {
+      id,
+      "status": statusCell(result),
+      "median": medianNs && formatTime(medianNs),
+      "min": minNs && formatTime(minNs),
+      "noise": noise !== undefined && formatPercent(noise, 1),
+      "GB/s": gbPerSecond && formatNumber(gbPerSecond),
+      "GFLOP/s": gflopPerSecond && formatNumber(gflopPerSecond),
+      "of copy": copyShare && formatPercent(copyShare),
+      bound,
+      "of roof": roofShare && formatPercent(roofShare),
+      ...!hasTimes && errorCells(result),
+      ...view.verbose && {
+        "end to end": endToEndNs && formatTime(endToEndNs),
+        "scratch": scratchBytes && formatBytes(scratchBytes),
+        "launch": launchOf(result),
+      },
+      "notes": notesOf(result),
+    };
+  });
+  return tableOf(rows, ["id", "status", "bound", "launch", "notes"]);
 }
 
 /** What a self-test saw the device do where WGSL allows a choice. */
 export function behaviourTable({ behaviour = [] }: Results): Table {
   return {
-    columns: [{ title: "where WGSL allows a choice" }, { title: "this device's behaviour" }],
+    columns: columnsOf(["where WGSL allows a choice", "this device's behaviour"]),
     rows: behaviour.map(({ name, value }) => [name, value]),
   };
+}
+
+/** A device's name, with a remark if it is no GPU. */
+export function deviceName({ name, software }: Results["device"]): string {
+  return software ? `${name} (software renderer)` : name;
+}
+
+/** A phrase for each roof that a run measured. */
+export function roofPhrases({ roofs }: Results): string[] {
+  const rate = (name: string, perSecond: number | undefined, unit: string): string[] =>
+    perSecond ? [`${name} ${formatNumber(perSecond / 1e9)} ${unit}`] : [];
+  return [
+    ...rate("copy", roofs?.copyBytesPerSecond, "GB/s"),
+    ...rate("f32 multiply-add", roofs?.flopsPerSecond, "GFLOP/s"),
+    ...rate("subgroup matrices", roofs?.matrixFlopsPerSecond, "GFLOP/s"),
+  ];
+}
+
+/** A line that names the device and its measured roofs. */
+export function deviceLine(run: Results): string {
+  return [deviceName(run.device), ...roofPhrases(run)].join(", ");
+}
+
+/** A line that counts each status. */
+export function countsLine({ results, interrupted }: Results): string {
+  const count = (status: Status): number => results.filter((it) => it.status === status).length;
+  const warned = results.filter(hasWarning).length;
+  return [
+    `${count("pass")} passed, ${count("fail")} failed`,
+    count("bypassed") && `${count("bypassed")} bypassed`,
+    count("unchecked") && `${count("unchecked")} unchecked`,
+    warned && `${warned} with warnings`,
+  ].filter(Boolean).join(", ") + (interrupted ? " (interrupted)" : "");
 }

@@ -1,50 +1,31 @@
 import { isKnownFault } from "../../bench/probes/mod.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
-import { countsLine, deviceLine } from "./text_around.ts";
-import { behaviourTable, statusCell } from "./results_table.ts";
-import type { Cell, Table } from "./table.ts";
-import { toText } from "./text_table.ts";
 import { formatTime } from "../../bench/results/units.ts";
-
-function verdict({ status }: Result): Cell {
-  return { ...statusCell(status), text: status.toUpperCase() };
-}
+import { behaviourTable, countsLine, deviceLine } from "./results_table.ts";
+import { type Table, tableOf } from "./table.ts";
+import { renderParts } from "./text_table.ts";
 
 /** One row for each check. A group is named on its first row. */
 export function checksTable({ results }: Results, verbose = false): Table {
-  const details = [{ title: "lanes", numeric: true }, { title: "time", numeric: true }, {
-    title: "id",
-  }];
-  return {
-    columns: [
-      ...["group", "check", "result", "route"].map((title) => ({ title })),
-      ...verbose ? details : [],
-      { title: "notes" },
-    ],
-    rows: results.map((result, index) => {
-      const { id, group = "", check = "", route = "", status, reason = "", lanes } = result;
-      return [
-        group === results[index - 1]?.group ? "" : group,
-        check,
-        verdict(result),
-        route === "bypassed" ? "" : route,
-        ...verbose ? [String(lanes ?? ""), formatTime(result.elapsedNs ?? 0), id] : [],
-        status === "bypassed"
-          ? reason
-          : isKnownFault(result)
-          ? "a known fault of the compiler"
-          : "",
-      ];
-    }),
-  };
+  const rows = results.map((result, index) => {
+    const { id, group, check, route, status, reason, lanes, elapsedNs = 0 } = result;
+    return {
+      group: group !== results[index - 1]?.group && group,
+      check,
+      result: { text: status.toUpperCase(), status },
+      route: route !== "bypassed" && route,
+      ...verbose && { lanes: lanes?.toString(), time: formatTime(elapsedNs), id },
+      notes: status === "bypassed"
+        ? reason
+        : isKnownFault(result) && "a known fault of the compiler",
+    };
+  });
+  return tableOf(rows, ["group", "check", "result", "route", "id", "notes"]);
 }
 
 function failureOf({ id, reason = "", findings = [] }: Result): string {
   const lines = reason.split(/; |\n/).filter((line) => line.trim());
-  return [
-    `FAIL ${id}`,
-    ...[...lines, ...findings.map(({ message }) => message)].map((line) => `  ${line}`),
-  ].join("\n");
+  return [`FAIL ${id}`, ...lines, ...findings.map(({ message }) => message)].join("\n  ");
 }
 
 function timesLine({ results }: Results): string {
@@ -58,23 +39,19 @@ function timesLine({ results }: Results): string {
   return `${lanes} lanes judged in ${formatTime(totalNs)}${longest}`;
 }
 
-function knownFaultsLine({ results }: Results): string[] {
-  const failed = results.filter(({ status }) => status === "fail");
-  if (failed.length === 0 || !failed.every(isKnownFault)) return [];
-  return ["Every failure is a known fault of the compiler: status 0, or 1 with --strict."];
-}
-
 /** The self-test for a terminal: configuration, checks, failures, behaviour, counts and times. */
 export function selftestReport(run: Results, verbose = false): string {
   const { batchSize, blockSize, iterations, mfmaMode } = run.settings!;
-  const failures = run.results.filter(({ status }) => status === "fail").map(failureOf);
-  return [
+  const failed = run.results.filter(({ status }) => status === "fail");
+  const isExcused = failed.length > 0 && failed.every(isKnownFault);
+  const excuse = "Every failure is a known fault of the compiler: status 0, or 1 with --strict.\n";
+  return renderParts([
     `${deviceLine(run)}\nbatch size ${batchSize}, block size ${blockSize}, ` +
     `iterations ${iterations}, MFMA mode ${mfmaMode}, seed ${run.seed}`,
-    toText(checksTable(run, verbose)),
-    toText(behaviourTable(run)),
-    ...failures,
-    ...failures.length > 0 ? ["kgauge selftest --shader ID prints a check's WGSL."] : [],
-    [countsLine(run), ...knownFaultsLine(run), timesLine(run)].join("\n"),
-  ].join("\n\n");
+    checksTable(run, verbose),
+    behaviourTable(run),
+    ...failed.map(failureOf),
+    failed.length > 0 ? "kgauge selftest --shader ID prints a check's WGSL." : "",
+    `${countsLine(run)}\n${isExcused ? excuse : ""}${timesLine(run)}`,
+  ]);
 }

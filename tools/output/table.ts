@@ -1,78 +1,70 @@
-import { cellText } from "./printable.ts";
+// Tables, which read the same in a terminal, in Markdown and on a page.
+
 import type { Status } from "../../bench/results/results.ts";
 
 /** A cell's text, and what a terminal or a page may add to it. */
 export interface Figure {
   text: string;
-  /** Its colour in a terminal. */
-  style?: "green" | "cyan" | "yellow" | "red";
-  /** The status, for a cell that shows one. */
+  /** The status whose colour it takes. */
   status?: Status;
-  /** Whether its result has a warning. */
+  /** Whether it has the colour of a warning instead. */
   isWarned?: boolean;
   /** Its place when a column of verdicts is sorted, the gravest first. */
   rank?: number;
-  /** Whether it is the best of its row or grid. */
+  /** Whether it is the best of its row or heatmap. */
   best?: boolean;
-  /** The length of a bar under it, from 0 to 1. */
-  bar?: number;
-  /** Its speed as a share of the best, which shades a heatmap's cell. */
-  heat?: number;
+  /** From 0 to 1: the length of a bar under it, or in a heatmap, its speed over the best. */
+  share?: number;
   /** A tooltip. */
   hint?: string;
 }
 
-/** Plain text, or a figure. */
 export type Cell = string | Figure;
 
-/** Rows of cells under headings, which read the same in a terminal, in Markdown and on a page. */
 export interface Table {
+  title?: string;
+  /** A line about it. */
+  note?: string;
+  /** Reasons to distrust it. */
+  warnings?: readonly string[];
+  isHeatmap?: boolean;
   /** The headings. Numeric columns are aligned right. */
   columns: readonly { title: string; numeric?: boolean }[];
   /** One cell for each column. */
   rows: readonly (readonly Cell[])[];
 }
 
-/** A table under a heading. */
-export interface Block extends Table {
-  title: string;
-  /** A line about it. */
-  note?: string;
-  /** Reasons to distrust it. */
-  warnings?: readonly string[];
+/** A row's cells by their headings. A value that is no cell leaves a gap. */
+export type NamedCells = Record<string, Cell | 0 | false | undefined>;
+
+export function figureOf(cell: Cell): Figure {
+  return typeof cell === "string" ? { text: cell } : cell;
 }
 
-/** Text that Markdown shows as it is. */
-export function escapeMarkdown(text: string): string {
-  return cellText(text).replace(/[\\`*_[\]<>|~&!#@$]|:(?=\/\/)/g, "\\$&");
-}
-
-/** Lines that Markdown shows as they are, in a fence longer than any that they hold. */
-export function toCodeBlock(text: string): string {
-  const fence = (text.match(/`+/g) ?? []).reduce((it, run) => run >= it ? `${run}\`` : it, "```");
-  return `${fence}text\n${text}\n${fence}`;
-}
-
-/** A GitHub-flavoured Markdown table. */
-export function toMarkdown({ columns, rows }: Table): string {
-  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
+/** Headings for columns of text, then for columns of numbers. */
+export function columnsOf(text: string[], numbers: string[] = []): Table["columns"] {
   return [
-    line(columns.map(({ title }) => escapeMarkdown(title))),
-    line(columns.map(({ numeric }) => numeric ? "--:" : "---")),
-    ...rows.map((row) =>
-      line(row.map((cell) => escapeMarkdown(typeof cell === "string" ? cell : cell.text)))
-    ),
-  ].join("\n");
+    ...text.map((title) => ({ title })),
+    ...numbers.map((title) => ({ title, numeric: true })),
+  ];
 }
 
-/** RFC 4180 CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function toCsv(
-  records: readonly (readonly (string | number | boolean | undefined)[])[],
-): string {
-  const field = (value: string | number | boolean | undefined): string => {
-    if (typeof value !== "string") return String(value ?? "");
-    const inert = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value;
-    return /[",\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-  };
-  return records.map((record) => record.map(field).join(",")).join("\n");
+export function withoutEmptyColumns(table: Table): Table {
+  const kept = table.columns.map((_, index) => table.rows.some((row) => row[index] !== ""));
+  const keep = <T>(cells: readonly T[]): T[] => cells.filter((_, index) => kept[index]);
+  return { ...table, columns: keep(table.columns), rows: table.rows.map(keep) };
+}
+
+/** A table of the columns that some row fills. Those not among `textColumns` hold numbers. */
+export function tableOf(rows: readonly NamedCells[], textColumns: readonly string[]): Table {
+  const titles = [...new Set(rows.flatMap(Object.keys))];
+  return withoutEmptyColumns({
+    columns: titles.map((title) => ({ title, numeric: !textColumns.includes(title) })),
+    rows: rows.map((row) => titles.map((title) => row[title] || "")),
+  });
+}
+
+/** The parts that are present, on one line. */
+export function joined(...parts: (string | 0 | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
 }

@@ -2,7 +2,7 @@ import { styleText } from "node:util";
 import { asInputError } from "../system_errors.ts";
 import { printable } from "./printable.ts";
 
-type Style = Parameters<typeof styleText>[0];
+export type Style = Parameters<typeof styleText>[0];
 
 const HAS_COLOUR = !Deno.noColor && Deno.stdout.isTerminal();
 const BAR_WIDTH = 20;

@@ -1,12 +1,7 @@
-/**
- * What the command gives the page, and what the page and its worker say to each other.
- *
- * @module
- */
+// What the command gives the page, and what the page and its worker say to each other.
 
-import type { Result, Results } from "../../bench/results/results.ts";
+import type { Results } from "../../bench/results/results.ts";
 import type { DType, Feature, Limits } from "../../kernels/runtime/mod.ts";
-import type { PackedSuite } from "./packed_suite.ts";
 
 /** An operation as the workbench offers it. */
 export interface WorkbenchOperation {
@@ -15,6 +10,22 @@ export interface WorkbenchOperation {
   /** What a shape's sizes mean. */
   axes?: readonly string[];
   starters: Partial<Record<DType, string>>;
+}
+
+/** What one `case` of a suite offers. */
+export interface PackedTensors {
+  metadata: Readonly<Record<string, string>>;
+  tensors: [name: string, { dtype: DType; shape: readonly number[]; base64: string }][];
+}
+
+/** A suite with every file that it reads, by their paths from its own folder. */
+export interface PackedSuite {
+  /** Its own file, which is among `texts`. */
+  name: string;
+  texts: [path: string, text: string][];
+  /** References, as JavaScript with no imports. */
+  modules: [path: string, code: string][];
+  tensors: [spec: string, PackedTensors][];
 }
 
 /** What `kgauge page` embeds. */
@@ -35,9 +46,6 @@ export type Task =
 /** All that a worker is asked in its life. `from` skips the jobs that another worker finished. */
 export type TaskRequest = { kind: "describe" } | { kind: "run"; task: Task; from: number };
 
-/** A run without its results. */
-export type RunHeader = Omit<Results, "results">;
-
 export interface DeviceDescription {
   device: Results["device"];
   features: Feature[];
@@ -53,11 +61,10 @@ export interface Failure {
   column?: number;
 }
 
-/** The results since the last message. `done` jobs are over, and `next` has begun. */
+/** `run` has only the results since the last message. `done` jobs are over, and `next` has begun. */
 export interface TaskProgress {
   kind: "progress";
-  header: RunHeader;
-  results: Result[];
+  run: Results;
   done: number;
   total: number;
   next?: string;

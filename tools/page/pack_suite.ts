@@ -12,7 +12,7 @@ import { pathBeside, wordsOf } from "../../wgsl/read/template/template.ts";
 import { withFileErrors } from "../system_errors.ts";
 import { diskFiles } from "../try/disk_files.ts";
 import { suiteText } from "../try/suite_files.ts";
-import type { PackedSuite, PackedTensors } from "./packed_suite.ts";
+import type { PackedSuite, PackedTensors } from "./messages.ts";
 
 /** A tab holds the data several times over while it starts. */
 const MOST_TENSOR_MIB = 64;
@@ -69,17 +69,16 @@ async function packTensors(
       const { dtype, shape } = tensor;
       tensors.push([name, { dtype, shape, base64: bytesOf(await tensor.read()).toBase64() }]);
     }
-    const described = file.metadata.case && JSON.stringify(keptMetadata(file.metadata.case));
-    const metadata: Record<string, string> = described ? { case: described } : {};
-    packed.push([spec, { names: tensors.map(([name]) => name), metadata, tensors }]);
+    packed.push([spec, { metadata: keptMetadata(file), tensors }]);
   }
   return packed;
 }
 
 /** The fields that kgauge reads. The rest is its author's business. */
-function keptMetadata(text: string): object {
-  const { op, flags, outputs } = text.trimStart().startsWith("{") ? JSON.parse(text) : {} as never;
-  return { op, flags, outputs };
+function keptMetadata({ metadata }: TensorFile): PackedTensors["metadata"] {
+  if (!metadata.case?.trimStart().startsWith("{")) return {};
+  const { op, flags, outputs } = JSON.parse(metadata.case);
+  return { case: JSON.stringify({ op, flags, outputs }) };
 }
 
 /** Links are followed, so that one in the suite's folder cannot bring in a file from elsewhere. */
@@ -91,12 +90,9 @@ async function assertWithin(paths: readonly string[], allowed: readonly string[]
   const outside = [...new Set(await Promise.all(paths.map(real)))]
     .filter((path) => !roots.some((root) => isUnder(relative(root, path))));
   if (outside.length === 0) return;
-  throw new InputError(
-    "whoever has the page could read these files from outside the suite's folder. To allow " +
-      `that, add --embed PATH for each, or for a folder that holds them:\n  ${
-        outside.join("\n  ")
-      }`,
-  );
+  const message = "whoever has the page could read these files from outside the suite's folder. " +
+    "To allow that, add --embed PATH for each, or for a folder that holds them:";
+  throw new InputError([message, ...outside].join("\n  "));
 }
 
 /**
@@ -154,6 +150,6 @@ export async function packSuite(
 export function contentsOf({ texts, modules, tensors }: PackedSuite): string[] {
   return [
     ...[...texts, ...modules].map(([path]) => path),
-    ...tensors.map(([spec, { names }]) => `${spec} (${names.join(", ")})`),
+    ...tensors.map(([spec, file]) => `${spec} (${file.tensors.map(([name]) => name).join(", ")})`),
   ];
 }

@@ -1,11 +1,10 @@
 import { OPERATIONS } from "../../bench/families.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { htmlFile } from "../report/html/html_file.ts";
-import { element, Markup } from "../report/html/markup.ts";
-import type { PageData, WorkbenchOperation } from "./messages.ts";
-import type { PackedSuite } from "./packed_suite.ts";
+import { Markup, tag } from "../report/html/markup.ts";
+import type { PackedSuite, PageData, WorkbenchOperation } from "./messages.ts";
 import sample from "./sample.json" with { type: "json" };
-import { shell } from "./shell.ts";
+import shell from "./shell.html" with { type: "text" };
 import moreStyle from "./style.css" with { type: "text" };
 
 /** The page's own script, and its worker's. */
@@ -18,7 +17,7 @@ export interface Scripts {
  * The sanitizer compiles shaders to functions, the worker starts from a blob, and a suite's
  * references are imported from data.
  */
-const SCRIPT_SOURCES = ["'unsafe-eval'", "blob:", "data:"];
+const SCRIPT_SOURCES = "'unsafe-eval' blob: data:";
 
 function operations(): WorkbenchOperation[] {
   return OPERATIONS.map((operation) => {
@@ -45,7 +44,7 @@ export function pageFile({ app, worker }: Scripts, suite?: PackedSuite): string 
   const json = new Markup(JSON.stringify(data).replace(/<(?=[/!])/g, "\\u003c"));
   return htmlFile({
     title: "kgauge",
-    body: [shell(suite?.name), element("script", { id: "data", type: "application/json" }, json)],
+    body: [new Markup(shell), tag("script", { id: "data", type: "application/json" }, json)],
     script: app,
     moreStyle,
     scriptSources: SCRIPT_SOURCES,

@@ -1,8 +1,4 @@
-/**
- * What kgauge uses of JavaScript, and some browsers with WebGPU lack.
- *
- * @module
- */
+// What kgauge uses of JavaScript, and some browsers with WebGPU lack.
 
 import "core-js/actual/disposable-stack/index.js";
 import "core-js/actual/map/get-or-insert.js";

@@ -2,17 +2,8 @@ import type { Finding, Result } from "../../bench/results/results.ts";
 import { distinctFindings, faultKey, hasWarning } from "../output/findings.ts";
 import { originOf, type Report } from "./model.ts";
 
-/** Why a result failed, in the words that the report uses. */
-export type Cause =
-  | "wrong result"
-  | "unsafe"
-  | "does not compile"
-  | "compiler fault"
-  | "lost device"
-  | "not verified";
-
-/** Each cause's heading, and what a reader should make of it. */
-const CAUSES: Readonly<Record<ReportedProblem["cause"], { title: string; about: string }>> = {
+/** Why a result is listed, the gravest first: a heading, and what a reader should make of it. */
+const CAUSES = {
   "wrong result": {
     title: "Wrong results",
     about: "The output differs from the reference, or from one launch to the next.",
@@ -35,10 +26,12 @@ const CAUSES: Readonly<Record<ReportedProblem["cause"], { title: string; about: 
   "note": { title: "Notes", about: "These never fail a result." },
 };
 
+type Cause = keyof typeof CAUSES;
+
 /** The results of one run that went wrong in one way. */
 export interface ReportedProblem {
   /** If they did not fail, the gravest kind of finding that they have. */
-  cause: Cause | "warning" | "note";
+  cause: Cause;
   ids: string[];
   origin: string;
   /** Absent where a finding says the same. */
@@ -46,7 +39,8 @@ export interface ReportedProblem {
   findings: readonly Finding[];
 }
 
-export function causeOf({ reason = "", findings = [] }: Omit<Result, "id" | "status">): Cause {
+/** Why a result failed. */
+export function causeOf({ reason = "", findings = [] }: Result): Cause {
   const errors = findings.filter(({ severity }) => severity === "error");
   const isCompilers = ({ kind }: Finding): boolean => kind === "compiler-fault";
   if (findings.some(isCompilers) && errors.every(isCompilers)) return "compiler fault";
@@ -61,18 +55,15 @@ export function causeOf({ reason = "", findings = [] }: Omit<Result, "id" | "sta
 }
 
 function keyOf({ cause, reason, findings }: ReportedProblem): string {
-  return JSON.stringify([
-    cause,
-    findings.some(({ line }) => line) || reason,
-    findings.map(faultKey),
-  ]);
+  const hasPlace = findings.some(({ line }) => line);
+  return JSON.stringify([cause, hasPlace || reason, findings.map(faultKey)]);
 }
 
 /** The failures and warnings among some results. Those with one cause are told once. */
 export function problemsIn(results: readonly Result[], origin: string): ReportedProblem[] {
   const problems = results.flatMap((result): ReportedProblem[] => {
     const { id, status } = result;
-    const findings = distinctFindings(result);
+    const findings = distinctFindings([result]);
     if (status !== "fail") {
       const cause = hasWarning(result) ? "warning" : "note";
       return findings.length > 0 ? [{ cause, ids: [id], origin, findings }] : [];
@@ -93,23 +84,20 @@ export function problemsOf({ runs, denoBenches }: Report): ReportedProblem[] {
   return [
     ...runs.flatMap((run) => problemsIn(run.saved.results, originOf(run))),
     ...denoBenches.flatMap(({ file, denoBench: { benches } }) => {
-      const failures = benches.flatMap(({ name, results }): Result[] =>
-        results.flatMap(({ failed }) =>
-          failed ? { id: name, status: "fail", reason: failed.message ?? undefined } : []
-        )
+      const failures = benches.flatMap(({ name: id, results: [{ failed } = {}] }): Result[] =>
+        failed ? [{ id, status: "fail", reason: failed.message ?? undefined }] : []
       );
       return problemsIn(failures, file);
     }),
   ];
 }
 
-/** Problems under their headings, the gravest first. */
-export function byCause(
-  problems: readonly ReportedProblem[],
-): { title: string; about: string; cause: string; problems: ReportedProblem[] }[] {
-  return Object.entries(CAUSES).map(([cause, heading]) => ({
-    ...heading,
-    cause,
-    problems: problems.filter((problem) => problem.cause === cause),
-  })).filter(({ problems }) => problems.length > 0);
+/** The problems of one cause, under its heading. */
+export type ProblemGroup = typeof CAUSES[Cause] & { cause: string; problems: ReportedProblem[] };
+
+export function byCause(all: readonly ReportedProblem[]): ProblemGroup[] {
+  return Object.entries(CAUSES).flatMap(([cause, heading]) => {
+    const problems = all.filter((problem) => problem.cause === cause);
+    return problems.length > 0 ? { ...heading, cause, problems } : [];
+  });
 }

@@ -4,11 +4,11 @@ import { describeRatios } from "../../bench/try/ratios.ts";
 import type { OwnView } from "../output/emit_results.ts";
 import { heatmaps } from "../output/heatmap.ts";
 import { resultsTable } from "../output/results_table.ts";
-import type { Block } from "../output/table.ts";
+import { columnsOf, type Table } from "../output/table.ts";
 import type { TryFlags } from "./flags.ts";
 
 /** What one invocation computed, in the first case that failed, or else the first that has it. */
-function traceBlocks(results: readonly Result[], { print }: TryFlags): Block[] {
+function traceTables(results: readonly Result[], { print }: TryFlags): Table[] {
   const traced = results.filter(({ trace }) => trace);
   const shown = traced.find(({ status }) => status === "fail") ?? traced[0];
   if (!print || !shown) return [];
@@ -24,7 +24,7 @@ function traceBlocks(results: readonly Result[], { print }: TryFlags): Block[] {
   return [{
     title: `Invocation ${print.invocation} of workgroup ${print.workgroup}`,
     note: shown.id + cut,
-    columns: ["at", "source", "values"].map((title) => ({ title })),
+    columns: columnsOf(["at", "source", "values"]),
     rows,
   }];
 }
@@ -34,7 +34,7 @@ export function summaryOf(run: Results, flags: TryFlags): OwnView {
   const { results } = run;
   return [
     resultsTable(run, flags),
-    ...traceBlocks(results, flags),
+    ...traceTables(results, flags),
     ...describeRatios(results),
     ...heatmaps(results),
   ];

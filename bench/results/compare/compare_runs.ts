@@ -1,18 +1,11 @@
 import { mean } from "simple-statistics";
-import type { Result, Results } from "../results.ts";
-import { InputError, sameDeviceName } from "../../../kernels/runtime/mod.ts";
+import { sameDeviceName } from "../../../kernels/runtime/mod.ts";
 import { isTimed } from "../rates.ts";
-import { assertCounted, judgeCounts, trafficOf } from "./judge_counts.ts";
-import { type Criteria, judgeTimes } from "./judge_times.ts";
+import type { Results } from "../results.ts";
 import { gapsOf, warningsOf } from "./doubts.ts";
-import {
-  filterPairs,
-  type Match,
-  matchRuns,
-  type Pair,
-  pairResults,
-  runtimeOf,
-} from "./pair_results.ts";
+import { assertCounted, judgeCounts, trafficOf } from "./judge_counts.ts";
+import { judgeTimes } from "./judge_times.ts";
+import { type Match, matchRuns, type Pair, pairResults, runtimeOf } from "./pair_results.ts";
 
 /** The smallest change that matters, unless the user says otherwise. */
 export const DEFAULT_THRESHOLD = 0.05;
@@ -86,69 +79,49 @@ export function isRegression({ verdict }: Row): boolean {
   return verdict === "slower" || verdict === "more traffic" || verdict === "newly failing";
 }
 
-type Judgement = Omit<Row, keyof Pair>;
-
-/** With no `criteria`, times are not judged. */
-function byTimes(before: Result, after: Result, criteria?: Criteria): Judgement {
-  if (!isTimed(before) || !isTimed(after)) {
-    return { verdict: "not timed", reason: after.reason ?? before.reason };
-  }
-  if (!criteria) return { verdict: "not timed", reason: "on a software renderer" };
-  return judgeTimes(before, after, criteria);
-}
-
-function byCounts(before: Result, after: Result, threshold: number): Judgement {
-  const [old, now] = [before, after].map(trafficOf);
-  if (old && now) return judgeCounts(old, now, threshold);
-  return { verdict: "not counted", reason: after.reason ?? before.reason };
-}
-
-/** `bySpeed` judges a pair whose correctness is no news. */
+/** Judges a pair from the runs of `match`: by correctness if that has changed, or else by speed. */
 function judge(
   { before, after }: Pair,
-  bySpeed: (old: Result, now: Result) => Judgement,
-): Judgement {
+  match: Match,
+  { threshold, counts, ignoreSoftwareTimes }: CompareOptions,
+): Omit<Row, keyof Pair> {
   if (!after) return { verdict: "removed" };
-  const { status, reason } = after;
   const hadFailed = before?.status === "fail";
-  if (status === "fail") return { verdict: hadFailed ? "still failing" : "newly failing", reason };
-  if (!before) return { verdict: "added", reason };
-  if (hadFailed && status === "pass") return { verdict: "fixed" };
-  return bySpeed(before, after);
-}
+  if (after.status === "fail") {
+    return { verdict: hadFailed ? "still failing" : "newly failing", reason: after.reason };
+  }
+  if (!before) return { verdict: "added", reason: after.reason };
+  if (hadFailed && after.status === "pass") return { verdict: "fixed" };
 
-/** Whether the control kernel ran the same code on the same card in both runs. */
-function isSameDevice({ before, after }: Match): boolean {
-  return before !== undefined && after !== undefined && runtimeOf(before) === runtimeOf(after) &&
-    sameDeviceName(before.device.name, after.device.name);
+  const reason = after.reason ?? before.reason;
+  if (counts) {
+    const [old, now] = [before, after].map(trafficOf);
+    return old && now ? judgeCounts(old, now, threshold) : { verdict: "not counted", reason };
+  }
+  if (!isTimed(before) || !isTimed(after)) return { verdict: "not timed", reason };
+  const [old, now] = [match.before!, match.after!];
+  if (ignoreSoftwareTimes && (old.device.software || now.device.software)) {
+    return { verdict: "not timed", reason: "on a software renderer" };
+  }
+  const sameDevice = runtimeOf(old) === runtimeOf(now) &&
+    sameDeviceName(old.device.name, now.device.name);
+  return judgeTimes(before, after, { threshold, sameDevice });
 }
 
 /** Pairs the results of two runs, and judges each pair. Lists of runs are matched by runtime. */
 export function compareRuns(
   before: Results | readonly Results[],
   after: Results | readonly Results[],
-  { threshold, variants, strict, ignoreSoftwareTimes, counts, filters = [] }: CompareOptions,
+  options: CompareOptions,
 ): RunComparison {
+  const { threshold, variants, strict, counts, filters = [] } = options;
   const [olds, news] = [[before].flat(), [after].flat()];
   const matches = matchRuns(olds, news);
-  const all = matches.flatMap((match) => pairResults(match, variants));
-  if (variants && !all.some((pair) => pair.before && pair.after)) {
-    throw new InputError(`no case has both ${variants.join(" and ")}; time the same cases in each`);
-  }
-  const pairs = filterPairs(all, filters);
+  const pairs = pairResults(matches, filters, variants);
   if (counts) assertCounted(pairs);
-  const alike = new Set(matches.filter(isSameDevice).map(({ runtime }) => runtime));
-  const onSoftware = matches.filter((it) =>
-    it.before?.device.software || it.after?.device.software
-  );
-  const ignored = new Set(ignoreSoftwareTimes ? onSoftware.map(({ runtime }) => runtime) : []);
   const rows = pairs.map((pair): Row => {
-    const criteria = { threshold, sameDevice: alike.has(pair.runtime) };
-    const bySpeed = (old: Result, now: Result): Judgement =>
-      counts
-        ? byCounts(old, now, threshold)
-        : byTimes(old, now, ignored.has(pair.runtime) ? undefined : criteria);
-    return { ...pair, ...judge(pair, bySpeed) };
+    const match = matches.find(({ runtime }) => runtime === pair.runtime)!;
+    return { ...pair, ...judge(pair, match, options) };
   });
   const logRatios = rows.flatMap(({ ratio }) => ratio ? Math.log(ratio) : []);
   // Two variants seldom have the same cases, so only a strict comparison misses the unpaired.

@@ -102,11 +102,7 @@ function lossOf(pair: JudgedPair, byCounts: boolean): string | undefined {
 }
 
 /** The ways in which a regression could have gone unseen. */
-export function gapsOf(
-  matches: readonly Match[],
-  pairs: readonly JudgedPair[],
-  byCounts = false,
-): string[] {
+export function gapsOf(matches: Match[], pairs: JudgedPair[], byCounts = false): string[] {
   const losses = Map.groupBy(pairs.flatMap((pair) => lossOf(pair, byCounts) ?? []), (loss) => loss);
   const compared = new Set(
     pairs.filter((it) => isJudged(it.before) && isJudged(it.after) || byCounts && hasCounts(it))

@@ -7,14 +7,14 @@ import { formatPercent } from "../units.ts";
 import type { Pair } from "./pair_results.ts";
 
 /** The two counts that are judged, and the passes of which the second is a part. */
-export interface Traffic {
+export interface TrafficTotals {
   sectors: number;
   excessPasses: number;
   passes: number;
 }
 
 /** A result's traffic, if it was counted. */
-export function trafficOf(result?: Result): Traffic | undefined {
+export function trafficOf(result?: Result): TrafficTotals | undefined {
   if (!result?.accesses) return undefined;
   const { transactions: passes, ideal } = costOf(result.accesses, "workgroup");
   const sectors = costOf(result.accesses, "storage").transactions;
@@ -40,8 +40,8 @@ export function assertCounted(pairs: readonly Pair[]): void {
 
 /** Whether storage sectors or excess bank passes have changed by more than `threshold`. */
 export function judgeCounts(
-  old: Traffic,
-  now: Traffic,
+  old: TrafficTotals,
+  now: TrafficTotals,
   threshold: number,
 ): { verdict: "more traffic" | "less traffic" | "same"; reason?: string } {
   const sectors = (now.sectors - old.sectors) / (old.sectors || 1);

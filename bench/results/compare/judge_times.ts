@@ -1,7 +1,7 @@
+import { errorFunction, sum, wilcoxonRankSum } from "simple-statistics";
+import type { TimedResult } from "../rates.ts";
 import { noiseOf, NOISY_ABOVE } from "../statistics.ts";
 import { formatPercent } from "../units.ts";
-import type { TimedResult } from "../rates.ts";
-import { mannWhitneyP } from "./mann_whitney.ts";
 
 const SIGNIFICANT_BELOW = 0.05;
 
@@ -14,14 +14,6 @@ export const TOO_FEW_SAMPLES = "too few samples";
 /** A change must be this many times the noise. A disturbed machine also moves between runs. */
 const NOISE_MULTIPLE = { quiet: 2, noisy: 3 } as const;
 
-/** What two times are judged by. */
-export interface Criteria {
-  /** The smallest change that matters: 0.05 is 5%. */
-  threshold: number;
-  /** Whether the control kernel's times can be compared across the two runs. */
-  sameDevice: boolean;
-}
-
 /** How a new time stands to an old one. */
 export interface TimeVerdict {
   /** `inconclusive` is a change past the threshold that chance or the machine could explain. */
@@ -32,6 +24,22 @@ export interface TimeVerdict {
   p: number;
   /** Why it is inconclusive. */
   reason?: string;
+}
+
+/**
+ * The two-sided p-value of the Mann–Whitney U test: the chance of ranks this far apart if both
+ * sets came from one distribution. It is the normal approximation, corrected for ties and
+ * continuity.
+ */
+export function mannWhitneyP(left: readonly number[], right: readonly number[]): number {
+  const pairs = left.length * right.length;
+  const count = left.length + right.length;
+  const u = wilcoxonRankSum([...left], [...right]) - left.length * (left.length + 1) / 2;
+  const equals = Map.groupBy([...left, ...right], (value) => value).values();
+  const ties = sum(Array.from(equals, ({ length }) => length ** 3 - length));
+  const variance = pairs / 12 * (count + 1 - ties / (count * (count - 1)));
+  const distance = Math.abs(u - pairs / 2) - 0.5;
+  return distance <= 0 ? 1 : 1 - errorFunction(distance / Math.sqrt(2 * variance));
 }
 
 /** The size of a ratio as a change, equal for a ratio and its inverse. */
@@ -51,40 +59,34 @@ function controlChange(before: TimedResult, after: TimedResult, sameDevice: bool
   return changeOf((1 + (after.drift ?? 0)) / (1 + (before.drift ?? 0)));
 }
 
-function doubtOf(
+/**
+ * Judges two verified times for the same work. `sameDevice` is whether the control kernel's times
+ * can be compared across their runs.
+ */
+export function judgeTimes(
   before: TimedResult,
   after: TimedResult,
-  p: number,
-  criteria: Criteria,
-): string | undefined {
+  { threshold, sameDevice }: { threshold: number; sameDevice: boolean },
+): TimeVerdict {
   const sides = [before, after];
+  const ratio = after.medianNs / before.medianNs;
+  const p = mannWhitneyP(samplesOf(before), samplesOf(after));
+  const doubted = (reason: string): TimeVerdict => ({ verdict: "inconclusive", ratio, p, reason });
+  if (Math.max(ratio, 1 / ratio) <= 1 + threshold) return { verdict: "same", ratio, p };
   if (p >= SIGNIFICANT_BELOW) {
     const isShort = sides.some((side) => samplesOf(side).length < FEWEST_SAMPLES);
-    return isShort ? TOO_FEW_SAMPLES : "the samples overlap";
+    return doubted(isShort ? TOO_FEW_SAMPLES : "the samples overlap");
   }
-  const change = changeOf(after.medianNs / before.medianNs);
-  const control = controlChange(before, after, criteria.sameDevice);
-  if (change - control <= Math.log1p(criteria.threshold)) {
-    return `the control kernel moved ${formatPercent(Math.expm1(control), 1)}`;
+  const control = controlChange(before, after, sameDevice);
+  const change = changeOf(ratio) - control;
+  if (change <= Math.log1p(threshold)) {
+    return doubted(`the control kernel moved ${formatPercent(Math.expm1(control), 1)}`);
   }
   const noises = sides.map((side) => side.noise ?? noiseOf(samplesOf(side)));
   const isNoisy = sides.some(({ noisy }, index) => noisy ?? noises[index] > NOISY_ABOVE);
   const noise = Math.hypot(...noises);
-  if (change - control <= NOISE_MULTIPLE[isNoisy ? "noisy" : "quiet"] * noise) {
-    return `noise of ${formatPercent(noise, 1)}`;
+  if (change <= NOISE_MULTIPLE[isNoisy ? "noisy" : "quiet"] * noise) {
+    return doubted(`noise of ${formatPercent(noise, 1)}`);
   }
-}
-
-/** Judges two verified times for the same work. */
-export function judgeTimes(
-  before: TimedResult,
-  after: TimedResult,
-  criteria: Criteria,
-): TimeVerdict {
-  const ratio = after.medianNs / before.medianNs;
-  const p = mannWhitneyP(samplesOf(before), samplesOf(after));
-  if (Math.max(ratio, 1 / ratio) <= 1 + criteria.threshold) return { verdict: "same", ratio, p };
-  const reason = doubtOf(before, after, p, criteria);
-  if (reason) return { verdict: "inconclusive", ratio, p, reason };
   return { verdict: ratio > 1 ? "slower" : "faster", ratio, p };
 }

@@ -58,27 +58,32 @@ function keyed(run: Results | undefined, side: string, variant?: string): Map<st
   const chosen = byVariant.get(variant);
   if (chosen) return new Map(chosen.map((result) => [partsOf(result.id).caseId, result]));
   const offered = [...byVariant.keys()].slice(0, 12).join(", ") || "no results";
-  throw new InputError(
-    `the ${side} file has no variant "${variant}"; it has ${offered}`,
-  );
-}
-
-/** Pairs equal ids; or with `variants`, the old run's first with the new run's second. */
-export function pairResults(
-  { runtime, before, after }: Match,
-  variants?: readonly [string, string],
-): Pair[] {
-  const olds = keyed(before, "first", variants?.[0]);
-  const news = keyed(after, "second", variants?.[1]);
-  return [...new Set([...news.keys(), ...olds.keys()])]
-    .map((id) => ({ id, ...runtime && { runtime }, before: olds.get(id), after: news.get(id) }));
+  throw new InputError(`the ${side} file has no variant "${variant}"; it has ${offered}`);
 }
 
 /** The pairs in which either result's id contains any of the filters. */
-export function filterPairs(pairs: readonly Pair[], filters: readonly string[]): Pair[] {
+function filterPairs(pairs: readonly Pair[], filters: readonly string[]): Pair[] {
   const sides = pairs.flatMap((pair) => {
     const ids = new Set([pair.before, pair.after].flatMap((side) => side?.id ?? []));
     return Array.from(ids, (id) => ({ id, pair }));
   });
   return [...new Set(applyFilters(sides, filters).map(({ pair }) => pair))];
+}
+
+/** Pairs equal ids; or with `variants`, the old run's first with the new run's second. */
+export function pairResults(
+  matches: readonly Match[],
+  filters: readonly string[],
+  variants?: readonly [string, string],
+): Pair[] {
+  const pairs = matches.flatMap(({ runtime, before, after }) => {
+    const olds = keyed(before, "first", variants?.[0]);
+    const news = keyed(after, "second", variants?.[1]);
+    return [...new Set([...news.keys(), ...olds.keys()])]
+      .map((id) => ({ id, ...runtime && { runtime }, before: olds.get(id), after: news.get(id) }));
+  });
+  if (variants && !pairs.some(({ before, after }) => before && after)) {
+    throw new InputError(`no case has both ${variants.join(" and ")}; time the same cases in each`);
+  }
+  return filterPairs(pairs, filters);
 }

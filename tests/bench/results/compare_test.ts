@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import type { Result, Results } from "../../../bench/results/results.ts";
 import { compareRuns, isRegression } from "../../../bench/results/compare/compare_runs.ts";
-import { mannWhitneyP } from "../../../bench/results/compare/mann_whitney.ts";
+import { mannWhitneyP } from "../../../bench/results/compare/judge_times.ts";
 import { runOf, timedResult } from "../../fixtures/results/runs.ts";
 
 const ID = "a/b/f32/4x4/tuned";

@@ -20,7 +20,13 @@ async function runThrough(...events: Event[]) {
     const roofs = { copyBytesPerSecond: ++workers };
     const header = runOf([], { roofs, device: { name, software: false } });
     const tell = (done: number, results = header.results) =>
-      onProgress!({ kind: "progress", header, results, done, total: 3, next: IDS[done] });
+      onProgress!({
+        kind: "progress",
+        run: { ...header, results },
+        done,
+        total: 3,
+        next: IDS[done],
+      });
     tell(request.from);
     for (let at = request.from; at < IDS.length; at++) {
       const event = IDS[at] === "b" ? events.shift() : undefined;

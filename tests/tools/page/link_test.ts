@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { draftIn, fragmentOf } from "../../../tools/page/app/link.ts";
+import { draftIn, fragmentOf } from "../../../tools/page/app/sharing.ts";
 
 const DRAFT = {
   op: "gelu",

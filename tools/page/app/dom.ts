@@ -1,5 +1,5 @@
 import { type Content, sourceOf } from "../../report/html/markup.ts";
-import type { Store } from "./draft_store.ts";
+import type { Store } from "./draft.ts";
 
 export function byId<E extends HTMLElement = HTMLElement>(id: string): E {
   return document.getElementById(id) as E;

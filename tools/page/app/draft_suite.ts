@@ -4,9 +4,9 @@ import { shapeIn } from "../../../bench/cases/options.ts";
 import type { Experiment } from "../../../bench/try/experiment.ts";
 import { formatSuite, type Suite } from "../../../bench/try/suite/suite.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
-import type { PackedSuite } from "../packed_suite.ts";
+import type { PackedSuite } from "../messages.ts";
 import { type Draft, OWN } from "./draft.ts";
-import { type BufferField, isInput, outputName, ownShaderOf, sizesOf } from "./own_shader.ts";
+import { isInput, outputName, ownShaderOf, sizesOf } from "./own_shader.ts";
 
 /** The workbench's shader, in findings and errors. */
 export const SHADER_FILE = "kernel.wgsl";
@@ -29,44 +29,43 @@ function tolerance(name: string, text = ""): number | undefined {
   throw new InputError(`${name} must be a number of 0 or more, not "${text}"`);
 }
 
+/** A suite leaves out a table that is empty. */
+function recordOf(entries: string[][]): Record<string, string> | undefined {
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 function ownWork(draft: Draft): DraftWork {
   const { perThread, fields = {} } = draft;
   const shader = ownShaderOf(draft);
   // Any work will do to get the compiler's own message.
   if (!shader) return { out: { y: "f32[1]" } };
-  const table = (
-    entryOf: (buffer: BufferField) => string[] | false | undefined,
-    more: string[][] = [],
-  ): Record<string, string> | undefined => {
-    const entries = [...shader.buffers.map(entryOf), ...more].filter(Array.isArray);
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
-  const out = table((it) => outputName(it) ? [outputName(it)!, it.type.replace(/:.*/, "")] : false);
-  if (!out) throw new InputError("Under Buffers, make one of the read_write buffers an output");
-  const referenceGrid = fields["reference workgroups"]?.trim() || shader.referenceWorkgroups;
+  const { buffers, samplers, values } = shader;
+  const outputs = buffers.filter(outputName);
+  if (outputs.length === 0) {
+    throw new InputError("Under Buffers, make one of the read_write buffers an output");
+  }
+  const bindings = buffers.flatMap((buffer) => {
+    const { name, role } = buffer;
+    if (role === "zeroed") return [[name, `zeros,${name}`]];
+    return role === "inPlace" ? [[name, `${name},${outputName(buffer)}`]] : [];
+  });
+  const workgroups = fields["reference workgroups"]?.trim() || shader.referenceWorkgroups;
+  const references = { js: { file: "reference.js" }, wgsl: { file: "reference.wgsl", workgroups } };
   return {
     entry: shader.entryPoints.length > 1 ? shader.entry : undefined,
-    in: table((it) => isInput(it) && [it.name, it.type]),
-    out,
+    in: recordOf(buffers.filter(isInput).map(({ name, type }) => [name, type])),
+    out: recordOf(outputs.map((it) => [outputName(it)!, it.type.replace(/:.*/, "")])),
     size: shader.sizes ? sizesOf(shader.sizes) : undefined,
-    bind: table(
-      (it) =>
-        it.role === "zeroed"
-          ? [it.name, `zeros,${it.name}`]
-          : it.role === "inPlace" && [it.name, `${it.name},${outputName(it)}`],
-      shader.samplers,
+    bind: recordOf([...bindings, ...samplers]),
+    scratch: recordOf(
+      buffers.filter((it) => it.role === "scratch").map((it) => [it.name, it.type]),
     ),
-    scratch: table(({ name, role, type }) => role === "scratch" && [name, type]),
-    set: table(() => false, shader.values.filter(([, value]) => value.trim())),
+    set: recordOf(values.filter(([, value]) => value.trim())),
     workgroups: perThread.trim() ? undefined : shader.workgroups,
     rtol: tolerance("rtol", fields.rtol),
     atol: tolerance("atol", fields.atol),
     allowVariation: fields.variation === "allowed" || undefined,
-    ref: fields.reference === "js"
-      ? { file: "reference.js" }
-      : fields.reference === "wgsl"
-      ? { file: "reference.wgsl", workgroups: referenceGrid }
-      : undefined,
+    ref: new Map(Object.entries(references)).get(fields.reference),
   };
 }
 

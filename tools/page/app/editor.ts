@@ -1,27 +1,17 @@
+// The workbench's WGSL editor. Tab leaves it, so that it traps no keyboard.
+
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import {
-  EditorState,
-  type Extension,
-  Prec,
-  RangeSet,
-  StateEffect,
-  StateField,
-} from "@codemirror/state";
+import { EditorState, Prec, RangeSet, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, gutter, GutterMarker, keymap } from "@codemirror/view";
 import { wgsl } from "@iizukak/codemirror-lang-wgsl";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
+import type { Finding } from "../../../bench/results/results.ts";
 import type { Content } from "../../report/html/markup.ts";
-import { fill } from "./dom.ts";
+import { byId, fill } from "./dom.ts";
 
-/** A message about a place in the shader. Lines and columns count from 1. */
-export interface Mark {
-  severity: "error" | "warning" | "note";
-  message: string;
-  line?: number;
-  column?: number;
-}
+type Mark = Pick<Finding, "severity" | "message" | "line" | "column">;
 
 /** The stylesheet's colours, which follow light and dark. */
 const COLOURS = HighlightStyle.define([
@@ -29,10 +19,8 @@ const COLOURS = HighlightStyle.define([
   { tag: tags.keyword, color: "var(--series3)" },
   { tag: tags.typeName, color: "var(--pass)" },
   { tag: tags.literal, color: "var(--warn)" },
-  {
-    tag: [tags.attributeName, tags.meta, tags.function(tags.variableName)],
-    color: "var(--accent)",
-  },
+  { tag: [tags.attributeName, tags.meta], color: "var(--accent)" },
+  { tag: tags.function(tags.variableName), color: "var(--accent)" },
 ]);
 
 class MarginText extends GutterMarker {
@@ -58,62 +46,42 @@ const MARGIN = StateField.define<RangeSet<GutterMarker>>({
     gutter({ class: "margin", side: "after", markers: ({ state }) => state.field(field) }),
 });
 
-/** A WGSL editor. Tab leaves it, so that it traps no keyboard. */
-export class Editor {
-  readonly #view: EditorView;
-  readonly #extensions: Extension;
+const view = new EditorView({ parent: byId("editor") });
 
-  constructor(parent: Element, on: { change(): void; run(): void }) {
-    this.#extensions = [
-      basicSetup,
-      wgsl(),
-      syntaxHighlighting(COLOURS),
-      lintGutter(),
-      MARGIN,
-      EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ "aria-label": "Shader" }),
-      EditorView.updateListener.of(({ docChanged }) => docChanged && on.change()),
-      Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => (on.run(), true) }])),
-    ];
-    this.#view = new EditorView({ parent });
-  }
+/** Starts on another text, with no history and no marks. */
+export function openText(doc: string, on: { change(text: string): void; run(): void }): void {
+  const extensions = [
+    basicSetup,
+    wgsl(),
+    syntaxHighlighting(COLOURS),
+    lintGutter(),
+    MARGIN,
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ "aria-label": "Shader" }),
+    EditorView.updateListener.of((it) => it.docChanged && on.change(it.state.doc.toString())),
+    Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => (on.run(), true) }])),
+  ];
+  view.setState(EditorState.create({ doc, extensions }));
+}
 
-  get text(): string {
-    return this.#view.state.doc.toString();
-  }
-
-  /** Starts on another text, with no history and no marks. */
-  open(doc: string): void {
-    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
-  }
-
-  /**
-   * Underlines each mark from its column to the end of its line, and sets `margin` to the right of
-   * the lines that it numbers. The first of all these is scrolled into view.
-   */
-  mark(marks: readonly Mark[], margin: ReadonlyMap<number, Content> = new Map()): void {
-    const { state } = this.#view;
-    const diagnostics = marks.flatMap(({ severity, message, line, column }): Diagnostic[] => {
-      if (!line || line > state.doc.lines) return [];
-      const { from, to, text } = state.doc.line(line);
-      const start = from + (column ? column - 1 : Math.max(text.search(/\S/), 0));
-      return [{
-        severity: severity === "note" ? "info" : severity,
-        message,
-        from: Math.min(start, to),
-        to,
-      }];
-    });
-    const markers = [...margin].filter(([line]) => line <= state.doc.lines)
-      .map(([line, content]) => new MarginText(content).range(state.doc.line(line).from));
-    this.#view.dispatch(setDiagnostics(state, diagnostics), {
-      effects: SET_MARGIN.of(RangeSet.of(markers, true)),
-    });
-    const [first] = [...diagnostics, ...markers];
-    if (!first) return;
-    // Only the editor scrolls: the reader may be elsewhere on the page.
-    const { scrollDOM } = this.#view;
-    const { top } = this.#view.lineBlockAt(first.from);
-    scrollDOM.scrollTop = top - scrollDOM.clientHeight / 2;
-  }
+/**
+ * Underlines each mark from its column to the end of its line, and sets `margin` to the right of
+ * the lines that it numbers. The first of all these is scrolled into view.
+ */
+export function markLines(marks: readonly Mark[], margin = new Map<number, Content>()): void {
+  const { state, scrollDOM } = view;
+  const diagnostics = marks.flatMap(({ severity: given, message, line, column }): Diagnostic[] => {
+    if (!line || line > state.doc.lines) return [];
+    const { from, to, text } = state.doc.line(line);
+    const start = from + (column ? column - 1 : Math.max(text.search(/\S/), 0));
+    const severity = given === "note" ? "info" : given;
+    return [{ severity, message, from: Math.min(start, to), to }];
+  });
+  const markers = [...margin].filter(([line]) => line <= state.doc.lines)
+    .map(([line, content]) => new MarginText(content).range(state.doc.line(line).from));
+  const effects = SET_MARGIN.of(RangeSet.of(markers, true));
+  view.dispatch(setDiagnostics(state, diagnostics), { effects });
+  const [first] = [...diagnostics, ...markers];
+  // Only the editor scrolls: the reader may be elsewhere on the page.
+  if (first) scrollDOM.scrollTop = view.lineBlockAt(first.from).top - scrollDOM.clientHeight / 2;
 }

@@ -9,7 +9,7 @@ export type AskWorker = (
 ) => Promise<Exclude<WorkerReply, TaskProgress> | undefined>;
 
 /** What a task runs in. */
-export interface TaskContext {
+interface TaskContext {
   ask: AskWorker;
   tab: EventTarget & { readonly hidden: boolean };
   /** Aborts when the user stops the task. */
@@ -66,11 +66,12 @@ export async function execute(task: Task, context: TaskContext): Promise<TaskOut
   const swapped = new AbortController();
 
   const take = (progress: TaskProgress): void => {
-    const { header, results, done } = progress;
-    if (run && run.device.name !== header.device.name) return swapped.abort(header.device.name);
+    const { run: latest, done } = progress;
+    if (run && run.device.name !== latest.device.name) return swapped.abort(latest.device.name);
     // Each worker measures the roofs again, but one run has one set.
-    const roofs = header.roofs ? { ...header.roofs, ...run?.roofs } : run?.roofs;
-    run = { ...header, roofs, interrupted: true, results: [...run?.results ?? [], ...results] };
+    const roofs = latest.roofs ? { ...latest.roofs, ...run?.roofs } : run?.roofs;
+    const results = [...run?.results ?? [], ...latest.results];
+    run = { ...latest, roofs, interrupted: true, results };
     [from, last] = [done, progress];
     context.onProgress(run, progress);
   };
@@ -94,7 +95,7 @@ export async function execute(task: Task, context: TaskContext): Promise<TaskOut
     else if (!last?.next || last.done !== from) return { run, failure };
     else {
       const result = { id: last.next, status: "fail", reason: failure.message } as const;
-      take({ ...last, results: [result], done: from + 1, next: undefined });
+      take({ ...last, run: { ...last.run, results: [result] }, done: from + 1, next: undefined });
     }
   }
   return { run };

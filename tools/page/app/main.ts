@@ -1,54 +1,29 @@
-/**
- * The page's script. All that touches the GPU runs in its worker.
- *
- * @module
- */
+// The page's script. All that touches the GPU runs in its worker.
 
 import "../polyfills.ts";
 import { describeRatios } from "../../../bench/try/ratios.ts";
-import { countsByCause } from "../../report/tables/block.ts";
-import { box, element } from "../../report/html/markup.ts";
-import type { PageData, Task } from "../messages.ts";
-import { showDevice } from "./device.ts";
+import { tag } from "../../report/html/markup.ts";
+import { countsByCause } from "../../report/tables/cells.ts";
+import type { Task } from "../messages.ts";
 import { byId, fill } from "./dom.ts";
-import { workersOf } from "./execute.ts";
-import { ResultsPanel } from "./results.ts";
-import { Tasks } from "./tasks.ts";
-import { Workbench } from "./workbench.ts";
-
-const { worker, operations, sample, suite }: PageData = JSON.parse(byId("data").textContent);
-const ask = workersOf(worker);
-const tasks = new Tasks(ask);
-const results = new ResultsPanel(sample);
+import { PAGE } from "./page_data.ts";
+import { keepRun, openResults, startResults } from "./results.ts";
+import { findDevice, isReady, runTask } from "./tasks.ts";
+import { openShader, refreshWorkbench, startWorkbench } from "./workbench.ts";
 
 async function measure(task: Task): Promise<void> {
-  if (!tasks.isReady) return;
+  if (!isReady) return;
   const key = `${task.kind} ${Date.now()}`;
-  const link = element("a", { href: "#results" }, "See the results");
+  const link = tag("a", { href: "#results" }, "See the results");
   fill(byId("outcome"));
-  const { run, failure } = await tasks.run(task, (...given) => results.keep(key, ...given));
+  const { run, failure } = await runTask(task, (...given) => keepRun(key, ...given));
   fill(
     byId("outcome"),
-    failure && box("span", "fail", `It stopped: ${failure.message}. `),
+    failure && tag("span.fail", `It stopped: ${failure.message}. `),
     run?.results.length ? [`${countsByCause(run)}. `, link] : !failure && "Stopped.",
     run && task.kind === "suite" && describeRatios(run.results).map((verdict) => `\n${verdict}`),
   );
 }
-
-const measures: Task[] = [{ kind: "selftest" }, { kind: "peaks" }, { kind: "bench" }];
-for (const task of suite ? [...measures, { kind: "suite", suite } as const] : measures) {
-  byId(`run-${task.kind}`).onclick = (): void => void measure(task);
-}
-// Each try replaces the last, which was of an earlier text.
-const workbench = new Workbench(
-  operations,
-  tasks,
-  (...given) => results.keep("workbench", ...given),
-);
-showDevice(ask).then((device) => {
-  workbench.device = device;
-  tasks.isReady = device !== undefined;
-});
 
 /** A shader goes to the workbench wherever it is dropped, and any other file to the results. */
 async function takeDrop(event: DragEvent): Promise<void> {
@@ -61,10 +36,21 @@ async function takeDrop(event: DragEvent): Promise<void> {
     event.dataTransfer.files,
     ({ name }) => /\.wgsl$/i.test(name) ? "shaders" : "others",
   );
-  for (const file of shaders) await workbench.openFile(file);
-  if (others) await results.open(others);
+  for (const file of shaders) await openShader(file);
+  if (others) await openResults(others);
   byId(others ? "results" : "workbench").scrollIntoView();
 }
 
 document.addEventListener("dragover", takeDrop, true);
 document.addEventListener("drop", takeDrop, true);
+
+const tasks: Task[] = [{ kind: "selftest" }, { kind: "peaks" }, { kind: "bench" }];
+if (PAGE.suite) {
+  tasks.push({ kind: "suite", suite: PAGE.suite });
+  byId("suite-name").textContent = PAGE.suite.name;
+  byId("run-suite").hidden = false;
+}
+for (const task of tasks) byId(`run-${task.kind}`).onclick = (): void => void measure(task);
+startResults();
+startWorkbench();
+findDevice().then(refreshWorkbench);

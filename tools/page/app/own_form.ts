@@ -1,7 +1,9 @@
-import { box, type Content, element, type Markup } from "../../report/html/markup.ts";
+// The form in which an author describes their own shader.
+
+import { type Content, type Markup, tag } from "../../report/html/markup.ts";
 import { byId, fill } from "./dom.ts";
 import type { Draft } from "./draft.ts";
-import { type OwnShader, referenceOutline, ROLES } from "./own_shader.ts";
+import { type BufferField, type OwnShader, ROLES } from "./own_shader.ts";
 
 const REFERENCES = { none: "nowhere", js: "a JavaScript function", wgsl: "a simpler shader" };
 
@@ -16,23 +18,26 @@ const SAMPLERS = Object.fromEntries(
 
 const VERBATIM = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
 
-function labelled(label: string, control: Markup): Markup {
-  return box("label", "field", box("span", "note", label), control);
-}
-
 function textField(label: string, name: string, value = "", placeholder?: string): Markup {
-  return labelled(label, element("input", { name, value, placeholder, ...VERBATIM }));
+  return tag("label", tag("span", label), tag("input", { name, value, placeholder, ...VERBATIM }));
 }
 
 function choice(label: string, name: string, labels: Record<string, string>, chosen = ""): Markup {
   const options = Object.entries(labels)
-    .map(([value, text]) => element("option", { value, selected: value === chosen }, text));
-  return labelled(label, element("select", { name }, options));
+    .map(([value, text]) => tag("option", { value, selected: value === chosen }, text));
+  return tag("label", tag("span", label), tag("select", { name }, options));
 }
 
 function group(title: string, about: string, ...fields: Content[]): Markup {
-  const heading = [box("legend", "", title), box("p", "note", about)];
-  return box("fieldset", "", heading, box("div", "settings", fields));
+  return tag("fieldset", tag("legend", title), tag("p.note", about), tag("div.settings", fields));
+}
+
+function bufferFields({ name, role, type, isWritable }: BufferField): Markup {
+  const roles = isWritable ? ROLES : { input: ROLES.input };
+  const size = role === "scratch"
+    ? textField(`Bytes of ${name}`, `bytes ${name}`, type)
+    : textField(`Type of ${name}`, `type ${name}`, type);
+  return tag("div.buffer", choice(name, `role ${name}`, roles, role), size);
 }
 
 function referenceFields({ fields = {} }: Draft, grid = "automatic"): Content {
@@ -49,7 +54,7 @@ function referenceFields({ fields = {} }: Draft, grid = "automatic"): Content {
     choice("Two launches' outputs", "variation", VARIATION, fields.variation),
     // HTML drops the first line feed in a text area.
     (reference === "js" || reference === "wgsl") &&
-    element("textarea", { ...attributes, ...VERBATIM }, "\n", fields[reference]),
+    tag("textarea", { ...attributes, ...VERBATIM }, "\n", fields[reference]),
   ];
 }
 
@@ -62,16 +67,7 @@ function formView(draft: Draft, shader: OwnShader): Content {
       "A type such as f32[M,K] may use the names in Sizes. Inputs are random: floats from −1 to " +
         "1 and integers within 100 of zero, unless the type has a range, as in u32[N]:0..256.",
       entryPoints.length > 1 && choice("Entry point", "entry", entries, entry),
-      buffers.map(({ name, role, type, isWritable }) =>
-        box(
-          "div",
-          "buffer",
-          choice(name, `role ${name}`, isWritable ? ROLES : { input: ROLES.input }, role),
-          role === "scratch"
-            ? textField(`Bytes of ${name}`, `bytes ${name}`, type)
-            : textField(`Type of ${name}`, `type ${name}`, type),
-        )
-      ),
+      buffers.map(bufferFields),
       samplers.map(([name, settings]) => choice(name, `sampler ${name}`, SAMPLERS, settings)),
     ),
     values.length > 0 && group(
@@ -87,32 +83,13 @@ function formView(draft: Draft, shader: OwnShader): Content {
   ];
 }
 
-/** The form in which an author describes their own shader. */
-export class OwnForm {
-  readonly #root = byId("own");
-
-  /** `onEdit` gets a field's name and its new text. */
-  constructor(onEdit: (name: string, value: string) => void) {
-    this.#root.oninput = ({ target }): void => {
-      const { name, value } = target as HTMLInputElement;
-      onEdit(name, value);
-    };
-  }
-
-  /** The fields of `draft`, with one changed. The first choice of JavaScript brings an outline. */
-  static edited(draft: Draft, shader: OwnShader | undefined, name: string, value: string): Draft {
-    const fields = { ...draft.fields, [name]: value };
-    if (fields.reference === "js" && shader) fields.js ??= referenceOutline(shader);
-    return { ...draft, fields };
-  }
-
-  /** With no `shader`, it says why there is no form. A field that is being typed in is left be. */
-  show(draft: Draft, shader: OwnShader | undefined): void {
-    const focused = this.#root.querySelector<HTMLInputElement>(":focus");
-    if (focused && !focused.matches("select")) return;
-    const unreadable = "The form appears here when the shader's bindings can be read. Run shows " +
-      "what the compiler makes of it.";
-    fill(this.#root, shader ? formView(draft, shader) : box("p", "note", unreadable));
-    [...this.#root.querySelectorAll("select")].find(({ name }) => name === focused?.name)?.focus();
-  }
+/** With no `shader`, it says why there is no form. A field that is being typed in is left be. */
+export function showForm(draft: Draft, shader: OwnShader | undefined): void {
+  const form = byId("own");
+  const focused = form.querySelector<HTMLInputElement>(":focus");
+  if (focused && !focused.matches("select")) return;
+  const unreadable = "The form appears here when the shader's bindings can be read. Run shows " +
+    "what the compiler makes of it.";
+  fill(form, shader ? formView(draft, shader) : tag("p.note", unreadable));
+  [...form.querySelectorAll("select")].find(({ name }) => name === focused?.name)?.focus();
 }

@@ -1,13 +1,19 @@
 // The fields of the form for an author's own shader, which follow from the shader's bindings.
+// Each holds a guess until the author says otherwise.
 
 import { scalarOf, tailOf } from "../../../bench/try/binding/layouts.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
-import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
+import {
+  type EntryPoint,
+  type ModuleVariable,
+  reflect,
+  type Reflection,
+} from "../../../wgsl/read/reflect.ts";
+import { WgslError } from "../../../wgsl/read/syntax/error.ts";
 import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Draft } from "./draft.ts";
-import { bytesGuess, gridGuess, sizesGuess, typeGuess, valueGuess } from "./guesses.ts";
-import { readShader, unlessUnreadable } from "./read_shader.ts";
 
 /** What a buffer may be, in the form's words. */
 export const ROLES = {
@@ -18,10 +24,12 @@ export const ROLES = {
   scratch: "working memory",
 } as const;
 
+type Role = keyof typeof ROLES;
+
 /** A storage buffer or a texture. `type` is as `--in` takes it, or as `--scratch` does. */
 export interface BufferField {
   name: string;
-  role: keyof typeof ROLES;
+  role: Role;
   type: string;
   isWritable: boolean;
 }
@@ -43,6 +51,20 @@ export interface OwnShader {
   workgroups?: string;
   /** The same for a reference that is a shader. */
   referenceWorkgroups?: string;
+}
+
+/** What `read` gives, unless the text that it reads has a fault, as it has while being typed. */
+function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof WgslError || error instanceof InputError)) throw error;
+  }
+}
+
+/** What a shader declares, if it can be read. */
+export function readShader(code: string): Reflection | undefined {
+  return unlessUnreadable(() => reflect(preprocess(code, {})));
 }
 
 /** The cases in `N=1000,K=3; N=33,K=5`. */
@@ -87,11 +109,71 @@ function parametersOf(
   return chosen.map(({ name: field, type }) => ({ name: `${name}.${field}`, field, type }));
 }
 
-function roleGuess(
-  variable: ModuleVariable,
-  all: readonly ModuleVariable[],
-  code: string,
-): BufferField["role"] {
+/** The usual names of the fields that hold an image's height and width, and an array's length. */
+const HEIGHT = /^(num_?)?(h|height|rows|m)$/i;
+const WIDTH = /^(num_?)?(w|width|cols|columns|n)$/i;
+const LENGTH = /^(n|count|size|len(gth)?|numel|num_?\w+)$/i;
+
+/**
+ * Two cases, of which the second fills no workgroup exactly. A shader with a square workgroup or a
+ * texture gets a height and a width, named as its `fields` name them, and one whose arrays all
+ * have fixed lengths gets no sizes.
+ */
+function sizesGuess(entry: EntryPoint, fields: readonly string[]): string {
+  const [, y = 1] = unlessUnreadable(() => entry.workgroupSize()) ?? [];
+  const hasTexture = entry.variables.some(({ layout }) => layout.name.startsWith("texture"));
+  if (!hasTexture && !entry.variables.some(({ layout }) => tailOf(layout))) return "";
+  if (y === 1 && !hasTexture) return "N=1024; N=10007";
+  const height = fields.find((it) => HEIGHT.test(it)) ?? "H";
+  const width = fields.find((it) => WIDTH.test(it)) ?? "W";
+  return `${height}=64,${width}=64; ${height}=37,${width}=53`;
+}
+
+/** An invocation for each element, with x along the last of the `sizes`. */
+function gridGuess(entry: EntryPoint | undefined, sizes: string[]): string | undefined {
+  const [x, y, z] = unlessUnreadable(() => entry?.workgroupSize()) ?? [];
+  if (z !== 1 || sizes.length === 0) return undefined;
+  if (y === 1) return `${sizes.join("*")}/${x}`;
+  return sizes.length === 2 ? `${sizes[1]}/${x},${sizes[0]}/${y}` : undefined;
+}
+
+function textureType({ template: [argument = "f32"] }: { template: readonly string[] }): string[] {
+  const [, channels = "rgba", bits = "32", kind = argument[0]] =
+    /^([rgba]+)(\d+)(.)/.exec(argument) ?? [];
+  return [`${kind === "s" ? "i" : kind}${bits}`, `${channels.length}`];
+}
+
+/** A type as `--in` takes it: an element for each place in the `sizes`, unless the length is fixed. */
+function typeGuess({ layout }: ModuleVariable, sizes: readonly string[]): string {
+  if (layout.kind === "opaque") {
+    const [dtype, channels] = textureType(layout);
+    return `${dtype}[${[...sizes, channels]}]`;
+  }
+  const [scalar, tail] = [scalarOf(layout), tailOf(layout)];
+  const count = (tail?.stride ?? layout.size) / (Number(scalar.slice(1)) / 8 || 4);
+  return `${scalar}[${!tail ? count : count === 1 ? sizes : [...sizes, count]}]`;
+}
+
+/** The bytes of working memory, likewise. A texture's are given as its sizes. */
+function bytesGuess({ layout }: ModuleVariable, sizes: readonly string[]): string {
+  if (layout.kind === "opaque") return sizes.join();
+  return tailOf(layout) ? [tailOf(layout)!.stride, ...sizes].join("*") : `${layout.size}`;
+}
+
+function sizeNamed(name: string, sizes: readonly string[]): string | undefined {
+  return sizes.find((it) => it.toLowerCase() === name.toLowerCase());
+}
+
+/** The size that a field is named after, or the number of elements for a count, or else 1. */
+function valueGuess(field: string, type: TypeLayout, sizes: readonly string[]): string {
+  const named = sizeNamed(field, sizes);
+  if (named) return named;
+  if (!/^[iu]/.test(scalarOf(type))) return "1";
+  if (type.width === 2 && sizes.length === 2) return sizes.toReversed().join();
+  return LENGTH.test(field) && sizes.join("*") || "1";
+}
+
+function roleGuess(variable: ModuleVariable, all: ModuleVariable[], code: string): Role {
   if (variable.space === "handle") return "output";
   // A layout does not say what is atomic, and an atomic output is most often added to.
   const hasAtomics = tokenize(code).some(({ text }) => text === "atomic");
@@ -111,10 +193,8 @@ export function ownShaderOf({ code, shape, fields = {} }: Draft): OwnShader | un
   const names = Object.keys(unlessUnreadable(() => sizesOf(sizes))?.[0] ?? {});
   const buffers = entry.variables.filter(isBuffer).map((variable, _, all): BufferField => {
     const { name } = variable;
-    const chosen = Object.keys(ROLES).find((it) => it === fields[`role ${name}`]);
-    const role = !isWritable(variable)
-      ? "input"
-      : chosen as BufferField["role"] ?? roleGuess(variable, all, code);
+    const chosen = Object.keys(ROLES).find((it) => it === fields[`role ${name}`]) as Role;
+    const role = isWritable(variable) ? chosen ?? roleGuess(variable, all, code) : "input";
     const type = role === "scratch"
       ? fields[`bytes ${name}`] ?? bytesGuess(variable, names)
       : fields[`type ${name}`] ?? typeGuess(variable, names);
@@ -122,10 +202,9 @@ export function ownShaderOf({ code, shape, fields = {} }: Draft): OwnShader | un
   });
   const guesses = [
     ...parameters.map(({ name, field, type }) => [name, valueGuess(field, type, names)]),
-    ...entry.overrides.map(({ name, hasDefault }) => [
-      name,
-      hasDefault ? "" : names.find((it) => it.toLowerCase() === name.toLowerCase()) ?? "1",
-    ]),
+    ...entry.overrides.map((
+      it,
+    ) => [it.name, it.hasDefault ? "" : sizeNamed(it.name, names) ?? "1"]),
   ];
   return {
     entryPoints: entryPoints.map(({ name }) => name),

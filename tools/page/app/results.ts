@@ -1,16 +1,18 @@
+// The runs of this tab, which survive a reload, and the files that were opened beside them.
+
 import type { Results } from "../../../bench/results/results.ts";
-import { parseRuns } from "../../../bench/results/runs.ts";
+import { parseRuns } from "../../../bench/results/schema.ts";
 import { jsonOf } from "../../output/json.ts";
-import { countsByCause } from "../../report/tables/block.ts";
 import { enhance } from "../../report/html/enhance.js";
-import { box, sourceOf } from "../../report/html/markup.ts";
+import { sourceOf, tag } from "../../report/html/markup.ts";
 import { reportView } from "../../report/html/view.ts";
-import { buildReport, type ResultsFile } from "../../report/model.ts";
-import { parseSource } from "../../report/parse_source.ts";
+import { buildReport, parseSource, type ResultsFile } from "../../report/model.ts";
+import { countsByCause } from "../../report/tables/cells.ts";
 import { byId, fill, saveFile, storage } from "./dom.ts";
+import { PAGE } from "./page_data.ts";
 
 /** What stands for a file's name on the runs made here. */
-const OWN = "this tab";
+const THIS_TAB = "this tab";
 
 const MOST_FILE_MIB = 256;
 
@@ -18,6 +20,11 @@ const MOST_FILE_MIB = 256;
 const REST = { leastMs: 1000, timesDrawing: 10 } as const;
 
 const session = storage("sessionStorage");
+const ownRuns = new Map(session.get("runs") as [string, Results][] | undefined);
+const opened = new Map<string, ResultsFile>();
+const replaceView = enhance(byId("view"));
+let restsUntil = 0;
+let timer: ReturnType<typeof setTimeout> | undefined;
 
 function download(runs: readonly Results[]): void {
   const parts = ["kgauge", runs.length === 1 && runs[0].command, runs[0].device.name];
@@ -43,99 +50,76 @@ async function read(file: File): Promise<ResultsFile> {
   }
 }
 
-/** The runs of this tab, which survive a reload, and the files that were opened beside them. */
-export class ResultsPanel {
-  readonly #own = new Map(session.get("runs") as [string, Results][] | undefined);
-  readonly #opened = new Set<ResultsFile>();
-  readonly #replaceView = enhance(byId("results"));
-  #restsUntil = 0;
-  #timer?: ReturnType<typeof setTimeout>;
-
-  constructor(sample: unknown) {
-    const picker = byId<HTMLInputElement>("picker");
-    byId("download").onclick = (): void => download([...this.#own.values()]);
-    byId("open").onclick = (): void => picker.click();
-    picker.onchange = (): void => void this.open([...picker.files!]).then(() => picker.value = "");
-    this.#offerSample({ file: "sample", runs: parseRuns(sample, "the sample") });
-    this.#draw();
+/** An item in the list of sources, with a button for each action. */
+function sourceItem(label: string, actions: Readonly<Record<string, () => void>>): HTMLElement {
+  const item = document.createElement("li");
+  fill(item, tag("span", label), Object.keys(actions).map((name) => tag("button", name)));
+  for (const button of item.querySelectorAll("button")) {
+    button.ariaLabel = `${button.textContent} ${label}`;
+    button.onclick = actions[button.textContent];
   }
+  return item;
+}
 
-  /** Shows one of this tab's runs, in place of any with the same key. */
-  keep(key: string, run: Results, isOver: boolean): void {
-    session.set("runs", [...this.#own.set(key, run)]);
-    clearTimeout(this.#timer);
-    const wait = isOver ? 0 : this.#restsUntil - performance.now();
-    if (wait > 0) this.#timer = setTimeout(() => this.#draw(), wait);
-    else this.#draw();
-  }
+function remove(from: Map<string, unknown>, key: string): void {
+  from.delete(key);
+  session.set("runs", [...ownRuns]);
+  draw();
+  byId("open").focus();
+}
 
-  #offerSample(sample: { file: string; runs: Results[] }): void {
-    byId("sample").textContent = `Show a sample: ${sample.runs[0].device.name}`;
-    byId("sample").onclick = (): void => {
-      this.#opened.add(sample);
-      this.#draw();
-    };
-  }
+function draw(): void {
+  const start = performance.now();
+  const sources = [{ file: THIS_TAB, runs: [...ownRuns.values()] }, ...opened.values()];
+  const isEmpty = ownRuns.size + opened.size === 0;
+  replaceView(isEmpty ? "" : sourceOf(reportView(document, buildReport(sources))));
+  const now = performance.now();
+  restsUntil = now + Math.max(REST.leastMs, REST.timesDrawing * (now - start));
+  byId("download").hidden = ownRuns.size === 0;
+  byId("sources").replaceChildren(
+    ...Array.from(ownRuns, ([key, run]) =>
+      sourceItem(`${run.command}: ${countsByCause(run)}`, {
+        Download: () => download([run]),
+        Remove: () => remove(ownRuns, key),
+      })),
+    ...Array.from(opened.keys(), (key) => sourceItem(key, { Remove: () => remove(opened, key) })),
+  );
+}
 
-  /** Shows saved results beside this tab's. */
-  async open(files: readonly File[]): Promise<void> {
-    const refusals: string[] = [];
-    for (const file of files) {
-      await read(file).then(
-        (source) => this.#add(source),
-        ({ message }: Error) => refusals.push(message),
-      );
-    }
-    byId("refusal").textContent = refusals.join("\n");
-    this.#draw();
-  }
+/** Shows one of this tab's runs, in place of any with the same key. */
+export function keepRun(key: string, run: Results, isOver: boolean): void {
+  session.set("runs", [...ownRuns.set(key, run)]);
+  clearTimeout(timer);
+  const wait = isOver ? 0 : restsUntil - performance.now();
+  if (wait > 0) timer = setTimeout(draw, wait);
+  else draw();
+}
 
-  /** Two people's downloads can have one name, and must not pass for one device's. */
-  #add(source: ResultsFile): void {
-    const names = [OWN, "sample", ...Array.from(this.#opened, ({ file }) => file)];
-    let file = source.file;
-    for (let copy = 2; names.includes(file); copy++) file = `${source.file} #${copy}`;
-    this.#opened.add({ ...source, file });
+/** Shows saved results beside this tab's. */
+export async function openResults(files: readonly File[]): Promise<void> {
+  const refusals: string[] = [];
+  for (const given of files) {
+    const source = await read(given).catch(({ message }: Error) => void refusals.push(message));
+    // Two people's downloads can have one name, and must not pass for one device's.
+    const taken = [THIS_TAB, "sample", ...opened.keys()];
+    let file = given.name;
+    for (let copy = 2; taken.includes(file); copy++) file = `${given.name} #${copy}`;
+    if (source) opened.set(file, { ...source, file });
   }
+  byId("refusal").textContent = refusals.join("\n");
+  draw();
+}
 
-  #item(label: string, actions: Readonly<Record<string, () => void>>): HTMLElement {
-    const item = document.createElement("li");
-    fill(item, box("span", "", label), Object.keys(actions).map((name) => box("button", "", name)));
-    for (const button of item.querySelectorAll("button")) {
-      button.ariaLabel = `${button.textContent} ${label}`;
-      button.onclick = actions[button.textContent];
-    }
-    return item;
-  }
-
-  #remove(remove: () => void): void {
-    remove();
-    session.set("runs", [...this.#own]);
-    this.#draw();
-    byId("open").focus();
-  }
-
-  #draw(): void {
-    const start = performance.now();
-    const sources = [{ file: OWN, runs: [...this.#own.values()] }, ...this.#opened];
-    const isEmpty = this.#own.size + this.#opened.size === 0;
-    this.#replaceView(isEmpty ? "" : sourceOf(reportView(document, buildReport(sources))));
-    const now = performance.now();
-    this.#restsUntil = now + Math.max(REST.leastMs, REST.timesDrawing * (now - start));
-    byId("download").hidden = this.#own.size === 0;
-    byId("sources").replaceChildren(
-      ...Array.from(this.#own, ([key, run]) =>
-        this.#item(`${run.command}: ${countsByCause(run)}`, {
-          Download: () => download([run]),
-          Remove: () => this.#remove(() => this.#own.delete(key)),
-        })),
-      ...Array.from(
-        this.#opened,
-        (source) =>
-          this.#item(source.file, {
-            Remove: () => this.#remove(() => this.#opened.delete(source)),
-          }),
-      ),
-    );
-  }
+export function startResults(): void {
+  const picker = byId<HTMLInputElement>("picker");
+  const runs = parseRuns(PAGE.sample, "the sample");
+  byId("download").onclick = (): void => download([...ownRuns.values()]);
+  byId("open").onclick = (): void => picker.click();
+  picker.onchange = (): void => void openResults([...picker.files!]).then(() => picker.value = "");
+  byId("sample").textContent = `Show a sample: ${runs[0].device.name}`;
+  byId("sample").onclick = (): void => {
+    opened.set("sample", { file: "sample", runs });
+    draw();
+  };
+  draw();
 }

@@ -1,22 +1,22 @@
+// What the workbench says of a run.
+
 import { partsOf } from "../../../bench/results/ids.ts";
-import { isTimed } from "../../../bench/results/rates.ts";
+import { isTimed, ratesOf } from "../../../bench/results/rates.ts";
 import type { Result, Results } from "../../../bench/results/results.ts";
-import { formatNumber } from "../../../bench/results/units.ts";
-import { YOURS } from "../../../bench/try/variants.ts";
+import { counted } from "../../../bench/results/units.ts";
 import { describeRatios } from "../../../bench/try/ratios.ts";
+import { YOURS } from "../../../bench/try/variants.ts";
 import { explainedResults, kernelTable, modelNote } from "../../output/explanation.ts";
 import { hasWarning } from "../../output/findings.ts";
-import { coverageNote } from "../../output/results_table.ts";
-import type { Block } from "../../output/table.ts";
-import { table } from "../../report/html/blocks.ts";
-import { COUNTS_KEY } from "../../report/html/line_counts.ts";
-import { box, type Content, type Markup } from "../../report/html/markup.ts";
-import { problemCards } from "../../report/html/problems.ts";
+import { coverageNote, roofPhrases } from "../../output/results_table.ts";
+import { joined, type Table, tableOf } from "../../output/table.ts";
+import { tableMarkup } from "../../report/html/cards.ts";
+import { COUNTS_KEY, problemCards } from "../../report/html/findings.ts";
+import { type Content, type Markup, tag } from "../../report/html/markup.ts";
 import { problemsIn } from "../../report/problems.ts";
-import { columnsOf, counted, joined, shareFigure, timeFigure } from "../../report/tables/block.ts";
-import { roofShareOf } from "../../report/tables/kernels.ts";
+import { shareFigure, timeFigure } from "../../report/tables/cells.ts";
 import type { DeviceDescription, Failure } from "../messages.ts";
-import { readShader } from "./read_shader.ts";
+import { readShader } from "./own_shader.ts";
 
 /** Whether a result is of the author's shader, and not of kgauge's beside it. */
 export function isYours({ id }: Result): boolean {
@@ -34,28 +34,31 @@ export function isSampled({ status, sanitized }: Result): boolean {
     sanitized.workgroups < sanitized.of;
 }
 
-function timesBlock(run: Results): Block {
-  const cases = Map.groupBy(run.results, ({ id }) => partsOf(id).caseId);
-  const rows = [...cases.values()].flatMap((results) => {
-    const [yours, ours] = [results.find(isYours), results.find((it) => !isYours(it))];
-    if (!yours) return [];
-    const share = shareFigure(roofShareOf(yours, run));
-    return [[partsOf(yours.id).name, timeFigure(yours), ours ? timeFigure(ours) : "", share]];
+function rivalsOf({ id }: Result, { results }: Results): Result[] {
+  return results.filter((it) => partsOf(it.id).caseId === partsOf(id).caseId);
+}
+
+function timesTable(run: Results): Table {
+  const rows = run.results.filter(isYours).map((yours) => {
+    const ours = rivalsOf(yours, run).find((it) => !isYours(it));
+    const { roofShare, copyShare } = isTimed(yours) ? ratesOf(yours, run) : {};
+    return {
+      "shape": partsOf(yours.id).name,
+      "yours": timeFigure(yours),
+      "kgauge's tuned": ours && timeFigure(ours),
+      "of roof": shareFigure(roofShare ?? copyShare),
+    };
   });
-  const columns = columnsOf(["shape"], ["yours", "kgauge's tuned", "of roof"]);
-  return { title: "Times", columns, rows };
+  return { title: "Times", ...tableOf(rows, ["shape"]) };
 }
 
 /** What the margin's counts mean, and the totals of the author's kernel beside ours. */
 function countsFold(yours: Result, run: Results): Markup {
-  const { caseId, name } = partsOf(yours.id);
-  const rivals = run.results.filter(({ id }) => partsOf(id).caseId === caseId);
-  return box(
+  return tag(
     "details",
-    "",
-    box("summary", "note", `The margin counts memory traffic at ${name}`),
-    box("p", "note", `${COUNTS_KEY} ${modelNote(yours.counts!)}`),
-    table({ ...kernelTable(rivals, run), title: "Totals" }, { plain: true }),
+    tag("summary.note", `The margin counts memory traffic at ${partsOf(yours.id).name}`),
+    tag("p.note", `${COUNTS_KEY} ${modelNote(yours.counts!)}`),
+    tableMarkup({ ...kernelTable(rivalsOf(yours, run), run), title: "Totals" }, { plain: true }),
   );
 }
 
@@ -64,34 +67,28 @@ export function headline(run: Results): Markup {
   const yours = run.results.filter(isYours);
   const count = (status: string): number => yours.filter((it) => it.status === status).length;
   const of = `of ${counted(yours.length, "shape")}`;
-  if (count("fail") > 0) return box("p", "headline fail", `✗ Failed on ${count("fail")} ${of}`);
-  if (run.interrupted) return box("p", "headline", `${count("pass")} right so far`);
+  if (count("fail") > 0) return tag("p.headline.fail", `✗ Failed on ${count("fail")} ${of}`);
+  if (run.interrupted) return tag("p.headline", `${count("pass")} right so far`);
   const doubts = [
     yours.some(hasWarning) && "with warnings",
     yours.some(isPartlySanitized) && "only partly sanitized",
     count("bypassed") > 0 && `${count("bypassed")} not run`,
   ].filter(Boolean);
   if (count("pass") === yours.length && doubts.length === 0) {
-    return box("p", "headline pass", `✓ Verified on ${count("pass")} ${of}`);
+    return tag("p.headline.pass", `✓ Verified on ${count("pass")} ${of}`);
   }
-  const claim = count("pass") > 0
-    ? `Right answers on ${count("pass")} ${of}`
-    : count("unchecked") > 0
-    ? "Answers not checked, for lack of a reference"
-    : "Nothing was checked";
-  return box("p", "headline unchecked", `⚠ ${[claim, ...doubts].join(", ")}`);
+  let claim = "Nothing was checked";
+  if (count("unchecked") > 0) claim = "Answers not checked, for lack of a reference";
+  if (count("pass") > 0) claim = `Right answers on ${count("pass")} ${of}`;
+  return tag("p.headline.unchecked", `⚠ ${[claim, ...doubts].join(", ")}`);
 }
 
-/** What the workbench says of a run: the verdict, what is wrong, then the times. */
+/** The verdict, what is wrong, and then the times. */
 export function verdictView(run: Results): Content {
   const yours = run.results.filter(isYours);
-  const { copyBytesPerSecond: copy, flopsPerSecond: flops } = run.roofs ?? {};
   const [largest] = explainedResults(yours);
   const notes = [
-    copy && run.results.some(isTimed) && "Roofs: " + joined(
-        `copy ${formatNumber(copy / 1e9)} GB/s`,
-        flops !== undefined && `f32 ${formatNumber(flops / 1e9)} GFLOP/s`,
-      ),
+    run.roofs && run.results.some(isTimed) && `Roofs: ${joined(...roofPhrases(run))}`,
     ...new Set(yours.map(({ status, reason }) => status === "bypassed" && reason)),
     ...yours.filter(isPartlySanitized)
       .map(({ id, sanitized }) => sanitized && `${partsOf(id).name}: ${coverageNote(sanitized)}`),
@@ -99,19 +96,18 @@ export function verdictView(run: Results): Content {
   return [
     headline(run),
     problemCards(problemsIn(yours, "")),
-    table(timesBlock(run), { plain: true }),
+    tableMarkup(timesTable(run), { plain: true }),
     // The last shape is the largest.
-    [describeRatios(run.results).at(-1), largest?.diagnosis].map((it) => it && box("p", "", it)),
+    [describeRatios(run.results).at(-1), largest?.diagnosis].map((it) => it && tag("p", it)),
     largest?.counts && countsFold(largest, run),
-    notes.map((note) => note ? box("p", "note", note) : undefined),
+    notes.map((note) => note && tag("p.note", note)),
   ];
 }
 
 /** Why a device cannot run a shader, where that shows without compiling it. */
-export function obstacleTo(
-  code: string,
-  { features, limits }: DeviceDescription,
-): string | undefined {
+export function obstacleTo(code: string, device?: DeviceDescription): string | undefined {
+  if (!device) return undefined;
+  const { features, limits } = device;
   const shader = readShader(code);
   const lacking = (["f16", "subgroups"] as const)
     .find((feature) => shader?.enables.includes(feature) && !features.includes(feature));
@@ -128,10 +124,8 @@ export function obstacleTo(
 /** What the workbench says of a shader that never ran. */
 export function failureView({ line, message }: Failure, obstacle?: string): Content {
   if (obstacle) {
-    return [box("p", "headline unchecked", "⚠ Cannot run on this device"), box("p", "", obstacle)];
+    return [tag("p.headline.unchecked", "⚠ Cannot run on this device"), tag("p", obstacle)];
   }
-  return [
-    box("p", "headline fail", line ? "✗ Does not compile" : "✗ Cannot run"),
-    box("pre", "source", message),
-  ];
+  const verdict = line ? "✗ Does not compile" : "✗ Cannot run";
+  return [tag("p.headline.fail", verdict), tag("pre.source", message)];
 }

@@ -4,15 +4,13 @@ import { Runner, type RunnerOptions } from "../../../bench/harness/runner.ts";
 import { featuredKernels, kernelsOf } from "../../../bench/harness/selection.ts";
 import { measureMatrixRoof, peakJobs, scaleOf } from "../../../bench/probes/peaks/mod.ts";
 import { CHECKS, runSelfTest } from "../../../bench/probes/selftest/mod.ts";
-import { type Result, SCHEMA } from "../../../bench/results/results.ts";
+import { type Result, type Results, SCHEMA } from "../../../bench/results/results.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
 import { loadExperiment } from "../../../bench/try/load.ts";
 import { parseSuite } from "../../../bench/try/suite/suite.ts";
-import { type Gpu, ShaderError } from "../../../kernels/runtime/mod.ts";
-import type { DeviceDescription, RunHeader, Task, TaskProgress } from "../messages.ts";
-import { unpackedFiles } from "../packed_suite.ts";
-import { openGpu } from "./open_gpu.ts";
-import { suiteJobs } from "./suite_jobs.ts";
+import { Gpu, ShaderError } from "../../../kernels/runtime/mod.ts";
+import type { DeviceDescription, Task, TaskProgress } from "../messages.ts";
+import { suiteJobs, unpackedFiles } from "./suite.ts";
 
 const SEED = 1;
 
@@ -23,6 +21,27 @@ interface TaskJobs {
   command: string;
   options: RunnerOptions;
   jobs: readonly Job[];
+}
+
+/** Each browser also claims to be those after it. */
+const BROWSERS = [
+  ["Firefox", /\bFirefox\/(\d+)/],
+  ["Edge", /\bEdg\w*\/(\d+)/],
+  ["Chrome", /Chrome\/(\d+)/],
+  ["Safari", /\bVersion\/(\d+)/],
+] as const;
+
+/** The browser's name and major version, such as `Chrome 156`. */
+export function browserOf(userAgent: string): string {
+  const [name, version] = BROWSERS.find(([, pattern]) => pattern.test(userAgent)) ?? [];
+  return version ? `${name} ${version.exec(userAgent)![1]}` : "a browser";
+}
+
+/** Opens the device, fit for timing. Its `info` names the browser. */
+async function openGpu(): Promise<Gpu> {
+  const gpu = await Gpu.open({ serial: true });
+  Object.assign(gpu.info, { runtime: "browser", runtimeVersion: browserOf(navigator.userAgent) });
+  return gpu;
 }
 
 export async function describe(): Promise<DeviceDescription> {
@@ -48,21 +67,22 @@ async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
   return { command: task.kind, options: { ...DEFAULTS, topNote: task.kind === "bench" }, jobs };
 }
 
+function progressOf(run: Results, done: number, jobs: readonly { id: string }[]): TaskProgress {
+  return { kind: "progress", run, done, total: jobs.length, next: jobs[done]?.id };
+}
+
 async function selfTest(send: (progress: TaskProgress) => void): Promise<void> {
-  let header: RunHeader;
-  const tell = (results: Result[], done: number): void =>
-    send({ kind: "progress", header, results, done, total: CHECKS.length, next: CHECKS[done]?.id });
-  const { results: _, ...whole } = await runSelfTest({
+  let header: Omit<Results, "results">;
+  const whole = await runSelfTest({
     async open() {
       const gpu = await openGpu();
       const created = new Date().toISOString();
       header ??= { schema: SCHEMA, command: "selftest", created, device: gpu.info };
       return gpu;
     },
-    onResult: (result, done) => tell([result], done),
+    onResult: (result, done) => send(progressOf({ ...header, results: [result] }, done, CHECKS)),
   });
-  header = whole;
-  tell([], CHECKS.length);
+  send(progressOf({ ...whole, results: [] }, CHECKS.length, CHECKS));
 }
 
 /** A browser that refuses one of our shaders must not cost the results of the others. */
@@ -85,10 +105,8 @@ export async function perform(
   using gpu = await openGpu();
   const { command, options, jobs } = await jobsOfTask(task, gpu);
   using runner = new Runner(gpu, { ...options, matrixRoof: measureMatrixRoof });
-  const tell = (finished: Result[], done: number): void => {
-    const { results, ...header } = runner.document(command, finished);
-    send({ kind: "progress", header, results, done, total: jobs.length, next: jobs[done]?.id });
-  };
-  tell([], from);
-  for (let at = from; at < jobs.length; at++) tell(await resultsOf(jobs[at], runner), at + 1);
+  send(progressOf(runner.document(command, []), from, jobs));
+  for (let at = from; at < jobs.length; at++) {
+    send(progressOf(runner.document(command, await resultsOf(jobs[at], runner)), at + 1, jobs));
+  }
 }

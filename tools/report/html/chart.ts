@@ -1,9 +1,12 @@
 /// <reference lib="dom" />
 
 import * as Plot from "@observablehq/plot";
-import { formatBytes } from "../../../bench/results/units.ts";
-import { legend } from "./blocks.ts";
-import { box, element, Markup } from "./markup.ts";
+import { formatBytes, formatNumber, formatPercent } from "../../../bench/results/units.ts";
+import { joined } from "../../output/table.ts";
+import type { Entry } from "../model.ts";
+import { timeFigure } from "../tables/cells.ts";
+import type { LegendItem } from "./cards.ts";
+import { Markup, tag } from "./markup.ts";
 
 /** How many `--series` colours the stylesheet has. */
 const COLOURS = 10;
@@ -14,22 +17,28 @@ const SMALL = { width: 340, height: 220 } as const;
 /** How a roof is drawn. */
 export const ROOF = { stroke: "var(--muted)", strokeDasharray: "5 4", strokeWidth: 1.25 } as const;
 
-/** Colours for a set of names, which stay the same from chart to chart. */
-export class Palette {
-  constructor(readonly names: readonly string[]) {}
+/** The colour of one of `names`, which stays the same from chart to chart. */
+export function colourOf(name: string, names: readonly string[]): string {
+  return `var(--series${names.indexOf(name) % COLOURS})`;
+}
 
-  colour(name: string): string {
-    return `var(--series${this.names.indexOf(name) % COLOURS})`;
-  }
+/** The items of a key to the names that one chart uses. */
+export function seriesKey(used: readonly string[], names: readonly string[]): LegendItem[] {
+  return names.filter((name) => used.includes(name))
+    .map((label) => ({ label, class: "dot", style: `background:${colourOf(label, names)}` }));
+}
 
-  /** A key to the names that a chart uses, and to any other marks. */
-  legend(
-    used: readonly string[],
-    ...others: (readonly [className: string, label: string])[]
-  ): Markup {
-    const items = this.names.map((name, index) => [`dot series${index % COLOURS}`, name] as const);
-    return legend([...items.filter(([, name]) => used.includes(name)), ...others]);
-  }
+/** What a kernel's dot shows when it is pointed at or tapped. */
+export function describe({ result, run, ...rates }: Entry): string {
+  const { gbPerSecond, gflopPerSecond, roofShare, bound } = rates;
+  const figures = joined(
+    timeFigure(result).text,
+    gbPerSecond && `${formatNumber(gbPerSecond)} GB/s`,
+    gflopPerSecond && `${formatNumber(gflopPerSecond)} GFLOP/s`,
+    roofShare && `${formatPercent(roofShare)} of the ${bound} roof`,
+    run.name,
+  );
+  return `${result.id}\n${figures}`;
 }
 
 /** The least and the greatest value, moved apart by a factor, for a logarithmic axis. */
@@ -39,7 +48,7 @@ export function paddedExtent(values: readonly number[], factor: number): [number
 }
 
 /** A number on an axis, such as `0.1` or `10k`. */
-export function formatTick(value: number): string {
+function formatTick(value: number): string {
   return value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 })
     .replace("K", "k");
 }
@@ -52,7 +61,7 @@ export function logAxis(domain: [number, number], base: number, most: number): P
   for (let power = Math.ceil(low / step) * step; power <= high; power += step) {
     ticks.push(base ** power);
   }
-  return { type: "log", base, domain, ticks, grid: true };
+  return { type: "log", base, domain, ticks, tickFormat: formatTick, grid: true };
 }
 
 /** A logarithmic axis of sizes. */
@@ -62,17 +71,7 @@ export function bytesAxis(sizes: readonly number[], label: string): Plot.ScaleOp
 }
 
 /** The room around a chart's frame, for its axes. */
-export const MARGINS = {
-  marginTop: 26,
-  marginRight: 14,
-  marginBottom: 38,
-  marginLeft: 42,
-} as const;
-
-export interface Size {
-  width: number;
-  height: number;
-}
+export const MARGINS = { marginTop: 26, marginRight: 14, marginBottom: 38, marginLeft: 42 };
 
 /** Draws a chart as inline SVG that scales with its box. `dom` makes its elements. */
 export function chart(dom: Document, description: string, options: Plot.PlotOptions): Markup {
@@ -89,18 +88,16 @@ export function chart(dom: Document, description: string, options: Plot.PlotOpti
   // The page's stylesheet serves every chart.
   svg.querySelector("style")?.remove();
   for (const dot of svg.querySelectorAll(".focusable circle")) dot.setAttribute("tabindex", "0");
-  return element("div", { role: "group", "aria-label": description }, new Markup(svg.outerHTML));
+  return tag("div", { role: "group", "aria-label": description }, new Markup(svg.outerHTML));
 }
 
 /** A chart for a whole row. A scaled-down one would be unreadable, so phones get their own. */
 export function wideChart(
   dom: Document,
   description: string,
-  height: number,
-  optionsAt: (size: Size) => Plot.PlotOptions,
+  optionsAt: (width: number) => Plot.PlotOptions,
 ): Markup[] {
-  const sizes = { wide: { width: 1040, height }, narrow: { width: SMALL.width, height } };
-  return Object.entries(sizes).map(([name, size]) =>
-    box("div", name, chart(dom, description, { ...optionsAt(size), ...size }))
+  return Object.entries({ wide: 1040, narrow: SMALL.width }).map(([name, width]) =>
+    tag(`div.${name}`, chart(dom, description, { ...optionsAt(width), width }))
   );
 }

@@ -8,19 +8,19 @@
  * @module
  */
 
-/** @type {Record<string, number>} */
-const UNITS = {
-  µs: 1e3,
-  ms: 1e6,
-  s: 1e9,
-  k: 1e3,
-  M: 1e6,
-  G: 1e9,
-  T: 1e12,
-  KiB: 2 ** 10,
-  MiB: 2 ** 20,
-  GiB: 2 ** 30,
-};
+const TOOLBAR = `<div class="toolbar" role="search">
+  <input type="search" autocomplete="off" placeholder="Search, as in: gelu f16"
+    aria-label="Search the results">
+  <label><input type="checkbox" autocomplete="off">Failures only</label>
+  <span class="note" role="status"></span>
+</div>`;
+
+/** The units that a cell may have, by the factor between one and the next. */
+const UNITS = /** @type {[number, string[]][]} */ ([
+  [1000, ["µs", "ms", "s"]],
+  [1000, ["k", "M", "G", "T"]],
+  [1024, ["KiB", "MiB", "GiB", "TiB"]],
+]);
 
 /** @type {(parent: ParentNode, selector: string) => HTMLElement[]} */
 const all = (parent, selector) => Array.from(parent.querySelectorAll(selector));
@@ -31,17 +31,17 @@ const all = (parent, selector) => Array.from(parent.querySelectorAll(selector));
  */
 function valueOf(text) {
   const [, number, unit] = /^[≈\s]*([\d.]+(?:e[-+]?\d+)?)\s?(\S*)/.exec(text) ?? [];
-  return Number(number) * (Object.hasOwn(UNITS, unit) ? UNITS[unit] : 1);
+  return UNITS.reduce((value, [step, units]) => value * step ** (units.indexOf(unit) + 1), +number);
 }
 
-/** @param {HTMLTableElement} table @param {number} column @param {boolean} descending */
-function sortTable(table, column, descending) {
-  const headings = Array.from(table.rows[0].cells);
-  headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-  headings[column].setAttribute("aria-sort", descending ? "descending" : "ascending");
-  const isNumeric = headings[column].matches(".number");
+/** @param {HTMLTableCellElement} heading @param {boolean} descending */
+function sortTable(heading, descending) {
+  const table = /** @type {HTMLTableElement} */ (heading.closest("table"));
+  all(table, "th").forEach((other) => other.removeAttribute("aria-sort"));
+  heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
+  const isNumeric = heading.matches(".number");
   const rows = Array.from(table.tBodies[0].rows, (row) => {
-    const { textContent: text, dataset: { rank } } = row.cells[column];
+    const { textContent: text, dataset: { rank } } = row.cells[heading.cellIndex];
     return { row, text, value: isNumeric ? valueOf(text) : Number(rank) };
   });
   // Cells with no number or rank go last in either direction.
@@ -182,18 +182,18 @@ function showDetailsOnTap() {
 }
 
 /**
- * Brings the toolbar and the view in `root` to life. The function that it gives replaces the
- * view's HTML, and keeps what the reader had searched, sorted and unfolded.
- * @param {HTMLElement} root
+ * Puts a toolbar over a view, and makes both work. The function that it gives replaces the view's
+ * HTML, and keeps what the reader had searched, sorted and unfolded.
+ * @param {HTMLElement} view
  * @returns {(html: string) => void}
  */
-export function enhance(root) {
-  const [toolbar, view] = [".toolbar", ".view"].map((selector) => all(root, selector)[0]);
+export function enhance(view) {
+  view.insertAdjacentHTML("beforebegin", TOOLBAR);
+  const [toolbar] = all(document, ".toolbar");
   const [search, failuresOnly] = toolbar.querySelectorAll("input");
   /** @type {Map<string, [column: number, descending: boolean]>} */
   const orders = new Map();
   const wholeLists = new Set();
-
   let index = indexOf(view);
 
   // Each entry of the history keeps its filter, so that Back and a reload restore it.
@@ -232,11 +232,7 @@ export function enhance(root) {
     if (heading) {
       const descending = heading.getAttribute("aria-sort") === "ascending";
       orders.set(key, [heading.cellIndex, descending]);
-      sortTable(
-        /** @type {HTMLTableElement} */ (heading.closest("table")),
-        heading.cellIndex,
-        descending,
-      );
+      sortTable(heading, descending);
     } else if (!wholeLists.delete(key)) wholeLists.add(key);
     refresh();
   });
@@ -254,8 +250,8 @@ export function enhance(root) {
       fold.toggleAttribute("open", folds.get(keyOf(fold)) ?? fold.matches("[open]"));
     }
     for (const table of view.querySelectorAll("table")) {
-      const order = orders.get(keyOf(table));
-      if (order && order[0] < table.rows[0].cells.length) sortTable(table, ...order);
+      const [column = -1, descending = false] = orders.get(keyOf(table)) ?? [];
+      if (table.rows[0].cells[column]) sortTable(table.rows[0].cells[column], descending);
     }
     refresh();
     all(view, focusable)[focused]?.focus({ preventScroll: true });

@@ -14,20 +14,19 @@ export function sourceOf(content: Content): string {
   return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** An element. Attributes that are `false`, empty or `undefined` are left out. */
-export function element(
-  name: string,
-  attributes: Readonly<Record<string, string | number | boolean | undefined>>,
-  ...children: Content[]
-): Markup {
-  const written = Object.entries(attributes)
-    .filter(([, value]) => value || value === 0)
-    .map(([key, value]) => value === true ? ` ${key}` : ` ${key}="${sourceOf(value as Content)}"`);
-  const rest = name === "input" ? "" : `${sourceOf(children)}</${name}>`;
-  return new Markup(`<${name}${written.join("")}>${rest}`);
-}
+/** Those that are `false`, empty or `undefined` are left out. */
+type HtmlAttributes = Readonly<Record<string, string | number | boolean | undefined>>;
 
-/** An element with only a class. */
-export function box(name: string, className: string, ...children: Content[]): Markup {
-  return element(name, { class: className }, children);
+/** An element, from its name and classes as in `p.note`, then any attributes, and its content. */
+export function tag(selector: string, ...rest: Content[] | [HtmlAttributes, ...Content[]]): Markup {
+  const [name, ...classes] = selector.split(".").filter(Boolean);
+  const attributes = rest[0]?.constructor === Object ? rest.shift() as HtmlAttributes : {};
+  const written = Object.entries<HtmlAttributes[string]>({
+    class: classes.join(" "),
+    ...attributes,
+  })
+    .filter(([, value]) => value || value === 0)
+    .map(([key, value]) => value === true ? ` ${key}` : ` ${key}="${sourceOf(value)}"`);
+  const closing = name === "input" ? "" : `${sourceOf(rest as Content)}</${name}>`;
+  return new Markup(`<${name}${written.join("")}>${closing}`);
 }

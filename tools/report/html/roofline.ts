@@ -1,152 +1,169 @@
 import * as Plot from "@observablehq/plot";
-import type { Roofs } from "../../../bench/results/results.ts";
-import { formatNumber, formatPercent } from "../../../bench/results/units.ts";
 import {
-  currentEntries,
+  type Entry,
   fastest,
   operationOf,
   type Platform,
   type Report,
-  roofRun,
-  timed,
-  type TimedEntry,
+  runNames,
 } from "../model.ts";
-import { joined, timeFigure } from "../tables/block.ts";
-import { card } from "./blocks.ts";
+import { card, legend } from "./cards.ts";
 import {
-  formatTick,
+  colourOf,
+  describe,
   logAxis,
   MARGINS,
   paddedExtent,
-  Palette,
   ROOF,
-  type Size,
+  seriesKey,
   wideChart,
 } from "./chart.ts";
-import { clusters, type Coordinates, placeLabels } from "./labels.ts";
 import type { Markup } from "./markup.ts";
 
+const HEIGHT = 360;
+
 /** Just over √10, so that even a single point has a power of ten on each axis. */
-const MARGIN = 3.2;
+const PADDING = 3.2;
 
 /** The most kernels that one dot's details list. */
 const MOST_LISTED = 6;
 
-/** A kernel on the chart: its FLOP per byte, and its GFLOP/s. */
-interface RooflinePoint extends Coordinates {
-  entry: TimedEntry;
-}
+/** Dots nearer than this would cover each other, and a finger could not tell them apart. */
+const NEAREST = 13;
 
-/** What a dot shows when it is pointed at or tapped. */
-export function describe({ result, run, ...rates }: TimedEntry): string {
-  const { gbPerSecond, gflopPerSecond, roofShare, bound } = rates;
-  const figures = joined(
-    timeFigure(result).text,
-    gbPerSecond !== undefined && `${formatNumber(gbPerSecond)} GB/s`,
-    gflopPerSecond !== undefined && `${formatNumber(gflopPerSecond)} GFLOP/s`,
-    roofShare !== undefined && `${formatPercent(roofShare)} of the ${bound} roof`,
-    run.name,
-  );
-  return `${result.id}\n${figures}`;
-}
+/** The size of a character in a label, erring wide. */
+const CHARACTER = { width: 6.6, height: 13 } as const;
+
+/** Where a label is tried: each of these directions, at each of these distances. */
+const DIRECTIONS = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, -1], [1, -1], [-1, 1]] as const;
+const GAPS = [8, 20, 36, 54] as const;
+
+/** The channels of a mark whose places are in pixels already. */
+const PIXELS = { x: { value: "x", scale: null }, y: { value: "y", scale: null } };
+
+/** A rectangle, by its centre, in pixels. */
+type Box = Record<"x" | "y" | "width" | "height", number>;
+
+/** A kernel, with the place that it would take on the chart. */
+type Dot = Entry & Box;
 
 /** For each operation and dtype, our fastest kernel on the largest case. */
-function pointsOf(report: Report, platform: Platform): RooflinePoint[] {
-  const ours = timed(currentEntries(report, platform))
-    .filter((it) => !it.isPeer && it.gbPerSecond && it.gflopPerSecond);
+function kernelsOf({ entries }: Platform): Entry[] {
+  const ours = entries.filter((it) => !it.isPeer && it.gbPerSecond && it.gflopPerSecond);
   return Array.from(Map.groupBy(ours, (it) => `${operationOf(it)}/${it.dtype}`).values(), (all) => {
     const most = all.reduce((bytes, { result }) => Math.max(bytes, result.bytes!), 0);
-    const entry = fastest(all.filter(({ result }) => result.bytes === most))!;
-    return { entry, x: entry.gflopPerSecond! / entry.gbPerSecond!, y: entry.gflopPerSecond! };
+    return fastest(all.filter(({ result }) => result.bytes === most))!;
   });
 }
 
-function labelOf(points: readonly RooflinePoint[]): string {
-  const [{ operation, family, dtype }] = points.map(({ entry }) => entry);
+function flopsPerByte({ gflopPerSecond, gbPerSecond }: Entry): number {
+  return gflopPerSecond! / gbPerSecond!;
+}
+
+/** Groups the dots that would cover each other, with the slowest of each group first. */
+function clustersOf(dots: readonly Dot[]): Dot[][] {
+  const clusters: Dot[][] = [];
+  for (const dot of dots) {
+    const near = clusters.find(([{ x, y }]) => Math.hypot(x - dot.x, y - dot.y) < NEAREST);
+    if (near) near.push(dot);
+    else clusters.push([dot]);
+  }
+  const speedOf = (dot: Dot): number => dot.roofShare ?? dot.gflopPerSecond!;
+  return clusters.map((members) => members.sort((left, right) => speedOf(left) - speedOf(right)));
+}
+
+function labelOf([{ operation, family, dtype }, ...others]: readonly Dot[]): string {
   const name = (operation || family).slice(0, 24);
-  return points.length > 1 ? `${name} +${points.length - 1}` : `${name} ${dtype.slice(0, 8)}`;
+  return others.length > 0 ? `${name} +${others.length}` : `${name} ${dtype.slice(0, 8)}`;
 }
 
-function detailsOf(points: readonly RooflinePoint[]): string {
-  const listed = points.slice(0, MOST_LISTED).map(({ entry }) => describe(entry));
-  const others = points.slice(MOST_LISTED).map((point) => labelOf([point]));
-  return [...listed, ...others.length > 0 ? [`Also ${others.join(", ")}`] : []].join("\n");
+function detailsOf(cluster: readonly Dot[]): string {
+  const listed = cluster.slice(0, MOST_LISTED).map(describe).join("\n");
+  const others = cluster.slice(MOST_LISTED).map((dot) => labelOf([dot])).join(", ");
+  return others ? `${listed}\nAlso ${others}` : listed;
 }
 
-function options(
-  points: readonly RooflinePoint[],
-  roofs: Roofs | undefined,
-  palette: Palette,
-  { width, height }: Size,
-): Plot.PlotOptions {
-  const copy = roofs && roofs.copyBytesPerSecond / 1e9;
-  const arithmetic = (roofs?.flopsPerSecond ?? Infinity) / 1e9;
-  const matrices = (roofs?.matrixFlopsPerSecond ?? Infinity) / 1e9;
-  const ridgeOf = (level: number): number[] => copy && level < Infinity ? [level / copy] : [];
-  const ridges = [arithmetic, matrices].flatMap(ridgeOf);
-  const across = paddedExtent([...points.map(({ x }) => x), ...ridges], MARGIN);
-  const roofAt = (level: number): Coordinates[] =>
-    (copy ? [across[0], ...ridgeOf(level), across[1]] : [])
-      .map((x) => ({ x, y: Math.min(x * copy!, level) }));
-  const roof = roofAt(arithmetic);
-  const matrixRoof = matrices < Infinity ? roofAt(matrices) : [];
-  const heights = [...points, ...roof.slice(1), ...matrixRoof.slice(1)].map(({ y }) => y);
-  const up = paddedExtent(heights, MARGIN);
+function overlap(first: Box, second: Box): boolean {
+  return 2 * Math.abs(first.x - second.x) < first.width + second.width &&
+    2 * Math.abs(first.y - second.y) < first.height + second.height;
+}
+
+/**
+ * Each cluster's label, at a place that covers no dot and no other label, with a line to it. One
+ * that fits nowhere is left out. Plot's own `dodge` knows nothing of text's width.
+ */
+function labelMarks(clusters: readonly Dot[][], frame: Record<"x" | "y", number[]>): Plot.Markish {
+  const taken: Box[] = clusters.map(([dot]) => dot);
+  const isFree = (box: Box): boolean =>
+    box.x - box.width / 2 >= frame.x[0] && box.x + box.width / 2 <= frame.x[1] &&
+    box.y - box.height / 2 >= frame.y[1] && box.y + box.height / 2 <= frame.y[0] &&
+    !taken.some((other) => overlap(box, other));
+  const labels = clusters.flatMap((cluster) => {
+    const [[dot], text] = [cluster, labelOf(cluster)];
+    const [width, height] = [text.length * CHARACTER.width, CHARACTER.height];
+    const label = GAPS.flatMap((gap) =>
+      DIRECTIONS.map(([across, down]) => {
+        const edge = { x: dot.x + across * gap, y: dot.y + down * gap };
+        const [x, y] = [edge.x + across * width / 2, edge.y + down * height / 2];
+        return { x, y, width, height, text, line: [dot, edge] };
+      })
+    ).find(isFree);
+    if (label) taken.push(label);
+    return label ?? [];
+  });
+  return [
+    labels.map(({ line }) => Plot.line(line, { ...PIXELS, strokeWidth: 0.75, strokeOpacity: 0.6 })),
+    Plot.text(labels, { ...PIXELS, text: "text", className: "labels" }),
+  ];
+}
+
+function rooflineOptions(platform: Platform, families: string[], width: number): Plot.PlotOptions {
+  const [kernels, roofs] = [kernelsOf(platform), platform.roofRun?.saved.roofs];
+  const copy = (roofs?.copyBytesPerSecond ?? 0) / 1e9;
+  const levels = [roofs?.flopsPerSecond, roofs?.matrixFlopsPerSecond].map((it = Infinity) =>
+    it / 1e9
+  );
+  const ridgeOf = (level: number): number[] => level < Infinity ? [level / copy] : [];
+  const across = paddedExtent([...kernels.map(flopsPerByte), ...levels.flatMap(ridgeOf)], PADDING);
+  const roofAt = (level: number): number[][] =>
+    [across[0], ...ridgeOf(level), across[1]].map((x) => [x, Math.min(x * copy, level)]);
+  const roof = roofs ? roofAt(levels[0]) : [];
+  const matrixRoof = levels[1] < Infinity ? roofAt(levels[1]) : [];
+  const tops = [...roof.slice(1), ...matrixRoof.slice(1)].map(([, y]) => y);
+  const up = paddedExtent([...kernels.map((it) => it.gflopPerSecond!), ...tops], PADDING);
+
   const frame = {
-    left: MARGINS.marginLeft,
-    right: width - MARGINS.marginRight,
-    top: MARGINS.marginTop,
-    bottom: height - MARGINS.marginBottom,
+    x: [MARGINS.marginLeft, width - MARGINS.marginRight],
+    y: [HEIGHT - MARGINS.marginBottom, MARGINS.marginTop],
   };
-  const x = Plot.scale({ x: { type: "log", domain: across, range: [frame.left, frame.right] } });
-  const y = Plot.scale({ y: { type: "log", domain: up, range: [frame.bottom, frame.top] } });
-  const pixelOf = (point: Coordinates): Coordinates => ({
-    x: x.apply(point.x),
-    y: y.apply(point.y),
-  });
-  // A merged dot stands for its slowest kernel, with a line to each of the others.
-  const speedOf = ({ entry, y }: RooflinePoint): number => entry.roofShare ?? y;
-  const dots = clusters(points, pixelOf)
-    .map((members) => members.toSorted((left, right) => speedOf(left) - speedOf(right)));
-  const spokes = dots.flatMap(([slowest, ...others]) => others.map((it) => [slowest, it]));
-  const labels = placeLabels(dots.map((it) => ({ ...pixelOf(it[0]), text: labelOf(it) })), frame);
-  const inData = (pixel: Coordinates): Coordinates => ({
-    x: x.invert!(pixel.x),
-    y: y.invert!(pixel.y),
-  });
-  const at = { x: "x", y: "y" };
+  const x = Plot.scale({ x: { type: "log", domain: across, range: frame.x } });
+  const y = Plot.scale({ y: { type: "log", domain: up, range: frame.y } });
+  const clusters = clustersOf(kernels.map((it) => {
+    const centre = { x: x.apply(flopsPerByte(it)), y: y.apply(it.gflopPerSecond) };
+    return { ...it, ...centre, width: NEAREST, height: NEAREST };
+  }));
+  const colour = ({ family }: Entry): string => colourOf(family, families);
+  const spoke = { ...PIXELS, strokeWidth: 4, strokeOpacity: 0.5 };
   return {
-    x: { ...logAxis(across, 10, 6), tickFormat: formatTick, label: "FLOP per byte" },
+    height: HEIGHT,
+    x: { ...logAxis(across, 10, 6), label: "FLOP per byte" },
     y: { ...logAxis(up, 10, 7), label: "GFLOP/s" },
     marks: [
-      Plot.areaY(roof, { x: "x", y1: up[0], y2: "y", fillOpacity: 0.05, clip: "frame" }),
-      [roof, matrixRoof].map((line) => Plot.line(line, { ...at, ...ROOF, clip: "frame" })),
-      Object.entries({ "f32": roof, "subgroup matrices": matrixRoof })
-        .filter(([, line]) => line.length > 2)
-        .map(([name, line]) =>
-          Plot.text(line.slice(-1), { ...at, text: () => name, textAnchor: "end", dy: -8 })
-        ),
-      Plot.line(
-        labels.flatMap(({ dot, edge }, z) => [dot, edge].map((end) => ({ ...inData(end), z }))),
-        { ...at, z: "z", strokeWidth: 0.75, strokeOpacity: 0.6 },
+      Plot.areaY(roof, { x: "0", y1: up[0], y2: "1", fillOpacity: 0.05, clip: "frame" }),
+      Object.entries({ "f32": roof, "subgroup matrices": matrixRoof }).map(([name, line]) => [
+        Plot.line(line, { ...ROOF, clip: "frame" }),
+        Plot.text(line.slice(2), { text: [name], textAnchor: "end", dy: -8 }),
+      ]),
+      labelMarks(clusters, frame),
+      // A cluster is drawn as its slowest kernel, with a line to each of the others.
+      clusters.map(([slowest, ...others]) =>
+        others.map((other) => Plot.line([slowest, other], { ...spoke, stroke: colour(slowest) }))
       ),
-      Plot.text(labels.map(({ centre, text }) => ({ ...inData(centre), text })), {
-        ...at,
-        text: "text",
-        className: "labels",
-      }),
-      Plot.line(spokes.flatMap((ends, z) => ends.map((end) => ({ ...end, z }))), {
-        ...at,
-        z: "z",
-        stroke: ({ entry }) => palette.colour(entry.family),
-        strokeWidth: 4,
-        strokeOpacity: 0.5,
-      }),
-      Plot.dot(dots.map((members) => ({ ...members[0], members })), {
-        ...at,
+      Plot.dot(clusters.map(([slowest]) => slowest), {
+        ...PIXELS,
         r: 5,
-        fill: ({ entry }) => palette.colour(entry.family),
-        title: ({ members }) => detailsOf(members),
+        fill: colour,
+        title: clusters.map(detailsOf),
         className: "focusable",
       }),
     ],
@@ -154,24 +171,18 @@ function options(
 }
 
 /** A roofline for each platform that has results with both bytes and arithmetic. */
-export function rooflines(dom: Document, report: Report): Markup[] {
-  const charts = report.platforms.map((it) => ({ platform: it, points: pointsOf(report, it) }))
-    .filter(({ points }) => points.length > 0);
-  const familiesOf = (points: readonly RooflinePoint[]): string[] =>
-    points.map((it) => it.entry.family);
-  const palette = new Palette([...new Set(charts.flatMap(({ points }) => familiesOf(points)))]);
-  return charts.map(({ platform, points }) => {
-    const run = roofRun(report, platform);
-    const runs = new Set(points.map(({ entry }) => entry.run.name));
+export function rooflines(dom: Document, { platforms }: Report): Markup[] {
+  const families = [...new Set(platforms.flatMap(kernelsOf).map(({ family }) => family))];
+  return platforms.flatMap((platform) => {
+    const { label, roofRun } = platform;
+    const kernels = kernelsOf(platform);
+    if (kernels.length === 0) return [];
+    const key = seriesKey(kernels.map(({ family }) => family), families);
+    if (roofRun) key.push({ class: "dash", label: `roofs of ${roofRun.name}` });
     return card(
-      { title: platform.label, note: [...runs].join(", ") },
-      palette.legend(familiesOf(points), ...run ? [["dash", `roofs of ${run.name}`] as const] : []),
-      wideChart(
-        dom,
-        `Roofline of ${platform.label}`,
-        360,
-        (size) => options(points, run?.saved.roofs, palette, size),
-      ),
+      { title: label, note: runNames(kernels).join(", ") },
+      legend(key),
+      wideChart(dom, `Roofline of ${label}`, (width) => rooflineOptions(platform, families, width)),
     );
   });
 }

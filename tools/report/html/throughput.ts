@@ -1,24 +1,16 @@
 import * as Plot from "@observablehq/plot";
-import {
-  currentEntries,
-  operationOf,
-  type Report,
-  roofRun,
-  timed,
-  type TimedEntry,
-} from "../model.ts";
-import { joined } from "../tables/block.ts";
-import { card } from "./blocks.ts";
-import { bytesAxis, chart, Palette, ROOF } from "./chart.ts";
+import { joined } from "../../output/table.ts";
+import { type Entry, operationOf, type Report, runNames } from "../model.ts";
+import { card, legend } from "./cards.ts";
+import { bytesAxis, chart, colourOf, describe, ROOF, seriesKey } from "./chart.ts";
 import type { Markup } from "./markup.ts";
-import { describe } from "./roofline.ts";
 
-function bytesOf({ result }: TimedEntry): number {
+function bytesOf({ result }: Entry): number {
   return result.bytes!;
 }
 
 /** Each variant's best in each doubling of size. A line through every layout would zigzag. */
-function envelope(entries: readonly TimedEntry[]): TimedEntry[] {
+function envelope(entries: readonly Entry[]): Entry[] {
   const bins = Map.groupBy(entries, (it) => `${Math.round(Math.log2(bytesOf(it)))} ${it.variant}`);
   return Array.from(
     bins.values(),
@@ -27,25 +19,24 @@ function envelope(entries: readonly TimedEntry[]): TimedEntry[] {
 }
 
 /** A chart for each platform, operation and dtype that was timed at two or more sizes. */
-export function throughputCharts(dom: Document, report: Report): Markup[] {
-  const charts = report.platforms.flatMap((platform) => {
-    const points = timed(currentEntries(report, platform)).filter((it) => it.gbPerSecond);
+export function throughputCharts(dom: Document, { platforms }: Report): Markup[] {
+  const charts = platforms.flatMap((platform) => {
+    const points = platform.entries.filter((it) => it.gbPerSecond);
     return [...Map.groupBy(points, (it) => `${operationOf(it)}/${it.dtype}`)]
       .filter(([, members]) => new Set(members.map(bytesOf)).size > 1)
       .map(([title, members]) => ({ platform, title, members }));
   });
-  const variantsOf = (members: TimedEntry[]): string[] => members.map(({ variant }) => variant);
+  const variantsOf = (members: Entry[]): string[] => members.map(({ variant }) => variant);
   const all = charts.flatMap(({ members }) => variantsOf(members));
-  const palette = new Palette([...new Set(["tuned", "torch", ...all])]);
-  const colour = ({ variant }: TimedEntry): string => palette.colour(variant);
+  const variants = [...new Set(["tuned", "torch", ...all])];
+  const colour = ({ variant }: Entry): string => colourOf(variant, variants);
   const point = { x: bytesOf, y: "gbPerSecond" };
   return charts.map(({ platform, title, members }) => {
-    const copy = (roofRun(report, platform)?.saved.roofs?.copyBytesPerSecond ?? 0) / 1e9;
+    const copy = (platform.roofRun?.saved.roofs?.copyBytesPerSecond ?? 0) / 1e9;
     const top = members.reduce((most, it) => Math.max(most, it.gbPerSecond!), copy);
-    const runs = new Set(members.map(({ run }) => run.name));
     return card(
-      { title, note: joined(platform.label, [...runs].join(", ")) },
-      palette.legend(variantsOf(members)),
+      { title, note: joined(platform.label, runNames(members).join(", ")) },
+      legend(seriesKey(variantsOf(members), variants)),
       chart(dom, `Throughput of ${title} against size`, {
         x: bytesAxis(members.map(bytesOf), "bytes moved"),
         y: { domain: [0, 1.05 * top], ticks: 4, grid: true, label: "GB/s" },

@@ -1,24 +1,18 @@
-import { formatPercent } from "../../../bench/results/units.ts";
-import { currentEntries, originOf, type Report, runsOf } from "../model.ts";
+import type { Report } from "../model.ts";
 import { problemsOf } from "../problems.ts";
-import { speedUps } from "../speed_ups.ts";
-import { DOUBT_KEY } from "../tables/block.ts";
-import { denoBenchBlocks } from "../tables/deno_bench.ts";
-import { kernelsBlocks } from "../tables/kernels.ts";
-import { matrixBlocks } from "../tables/matrix.ts";
+import { DOUBT_KEY } from "../tables/cells.ts";
+import { kernelsTables } from "../tables/kernels.ts";
+import { matrixTables } from "../tables/matrix.ts";
 import { PEAKS_AND_ROOFS } from "../tables/probes.ts";
-import { runsBlock } from "../tables/runs.ts";
-import { sweepBlocks } from "../tables/sweeps.ts";
-import { trafficBlocks } from "../tables/traffic.ts";
-import { variantBlocks } from "../tables/variants.ts";
-import { folds, HEAT_STEPS, legend, table, tableCards } from "./blocks.ts";
-import { box, type Content, element, type Markup } from "./markup.ts";
-import { COUNTS_KEY } from "./line_counts.ts";
+import { denoBenchTables, runsTable, sweepTables, trafficTables } from "../tables/runs.ts";
+import { speedUps, variantTables } from "../tables/variants.ts";
+import { folds, HEATMAP_KEY, tableCards, tableMarkup } from "./cards.ts";
+import { COUNTS_KEY, problemCards } from "./findings.ts";
+import { type Content, type Markup, tag } from "./markup.ts";
+import { peakCards, selfTestCards } from "./probes.ts";
 import { programCards } from "./program.ts";
-import { peaks, selfTest } from "./probes.ts";
-import { problemCards } from "./problems.ts";
 import { rooflines } from "./roofline.ts";
-import { summary } from "./summary.ts";
+import { summaryCards } from "./summary.ts";
 import { throughputCharts } from "./throughput.ts";
 
 interface Section {
@@ -26,28 +20,23 @@ interface Section {
   title: string;
   about?: string;
   key?: Markup;
-  layout?: "grid";
+  isGrid?: boolean;
   cards: Markup[];
 }
 
-function heatKey(): Markup {
-  return legend(HEAT_STEPS.map((step, index) => [
-    `heat${index}`,
-    step > 0 ? `≥ ${formatPercent(step)}` : "less",
-  ]));
-}
-
 function sectionsOf(dom: Document, report: Report): Section[] {
-  const programs = report.runs.filter(({ saved }) => saved.command === "inspect");
+  const { runs, platforms, denoBenches } = report;
+  const { peaks = [], selftest = [] } = Object.groupBy(runs, ({ kind }) => kind);
+  const programs = runs.filter(({ saved }) => saved.command === "inspect");
   const hasCounts = programs.some(({ saved }) => saved.results.some((it) => it.accesses));
   return [{
     id: "summary",
     title: "Summary",
-    about: report.platforms.some((it) => speedUps(currentEntries(report, it)).length > 0)
+    about: platforms.some(({ entries }) => speedUps(entries).length > 0)
       ? "A ratio is a geometric mean over the cases that both sides ran, so two ratios may cover " +
         "different cases."
       : undefined,
-    cards: summary(report),
+    cards: summaryCards(report),
   }, {
     id: "problems",
     title: "Problems",
@@ -63,7 +52,7 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     title: "Across runs",
     about: "Disagreements come first. A verdict is that of kgauge compare, and is given only " +
       "between two runs on one card.",
-    cards: tableCards(matrixBlocks(report)),
+    cards: tableCards(matrixTables(report)),
   }, {
     id: "roofline",
     title: "Roofline",
@@ -76,76 +65,70 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     about: "Median times with their spread, furthest from the roof first. The roof is the one " +
       "that bounds the kernel, as measured in the same run. A small case is held far below it by " +
       `the cost of a launch, and one that mostly reads can pass it. ${DOUBT_KEY}`,
-    cards: tableCards(kernelsBlocks(report)),
+    cards: tableCards(kernelsTables(report)),
   }, {
     id: "variants",
     title: "Variants",
     about: "The latest time of each variant and peer on one card. A longer bar is faster, and " +
       "bold marks a lead beyond the noise. A ratio is a geometric mean of speeds.",
-    cards: folds(variantBlocks(report)),
+    cards: folds(platforms.flatMap(variantTables)),
   }, {
     id: "traffic",
     title: "Memory traffic",
     about: "The counts are for each kernel's largest case. A request is one access by one " +
       "subgroup. It costs 32-byte sectors of storage, or passes through the banks of workgroup " +
       "memory, and the ideal is the fewest that could move the same bytes.",
-    cards: folds(trafficBlocks({ runs: report.runs.filter((run) => !programs.includes(run)) })),
+    cards: folds(runs.filter((run) => !programs.includes(run)).flatMap(trafficTables)),
   }, {
     id: "throughput",
     title: "Throughput",
     about: "A line follows a variant's best layout at each size. The dashes are the copy roof.",
-    layout: "grid",
+    isGrid: true,
     cards: throughputCharts(dom, report),
   }, {
     id: "sweeps",
     title: "Sweeps",
     about: "Shades give speed as a share of the fastest point, which is outlined if it leads " +
       "beyond the noise. ? marks a noisy time.",
-    key: heatKey(),
-    cards: tableCards(sweepBlocks(report)),
+    key: HEATMAP_KEY,
+    cards: tableCards(runs.flatMap(sweepTables)),
   }, {
     id: "peaks",
     title: "Peaks",
     about: PEAKS_AND_ROOFS,
-    cards: runsOf(report, "peaks").flatMap((run) => peaks(dom, run.saved, originOf(run))),
+    cards: peaks.flatMap((run) => peakCards(dom, run)),
   }, {
     id: "selftest",
     title: "Self-test",
     about: "An emulated check builds its operation from others, so it tests no dedicated hardware.",
-    cards: runsOf(report, "selftest").flatMap((run) => selfTest(run.saved, originOf(run))),
+    cards: selftest.flatMap(selfTestCards),
   }, {
     id: "deno-bench",
     title: "deno bench",
     about:
       "One launch, by the host's clock. Each bears a share of its submit, so it stays out of the charts.",
-    cards: folds(report.denoBenches.flatMap((it) => denoBenchBlocks(it.denoBench, it.file))),
+    cards: folds(denoBenches.flatMap(denoBenchTables)),
   }, {
     id: "runs",
     title: "Runs",
-    cards: [box("div", "card", table(runsBlock(report)))],
+    cards: [tag("div.card", tableMarkup(runsTable(report)))],
   }];
 }
 
-function section({ id, title, about, key, layout, cards }: Section): Markup {
-  const heading = [box("h2", "", title), about && box("p", "about", about), key];
-  const clip = layout === "grid" && 6;
-  return element(
-    "section",
-    { id },
-    heading,
-    element("div", { class: layout ?? "stack", "data-clip": clip }, cards),
-  );
+function section({ id, title, about, key, isGrid, cards }: Section): Markup {
+  const body = isGrid ? tag("div.grid", { "data-clip": 6 }, cards) : tag("div.stack", cards);
+  return tag("section", { id }, tag("h2", title), about && tag("p.about", about), key, body);
 }
 
 /** The sections of a report, under links to them. `dom` makes the charts' elements. */
 export function reportView(dom: Document, report: Report): Content {
   const sections = sectionsOf(dom, report).filter(({ cards }) => cards.length > 0);
-  const links = sections.map(({ id, title }) => element("a", { href: `#${id}` }, title));
+  const links = sections.map(({ id, title }) => tag("a", { href: `#${id}` }, title));
   // A search leaves these names out, or `gelu` would match every row of gelu.json.
   const files = JSON.stringify([
     ...report.runs.map(({ name }) => name),
     ...report.denoBenches.map(({ file }) => file),
   ]);
-  const nav = element("nav", { "aria-label": "Sections", "data-files": files }, links);
+  const nav = tag("nav.row", { "aria-label": "Sections", "data-files": files }, links);
   return [nav, sections.map(section)];
 }

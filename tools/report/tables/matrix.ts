@@ -1,3 +1,5 @@
+// The results that several runs share, side by side, with the verdicts of `compare`.
+
 import {
   compareRuns,
   DEFAULT_THRESHOLD,
@@ -6,12 +8,11 @@ import {
   VERDICTS,
 } from "../../../bench/results/compare/compare_runs.ts";
 import { differencesOf } from "../../../bench/results/compare/doubts.ts";
-import type { Result } from "../../../bench/results/results.ts";
-import { formatNumber } from "../../../bench/results/units.ts";
-import type { Block, Cell } from "../../output/table.ts";
-import { isPeerRun, kindOf, originOf, type Report, type Run } from "../model.ts";
-import { counted, joined, timeFigure } from "./block.ts";
-import { rateFigure } from "./probes.ts";
+import type { Result, Status } from "../../../bench/results/results.ts";
+import { counted, formatNumber } from "../../../bench/results/units.ts";
+import { type Cell, joined, type Table, withoutEmptyColumns } from "../../output/table.ts";
+import { isPeerRun, originOf, type Report, type Run } from "../model.ts";
+import { rateFigure } from "./cells.ts";
 
 const TITLES = {
   kernels: "Kernels",
@@ -59,31 +60,29 @@ function verdictCell(row?: Row): Cell {
   };
 }
 
-function disagrees(id: string, columns: readonly RunColumn[]): boolean {
-  const statuses = columns.map(({ results }) => results.get(id)?.status);
-  return statuses.includes("pass") && statuses.includes("fail");
-}
-
-function matrixBlock(title: string, runs: readonly Run[]): Block[] {
-  const counts = Map.groupBy(runs.flatMap(({ saved }) => saved.results), ({ id }) => id);
-  const isShared = (id: string): boolean => counts.get(id)!.length > 1;
-  const ids = [...counts.keys()].filter(isShared);
+function matrixTable(title: string, runs: readonly Run[]): Table[] {
+  const byId = Map.groupBy(runs.flatMap(({ saved }) => saved.results), ({ id }) => id);
+  const isShared = (id: string): boolean => byId.get(id)!.length > 1;
+  const has = (id: string, status: Status): boolean =>
+    byId.get(id)!.some((it) => it.status === status);
+  const isDisputed = (id: string): boolean => has(id, "pass") && has(id, "fail");
+  const ids = [...byId.keys()].filter(isShared);
   const sharing = runs.filter(({ saved }) => saved.results.some(({ id }) => isShared(id)));
   if (ids.length === 0) return [];
   const columns = sharing.map((run, index) => columnOf(run, sharing.slice(0, index)));
   const rank = (id: string): number => {
     const rows = columns.flatMap(({ against }) => against?.rows.get(id) ?? []);
-    const hasFailed = counts.get(id)!.some(({ status }) => status === "fail");
     const hasGained = rows.some(({ verdict }) => verdict === "faster");
-    return [disagrees(id, columns), hasFailed, rows.some(isRegression), hasGained, true]
-      .indexOf(true);
+    return [isDisputed(id), has(id, "fail"), rows.some(isRegression), hasGained, true].indexOf(
+      true,
+    );
   };
   const ranks = new Map(ids.map((id) => [id, rank(id)]));
-  const disputed = ids.filter((id) => disagrees(id, columns)).length;
+  const disputed = ids.filter(isDisputed).length;
   const isOneCard = new Set(sharing.map(({ platform }) => platform.card)).size === 1;
   const headingOf = (run: Run): string =>
     isOneCard ? joined(run.platform.runtime, run.name) : originOf(run);
-  return [{
+  return [withoutEmptyColumns({
     title,
     note: joined(
       isOneCard && sharing[0].platform.device.name,
@@ -106,18 +105,16 @@ function matrixBlock(title: string, runs: readonly Run[]): Block[] {
       ...columns.flatMap(({ results, against }): Cell[] => {
         const result = results.get(id);
         return [
-          result
-            ? rateFigure(result) ?? timeFigure(result)
-            : { text: "not run", status: "bypassed" },
+          result ? rateFigure(result) : { text: "not run", status: "bypassed" },
           ...against ? [verdictCell(against.rows.get(id))] : [],
         ];
       }),
     ]),
-  }];
+  })];
 }
 
 /** For each kind of run: the ids that several runs have down, and those runs across. */
-export function matrixBlocks({ runs }: Report): Block[] {
-  const titleOf = (run: Run): string => isPeerRun(run) ? "Peers" : TITLES[kindOf(run)];
-  return [...Map.groupBy(runs, titleOf)].flatMap(([title, alike]) => matrixBlock(title, alike));
+export function matrixTables({ runs }: Report): Table[] {
+  const titleOf = (run: Run): string => isPeerRun(run) ? "Peers" : TITLES[run.kind];
+  return [...Map.groupBy(runs, titleOf)].flatMap(([title, alike]) => matrixTable(title, alike));
 }

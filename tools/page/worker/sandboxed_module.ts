@@ -1,13 +1,9 @@
-/**
- * A JavaScript reference may be a stranger's. It runs in a worker of its own, made from a `data:`
- * address, which has no origin: so it shares no storage or channel with the page. It inherits the
- * page's policy, which forbids every request, and it ends with the worker that made it.
- *
- * @module
- */
+// A JavaScript reference may be a stranger's. It runs in a worker of its own, made from a `data:`
+// address, which has no origin: so it shares no storage or channel with the page. It inherits the
+// page's policy, which forbids every request, and it ends with the worker that made it.
 
-import type { ReferenceFunction } from "../../bench/try/work/function_reference.ts";
-import { InputError } from "../../kernels/runtime/mod.ts";
+import type { ReferenceFunction } from "../../../bench/try/work/function_reference.ts";
+import { InputError } from "../../../kernels/runtime/mod.ts";
 
 /** Each question brings a port for its answer. Cloning drops a typed array's own properties. */
 const SCRIPT = `

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { Result, Results } from "../../../bench/results/results.ts";
-import { sideBySide } from "../../../tools/runtimes/side_by_side.ts";
+import type { Result, Results } from "../../bench/results/results.ts";
+import { sideBySide } from "../../tools/output/side_by_side.ts";
 
 function runOf(results: Result[], behaviour: Record<string, string> = {}): Results {
   return {

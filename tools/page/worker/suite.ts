@@ -1,9 +1,36 @@
+// A packed suite's files and jobs.
+
 import type { Job } from "../../../bench/harness/job.ts";
-import { stemOf } from "../../../bench/try/files.ts";
-import { CompileError } from "../../../wgsl/read/template/source.ts";
+import { type Files, type SavedTensor, stemOf } from "../../../bench/try/files.ts";
 import { experimentJobs, type JobOptions } from "../../../bench/try/jobs.ts";
 import type { LoadedExperiment } from "../../../bench/try/load.ts";
-import { type Gpu, UnsupportedError } from "../../../kernels/runtime/mod.ts";
+import { type Gpu, hostArray, InputError, UnsupportedError } from "../../../kernels/runtime/mod.ts";
+import { CompileError } from "../../../wgsl/read/template/source.ts";
+import type { PackedSuite } from "../messages.ts";
+import { importSandboxed } from "./sandboxed_module.ts";
+
+function find<T>(entries: readonly [string, T][], wanted: string): T {
+  const found = entries.find(([name]) => name === wanted);
+  if (!found) throw new InputError(`cannot read ${wanted}: this page does not hold it`);
+  return found[1];
+}
+
+export function unpackedFiles(suite: PackedSuite): Files {
+  return {
+    text: (path) => Promise.resolve(find(suite.texts, path)),
+    module: (path) => importSandboxed(path, find(suite.modules, path)),
+    tensors(spec) {
+      const { tensors, metadata } = find(suite.tensors, spec);
+      const need = (name: string): SavedTensor => {
+        const { dtype, shape, base64 } = find(tensors, name);
+        const read: SavedTensor["read"] = () =>
+          Promise.resolve(hostArray(dtype, Uint8Array.fromBase64(base64).buffer));
+        return { dtype, shape, read };
+      };
+      return Promise.resolve({ names: tensors.map(([name]) => name), metadata, need });
+    },
+  };
+}
 
 function isRefusal(error: unknown): error is CompileError | UnsupportedError {
   return error instanceof CompileError || error instanceof UnsupportedError;
@@ -25,7 +52,7 @@ function refusedJob({ experiment }: LoadedExperiment, index: number, refusal: Er
 export async function suiteJobs(
   gpu: Gpu,
   experiments: readonly LoadedExperiment[],
-  given?: JobOptions,
+  given: JobOptions,
 ): Promise<Job[]> {
   // With this, all that is still thrown is the refusal of a reference shader.
   const options = { ...given, keepRefused: true };

@@ -1,9 +1,12 @@
+// The runs of an `--on` list, with a column for each runtime.
+
 import type { Result, Results } from "../../bench/results/results.ts";
 import { formatTime } from "../../bench/results/units.ts";
-import { withWarning } from "../output/findings.ts";
-import { statusCell, type View } from "../output/results_table.ts";
-import type { Cell, Table } from "../output/table.ts";
-import { countsLine, deviceLine } from "../output/text_around.ts";
+import { explanationParts } from "./explanation.ts";
+import { renderFindings, withWarning } from "./findings.ts";
+import { countsLine, deviceLine, statusCell, type View } from "./results_table.ts";
+import { type Cell, columnsOf, type Table } from "./table.ts";
+import { renderParts } from "./text_table.ts";
 
 /** What came of one runtime in an `--on` list: a run, or what stopped it. */
 export interface RuntimeColumn {
@@ -12,26 +15,21 @@ export interface RuntimeColumn {
   error?: Error;
 }
 
-const ERROR: Cell = { text: "error", style: "red" };
+const ERROR: Cell = { text: "error", status: "fail" };
 
-function timeOf(result: Result | undefined, { timing = "median" }: View): number | undefined {
-  return timing === "median" ? result?.medianNs : result?.minNs;
-}
-
-/** A verified time, or else the status. */
-function cellOf(result: Result | undefined, view: View): Cell {
+/** A time with its doubts, or else the status. */
+function cellOf(result: Result | undefined, { timing = "median" }: View): Cell {
   if (!result) return "";
-  const time = timeOf(result, view);
-  if (time === undefined || result.status === "fail") {
-    return withWarning(statusCell(result.status), result);
-  }
+  const { status, noisy, timer } = result;
+  const time = timing === "median" ? result.medianNs : result.minNs;
+  if (time === undefined || status === "fail") return statusCell(result);
   const doubts = [
-    result.status === "unchecked" && "unchecked",
-    result.noisy && "noisy",
-    result.timer === "host" && "host-timed",
-  ].filter(Boolean);
-  const text = formatTime(time) + (doubts.length > 0 ? ` (${doubts.join(", ")})` : "");
-  return withWarning({ ...statusCell(result.status), text }, result);
+    status === "unchecked" && status,
+    noisy && "noisy",
+    timer === "host" && "host-timed",
+  ]
+    .filter(Boolean).join(", ");
+  return withWarning({ text: formatTime(time) + (doubts && ` (${doubts})`), status }, result);
 }
 
 function resultRows(columns: readonly RuntimeColumn[], view: View): Cell[][] {
@@ -81,9 +79,22 @@ export function sideBySide(
 ): { table: Table; notes: string[] } {
   return {
     table: {
-      columns: [{ title: "id" }, ...columns.map(({ runtime }) => ({ title: runtime }))],
+      columns: columnsOf(["id", ...columns.map(({ runtime }) => runtime)]),
       rows: [...resultRows(columns, view), ...behaviourRows(columns)],
     },
     notes: [...reasonsOf(columns, view), ...columns.map(summaryOf)],
   };
+}
+
+/** All that an `--on` list prints, for a terminal or as Markdown. */
+export function renderSideBySide(columns: readonly RuntimeColumn[], view: View): string {
+  const { markdown } = view;
+  const { table, notes } = sideBySide(columns, view);
+  const runs = columns.flatMap(({ run }) => run ?? []);
+  return [
+    renderParts([table], markdown),
+    notes.map((note) => renderParts([note], markdown)).join(markdown ? "\n\n" : "\n"),
+    renderParts(runs.flatMap((run) => explanationParts(run, true)), markdown),
+    ...renderFindings(runs.flatMap(({ results }) => results), markdown),
+  ].filter(Boolean).join("\n\n");
 }
