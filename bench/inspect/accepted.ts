@@ -36,7 +36,7 @@ export function isAccepted(finding: Finding, accepted: readonly AcceptedFinding[
 /** Reads a file of accepted findings. */
 export function parseAccepted(text: string, path: string): AcceptedFinding[] {
   if (!text.trim()) return [];
-  const parsed = v.safeParse(FILE, text.replace(/^\uFEFF/, ""));
+  const parsed = v.safeParse(FILE, text);
   if (parsed.success) return parsed.output.accepted;
   throw new InputError(`${path} is no file of accepted findings in format ${FORMAT}`);
 }

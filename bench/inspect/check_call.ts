@@ -1,5 +1,4 @@
 import { mismatchWith } from "../../wgsl/compare.ts";
-import type { Dispatch } from "../../wgsl/read/dispatch.ts";
 import {
   sanitizeAsync,
   SanitizerError,
@@ -8,14 +7,12 @@ import {
 } from "../../wgsl/sanitize.ts";
 import { explanationOf, placedFindings } from "../explain/explanation.ts";
 import type { Finding, Result } from "../results/results.ts";
-import { type InspectedKernel, nameOf } from "./kernels.ts";
+import type { InspectedKernel } from "./kernels.ts";
 import type { CallData, CallEntry } from "./recording.ts";
 import { TouchedBytes } from "./touched_bytes.ts";
 
 /** The CPU's steps for one kernel, which its recorded calls share: about two seconds. */
 export const KERNEL_STEPS = 400e6;
-
-export type CallCheckOptions = SanitizerOptions & { signal?: AbortSignal };
 
 /** What the CPU saw of one call. */
 export interface CallReport {
@@ -33,23 +30,20 @@ export interface CallReport {
   explanation: Pick<Result, "accesses" | "counts">;
 }
 
-function inputOf(kernel: InspectedKernel, { grid, bindings, before }: CallData): SanitizerInput {
-  const dispatch: Dispatch = {
-    shader: { ...kernel.shader, label: nameOf(kernel) },
-    grid,
-    bindings,
-  };
+function inputOf({ shader, name: label }: InspectedKernel, call: CallData): SanitizerInput {
+  const { grid, bindings, before } = call;
   // Engines round their buffers up, and compute on the padding too.
   const buffers = Object.entries(before)
     .map(([name, bytes]) => [name, { size: bytes.length, bytes, mayBePadded: true }]);
-  return { dispatches: [dispatch], buffers: Object.fromEntries(buffers) };
+  const dispatches = [{ shader: { ...shader, label }, grid, bindings }];
+  return { dispatches, buffers: Object.fromEntries(buffers) };
 }
 
 /** Sanitizes a call, and compares its outputs with the GPU's if those are known; or says why it cannot. */
 export async function checkCall(
   kernel: InspectedKernel,
   call: CallData & Partial<Pick<CallEntry, "after">>,
-  options: CallCheckOptions,
+  options: SanitizerOptions & { signal?: AbortSignal },
 ): Promise<CallReport | string> {
   const input = inputOf(kernel, call);
   const settings = { subgroupSize: kernel.subgroupSize, ...options };
@@ -61,7 +55,7 @@ export async function checkCall(
     // An error is reason enough for the two to differ.
     const mismatch = !findings.some(({ severity }) => severity === "error") &&
       await mismatchWith(Object.fromEntries(outputs), run, input, settings);
-    if (mismatch) findings.push({ ...mismatch, file: nameOf(kernel) });
+    if (mismatch) findings.push({ ...mismatch, file: kernel.name });
     const { run: workgroups, total } = run.coverage;
     return {
       findings,

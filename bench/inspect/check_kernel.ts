@@ -2,15 +2,14 @@
 
 import { numel } from "../../kernels/runtime/mod.ts";
 import { DEFAULT_MODEL } from "../../wgsl/check/traffic/counts.ts";
-import type { AnyCase } from "../cases/case.ts";
 import type { Finding, MemoryModel, Result } from "../results/results.ts";
 import { isSpeedNote } from "../results/traffic.ts";
 import { type AcceptedFinding, isAccepted } from "./accepted.ts";
 import { type CallReport, checkCall, KERNEL_STEPS } from "./check_call.ts";
-import { type InspectedKernel, nameOf, recordedCalls } from "./kernels.ts";
+import type { InspectedKernel } from "./kernels.ts";
 import { nanFindings } from "./nan_origin.ts";
-import type { CallEntry, Recording } from "./recording.ts";
-import { replayOf } from "./replay.ts";
+import type { CallEntry } from "./recording.ts";
+import type { TypicalCall } from "./replay.ts";
 
 /** The steps for one more try at a call whose first and last workgroups did not both end. */
 const LONG_WORKGROUP_STEPS = 4 * KERNEL_STEPS;
@@ -27,19 +26,6 @@ export interface KernelCheckOptions {
   explain?: Partial<MemoryModel>;
   /** Ends it early, with the results so far. */
   signal?: AbortSignal;
-}
-
-/** A recorded call that is ready to be timed. */
-export interface Replay {
-  declared: AnyCase;
-  /** The workgroups of the kernel's mean call, over this one's. */
-  scale: number;
-}
-
-/** The recorded call whose grid is nearest the kernel's mean. */
-interface TypicalCall extends Pick<Replay, "scale"> {
-  call: CallEntry;
-  report: CallReport;
 }
 
 /** Joins the findings of several calls: each place once, at its gravest, with a count. */
@@ -61,15 +47,14 @@ function weighed(finding: Finding, { strict, accepted = [] }: KernelCheckOptions
 /** Sanitizes the recorded calls. `reason` tells why one of them could not be. */
 async function checkCalls(
   kernel: InspectedKernel,
-  recording: Recording,
   { sanitize, signal }: KernelCheckOptions,
 ): Promise<{ findings: Finding[]; sanitized: Result["sanitized"]; typical?: TypicalCall }> {
   const findings: Finding[] = [];
   const sanitized = { workgroups: 0, of: 0, reason: kernel.unrecorded };
-  let [steps, left] = [sanitize === "full" ? Infinity : KERNEL_STEPS, kernel.callKeys.length];
+  let [steps, left] = [sanitize === "full" ? Infinity : KERNEL_STEPS, kernel.recorded];
   let typical: TypicalCall | undefined;
   let hasRetried = false;
-  for (const call of recordedCalls(kernel, recording)) {
+  for (const call of kernel.recordedCalls()) {
     const workgroups = numel(call.grid);
     const ranFewer = (least: number, it: CallReport | string): boolean =>
       typeof it !== "string" && it.workgroups < Math.min(least, workgroups) &&
@@ -97,7 +82,7 @@ async function checkCalls(
       typical = { call, report, scale };
     }
   }
-  if (kernel.unread > 0 || kernel.callKeys.length === 0) {
+  if (kernel.unread > 0 || kernel.recorded === 0) {
     sanitized.reason ??= "the program ended before a call of it was submitted and read back";
   } else if (!typical) sanitized.reason ??= "its recorded calls have no workgroups";
   return { findings, sanitized, typical };
@@ -124,12 +109,11 @@ async function explained(
 /** Checks a kernel. If it passes, this also gives the call to time. */
 export async function checkKernel(
   kernel: InspectedKernel,
-  recording: Recording,
   options: KernelCheckOptions,
-): Promise<{ result: Result; replay?: Replay }> {
+): Promise<{ result: Result; typical?: TypicalCall }> {
   const { id, calls, caller, shader } = kernel;
-  const { findings: found, sanitized, typical } = await checkCalls(kernel, recording, options);
-  const nans = await nanFindings(kernel, recording, options.signal);
+  const { findings: found, sanitized, typical } = await checkCalls(kernel, options);
+  const nans = await nanFindings(kernel, options.signal);
   const { findings: notes = [], ...explanation } = options.explain && typical
     ? await explained(kernel, typical.call, options)
     : {};
@@ -143,7 +127,5 @@ export async function checkKernel(
   };
   // A kernel that may never end is not given to the GPU again, even if that was accepted.
   const mayHang = findings.some(({ kind }) => kind === "endless-loop" || kind === "non-uniform");
-  if (status !== "pass" || mayHang || !typical) return { result };
-  const declared = replayOf(nameOf(kernel), shader, typical.call, typical.report);
-  return { result, replay: { declared, scale: typical.scale } };
+  return status === "pass" && !mayHang ? { result, typical } : { result };
 }

@@ -1,19 +1,12 @@
 // Turns a recording into results: each kernel is checked on the CPU, and timed if it passes.
 
-import {
-  DeviceLostError,
-  type Gpu,
-  GpuError,
-  InputError,
-  sameDeviceName,
-  UnsupportedError,
-} from "../../kernels/runtime/mod.ts";
+import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { diagnose } from "../explain/diagnosis.ts";
 import { Runner } from "../harness/runner.ts";
 import { type Result, type Results, SCHEMA } from "../results/results.ts";
-import { checkKernel, type KernelCheckOptions, type Replay } from "./check_kernel.ts";
-import { type InspectedKernel, nameOf, type RecordingIndex } from "./kernels.ts";
-import type { Recording } from "./recording.ts";
+import { checkKernel, type KernelCheckOptions } from "./check_kernel.ts";
+import type { RecordingIndex } from "./kernels.ts";
+import { timeOf } from "./replay.ts";
 
 /** How a recording is judged. */
 export interface InspectionOptions extends KernelCheckOptions {
@@ -21,29 +14,6 @@ export interface InspectionOptions extends KernelCheckOptions {
   gpu?: Gpu;
   /** Hears of each result as it is finished. */
   onResult?(result: Result, done: number, total: number): void;
-}
-
-/** The fields that a time adds to a result, or why there is none. */
-async function timeOf(
-  runner: Runner,
-  { device, calls }: InspectedKernel,
-  { declared, scale }: Replay,
-): Promise<Partial<Result>> {
-  const untimed = (reason?: string): Partial<Result> => ({ reason: `not timed: ${reason}` });
-  const { name, software: brief } = runner.gpu.info;
-  if (!sameDeviceName(device.name, name)) {
-    return untimed(`it ran on ${device.name}, and this runtime has ${name}`);
-  }
-  try {
-    const [{ id: _, status, kernel: __, ...timed }] = await runner
-      .race([{ declared, variant: "yours" }], { brief });
-    if (status !== "unchecked") return untimed(timed.reason);
-    return { ...timed, totalNs: timed.medianNs && timed.medianNs * scale * calls };
-  } catch (error) {
-    const isRefusal = [InputError, UnsupportedError, GpuError].some((it) => error instanceof it);
-    if (!isRefusal || error instanceof DeviceLostError) throw error;
-    return untimed((error as Error).message.split("\n")[0]);
-  }
 }
 
 /** A sentence for each thing in a recording that was not checked, beyond its kernels' reasons. */
@@ -59,14 +29,13 @@ function gapsIn({ kernels, inFlight, unknownCalls, renderPasses }: RecordingInde
     `${some(renderPasses, "render pass", "render passes")} run untouched, and not checked`,
     ...Array.from(unwatched, ([reason, [first, ...rest]]) => {
       const others = rest.length > 0 ? ` and ${rest.length} more` : "";
-      return `${nameOf(first)}${others}: not wholly watched for NaNs, as ${reason}`;
+      return `${first.name}${others}: not wholly watched for NaNs, as ${reason}`;
     }),
   ].filter((it) => typeof it === "string");
 }
 
 /** Sanitizes and times the kernels of a recording, of which there must be one at least. */
 export async function judgeRecording(
-  recording: Recording,
   index: RecordingIndex,
   options: InspectionOptions = {},
 ): Promise<Results> {
@@ -88,8 +57,8 @@ export async function judgeRecording(
   });
   try {
     for (const kernel of kernels) {
-      const { result, replay } = await checkKernel(kernel, recording, options);
-      if (runner && replay) Object.assign(result, await timeOf(runner, kernel, replay));
+      const { result, typical } = await checkKernel(kernel, options);
+      if (runner && typical) Object.assign(result, await timeOf(runner, kernel, typical));
       results.push(result);
       if (result.counts) {
         result.flops = result.counts.flops;

@@ -39,7 +39,7 @@ export function inspect(
           "no kernel was dispatched; call inspect before the device makes its pipelines",
         );
       }
-      return await judgeRecording(recording, index, options);
+      return await judgeRecording(index, options);
     },
   };
 }

@@ -3,8 +3,8 @@
 import { reflect } from "../../wgsl/read/reflect.ts";
 import type { Finding } from "../results/results.ts";
 import { checkCall, KERNEL_STEPS } from "./check_call.ts";
-import { type InspectedKernel, nameOf, recordedCalls } from "./kernels.ts";
-import type { CallData, NanEntry, Recording } from "./recording.ts";
+import type { InspectedKernel } from "./kernels.ts";
+import type { CallData, NanEntry } from "./recording.ts";
 import { floatsOfFormat, holdsNan, scalarAt } from "./scalars.ts";
 
 /** The buffers and textures that held a NaN when a call began. Engines keep one in a uniform on purpose. */
@@ -22,12 +22,11 @@ function nanInputsOf({ shader }: InspectedKernel, { bindings, before }: CallData
 async function findingsOf(
   kernel: InspectedKernel,
   { call, order, mayBeOld, inputs: kept }: NanEntry,
-  recording: Recording,
   signal?: AbortSignal,
 ): Promise<Finding[]> {
-  const recorded = recordedCalls(kernel, recording).find((it) => it.call === call);
+  const recorded = kernel.recordedCalls().find((it) => it.call === call);
   const caller = recorded?.caller ?? kernel.caller;
-  const base = { kind: "non-finite", severity: "warning", file: nameOf(kernel), caller } as const;
+  const base = { kind: "non-finite", severity: "warning", file: kernel.name, caller } as const;
   const inputs = kept ?? (recorded && { ...recorded, after: undefined });
   if (!inputs) {
     const message = `call ${call} writes the program's first NaN; its inputs could not be kept, ` +
@@ -59,14 +58,10 @@ async function findingsOf(
 /** The findings of a kernel's first call that wrote a NaN, if it has one. */
 export async function nanFindings(
   kernel: InspectedKernel,
-  recording: Recording,
   signal?: AbortSignal,
 ): Promise<Finding[]> {
-  for (const key of kernel.nanKeys) {
-    const entry = recording.get(key);
-    const findings = entry?.kind === "nan"
-      ? await findingsOf(kernel, entry, recording, signal)
-      : [];
+  for (const report of kernel.nanReports()) {
+    const findings = await findingsOf(kernel, report, signal);
     if (findings.length > 0) return findings;
   }
   return [];

@@ -109,7 +109,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
       });
       const { explain } = runnerOptionsOf(flags);
       const options = { gpu, sanitize, strict, accepted, explain, signal, onResult };
-      judged = await judgeRecording(recording, index, options);
+      judged = await judgeRecording(index, options);
       return isStopped ? { ...judged, interrupted: true } : judged;
     },
     view: (run) => inspectionView(run, flags),
@@ -122,7 +122,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
     await replaceFile(flags.accepted!, acceptedText(accepted, judged.results));
     printError(`Accepted these findings in ${flags.accepted}`);
   }
-  for (const name of extract) await extractKernel(name, index.kernels, recording);
+  for (const name of extract) await extractKernel(name, index.kernels);
 }
 
 /** `kgauge inspect`. */

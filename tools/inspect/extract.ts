@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { type CallReport, checkCall, KERNEL_STEPS } from "../../bench/inspect/check_call.ts";
-import { type InspectedKernel, nameOf, recordedCalls } from "../../bench/inspect/kernels.ts";
-import type { CallData, CallEntry, Recording } from "../../bench/inspect/recording.ts";
+import type { InspectedKernel } from "../../bench/inspect/kernels.ts";
+import type { CallData, CallEntry } from "../../bench/inspect/recording.ts";
 import { bytesIn, scalarOf, tailOf } from "../../bench/try/binding/layouts.ts";
 import { WANT } from "../../bench/try/binding/wiring.ts";
 import { SUITE_FORMAT } from "../../bench/try/suite/schema.ts";
@@ -26,32 +26,32 @@ interface ExtractedCase {
 }
 
 function kernelNamed(name: string, kernels: readonly InspectedKernel[]): InspectedKernel {
-  const exact = kernels.filter((it) => nameOf(it) === name || it.id === name);
-  const found = exact.length > 0 ? exact : kernels.filter((it) => nameOf(it).includes(name));
+  const exact = kernels.filter((it) => it.name === name || it.id === name);
+  const found = exact.length > 0 ? exact : kernels.filter((it) => it.name.includes(name));
   if (found.length === 1) return found[0];
-  const names = (found.length > 0 ? found : kernels).slice(0, 20).map(nameOf).join(", ");
+  const names = (found.length > 0 ? found : kernels).slice(0, 20).map((it) => it.name).join(", ");
   throw new InputError(`--extract must name one kernel, such as ${names}`);
 }
 
 /** The first recorded call that shows an error, or else the one that made a NaN, or else the first. */
-async function callOf(kernel: InspectedKernel, recording: Recording): Promise<CallEntry> {
+async function callOf(kernel: InspectedKernel): Promise<CallEntry> {
   const check = async (call: CallData, nonFinite = false): Promise<CallReport | undefined> => {
     const report = await checkCall(kernel, call, { stepBudget: KERNEL_STEPS, nonFinite });
     return typeof report === "string" ? undefined : report;
   };
   const shows = (report: CallReport | undefined): boolean | undefined =>
     report?.findings.some(({ severity, kind }) => severity === "error" || kind === "non-finite");
-  for (const call of recordedCalls(kernel, recording)) if (shows(await check(call))) return call;
-  for (const entry of kernel.nanKeys.map((key) => recording.get(key))) {
-    if (entry?.kind !== "nan" || !entry.inputs) continue;
+  for (const call of kernel.recordedCalls()) if (shows(await check(call))) return call;
+  for (const { call, inputs } of kernel.nanReports()) {
+    if (!inputs) continue;
     // The GPU keeps no outputs of such a call.
-    const report = await check(entry.inputs, true);
+    const report = await check(inputs, true);
     const after = shows(report) && report!.outputs();
-    if (after) return { ...entry.inputs, kind: "call", call: entry.call, after };
+    if (after) return { ...inputs, kind: "call", call, after };
   }
-  const [first] = recordedCalls(kernel, recording);
+  const [first] = kernel.recordedCalls();
   if (first) return first;
-  throw new InputError(`cannot extract ${nameOf(kernel)}: none of its calls was recorded`);
+  throw new InputError(`cannot extract ${kernel.name}: none of its calls was recorded`);
 }
 
 /** The tensor that `try` turns back into this texture, if there is one. */
@@ -76,7 +76,7 @@ function caseOf(kernel: InspectedKernel, { bindings, before, after }: CallEntry)
   for (const variable of shader.variables) {
     const [{ name, layout }, bound] = [variable, bindings[variable.name]];
     const refusal = (cause: string): InputError =>
-      new InputError(`cannot extract ${nameOf(kernel)}: ${name} ${cause}`);
+      new InputError(`cannot extract ${kernel.name}: ${name} ${cause}`);
     if ("sampler" in bound) {
       const { magFilter = "nearest", addressModeU = "clamp-to-edge" } = bound.sampler;
       bind[name] = `${magFilter},${addressModeU}`;
@@ -105,12 +105,11 @@ function caseOf(kernel: InspectedKernel, { bindings, before, after }: CallEntry)
 export async function extractKernel(
   name: string,
   kernels: readonly InspectedKernel[],
-  recording: Recording,
 ): Promise<void> {
   const kernel = kernelNamed(name, kernels);
-  const folder = nameOf(kernel).replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-/, "");
+  const folder = kernel.name.replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-/, "");
   if (existsSync(folder)) throw new InputError(`cannot extract into ${folder}: it exists already`);
-  const call = await callOf(kernel, recording);
+  const call = await callOf(kernel);
   const { tensors, set, bind } = caseOf(kernel, call);
   const suite = {
     name: folder,
@@ -122,18 +121,12 @@ export async function extractKernel(
     ...Object.keys(bind).length > 0 && { bind },
   };
   const parts = [safetensorsHeader(tensors), ...tensors.values().map(({ bytes }) => bytes)];
+  const path = join(folder, "suite.toml");
   await withFileErrors(`write ${folder}`, async () => {
     await Deno.mkdir(folder);
     await Deno.writeTextFile(join(folder, suite.shader), kernel.shader.code);
     await Deno.writeFile(join(folder, suite.case), ReadableStream.from(parts));
-    await Deno.writeTextFile(
-      join(folder, "suite.toml"),
-      stringify({ format: SUITE_FORMAT, kernel: [suite] }),
-    );
+    await Deno.writeTextFile(path, stringify({ format: SUITE_FORMAT, kernel: [suite] }));
   });
-  printError(
-    `Wrote call ${call.call} of ${nameOf(kernel)}. Run it with: kgauge try ${
-      join(folder, "suite.toml")
-    }`,
-  );
+  printError(`Wrote call ${call.call} of ${kernel.name}. Run it with: kgauge try ${path}`);
 }

@@ -1,4 +1,4 @@
-import type { CallEntry } from "../recording.ts";
+import type { CallEntry, RecordingSink } from "../recording.ts";
 import { type BoundCall, type BoundVariable, isRange } from "./bound_call.ts";
 import { CallCopy } from "./call_copy.ts";
 import { callerOf } from "./caller.ts";
@@ -15,7 +15,6 @@ const POSTPONED = "the copies on the GPU had reached 2 GiB, and the call was not
 /** A call that is being copied. */
 export interface ChosenCall extends Pick<CallEntry, "call" | "caller"> {
   kernel: RecordedKernel;
-  bound: BoundCall;
   copy: CallCopy;
   immediates?: Uint8Array;
   /** Those that it seemed to have. */
@@ -26,19 +25,18 @@ export interface ChosenCall extends Pick<CallEntry, "call" | "caller"> {
 
 /** Copies the calls that each kernel's chooser wants, within one device's limits on memory. */
 export class CallCopier {
-  readonly #raw: RawDevice;
-  readonly #resources: Resources;
   readonly #bytes = { pending: 0, kept: 0 };
 
-  constructor(raw: RawDevice, resources: Resources) {
-    this.#raw = raw;
-    this.#resources = resources;
-  }
+  constructor(
+    readonly raw: RawDevice,
+    readonly resources: Resources,
+    readonly sink: RecordingSink,
+  ) {}
 
   /** What the host last wrote to a uniform. */
   readonly #mirrored = ({ resource }: BoundVariable): Uint8Array | undefined => {
     const { buffer, offset } = resource as BoundRange;
-    return this.#resources.mirrors.get(buffer)?.bytes.subarray(offset);
+    return this.resources.mirrors.get(buffer)?.bytes.subarray(offset);
   };
 
   /** Arranges for a call to be copied, if it may be one of those that are checked. */
@@ -53,7 +51,7 @@ export class CallCopier {
     if (!chooser.wants(traits, call)) return undefined;
     let copy: CallCopy;
     try {
-      copy = new CallCopy(this.#raw, bound);
+      copy = new CallCopy(this.raw, bound);
       if (copy.bytes > MOST_BYTES.call) throw new Error("a call's inputs and outputs pass 1 GiB");
     } catch (error) {
       chooser.copy(traits, 0);
@@ -67,25 +65,24 @@ export class CallCopier {
     chooser.copy(traits, copy.bytes);
     // Calls like it are now declined, so the kernel must not pass if this one is never submitted.
     counts.unread++;
-    const { writes } = this.#resources;
-    return { kernel, bound, copy, immediates, traits, writes, call, caller: callerOf(method) };
+    const { writes } = this.resources;
+    return { kernel, copy, immediates, traits, writes, call, caller: callerOf(method) };
   }
 
   /** Reads a submitted call's copies, and saves them in a slot if they prove to be wanted. */
   async keep(
-    { kernel, bound, copy, immediates, traits, writes, ...facts }: ChosenCall,
-    save: (slot: number, entry: CallEntry) => void,
+    { kernel, copy, immediates, traits, writes, call, caller }: ChosenCall,
   ): Promise<void> {
     const { chooser, counts, slotBytes } = kernel;
     // Even if this write changed nothing, a later call's may.
-    chooser.isUnforeseeable ||= bound.variables.filter(isRange).some(({ variable, resource }) =>
-      variable.space === "uniform" && this.#resources.isWrittenSince(writes, resource)
+    chooser.isUnforeseeable ||= copy.call.variables.filter(isRange).some(({ variable, resource }) =>
+      variable.space === "uniform" && this.resources.isWrittenSince(writes, resource)
     );
     try {
       const { grid, bindings, ...data } = await copy.read();
       const uniformOf = ({ variable }: BoundVariable): Uint8Array =>
         bindings[variable.name] as Uint8Array;
-      const found = chooser.traitsOf({ ...bound, grid }, uniformOf, immediates);
+      const found = chooser.traitsOf({ ...copy.call, grid }, uniformOf, immediates);
       const slot = chooser.slotFor(found, traits, copy.bytes);
       if (slot === undefined) return;
       const kept = this.#bytes.kept + copy.bytes - (slotBytes[slot] ?? 0);
@@ -93,8 +90,8 @@ export class CallCopier {
       [this.#bytes.kept, slotBytes[slot]] = [kept, copy.bytes];
       const immediate = kernel.variables!.find(({ space }) => space === "immediate");
       const own = immediate && { [immediate.name]: immediates ?? new Uint8Array() };
-      const entry = { ...facts, ...data, grid, bindings: { ...bindings, ...own } };
-      save(slot, { kind: "call", ...entry });
+      const entry = { call, caller, ...data, grid, bindings: { ...bindings, ...own } };
+      this.sink.set(`${kernel.key}.${slot}`, { kind: "call", ...entry });
     } catch (error) {
       counts.unrecorded = (error as Error).message;
     } finally {

@@ -46,108 +46,87 @@ function textureSource(tensor: string, { texture, view }: BoundView): [Source, B
   return [source, { tensor, format, extent: [width, height, depth] }];
 }
 
-/** Writable ranges that overlap become one, so that the sanitizer sees their races. */
-function joinedRanges(call: BoundCall): { name: string; range: BoundRange; users: string[] }[] {
-  const joined: (ReturnType<typeof joinedRanges>[number] & { isWritten: boolean })[] = [];
-  const ranges = call.variables.filter(isRange).sort((a, b) =>
-    a.resource.offset - b.resource.offset
-  );
+/** What a call's variables are bound to, by name, and their bindings in terms of those names. */
+function sourcesOf({ variables }: BoundCall): [Map<string, Source>, Record<string, Binding>] {
+  const sources = new Map<string, Source>();
+  const bindings: Record<string, Binding> = {};
+  const written = new Map<string, BoundRange>();
+  const ranges = variables.filter(isRange).sort((a, b) => a.resource.offset - b.resource.offset);
   for (const { variable, resource } of ranges) {
-    const [{ name }, isWritten] = [variable, isWritable(variable)];
-    const other = joined.find(({ range, ...it }) =>
-      isWritten && it.isWritten && range.buffer === resource.buffer &&
-      range.offset + range.size > resource.offset
-    );
-    if (!other) {
-      joined.push({ name, range: { ...resource }, users: [name], isWritten });
-      continue;
-    }
-    const { range } = other;
-    range.size = Math.max(range.size, resource.offset + resource.size - range.offset);
-    other.users.push(name);
+    const { buffer, offset, size } = resource;
+    // Writable ranges that overlap become one, so that the sanitizer sees their races.
+    const overlapped = isWritable(variable) &&
+      [...written].find(([, it]) => it.buffer === buffer && it.offset + it.size > offset);
+    const [tensor, range] = overlapped || [variable.name, { ...resource }];
+    range.size = Math.max(range.size, offset + size - range.offset);
+    if (isWritable(variable)) written.set(tensor, range);
+    sources.set(tensor, rangeSource(range));
+    bindings[variable.name] = { tensor, offset: offset - range.offset, size };
   }
-  return joined;
+  for (const { variable: { name }, resource } of variables) {
+    if ("sampler" in resource) bindings[name] = resource;
+    if (!("texture" in resource)) continue;
+    const [source, binding] = textureSource(name, resource);
+    sources.set(name, source);
+    bindings[name] = binding;
+  }
+  return [sources, bindings];
 }
 
 /** Copies of what one call finds and leaves, made by the program's own command buffer. */
 export class CallCopy {
   /** All that it copies. */
   readonly bytes: number;
-  readonly #device: RawDevice;
-  readonly #call: BoundCall;
-  readonly #sources = new Map<string, Source>();
-  readonly #written: string[];
-  readonly #bindings: Record<string, Binding> = {};
-  readonly #staged: { name: string; when: "before" | "after"; staging: GPUBuffer }[] = [];
+  readonly #bindings: Record<string, Binding>;
+  readonly #parts: (Source & { name: string; when: "before" | "after"; staging?: GPUBuffer })[];
   #receipt?: GPUBuffer;
 
   /** Throws if the call binds something that cannot be copied. */
-  constructor(device: RawDevice, call: BoundCall) {
-    this.#device = device;
-    this.#call = call;
-    for (const { name: tensor, range, users } of joinedRanges(call)) {
-      this.#sources.set(tensor, rangeSource(range));
-      for (const { variable: { name }, resource } of call.variables.filter(isRange)) {
-        const { offset, size } = resource;
-        if (users.includes(name)) {
-          this.#bindings[name] = { tensor, offset: offset - range.offset, size };
-        }
-      }
-    }
-    for (const { variable: { name }, resource } of call.variables) {
-      if ("sampler" in resource) this.#bindings[name] = resource;
-      if (!("texture" in resource)) continue;
-      const [source, binding] = textureSource(name, resource);
-      this.#sources.set(name, source);
-      this.#bindings[name] = binding;
-    }
-    this.#written = call.variables.map(({ variable }) => variable).filter(isWritable)
-      .map(({ name }) => name).filter((name) => this.#sources.has(name));
-    this.bytes = [...this.#sources.keys(), ...this.#written]
-      .reduce((sum, name) => sum + this.#sources.get(name)!.size, 0);
+  constructor(readonly device: RawDevice, readonly call: BoundCall) {
+    const [sources, bindings] = sourcesOf(call);
+    const found = Array.from(sources, ([name, it]) => ({ ...it, name, when: "before" as const }));
+    const outputs = found.filter(({ name }) =>
+      call.variables.some(({ variable }) => variable.name === name && isWritable(variable))
+    );
+    this.#bindings = bindings;
+    this.#parts = [...found, ...outputs.map((it) => ({ ...it, when: "after" as const }))];
+    this.bytes = this.#parts.reduce((sum, { size }) => sum + size, 0);
   }
 
   /** `mark` begins with a word that is not zero. Its arrival shows that the commands ran. */
   copyBefore(encoder: GPUCommandEncoder, mark: GPUBuffer): void {
-    const { grid } = this.#call;
-    this.#receipt = createStaging(this.#device, 16);
-    encoder.copyBufferToBuffer(mark, 0, this.#receipt, 12, 4);
-    if ("buffer" in grid) {
-      encoder.copyBufferToBuffer(grid.buffer, grid.offset, this.#receipt, 0, 12);
-    }
-    for (const name of this.#sources.keys()) this.#stage(encoder, name, "before");
+    const { grid } = this.call;
+    const receipt = this.#receipt = createStaging(this.device, 16);
+    encoder.copyBufferToBuffer(mark, 0, receipt, 12, 4);
+    if ("buffer" in grid) encoder.copyBufferToBuffer(grid.buffer, grid.offset, receipt, 0, 12);
+    this.copyParts(encoder, "before");
   }
 
-  copyAfter(encoder: GPUCommandEncoder): void {
-    for (const name of this.#written) this.#stage(encoder, name, "after");
+  copyParts(encoder: GPUCommandEncoder, when: "before" | "after"): void {
+    for (const part of this.#parts.filter((it) => it.when === when)) {
+      part.copy(encoder, part.staging = createStaging(this.device, part.size));
+    }
   }
 
   /** Reads the copies, once they have been submitted. */
   async read(): Promise<Pick<CallEntry, "grid" | "bindings" | "before" | "after">> {
-    const buffers = [this.#receipt!, ...this.#staged.map(({ staging }) => staging)];
+    const buffers = [this.#receipt!, ...this.#parts.map(({ staging }) => staging!)];
     const [receipt, ...copies] = await Promise.all(
       buffers.map((it) => readBack(it).finally(() => it.destroy())),
     );
     const [x, y, z, mark] = new Uint32Array(receipt.buffer);
     if (mark === 0) throw new Error("WebGPU refused the program's commands as invalid");
     const data: Pick<CallEntry, "before" | "after"> = { before: {}, after: {} };
-    this.#staged.forEach(({ name, when }, index) =>
-      data[when][name] = this.#sources.get(name)!.unpad?.(copies[index]) ?? copies[index]
+    this.#parts.forEach(({ name, when, unpad }, at) =>
+      data[when][name] = unpad?.(copies[at]) ?? copies[at]
     );
     const bindings = { ...this.#bindings };
-    for (const { variable: { name, space } } of this.#call.variables) {
+    for (const { variable: { name, space } } of this.call.variables) {
       if (space !== "uniform") continue;
       bindings[name] = data.before[name];
       delete data.before[name];
     }
-    const grid: Grid = "buffer" in this.#call.grid ? [x, y, z] : this.#call.grid;
+    const grid: Grid = "buffer" in this.call.grid ? [x, y, z] : this.call.grid;
     return { ...data, grid, bindings };
-  }
-
-  #stage(encoder: GPUCommandEncoder, name: string, when: "before" | "after"): void {
-    const source = this.#sources.get(name)!;
-    const staging = createStaging(this.#device, source.size);
-    source.copy(encoder, staging);
-    this.#staged.push({ name, when, staging });
   }
 }

@@ -23,18 +23,16 @@ export class SplitPass {
   immediates?: Uint8Array;
   /** The pass that is open now. */
   raw: RawPass;
-  readonly #begin: () => RawPass;
   /** The groups that `raw` has, but for the first, which the watch replaces. */
   #applied: (SetGroup | undefined)[] = [];
 
   /** Takes over `pass`. `begin` opens a further one, and `onDispatch` must call `dispatch`. */
   constructor(
     pass: GPUComputePassEncoder,
-    begin: () => GPUComputePassEncoder,
+    readonly begin: () => GPUComputePassEncoder,
     onDispatch: (pass: SplitPass, grid: GridSource, method: object) => void,
   ) {
     this.raw = {} as RawPass;
-    this.#begin = begin;
     const methods = {
       setPipeline: (pipeline: GPUComputePipeline) => void (this.pipeline = pipeline),
       setBindGroup: (
@@ -75,7 +73,7 @@ export class SplitPass {
   interrupt(copy: () => void): void {
     this.raw.end();
     copy();
-    this.raw = this.#begin();
+    this.raw = this.begin();
     this.#applied = [];
   }
 

@@ -1,3 +1,4 @@
+import { describeDevice } from "../../../kernels/runtime/device/device_info.ts";
 import { COMPUTE_STAGE, USAGE } from "../../../kernels/runtime/device/flags.ts";
 import type { Binding, Grid } from "../../../wgsl/read/dispatch.ts";
 import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
@@ -39,10 +40,9 @@ interface WatchShader extends Partial<Record<EntryPoint, GPUComputePipeline>> {
 }
 
 /** What the watch must be told of a kernel. */
-export interface WatchSubject {
+interface WatchSubject {
   index: number;
-  variables: readonly ModuleVariable[];
-  /** Whether it may read a buffer that it can write. */
+  variables?: readonly ModuleVariable[];
   readsOutputs: boolean;
 }
 
@@ -70,7 +70,6 @@ function wordsIn(source: BoundRange | BoundView): number {
 export class NanWatch {
   /** Its first word is not zero. */
   readonly store: GPUBuffer;
-  readonly #device: RawDevice;
   readonly #wordsPerLane: number;
   readonly #shaders = new Map<string, WatchShader>();
   readonly #kernels: (WatchedKernel | undefined)[] = [];
@@ -79,9 +78,8 @@ export class NanWatch {
   /** How often the reports were asked for, and the last time that no output had ever held a NaN. */
   readonly #polls = { begun: 0, clean: 0 };
 
-  constructor(device: RawDevice, isSoftware: boolean) {
-    this.#device = device;
-    this.#wordsPerLane = WORDS_PER_LANE[isSoftware ? "software" : "gpu"];
+  constructor(readonly device: RawDevice, adapter: GPUAdapterInfo) {
+    this.#wordsPerLane = WORDS_PER_LANE[describeDevice(adapter).software ? "software" : "gpu"];
     const usage = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
     this.store = device.createBuffer({ label: "kgauge", size: STORE_BYTES, usage });
     device.writeBuffer(this.store, 0, Uint32Array.of(1));
@@ -89,7 +87,7 @@ export class NanWatch {
 
   /** The watch for a kernel's calls with these bindings, if it writes floats, and what that misses. */
   of(
-    { index, variables: all, readsOutputs }: WatchSubject,
+    { index, variables: all = [], readsOutputs }: WatchSubject,
     call: BoundCall,
   ): { watch?: CallWatch; misses?: string } {
     if (index >= MOST_KERNELS) return { misses: `it is past the first ${MOST_KERNELS} kernels` };
@@ -101,7 +99,7 @@ export class NanWatch {
     const sources = kernel.variables.map((it) => bound.get(it) as BoundRange | BoundView);
     const words = sources.filter((_, at) => isWritable(kernel.variables[at]))
       .reduce((sum, it) => sum + wordsIn(it), 0);
-    const alignment = this.#device.limits.minStorageBufferOffsetAlignment!;
+    const alignment = this.device.limits.minStorageBufferOffsetAlignment!;
     if (sources.some((it) => "buffer" in it && (it.offset % alignment !== 0 || it.size === 0))) {
       return { misses: "a uniform's offset does not suit a storage binding" };
     }
@@ -118,7 +116,7 @@ export class NanWatch {
       ...sources.map((it) => "buffer" in it ? it : it.texture.createView({ ...it.view, usage: 0 })),
       ...indirect,
     ];
-    const group = this.#device.createBindGroup({
+    const group = this.device.createBindGroup({
       layout: shader.layout,
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
@@ -162,7 +160,7 @@ export class NanWatch {
   /** The grid as the watch is told it. For an indirect call, that says where it is in a range. */
   #gridOf({ grid }: BoundCall): [Grid, BoundRange[]] {
     if (!("buffer" in grid)) return [grid, []];
-    const within = grid.offset % this.#device.limits.minStorageBufferOffsetAlignment!;
+    const within = grid.offset % this.device.limits.minStorageBufferOffsetAlignment!;
     const range = { buffer: grid.buffer, offset: grid.offset - within, size: within + 12 };
     return [[within / 4, 0, 0], [range]];
   }
@@ -172,8 +170,8 @@ export class NanWatch {
     let buffer = grids.get(String(grid));
     if (buffer) return buffer;
     if (grids.size >= MOST_GRIDS) grids.clear();
-    buffer = this.#device.createBuffer({ size: 16, usage: USAGE.UNIFORM | USAGE.COPY_DST });
-    this.#device.writeBuffer(buffer, 0, Uint32Array.of(...grid, index));
+    buffer = this.device.createBuffer({ size: 16, usage: USAGE.UNIFORM | USAGE.COPY_DST });
+    this.device.writeBuffer(buffer, 0, Uint32Array.of(...grid, index));
     grids.set(String(grid), buffer);
     return buffer;
   }
@@ -184,7 +182,7 @@ export class NanWatch {
     // The store and an indirect grid take a binding each.
     const buffers = all.filter(({ space }) => space === "storage" || space === "uniform")
       .sort((a, b) => rank(a) - rank(b))
-      .slice(0, this.#device.limits.maxStorageBuffersPerShaderStage! - 2);
+      .slice(0, this.device.limits.maxStorageBuffersPerShaderStage! - 2);
     const variables = [...all.filter((it) => it.space === "handle" && takesNans(it)), ...buffers];
     const keepsInputs = buffers.length === all.length;
     return { variables, keepsInputs, shaders: [], grids: new Map(), calls: 0 };
@@ -193,7 +191,7 @@ export class NanWatch {
   #shaderOf({ variables, keepsInputs }: WatchedKernel, isIndirect: boolean): WatchShader {
     const code = nanWatchCode(variables, { isIndirect, keepsInputs });
     if (this.#shaders.has(code)) return this.#shaders.get(code)!;
-    const device = this.#device;
+    const { device } = this;
     const readOnly = { buffer: { type: "read-only-storage" } } as const;
     const kinds: Partial<GPUBindGroupLayoutEntry>[] = [
       { buffer: { type: "storage" } },
@@ -213,8 +211,8 @@ export class NanWatch {
   }
 
   #compile({ layout, module }: WatchShader, entryPoint: EntryPoint): GPUComputePipeline {
-    return this.#device.createComputePipeline({
-      layout: this.#device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    return this.device.createComputePipeline({
+      layout: this.device.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module, entryPoint },
     });
   }
@@ -246,10 +244,10 @@ export class NanWatch {
     const size = 4 * words;
     const isSmall = size <= WORDS_OFFSET;
     const staging = isSmall && this.#spareStaging.pop() ||
-      createStaging(this.#device, Math.max(size, WORDS_OFFSET));
-    const encoder = this.#device.createCommandEncoder();
+      createStaging(this.device, Math.max(size, WORDS_OFFSET));
+    const encoder = this.device.createCommandEncoder();
     encoder.copyBufferToBuffer(this.store, offset, staging, 0, size);
-    this.#device.submit([encoder.finish()]);
+    this.device.submit([encoder.finish()]);
     const bytes = await readBack(staging, size);
     if (isSmall) this.#spareStaging.push(staging);
     else staging.destroy();

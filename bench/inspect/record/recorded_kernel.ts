@@ -47,12 +47,14 @@ export class RecordedKernel {
   readonly slotBytes: number[] = [];
   /** Its calls that were encoded, whether or not they have been submitted. */
   encoded = 0;
-  readonly #readsOutputs: boolean;
+  /** Whether it may read a buffer that it can write. */
+  readonly readsOutputs: boolean;
   readonly #groups: readonly number[];
   /** Making the watch's bind group would cost more than the program's whole call. */
   readonly #uses = new WeakMap<object, Use[]>();
 
-  constructor(readonly index: number, { code, entryPoint }: Shader) {
+  /** `index` counts the device's kernels, and `key` is that of its entry in the recording. */
+  constructor(readonly index: number, readonly key: string, { code, entryPoint }: Shader) {
     try {
       ({ name: this.entryPoint, variables: this.variables } = reflect(code).entryPoint(entryPoint));
     } catch (error) {
@@ -60,9 +62,7 @@ export class RecordedKernel {
       this.counts.unrecorded = `its shader cannot be read: ${(error as Error).message}`;
     }
     const read = this.variables && namesRead(code);
-    this.#readsOutputs = Boolean(
-      this.variables?.some((it) => isWritable(it) && read!.has(it.name)),
-    );
+    this.readsOutputs = (this.variables ?? []).some((it) => isWritable(it) && read!.has(it.name));
     this.chooser = new CallChooser(this.variables ?? []);
     this.#groups = [...new Set(this.variables?.flatMap(({ group }) => group ?? []))];
   }
@@ -84,10 +84,7 @@ export class RecordedKernel {
     if (call === undefined) {
       call = bindCall(this.variables, pass, grid, resources);
       if (typeof call !== "string") {
-        const { watch, misses } = nans.of(
-          { index: this.index, variables: this.variables, readsOutputs: this.#readsOutputs },
-          call,
-        );
+        const { watch, misses } = nans.of(this, call);
         call.watch = watch;
         this.counts.unwatched ??= misses;
       }

@@ -32,11 +32,7 @@ interface EncodedWork {
 }
 
 export class Recorder {
-  readonly #id: string;
-  readonly #device: GPUDevice;
   readonly #raw: RawDevice;
-  readonly #sink: RecordingSink;
-  readonly #filters: readonly string[];
   readonly #resources: Resources;
   readonly #copier: CallCopier;
   /** By text, entry point and constants. */
@@ -57,14 +53,15 @@ export class Recorder {
    * With `filters`, it records only kernels whose label or entry point contains one of them.
    * Recorders that share a sink need an `id` each, with no dot or space in it.
    */
-  constructor(device: GPUDevice, sink: RecordingSink, filters: readonly string[] = [], id = "0") {
-    this.#id = id;
-    this.#device = device;
+  constructor(
+    readonly device: GPUDevice,
+    readonly sink: RecordingSink,
+    readonly filters: readonly string[] = [],
+    readonly id = "0",
+  ) {
     this.#raw = rawDeviceOf(device);
-    this.#sink = sink;
-    this.#filters = filters;
     this.#resources = new Resources(device, () => this.#settle());
-    this.#copier = new CallCopier(this.#raw, this.#resources);
+    this.#copier = new CallCopier(this.#raw, this.#resources, sink);
     wrap(device, "createCommandEncoder", (create, ...args) => this.#follow(create(...args)));
     wrap(device.queue, "submit", (submit, buffers) => {
       const all = [...buffers];
@@ -94,17 +91,13 @@ export class Recorder {
 
   /** Puts the counts in the sink at once, as a program that is exiting must. */
   saveCounts(): void {
-    const kernels = Array.from(this.#kernels.values(), (it) => [this.#keyOf(it.index), it.counts]);
+    const kernels = Array.from(this.#kernels.values(), (it) => [it.key, it.counts]);
     this.#savedAt = Date.now();
-    this.#sink.set(this.#id, {
+    this.sink.set(this.id, {
       kind: "counts",
       ...this.#counts,
       kernels: Object.fromEntries(kernels),
     });
-  }
-
-  #keyOf(kernel: number): string {
-    return `${this.#id}.${kernel}`;
   }
 
   #follow(encoder: GPUCommandEncoder): GPUCommandEncoder {
@@ -147,10 +140,7 @@ export class Recorder {
     const kernel = pass.pipeline && this.#kernelOf(pass.pipeline, method);
     if (kernel === undefined) this.#counts.unknownCalls++;
     if (!kernel) return pass.dispatch(grid);
-    const nans = this.#nans ??= new NanWatch(
-      this.#raw,
-      describeDevice(this.#device.adapterInfo).software,
-    );
+    const nans = this.#nans ??= new NanWatch(this.#raw, this.device.adapterInfo);
     kernel.encoded++;
     work.calls.push([kernel, "buffer" in grid ? 0 : grid[0] * grid[1] * grid[2]]);
     const call = kernel.bind(pass, grid, this.#resources, nans);
@@ -159,7 +149,7 @@ export class Recorder {
     if (chosen) pass.interrupt(() => chosen.copy.copyBefore(encoder, nans.store));
     if (call?.watch) call.watch(pass, grid);
     else pass.dispatch(grid);
-    if (chosen) pass.interrupt(() => chosen.copy.copyAfter(encoder));
+    if (chosen) pass.interrupt(() => chosen.copy.copyParts(encoder, "after"));
   }
 
   /** Gives null for a kernel that is left out, and nothing for a pipeline that was not seen. */
@@ -168,17 +158,19 @@ export class Recorder {
     const shader = this.#resources.shaders.get(pipeline)?.();
     if (!shader) return undefined;
     const identity = JSON.stringify([shader.entryPoint, shader.overrides]) + shader.code;
-    const kernel = this.#kernels.get(identity) ?? new RecordedKernel(this.#kernels.size, shader);
+    const index = this.#kernels.size;
+    const kernel = this.#kernels.get(identity) ??
+      new RecordedKernel(index, `${this.id}.${index}`, shader);
     const { entryPoint } = kernel;
-    const isWanted = this.#filters.length === 0 ||
-      this.#filters.some((it) => shader.label.includes(it) || entryPoint.includes(it));
+    const isWanted = this.filters.length === 0 ||
+      this.filters.some((it) => shader.label.includes(it) || entryPoint.includes(it));
     if (isWanted && !this.#kernels.has(identity)) {
       this.#kernels.set(identity, kernel);
-      const { subgroupMinSize, subgroupMaxSize } = this.#device.adapterInfo;
-      this.#sink.set(this.#keyOf(kernel.index), {
+      const { subgroupMinSize, subgroupMaxSize } = this.device.adapterInfo;
+      this.sink.set(kernel.key, {
         kind: "kernel",
         shader: { ...shader, entryPoint },
-        device: describeDevice(this.#device.adapterInfo),
+        device: describeDevice(this.device.adapterInfo),
         subgroupSize: Math.min(Math.max(32, subgroupMinSize || 32), subgroupMaxSize || 32),
         firstUse: performance.timeOrigin + performance.now(),
         caller: callerOf(method),
@@ -197,10 +189,7 @@ export class Recorder {
     }
     this.#unpolled += work.calls.length;
     this.#counts.inFlight += work.calls.length;
-    for (const chosen of work.copies) {
-      const key = this.#keyOf(chosen.kernel.index);
-      this.#await(this.#copier.keep(chosen, (slot, it) => this.#sink.set(`${key}.${slot}`, it)));
-    }
+    for (const chosen of work.copies) this.#await(this.#copier.keep(chosen));
     this.#timer ??= setTimeout(() => this.#settle(), SETTLE_MS);
   }
 
@@ -213,7 +202,7 @@ export class Recorder {
     if (calls > 0) {
       this.#await(
         this.#nans!.collect().then((found) => {
-          for (const [kernel, entry] of found) this.#sink.set(`${this.#keyOf(kernel)}.nan`, entry);
+          for (const [kernel, entry] of found) this.sink.set(`${this.id}.${kernel}.nan`, entry);
           this.#counts.inFlight -= calls;
         }),
       );

@@ -227,7 +227,7 @@ Deno.test("outputs that the CPU does not give are a mismatch", async () => {
   await recorder.stop();
   const call = recording.values().find((it) => it.kind === "call")!;
   new Float32Array(call.after.y.buffer)[3] = 5;
-  const { results: [{ findings }] } = await judgeRecording(recording, indexOf(recording));
+  const { results: [{ findings }] } = await judgeRecording(indexOf(recording));
   assert.deepEqual(findings!.map(({ kind, severity }) => [kind, severity]), [[
     "mismatch",
     "warning",
