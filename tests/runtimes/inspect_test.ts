@@ -136,3 +136,12 @@ Deno.test("a served page that draws to a canvas is recorded for a time, and a mi
   assert.equal(missing.code, 2);
   assert.match(missing.stderr, /the server answered 404/);
 });
+
+Deno.test("a program's stderr is passed on whole, even to a slow reader that stdout shares", async () => {
+  const app = 'console.log(""); for (let i = 0; i < 99999; i++) console.error("own output")';
+  const script =
+    `'${Deno.execPath()}' run -qA -c "$0deno.json" "$0tools/cli.ts" inspect -- node -e "$1" 2>&1 |
+    { sleep 3; grep -cx "own output"; }`;
+  const { stdout } = await new Deno.Command("sh", { args: ["-c", script, ROOT, app] }).output();
+  assert.equal(new TextDecoder().decode(stdout), "99999\n");
+});

@@ -43,7 +43,7 @@ Examples:
 const MOST_SECONDS = 86_400;
 
 const NOTHING = "It must use compute shaders through navigator.gpu or npm's webgpu, under Deno, " +
-  "under Node 20.16 or later, or in a page. Under Deno it must be allowed to write";
+  "under Node 20.16 or later, or in a page";
 
 function parseSeconds(text: string): number {
   if (finiteNumber(text) > 0 && Number(text) <= MOST_SECONDS) return Number(text);

@@ -2,6 +2,9 @@
 
 import type { RecordingEntry } from "../../bench/inspect/recording.ts";
 
+/** What a recorder prints when it cannot hand an entry over. */
+export const CANNOT_RECORD = "kgauge cannot record: ";
+
 /** The parts to be written one after another. */
 export function encodeEntry(entry: RecordingEntry): Uint8Array[] {
   const arrays: Uint8Array[] = [];

@@ -9,7 +9,7 @@ import { Recorder } from "../../bench/inspect/record/recorder.ts";
 import { wrap } from "../../bench/inspect/record/wrap.ts";
 import type { RecordingEntry, RecordingSink } from "../../bench/inspect/recording.ts";
 import type { RuntimeName } from "../runtimes/runtime.ts";
-import { encodeEntry } from "./entry_bytes.ts";
+import { CANNOT_RECORD, encodeEntry } from "./entry_bytes.ts";
 
 export interface RecorderSettings {
   filters: readonly string[];
@@ -48,15 +48,18 @@ function toKgauge(key: string, parts: readonly Uint8Array[]): void {
   kgaugeSend(key);
 }
 
-let hasFailed = false;
-
-/** A recording that cannot be written must not change what the program does. */
+/**
+ * Kernels that cannot be recorded must not pass unseen. A Deno process that may not write has only
+ * two ways to say so, its stderr and its status, and whoever started it may drop either one.
+ */
 function save(key: string, entry: RecordingEntry): void {
   try {
     (folder ? toFolder : toKgauge)(key, encodeEntry(entry));
   } catch (error) {
-    if (!hasFailed) console.error(`kgauge cannot record: ${(error as Error).message}`);
-    hasFailed = true;
+    // A device that runs no kernel has counts too.
+    if (entry.kind === "counts") return;
+    console.error(CANNOT_RECORD + (error as Error).message);
+    if (folder) process.exit(1);
   }
 }
 

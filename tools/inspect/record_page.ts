@@ -9,7 +9,7 @@ import { printError } from "../output/terminal.ts";
 import { BROWSERS } from "../runtimes/browser/browsers.ts";
 import { launchBrowser } from "../runtimes/browser/launch.ts";
 import { expectedCard } from "../runtimes/runtime.ts";
-import { decodeEntry } from "./entry_bytes.ts";
+import { CANNOT_RECORD, decodeEntry } from "./entry_bytes.ts";
 import type { RecordedRun } from "./record_program.ts";
 import { recorderScript } from "./recorder_script.ts";
 
@@ -90,7 +90,10 @@ export async function recordPage(
   session.connection()!.on("sessionattached", (it) => void inject(it as CDPSession));
 
   let failure: string | undefined;
-  page.on("console", (message) => printError(message.text()));
+  page.on("console", (message) => {
+    printError(message.text());
+    if (message.text().startsWith(CANNOT_RECORD)) failure = "a part of it could not be recorded";
+  });
   page.on("pageerror", (error) => printError(failure = `the page threw ${error}`));
   page.on("error", () => over.resolve(failure = "the page crashed"));
   page.on("close", over.resolve);

@@ -1,12 +1,16 @@
 import { basename, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import type { Recording } from "../../bench/inspect/recording.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { beforeExit, listening, onInterrupt } from "../interrupt.ts";
-import { decodeEntry } from "./entry_bytes.ts";
+import { CANNOT_RECORD, decodeEntry } from "./entry_bytes.ts";
 import { recorderScript } from "./recorder_script.ts";
 
 /** A terminal gives Ctrl-C to the program too. One that is still running after this is told again. */
 const FORWARD_MS = 500;
+
+/** How long its last output is waited for. A process that outlives it may hold the pipe open. */
+const DRAIN_MS = 1000;
 
 /** What came of running a program or a page. */
 export interface RecordedRun {
@@ -37,7 +41,11 @@ function withPermission([program, ...args]: readonly string[], folder: string): 
   // A flag would replace what a configuration's set grants, and would narrow a grant of everything.
   const isSettled = /^(-[A-Z]*([AP]|W(?!=))|--allow-all|--allow-write$|--permission-set)/;
   if (flags.some((it) => isSettled.test(it))) return args;
-  return args.toSpliced(start + Number(isNamed), 0, `--allow-write=${folder}`);
+  return args.toSpliced(
+    start + Number(isNamed),
+    0,
+    `--allow-write=${folder}`,
+  );
 }
 
 function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {
@@ -48,6 +56,24 @@ function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess
       ? "it was not found. Give a command such as node app.mjs, or a URL with its http://"
       : (error as Error).message;
     throw new InputError(`cannot start ${program}: ${cause}`);
+  }
+}
+
+/** Passes a program's output on to stderr, and notices a recorder's complaint in it. */
+async function forward(output: ReadableStream<Uint8Array>, onComplaint: () => void): Promise<void> {
+  let recent = "";
+  for await (const bytes of output) {
+    recent = recent.slice(-CANNOT_RECORD.length) + new TextDecoder().decode(bytes);
+    if (recent.includes(CANNOT_RECORD)) onComplaint();
+    for (let done = 0; done < bytes.length;) {
+      try {
+        done += Deno.stderr.writeSync(bytes.subarray(done));
+      } catch (error) {
+        // Node makes its stdout non-blocking, and after 2>&1 that is this stream too.
+        if (!(error instanceof Deno.errors.WouldBlock)) break;
+        await pause(10);
+      }
+    }
   }
 }
 
@@ -64,13 +90,18 @@ export async function recordProgram(
   await listening();
   // Deno heeds this variable too.
   const NODE_OPTIONS = `${Deno.env.get("NODE_OPTIONS") ?? ""} --require ${JSON.stringify(script)}`;
+  const isTerminal = Deno.stderr.isTerminal();
   // node:child_process would take Deno's arguments for Node's, and rewrite them.
   const child = start(command[0], {
     args: withPermission(command, folder),
     env: { NODE_OPTIONS },
     stdout: quiet ? "piped" : "inherit",
+    // The program keeps a terminal, where Deno can ask the user for the permission.
+    stderr: isTerminal ? "inherit" : "piped",
   });
-  if (quiet) child.stdout.pipeTo(Deno.stderr.writable, { preventClose: true }).catch(() => {});
+  let isUnrecorded = false;
+  const outputs = [...quiet ? [child.stdout] : [], ...isTerminal ? [] : [child.stderr]];
+  const forwarded = Promise.allSettled(outputs.map((it) => forward(it, () => isUnrecorded = true)));
   let isStopped = false;
   using owner = new DisposableStack();
   owner.use(onInterrupt(() => {
@@ -87,8 +118,12 @@ export async function recordProgram(
         .filter((name) => name.endsWith(".entry")).map((name) => basename(name, ".entry")),
     get: (key) => decodeEntry(Deno.readFileSync(join(folder, `${key}.entry`))),
   };
+  await Promise.race([forwarded, pause(DRAIN_MS)]);
   // The signal that ended the program may reach this process a moment later.
-  await new Promise((resolve) => setTimeout(resolve, 100));
+  await pause(100);
+  if (isUnrecorded) {
+    return { recording, isStopped, failure: "one of its processes could not be recorded" };
+  }
   const failure = signal ? `it was ended by ${signal}` : `it ended with status ${code}`;
   return { recording, isStopped, failure: code === 0 || isStopped ? undefined : failure };
 }

@@ -10,6 +10,6 @@ export function buildRecorder(): Promise<string> {
 export async function recorderScript(settings: RecorderSettings): Promise<string> {
   const code = (globalThis as { kgaugeRecorder?: string }).kgaugeRecorder ?? await buildRecorder();
   // A runtime that is too old for the recorder must still run the program.
-  const body = `try {${code}} catch (error) { console.error("kgauge cannot record: " + error); }`;
+  const body = `try {${code}} catch (error) { console.error("kgauge cannot run here: " + error); }`;
   return `(function kgaugeInject(kgaugeSettings) {${body}})(${JSON.stringify(settings)});\n`;
 }

@@ -96,6 +96,28 @@ Deno.test("a Deno program keeps its own permissions, and a test's leak check fin
   }
 });
 
+Deno.test("a process that may not write its recording is status 1, unless it runs no kernel", async () => {
+  using it = project(MENDED);
+  it.write("idle.mjs", "await (await navigator.gpu.requestAdapter()).requestDevice();");
+  const scripts = {
+    '"$0" run app.mjs; "$0" run -W app.mjs': [1, /could not be recorded/],
+    '"$0" run -W app.mjs; "$0" run app.mjs 2>/dev/null': [1, /ended with status 1/],
+    '"$0" run -W app.mjs && "$0" run idle.mjs': [0, /^(?![^]*cannot record)/],
+  } as const;
+  for (const [script, [status, message]] of Object.entries(scripts)) {
+    const command = ["sh", "-c", script, Deno.execPath()];
+    const { code, stdout, stderr } = await it.kgauge(
+      "inspect",
+      "--no-time",
+      "--json",
+      "--",
+      ...command,
+    );
+    assert.deepEqual([code, countsOf(stdout)], [status, [["pass", 10]]], stderr);
+    assert.match(stderr, message);
+  }
+});
+
 Deno.test("a program that exits or throws keeps its results, and its failure is status 1", async () => {
   const endings = {
     "process.exit(0)": 0,
