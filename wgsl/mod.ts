@@ -5,14 +5,14 @@
  * @module
  */
 
-export type { SanitizerFinding } from "./check/findings.ts";
+export type { SanitizerFinding } from "./check/check.ts";
 export type { AccessCounts, KernelCounts, MemoryModel } from "./check/traffic/counts.ts";
 export type { Binding, Dispatch, Grid, Sampler, Shader, Texture, Window } from "./read/dispatch.ts";
 export type { InitialBuffer } from "./run/bindings.ts";
-export type { WorkgroupCount } from "./run/execution.ts";
+export type { TraceEntry } from "./run/describe.ts";
+export type { TraceRequest, WorkgroupCount } from "./run/execution.ts";
 export type { ByteRange } from "./run/memory.ts";
 export type { LaneOrder } from "./run/subgroups.ts";
-export type { TraceEntry } from "./run/tracer.ts";
 export {
   type FinalBuffer,
   sanitize,
@@ -21,5 +21,4 @@ export {
   type SanitizerInput,
   type SanitizerOptions,
   type SanitizerResult,
-  type TraceRequest,
 } from "./sanitize.ts";

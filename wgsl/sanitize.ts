@@ -1,29 +1,28 @@
 import { ATOMICS } from "./check/atomics.ts";
 import { BOUNDS } from "./check/bounds.ts";
-import type { Check } from "./check/check.ts";
+import type { Check, SanitizerFinding } from "./check/check.ts";
 import { executeChecked } from "./check/execute.ts";
-import type { SanitizerFinding } from "./check/findings.ts";
 import { LOOPS } from "./check/loops.ts";
-import { NON_FINITE } from "./check/non_finite.ts";
 import { RACES } from "./check/races.ts";
 import { Traffic, type TrafficReport } from "./check/traffic/traffic.ts";
-import { UNDEFINED_VALUES } from "./check/undefined_values.ts";
+import { NON_FINITE, UNDEFINED_VALUES } from "./check/undefined_values.ts";
 import { UNIFORMITY } from "./check/uniformity/check.ts";
 import { UNWRITTEN } from "./check/unwritten.ts";
 import type { Dispatch } from "./read/dispatch.ts";
+import { usesSubgroups } from "./read/reflect.ts";
 import { asWgslError, WgslError } from "./read/syntax/error.ts";
 import { BufferTable, type InitialBuffer, type PreparedDispatch } from "./run/bindings.ts";
+import type { Instrumentation } from "./run/compile/program.ts";
+import type { TraceEntry } from "./run/describe.ts";
+import { MOST_TRACED } from "./run/dispatch_run.ts";
 import {
-  ATOMIC_ORDER,
-  FILTERING,
-  FLOAT_BITS,
-  type Instrumentation,
-} from "./run/compile/program.ts";
-import type { ExecutionSettings, WorkgroupCount } from "./run/execution.ts";
+  canTrace,
+  Execution,
+  type ExecutionOptions,
+  type WorkgroupCount,
+} from "./run/execution.ts";
 import type { ByteRange, Memory } from "./run/memory.ts";
 import type { Pausing } from "./run/scheduler.ts";
-import type { LaneOrder } from "./run/subgroups.ts";
-import type { TraceEntry } from "./run/tracer.ts";
 
 const CHECKS = [BOUNDS, RACES, ATOMICS, UNIFORMITY, UNDEFINED_VALUES, UNWRITTEN, LOOPS];
 
@@ -39,52 +38,19 @@ export interface SanitizerInput {
   buffers?: Readonly<Record<string, InitialBuffer>>;
 }
 
-/** The invocation whose values are wanted. An index is flat, with x fastest, or `[x, y, z]`. */
-export interface TraceRequest {
-  /** By default, every dispatch that has such an invocation. */
-  dispatch?: number;
-  workgroup: number | readonly number[];
-  invocation: number | readonly number[];
-  /** The most entries to keep: by default 1000. */
-  limit?: number;
-}
-
 /** How dispatches are sanitized. */
-export interface SanitizerOptions {
-  /**
-   * About how many steps all the dispatches may take, a step being one operation on a scalar. If they
-   * need more, the first, the last and seeded workgroups run. With no budget, every workgroup runs.
-   */
-  stepBudget?: number;
-  /** The steps to spend on such a sample, if fewer than `stepBudget`. */
-  sampleSteps?: number;
-  /** Chooses the sample, and shuffles lanes. Default 1. */
-  seed?: number;
-  /** A power of two from 4 to 128: by default 32. A shader's `@subgroup_size` comes first. */
-  subgroupSize?: number;
-  /** By default `linear`. */
-  laneOrder?: LaneOrder;
-  /** The iterations and calls that one invocation may make: by default 2²⁴. */
-  loopLimit?: number;
+export interface SanitizerOptions extends ExecutionOptions {
   /** Also reports where each NaN in an output was made, which takes about twice as long. */
   nonFinite?: boolean;
   /** Also counts memory traffic and arithmetic, and adds notes on what is slow to the findings. */
   explain?: boolean;
   /** The banks of workgroup memory that `explain` assumes: 4 to 128, and by default 32. */
   banks?: number;
-  /** Its workgroup runs whatever the budget. */
-  trace?: TraceRequest;
   /** @internal Leaves out the usual checks, so that it finds no fault. It is for counting alone. */
   skipsChecks?: boolean;
   /** @internal Checks to run besides the usual ones. */
   checks?: readonly Check[];
 }
-
-/** What lets a GPU rightly give another value than the CPU, by more than a rounding error. */
-export type Looseness =
-  | "the order of atomics"
-  | "filtering"
-  | "a float that became bits or a branch";
 
 /** A buffer after the last dispatch. */
 export interface FinalBuffer {
@@ -96,7 +62,7 @@ export interface FinalBuffer {
   /** Those of them that owe nothing to a skipped workgroup, or to a value that has a finding. */
   trusted(): ByteRange[];
   /** @internal What a byte was seen to depend on. It is known only where values were followed. */
-  loosenessAt(offset: number): Looseness | undefined;
+  taintAt(offset: number): number;
 }
 
 /** What the sanitizer saw. It has `accesses` and `counts` only with `explain`. */
@@ -117,13 +83,10 @@ export interface SanitizerResult extends Omit<TrafficReport, "notes"> {
 /** A dispatch cannot be run: its shader is invalid or past a limit, or its bindings do not fit. */
 export class SanitizerError extends WgslError {
   override name = "SanitizerError";
-  /** The index of that dispatch. */
-  readonly dispatch: number;
 
-  constructor({ message, line, column }: WgslError, dispatch: number) {
-    super(message);
-    Object.assign(this, { line, column });
-    this.dispatch = dispatch;
+  /** `dispatch` is the index of that dispatch. */
+  constructor({ message, line, column }: WgslError, readonly dispatch: number) {
+    super(message, { line, column });
   }
 }
 
@@ -185,12 +148,13 @@ function* sanitizing(
       prepared.push(table.prepare(dispatches[reached], reached, instruments));
       yield;
     }
-    const settings = settingsOf(options, prepared, instruments);
-    const { execution, findings } = yield* executeChecked(prepared, table, settings, [
-      ...checks,
-      { watch: ({ index }) => (reached = index, {}) },
-    ]);
-    const { counts, memories, steps, tracer } = execution;
+    assertSensible(options, prepared);
+    const { execution, findings } = yield* executeChecked(
+      prepared,
+      [...checks, { watch: ({ index }) => (reached = index, {}) }],
+      (taints) => new Execution(table.memories(), { ...options, ...instruments, taints }),
+    );
+    const { counts, memories, steps, trace } = execution;
     const [run, total] = (["run", "total"] as const)
       .map((key) => counts.reduce((sum, it) => sum + it[key], 0));
     const { notes = [], ...counted } = traffic?.report() ?? {};
@@ -200,69 +164,37 @@ function* sanitizing(
       coverage: { run, total, whole: run === total, dispatches: counts },
       buffers: Object.fromEntries(Array.from(memories, ([name, it]) => [name, finalBufferOf(it)])),
       steps,
-      usesSubgroups: prepared.some(({ shader }) => shader.usesSubgroups),
-      trace: tracer.entries,
-      traceIsCut: tracer.isCut,
+      usesSubgroups: prepared.some(({ shader }) =>
+        usesSubgroups(shader.scope.module, shader.entry)
+      ),
+      trace: trace.slice(0, MOST_TRACED),
+      traceIsCut: trace.length > MOST_TRACED,
     };
   } catch (error) {
     throw new SanitizerError(asWgslError(error), reached);
   }
 }
 
-function settingsOf(
-  options: SanitizerOptions,
-  dispatches: readonly PreparedDispatch[],
-  instruments: Instrumentation,
-): ExecutionSettings {
-  const { stepBudget = Infinity, sampleSteps = stepBudget, loopLimit = 2 ** 24, trace } = options;
-  const { seed = 1, subgroupSize = 32, laneOrder = "linear" } = options;
-  if (!SUBGROUP_SIZES.includes(subgroupSize)) {
-    throw new RangeError(
-      `a subgroup's size is one of ${SUBGROUP_SIZES.join(", ")}, not ${subgroupSize}`,
-    );
+function assertSensible(options: SanitizerOptions, dispatches: readonly PreparedDispatch[]): void {
+  const { stepBudget = 0, sampleSteps = 0, loopLimit = 1, subgroupSize, trace } = options;
+  if (subgroupSize !== undefined && !SUBGROUP_SIZES.includes(subgroupSize)) {
+    const sizes = SUBGROUP_SIZES.join(", ");
+    throw new RangeError(`a subgroup's size is one of ${sizes}, not ${subgroupSize}`);
   }
   if (!(stepBudget >= 0 && sampleSteps >= 0 && loopLimit >= 1)) {
     throw new RangeError("a budget or a limit must be a positive number");
   }
-  const traced = dispatches.map(({ index, grid, shader }) => {
-    if (!trace || (trace.dispatch ?? index) !== index) return undefined;
-    const workgroup = flatIndex(trace.workgroup, grid);
-    const invocation = flatIndex(trace.invocation, shader.program(instruments).workgroupSize);
-    return workgroup < 0 || invocation < 0 ? undefined : { workgroup, invocation };
-  });
-  if (trace && !traced.some(Boolean)) {
+  if (trace && !dispatches.some((it) => canTrace(it, trace))) {
     throw new RangeError(`no workgroup ${trace.workgroup} has an invocation ${trace.invocation}`);
   }
-  return {
-    ...{ stepBudget, sampleSteps, loopLimit, seed, subgroupSize, laneOrder, instruments, traced },
-    traceLimit: trace?.limit,
-  };
-}
-
-/** Gives -1 for an index that is outside `sizes`. */
-function flatIndex(
-  index: number | readonly number[],
-  [width, height, depth]: readonly number[],
-): number {
-  const isWithin = (it: number, size: number): boolean =>
-    Number.isInteger(it) && it >= 0 && it < size;
-  if (typeof index === "number") return isWithin(index, width * height * depth) ? index : -1;
-  const [x, y = 0, z = 0] = index;
-  const fits = isWithin(x, width) && isWithin(y, height) && isWithin(z, depth);
-  return fits ? x + width * (y + height * z) : -1;
 }
 
 function finalBufferOf(memory: Memory): FinalBuffer {
   return {
-    size: memory.size,
+    size: memory.plan.size,
     read: (offset, size) => memory.read(offset, size),
     written: () => memory.written(false),
     trusted: () => memory.written(true),
-    loosenessAt(offset): Looseness | undefined {
-      const taint = memory.taintAt(offset);
-      if (taint & ATOMIC_ORDER) return "the order of atomics";
-      if (taint & FILTERING) return "filtering";
-      return taint & FLOAT_BITS ? "a float that became bits or a branch" : undefined;
-    },
+    taintAt: (offset) => memory.taintAt(offset),
   };
 }

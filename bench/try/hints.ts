@@ -94,7 +94,7 @@ function launchHints(
 /** A generated shader has its sizes built in, and only fields and overrides are filled. */
 function constantHints({ passes }: BuiltVariant): string[] {
   return passes.flatMap(({ entry: { module }, automatic }) =>
-    module.constants.filter(({ name }) => automatic.has(name)).flatMap(({ name }) => {
+    module.constants.filter((name) => automatic.has(name)).flatMap((name) => {
       const [own, wanted] = [module.valueOf(name), automatic.get(name)];
       if (typeof own !== "number" || Math.fround(own) === Math.fround(Number(wanted))) return [];
       return `Its const ${name} is ${own}, but the work has ${wanted}; an override would follow`;

@@ -30,7 +30,7 @@ function complaint(
     const names = resources.map((it) => it.name).join(", ");
     return `the shader has no variable ${name}; it uses ${names}`;
   }
-  if (module.constants.some((it) => it.name === name)) {
+  if (module.constants.includes(name)) {
     return `${name} is a const; change it with --sweep ${name}=VALUE, or declare it as an override`;
   }
   const fields = resources.flatMap(({ name, type, contents }) =>

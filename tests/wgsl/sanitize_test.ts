@@ -103,7 +103,7 @@ Deno.test("a NaN's bits survive a copy", () => {
 Deno.test("a trace shows one invocation's values", () => {
   const body = "var v = vec2(x[g] / 10, 1);\nif l > 0 { v.y += half(3); }\ny[ g ] = v.y;";
   const setup = { before: "fn half(a: f32) -> f32 { return a / 2; }", grid: [2], length: 8 };
-  const { trace, traceIsCut } = run(body, { ...setup, trace: { workgroup: 1, invocation: [2] } });
+  const { trace, traceIsCut } = run(body, { ...setup, trace: { workgroup: 1, invocation: 2 } });
   assert.deepEqual(
     trace.filter((it) => it.line > 1).map((it) => `${it.line}: ${it.target} = ${it.value}`),
     [
@@ -116,8 +116,8 @@ Deno.test("a trace shows one invocation's values", () => {
     ],
   );
   assert.equal(traceIsCut, false);
-  const short = run(body, { ...setup, trace: { workgroup: 0, invocation: 0, limit: 2 } });
-  assert.deepEqual([short.trace.length, short.traceIsCut], [2, true]);
+  const long = run("for (var i = 0; i < 999; i++) {}", { trace: { workgroup: 0, invocation: 0 } });
+  assert.deepEqual([long.trace.length, long.traceIsCut], [1000, true]);
   assert.throws(() => run(body, { ...setup, trace: { workgroup: 2, invocation: 0 } }), RangeError);
 });
 

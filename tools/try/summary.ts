@@ -1,4 +1,4 @@
-import { MOST_TRACED } from "../../bench/harness/verify/sanitizer/mod.ts";
+import { MOST_TRACED } from "../../wgsl/run/dispatch_run.ts";
 import type { Result, Results } from "../../bench/results/results.ts";
 import { describeRatios } from "../../bench/try/ratios.ts";
 import type { OwnView } from "../output/emit_results.ts";

@@ -1,10 +1,11 @@
 // What the checks for races share. They find a race whatever the schedule, since two accesses are
 // ordered only within an invocation, by a barrier of their workgroup, or between dispatches.
 
+import type { Cells } from "../run/cells.ts";
 import type { Site } from "../run/compile/program.ts";
 import { pathTo } from "../run/describe.ts";
+import type { DispatchRun } from "../run/dispatch_run.ts";
 import type { MemoryView } from "../run/view.ts";
-import type { RunningDispatch } from "../run/watcher.ts";
 
 /** An accessor is one integer: a site, and in these low bits an invocation's index. */
 const INVOCATION_BITS = 10;
@@ -28,16 +29,17 @@ const BARRIERS: Readonly<Record<string, string>> = {
   handle: "textureBarrier",
 };
 
-/** Orders the accesses to one variable. */
+/** Orders the accesses at one site with the earlier ones that a shadow of their memory keeps. */
 export class Ordering {
-  readonly #dispatch: RunningDispatch;
-  readonly #view: MemoryView;
   readonly #clock: { readonly time: number };
   readonly #outlastsWorkgroup: boolean;
 
-  constructor(dispatch: RunningDispatch, view: MemoryView) {
-    this.#dispatch = dispatch;
-    this.#view = view;
+  constructor(
+    readonly dispatch: DispatchRun,
+    readonly site: Site,
+    readonly view: MemoryView,
+    readonly shadow: Cells,
+  ) {
     this.#clock = dispatch.orderedAt[view.variable.space];
     this.#outlastsWorkgroup = view.variable.space !== "workgroup";
   }
@@ -47,16 +49,16 @@ export class Ordering {
     return this.#clock.time;
   }
 
-  /** The accessor for an access that is under way. */
-  accessorAt({ id }: Site): number {
-    return id << INVOCATION_BITS | this.#dispatch.current.index;
+  /** The accessor for the access that is under way. */
+  get accessor(): number {
+    return this.site.id << INVOCATION_BITS | this.dispatch.current.index;
   }
 
   /** Whether nothing orders an earlier access, if there was one, with the one under way. */
   isUnordered(time: number, accessor: number): boolean {
     if (accessor === 0) return false;
     return time >= this.since
-      ? (accessor & INVOCATION_MASK) !== this.#dispatch.current.index
+      ? (accessor & INVOCATION_MASK) !== this.dispatch.current.index
       : this.#isOfEarlierWorkgroup(time);
   }
 
@@ -76,15 +78,16 @@ export class Ordering {
     }
   }
 
-  /** An accessor in the set at `page[at]` that is unordered with the access under way, or 0. */
-  rivalIn(page: Int32Array, at: number): number {
-    if (this.isUnordered(page[at], page[at + 1])) return page[at + 1];
-    return this.isUnordered(page[at], page[at + 2]) ? page[at + 2] : 0;
+  /** An access in the set at `page[at]` that is unordered with the one under way. */
+  rivalIn(page: Int32Array, at: number): RivalAccess | undefined {
+    const time = page[at];
+    if (this.isUnordered(time, page[at + 1])) return this.rivalOf(time, page[at + 1]);
+    return this.isUnordered(time, page[at + 2]) ? this.rivalOf(time, page[at + 2]) : undefined;
   }
 
   /** An earlier access, in full. */
   rivalOf(time: number, accessor: number): RivalAccess {
-    const dispatch = this.#dispatch;
+    const { dispatch } = this;
     return {
       site: dispatch.program.sites[accessor >> INVOCATION_BITS],
       invocation: accessor & INVOCATION_MASK,
@@ -94,20 +97,14 @@ export class Ordering {
   }
 
   /** The access under way, as the rival of an earlier one. */
-  asRival(site: Site, { barrier }: RivalAccess): RivalAccess {
-    const { current, workgroup } = this.#dispatch;
-    return { site, invocation: current.index, workgroup: workgroup.index, barrier };
+  asRivalOf({ barrier }: RivalAccess): RivalAccess {
+    const { current, workgroup } = this.dispatch;
+    return { site: this.site, invocation: current.index, workgroup: workgroup.index, barrier };
   }
 
-  /** A race in words. The access at `site` is the one under way, unless `own` says otherwise. */
-  describe(
-    site: Site,
-    offset: number,
-    rival: RivalAccess,
-    object = "it",
-    own: RivalAccess = this.asRival(site, rival),
-  ): string {
-    const [dispatch, { name, type, space }] = [this.#dispatch, this.#view.variable];
+  /** A race in words, from the side of the access under way, or else of `own`. */
+  describe(offset: number, rival: RivalAccess, object = "it", own = this.asRivalOf(rival)): string {
+    const [{ dispatch }, { name, type, space }] = [this, this.view.variable];
     const does = ({ access, text }: Site, what: string): string => {
       if (access === "read" || access === "write") return `${access}s ${what}`;
       return `${access === "atomic load" ? "reads" : "changes"} ${what} with ${text}`;
@@ -119,20 +116,20 @@ export class Ordering {
       ? `the ${barrier.text} at line ${barrier.line} is between them, but it is for another ` +
         `address space, and ${name} needs a ${needed}`
       : `no ${needed} is between them`;
-    const isPart = site.vector || rival.site.vector;
+    const isPart = own.site.vector || rival.site.vector;
     return `${dispatch.nameOf(own.invocation, own.workgroup)} ` +
-      `${does(site, name + pathTo(type, offset))}, and ` +
+      `${does(own.site, name + pathTo(type, offset))}, and ` +
       `${dispatch.nameOf(rival.invocation, rival.workgroup)} ${does(rival.site, object)} at line ` +
       `${rival.site.line}; ${cause}` +
       (isPart ? " (a write to one component may touch the whole vector)" : "");
   }
 
-  /** The same, from the side of an `earlier` access. The one under way is at `site`. */
-  describeEarlier(earlier: RivalAccess, offset: number, site: Site): string {
-    return this.describe(earlier.site, offset, this.asRival(site, earlier), "it", earlier);
+  /** The same, from the side of an `earlier` access. */
+  describeEarlier(offset: number, earlier: RivalAccess): string {
+    return this.describe(offset, this.asRivalOf(earlier), "it", earlier);
   }
 
   #isOfEarlierWorkgroup(time: number): boolean {
-    return this.#outlastsWorkgroup && time < this.#dispatch.workgroup.time;
+    return this.#outlastsWorkgroup && time < this.dispatch.workgroup.time;
   }
 }

@@ -1,15 +1,20 @@
 import { tokenize } from "../read/syntax/tokens.ts";
-import type { Cells } from "../run/cells.ts";
 import { ATOMIC_ORDER, type Site } from "../run/compile/program.ts";
-import type { Memory } from "../run/memory.ts";
+import type { BegunWorkgroup, DispatchRun } from "../run/dispatch_run.ts";
 import type { MemoryView } from "../run/view.ts";
-import type { AccessListener, BegunWorkgroup, RunningDispatch } from "../run/watcher.ts";
+import type { AccessListener } from "../run/watcher.ts";
 import { Ordering, type RivalAccess, SET_WIDTH } from "./accessors.ts";
-import type { Check, Reporter } from "./check.ts";
-import type { Suspect } from "./suspects.ts";
+import type { Check, Reporter, Suspect, Suspicion } from "./check.ts";
 
 // A cell's shadow is three sets of accessors.
 const [UPDATES, STORES, LOADS] = [0, SET_WIDTH, 2 * SET_WIDTH];
+
+const RACY_STORE: Suspicion = { kind: "race" };
+const LOAD_AMONG_UPDATES: Suspicion = { kind: "race", mayBeFlag: true };
+/** A load that races with a mere store may be a look at a flag, so that is only a warning. */
+const LOAD_AMONG_STORES: Suspicion = { ...LOAD_AMONG_UPDATES, reaching: "warning" };
+
+const LOST_UPDATE = "; an atomicLoad and then an atomicStore are two steps, and can lose an update";
 
 /** Hears of an access to the cell at `page[cell]`. */
 type CellListener = (
@@ -25,17 +30,9 @@ const placeKey = ({ line, column, variable }: Site): string => `${line}:${column
 /** Whether a barrier can order all of a variable's accesses, so that none needs to be unordered. */
 const isLocal = ({ variable }: MemoryView): boolean => variable.space === "workgroup";
 
-/** An access in the set at `page[at]` that is unordered with the one under way. */
-function rivalAt(ordering: Ordering, page: Int32Array, at: number): RivalAccess | undefined {
-  const accessor = ordering.rivalIn(page, at);
-  return accessor === 0 ? undefined : ordering.rivalOf(page[at], accessor);
-}
-
 class AtomicWatcher {
-  readonly #dispatch: RunningDispatch;
+  readonly #dispatch: DispatchRun;
   readonly #reporter: Reporter;
-  readonly #shadows = new Map<Memory, Cells>();
-  readonly #suspects = { error: new Map<Site, Suspect>(), warning: new Map<Site, Suspect>() };
   /** The loads that have given a suspect value. */
   readonly #racyLoads = new Map<Suspect, Site>();
   /** The loads that a change came after, too late to taint them, each with that race in words. */
@@ -47,7 +44,7 @@ class AtomicWatcher {
   /** The last workgroup that polled a flag. What it does afterwards is ordered by that. */
   #poller?: BegunWorkgroup;
 
-  constructor(dispatch: RunningDispatch, reporter: Reporter) {
+  constructor(dispatch: DispatchRun, reporter: Reporter) {
     this.#dispatch = dispatch;
     this.#reporter = reporter;
     this.#overtaken = reporter.remember(() => new Map());
@@ -64,14 +61,13 @@ class AtomicWatcher {
     const isSwap = site.text.includes("Exchange");
     if (!kinds.has("atomic load") && !kinds.has("atomic store") && !isSwap) return undefined;
 
-    const shadow = this.#shadows.get(view.memory) ?? this.#dispatch.shadowOf(view, 3 * SET_WIDTH);
-    this.#shadows.set(view.memory, shadow);
-    const ordering = new Ordering(this.#dispatch, view);
+    const shadow = this.#dispatch.shadowOf(view, 3 * SET_WIDTH, this);
+    const ordering = new Ordering(this.#dispatch, site, view, shadow);
     const listener = site.access === "update"
-      ? this.#onUpdate(site, view, ordering, isSwap)
+      ? this.#onUpdate(ordering, isSwap)
       : site.access === "atomic load"
-      ? this.#onLoad(site, view, ordering)
-      : this.#onStore(site, view, ordering);
+      ? this.#onLoad(ordering)
+      : this.#onStore(ordering);
     return (offset, _size, taint, control) => {
       if (this.#poller === this.#dispatch.workgroup) return;
       const at = view.start + offset;
@@ -79,69 +75,63 @@ class AtomicWatcher {
     };
   }
 
-  #onLoad(site: Site, view: MemoryView, ordering: Ordering): CellListener {
-    const dispatch = this.#dispatch;
+  #onLoad(ordering: Ordering): CellListener {
+    const { dispatch, site, view } = ordering;
     const overtaken = this.#reporter.isFollowing ? this.#overtaken.get(placeKey(site)) : undefined;
     return (page, cell, offset, _taint, control) => {
       this.#lastLoaded[dispatch.current.index] = this.#cellKey(site, offset);
       // It is made because of what another atomic gave, as by the last workgroup to finish.
       if (control & ATOMIC_ORDER) return view.taintNext(offset, ATOMIC_ORDER);
-      ordering.keep(page, cell + LOADS, dispatch.now, ordering.accessorAt(site));
-      const store = rivalAt(ordering, page, cell + STORES);
+      ordering.keep(page, cell + LOADS, dispatch.now, ordering.accessor);
+      const store = ordering.rivalIn(page, cell + STORES);
       if (store) view.taintNext(offset, ATOMIC_ORDER);
-      const rival = rivalAt(ordering, page, cell + UPDATES) ?? (isLocal(view) ? store : undefined);
+      const rival = ordering.rivalIn(page, cell + UPDATES) ?? (isLocal(view) ? store : undefined);
       if (!rival && !overtaken) return;
-      const suspect = this.#suspectAt(site, rival?.site ?? overtaken!.by);
-      this.#racyLoads.set(suspect, site);
-      view.taintNext(
-        offset,
-        suspect.taint(() => rival ? ordering.describe(site, offset, rival) : overtaken!.message),
+      const isStore = (rival?.site ?? overtaken!.by).access === "atomic store";
+      const suspect = this.#reporter.suspect(
+        site,
+        isStore ? LOAD_AMONG_STORES : LOAD_AMONG_UPDATES,
       );
+      this.#racyLoads.set(suspect, site);
+      const describe = (): string => rival ? ordering.describe(offset, rival) : overtaken!.message;
+      view.taintNext(offset, suspect.taint(describe));
     };
   }
 
-  #onStore(site: Site, view: MemoryView, ordering: Ordering): CellListener {
-    const dispatch = this.#dispatch;
+  #onStore(ordering: Ordering): CellListener {
+    const { dispatch, site, view } = ordering;
     return (page, cell, offset, taint, control) => {
       const [{ index }, key] = [dispatch.current, this.#cellKey(site, offset)];
-      const store = rivalAt(ordering, page, cell + STORES);
-      const blame = (rival: RivalAccess, why = ""): void =>
-        view.taintStored(
-          offset,
-          this.#suspectAt(site).taint(() => ordering.describe(site, offset, rival) + why),
-        );
+      const store = ordering.rivalIn(page, cell + STORES);
+      const blame = (rival: RivalAccess, why = ""): void => {
+        const suspect = this.#reporter.suspect(site, RACY_STORE);
+        view.taintStored(offset, suspect.taint(() => ordering.describe(offset, rival) + why));
+      };
       const wasLoaded = this.#lastLoaded[index] === key;
       if (wasLoaded) this.#acquitGuesses(site, taint, control);
       const isLocked = this.#held[index]?.startsWith(`${dispatch.workgroup.index} `);
-      if (store && wasLoaded && !isLocked && view.wasChanged(offset)) {
-        blame(
-          store,
-          "; an atomicLoad and then an atomicStore are two steps, and can lose an update",
-        );
-      }
+      if (store && wasLoaded && !isLocked && view.wasChanged(offset)) blame(store, LOST_UPDATE);
       if (control & ATOMIC_ORDER || this.#held[index] === key) return;
       if (store) view.taintStored(offset, ATOMIC_ORDER);
-      ordering.keep(page, cell + STORES, dispatch.now, ordering.accessorAt(site));
-      const update = rivalAt(ordering, page, cell + UPDATES);
+      ordering.keep(page, cell + STORES, dispatch.now, ordering.accessor);
+      const update = ordering.rivalIn(page, cell + UPDATES);
       if (update) blame(update);
-      if (isLocal(view)) {
-        this.#overtake(site, ordering, offset, rivalAt(ordering, page, cell + LOADS));
-      }
+      if (isLocal(view)) this.#overtake(ordering, offset, ordering.rivalIn(page, cell + LOADS));
     };
   }
 
-  #onUpdate(site: Site, view: MemoryView, ordering: Ordering, isSwap: boolean): CellListener {
-    const dispatch = this.#dispatch;
+  #onUpdate(ordering: Ordering, isSwap: boolean): CellListener {
+    const { dispatch, site, view } = ordering;
     return (page, cell, offset, taint, control) => {
       if (isSwap) this.#held[dispatch.current.index] = this.#cellKey(site, offset);
       this.#acquitGuesses(site, taint, control, isSwap);
-      ordering.keep(page, cell + UPDATES, dispatch.now, ordering.accessorAt(site));
-      const store = rivalAt(ordering, page, cell + STORES);
+      ordering.keep(page, cell + UPDATES, dispatch.now, ordering.accessor);
+      const store = ordering.rivalIn(page, cell + STORES);
       if (store) {
-        const describe = (): string => ordering.describeEarlier(store, offset, site);
-        view.taintNext(offset, this.#suspectAt(store.site).taint(describe));
+        const suspect = this.#reporter.suspect(store.site, RACY_STORE);
+        view.taintNext(offset, suspect.taint(() => ordering.describeEarlier(offset, store)));
       }
-      this.#overtake(site, ordering, offset, rivalAt(ordering, page, cell + LOADS));
+      this.#overtake(ordering, offset, ordering.rivalIn(page, cell + LOADS));
     };
   }
 
@@ -149,17 +139,17 @@ class AtomicWatcher {
   #acquitGuesses(change: Site, taint: number, control: number, isSwap = false): void {
     for (const [suspect, load] of taint | control ? this.#racyLoads : []) {
       const feeds = load.variable === change.variable ? taint | control : isSwap ? control : 0;
-      if (feeds & suspect.bit) suspect.acquit();
+      suspect.acquitIfIn(feeds);
     }
   }
 
   /** Keeps an earlier load that a change races with, so that the next execution taints it. */
-  #overtake(by: Site, ordering: Ordering, offset: number, load?: RivalAccess): void {
+  #overtake(ordering: Ordering, offset: number, load?: RivalAccess): void {
     if (!load || this.#overtaken.has(placeKey(load.site))) return;
     // Until values are followed, it cannot be told from a load that another atomic led to.
     if (this.#reporter.isFollowing) {
-      const message = ordering.describeEarlier(load, offset, by);
-      this.#overtaken.set(placeKey(load.site), { by, message });
+      const message = ordering.describeEarlier(offset, load);
+      this.#overtaken.set(placeKey(load.site), { by: ordering.site, message });
     }
     this.#reporter.runAgain();
   }
@@ -167,22 +157,10 @@ class AtomicWatcher {
   #cellKey({ variable }: Site, offset: number): string {
     return `${this.#dispatch.workgroup.index} ${variable} ${offset}`;
   }
-
-  /** A load that races with a mere store may be a look at a flag, so that is only a warning. */
-  #suspectAt(site: Site, rival?: Site): Suspect {
-    const isLoad = site.access === "atomic load";
-    const reaching = isLoad && rival?.access === "atomic store" ? "warning" : "error";
-    const suspects = this.#suspects[reaching];
-    if (!suspects.has(site)) {
-      const suspicion = { kind: "race", site, reaching, mayBeFlag: isLoad } as const;
-      suspects.set(site, this.#reporter.suspect(suspicion));
-    }
-    return suspects.get(site)!;
-  }
 }
 
 /** A compare-and-swap may fail though it finds the value that it expects. Only `exchanged` tells. */
-function reportBlindSwap({ program, shader }: RunningDispatch, reporter: Reporter): void {
+function reportBlindSwap({ program, shader }: DispatchRun, reporter: Reporter): void {
   const place = program.sites.find(({ text }) => text === "atomicCompareExchangeWeak");
   if (!place || tokenize(shader.scope.module.code).some(({ text }) => text === "exchanged")) return;
   const message = `this ${place.text} may fail even where old_value is the value expected, and ` +

@@ -1,33 +1,32 @@
-import type { BufferTable, PreparedDispatch } from "../run/bindings.ts";
-import { Execution, type ExecutionSettings } from "../run/execution.ts";
+import { cached } from "../read/lookup.ts";
+import type { PreparedDispatch } from "../run/bindings.ts";
+import type { DispatchRun } from "../run/dispatch_run.ts";
+import type { Execution } from "../run/execution.ts";
 import type { Pausing } from "../run/scheduler.ts";
-import { type RunningDispatch, Stop, type Watcher } from "../run/watcher.ts";
-import type { Check } from "./check.ts";
-import { Findings, type SanitizerFinding } from "./findings.ts";
-import { type FinalTaints, Suspects } from "./suspects.ts";
+import { Stop } from "../run/watcher.ts";
+import type { Check, DraftFinding, Reporter, SanitizerFinding } from "./check.ts";
+import { Suspects } from "./suspects.ts";
 
 const MOST_EXECUTIONS = 12;
+const MOST_FINDINGS = 50;
+const RANKS = { error: 0, warning: 1, note: 2 };
 
-interface Outcome {
-  execution: Execution;
-  findings: Findings;
-  runsAgain: boolean;
-}
+type DispatchFinding = DraftFinding & { dispatch: number };
 
-function taintsAfter({ memories, counts }: Execution, buffers: BufferTable): FinalTaints {
-  const isWhole = counts.every(({ run, total }) => run === total);
-  const taints = { reached: 0, padded: 0, lost: 0 };
-  for (const [name, memory] of memories) {
-    const padding = buffers.paddingOf(name);
-    taints.lost |= memory.lostTaint;
-    if (memory.isScratch) taints.lost |= isWhole ? 0 : memory.taints();
-    else if (padding === 0) taints.reached |= memory.taints();
-    else {
-      taints.reached |= memory.taints((memory.written(false).at(-1)?.[1] ?? 0) - padding);
-      taints.padded |= memory.taints();
-    }
-  }
-  return taints;
+/** The gravest finding of each key in each shader, the gravest first. */
+function gravestOf(
+  drafts: readonly DispatchFinding[],
+  dispatches: readonly PreparedDispatch[],
+): SanitizerFinding[] {
+  const shaders = dispatches.map(({ label, shader }) => label + shader.scope.module.code);
+  const keyOf = ({ dispatch, kind, key, place: { line, column } }: DispatchFinding): string =>
+    `${shaders.indexOf(shaders[dispatch])} ${kind} ${key ?? `${line}:${column}`}`;
+  const byRank = (a: DraftFinding, b: DraftFinding): number =>
+    RANKS[a.severity] - RANKS[b.severity];
+  return Array.from(Map.groupBy(drafts, keyOf).values(), (alike) => alike.sort(byRank)[0])
+    .sort(byRank)
+    .slice(0, MOST_FINDINGS)
+    .map(({ key: _, place: { line, column }, ...finding }) => ({ ...finding, line, column }));
 }
 
 /**
@@ -36,59 +35,54 @@ function taintsAfter({ memories, counts }: Execution, buffers: BufferTable): Fin
  */
 export function* executeChecked(
   dispatches: readonly PreparedDispatch[],
-  buffers: BufferTable,
-  settings: ExecutionSettings,
   checks: readonly Check[],
+  newExecution: (taints: boolean) => Execution,
 ): Pausing<{ execution: Execution; findings: SanitizerFinding[] }> {
   const suspects = new Suspects();
   const remembered = dispatches.map(() => new Map<Check, unknown>());
   const suspecting = new Set<Check>();
+  let runsAgain = false;
 
-  function* execute(checks: readonly Check[]): Pausing<Outcome> {
+  function* execute(checks: readonly Check[], drafts: DispatchFinding[]): Pausing<Execution> {
     const { isFollowing } = suspects;
-    const instruments = { ...settings.instruments, taints: isFollowing };
-    const execution = new Execution(buffers.memories(), { ...settings, instruments });
-    const findings = new Findings(
-      dispatches.map(({ label, shader }) => label + shader.scope.module.code),
-    );
-    let runsAgain = false;
-    const watch = (check: Check, dispatch: RunningDispatch): Watcher =>
-      check.watch(dispatch, {
+    const execution = newExecution(isFollowing);
+    const reporterOf = (check: Check, dispatch: DispatchRun): Reporter => {
+      const suspectAt = suspects.in(dispatch);
+      return {
         isFollowing,
-        add: (finding) => findings.add(dispatch.index, finding),
-        suspect: (suspicion) => (suspecting.add(check), suspects.of(dispatch, suspicion)),
-        runAgain: () => runsAgain = true,
-        remember<T>(make: () => T): T {
-          const kept = remembered[dispatch.index];
-          return kept.set(check, kept.get(check) ?? make()).get(check) as T;
+        add: (finding) => drafts.push({ ...finding, dispatch: dispatch.index }),
+        suspect(site, suspicion) {
+          suspecting.add(check);
+          return suspectAt(site, suspicion);
         },
-      });
+        runAgain: () => runsAgain = true,
+        remember: <T>(make: () => T) => cached(remembered[dispatch.index], check, make) as T,
+      };
+    };
+    runsAgain = false;
     try {
       yield* execution.run(dispatches, (dispatch) => [
-        ...checks.map((check) => watch(check, dispatch)),
+        ...checks.map((check) => check.watch(dispatch, reporterOf(check, dispatch))),
         suspects.watch(dispatch),
       ]);
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
       runsAgain = true;
     }
-    return { execution, findings, runsAgain };
+    return execution;
   }
 
-  if (settings.instruments.taints) suspects.reset();
+  if (checks.some(({ needs }) => needs?.taints)) suspects.reset();
   for (let count = 1;; count++, suspects.reset()) {
-    const { execution, findings, runsAgain } = yield* execute(checks);
+    const drafts: DispatchFinding[] = [];
+    const execution = yield* execute(checks, drafts);
     const isLast = count >= MOST_EXECUTIONS;
     if (runsAgain && !isLast) continue;
     if (suspects.isFollowing) {
-      if (suspects.judge(taintsAfter(execution, buffers), execution.steps, isLast)) continue;
+      if (suspects.judge(execution, isLast)) continue;
       // No GPU need take this course, so nothing is kept of it but where the taints went.
-      if (suspects.reverseBranches()) {
-        const reversed = yield* execute([...suspecting]);
-        suspects.judgeReversed(taintsAfter(reversed.execution, buffers));
-      }
+      if (suspects.reverseBranches()) suspects.judgeReversed(yield* execute([...suspecting], []));
     }
-    suspects.report(findings);
-    return { execution, findings: findings.list() };
+    return { execution, findings: gravestOf([...drafts, ...suspects.findings()], dispatches) };
   }
 }

@@ -1,7 +1,9 @@
-/** Miscompilations that the self-test has reproduced, and traced to a shader compiler. */
+// Miscompilations that the self-test has reproduced, and traced to a shader compiler.
 
-import { type Place, placeOf } from "../read/syntax/error.ts";
-import { type Token, tokenize } from "../read/syntax/tokens.ts";
+import { parseWithinLimits } from "../read/limits.ts";
+import { type Place, placeOf, type Span } from "../read/syntax/error.ts";
+import { tokenize } from "../read/syntax/tokens.ts";
+import { statementsIn } from "../read/syntax/walk.ts";
 
 /** naga compiles for Deno and Firefox, and Tint for Dawn and Chrome. */
 export type Compiler = "naga" | "Tint";
@@ -14,30 +16,19 @@ export interface KnownFault {
   symptom: string;
   /** What to write instead, as a clause. */
   wayRound: string;
-  /** The first token of a shader at which the construct may stand. */
-  find(tokens: readonly Token[]): Token | undefined;
+  /** The first place in a shader at which the construct may stand. */
+  find(code: string): Span | undefined;
 }
 
-function uninitializedInLoop(tokens: readonly Token[]): Token | undefined {
-  const blocksAreLoops: boolean[] = [];
-  let opensLoop = false;
-  return tokens.find(({ text }, index) => {
-    if (["for", "while", "loop"].includes(text)) opensLoop = true;
-    if (text === "{") {
-      blocksAreLoops.push(opensLoop);
-      opensLoop = false;
-    }
-    if (text === "}") blocksAreLoops.pop();
-    if (text !== "var" || !blocksAreLoops.includes(true)) return false;
-    // The `=` may have been read as one token with the `>` that ends a type.
-    let end = index;
-    while (end < tokens.length - 1 && !/[=;]$/.test(tokens[end].text)) end++;
-    return tokens[end].text === ";";
-  });
+function uninitializedInLoop(code: string): Span | undefined {
+  const bodies = [...parseWithinLimits(code).declarations.values()].flatMap(({ body }) => body);
+  const loops = [...statementsIn(bodies)].filter(({ kind }) => kind === "loop");
+  return statementsIn(loops).find((it) => it.kind === "var" && !it.value);
 }
 
 /** Tokens have no types, so this takes any `%` in a shader that names a signed integer. */
-function remainderAmongSigned(tokens: readonly Token[]): Token | undefined {
+function remainderAmongSigned(code: string): Span | undefined {
+  const tokens = tokenize(code);
   if (!tokens.some(({ text }) => /^(i32|i64|vec[234]i|\d+i)$/.test(text))) return undefined;
   return tokens.find(({ text }) => text === "%" || text === "%=");
 }
@@ -64,10 +55,9 @@ export const KNOWN_FAULTS: Readonly<Record<"loop-variable" | "signed-remainder",
  * for a GPU's wrong answer, not proof: only the self-test knows what each gives exactly.
  */
 export function faultsMetBy(code: string, compiler?: Compiler): (Place & { fault: KnownFault })[] {
-  const tokens = tokenize(code);
   return Object.values(KNOWN_FAULTS).flatMap((fault) => {
-    const token = compiler && fault.upstream[compiler] ? fault.find(tokens) : undefined;
-    return token ? [{ fault, ...placeOf(code, token.start) }] : [];
+    const span = compiler && fault.upstream[compiler] && fault.find(code);
+    return span ? [{ fault, ...placeOf(code, span.start) }] : [];
   });
 }
 

@@ -1,10 +1,10 @@
 // Valid WGSL on which naga's SPIR-V writer panics. That ends Deno's process, with no word of the shader.
 
+import { parseWithinLimits } from "../read/limits.ts";
 import { namesReached, reflect } from "../read/reflect.ts";
 import type { Span } from "../read/syntax/error.ts";
-import { parse } from "../read/syntax/parse.ts";
 import type { Declaration, Expression, Local, Statement } from "../read/syntax/tree.ts";
-import { blocksOf, expressionsOf } from "../read/syntax/walk.ts";
+import { blocksOf, expressionsOf, visitParts } from "../read/syntax/walk.ts";
 import type { TypeLayout } from "../read/values/types.ts";
 
 /** A construct that is fatal, and what to write instead. */
@@ -43,81 +43,62 @@ function isFatalToLoad(type?: TypeLayout): boolean {
   return members.some(isTwoRowed) && !members.every(isTwoRowed);
 }
 
-class PanicSearch {
-  readonly found: Panic[] = [];
-  readonly #declarations: ReadonlyMap<string, Declaration>;
-  readonly #uniforms: ReadonlyMap<string, TypeLayout>;
+/** The first fatal construct that is compiled with an entry point. */
+export function findPanic(code: string, entryPoint: string): Panic | undefined {
+  const module = parseWithinLimits(code);
+  const { declarations } = module;
+  const uniforms = reflect(code).variables.filter(({ space }) => space === "uniform");
   /** What each `let` of a pointer points at. */
-  readonly #pointers = new Map<Local | undefined, NamedMemory>();
+  const pointers = new Map<Local | undefined, NamedMemory>();
+  let found: Panic | undefined;
 
-  constructor(declarations: ReadonlyMap<string, Declaration>, uniforms: Map<string, TypeLayout>) {
-    this.#declarations = declarations;
-    this.#uniforms = uniforms;
+  function pointeeOf(it: Expression): NamedMemory | undefined {
+    if (it.kind === "name") return pointers.get(it.local);
+    return it.kind === "unary" && it.operator === "&" ? memoryOf(it.operand) : undefined;
   }
 
-  block(statements: readonly Statement[]): void {
-    for (const statement of statements) {
-      for (const expression of expressionsOf(statement)) this.#value(expression);
-      const pointee = statement.kind === "let" && this.#pointee(statement.value!);
-      if (pointee) this.#pointers.set(statement.local, pointee);
-      for (const block of blocksOf(statement)) this.block(block);
-      if (["return", "break", "continue"].includes(statement.kind)) return;
+  function memoryOf(it: Expression): NamedMemory {
+    if (it.kind === "unary") return memoryOf(it.operand);
+    if (it.kind === "name") {
+      const uniform = uniforms.find(({ name }) => !it.local && name === it.name);
+      return pointers.get(it.local) ?? { isPart: false, type: uniform?.layout };
     }
-  }
-
-  #pointee(expression: Expression): NamedMemory | undefined {
-    if (expression.kind === "name") return this.#pointers.get(expression.local);
-    const isAddress = expression.kind === "unary" && expression.operator === "&";
-    return isAddress ? this.#path(expression.operand) : undefined;
-  }
-
-  #path(expression: Expression): NamedMemory {
-    if (expression.kind === "unary") return this.#path(expression.operand);
-    if (expression.kind === "name") {
-      const type = expression.local ? undefined : this.#uniforms.get(expression.name);
-      return this.#pointers.get(expression.local) ?? { isPart: false, type };
-    }
-    if (expression.kind !== "index" && expression.kind !== "member") return { isPart: false };
-    const { type } = this.#path(expression.base);
-    const member = type?.kind === "struct" && expression.kind === "member"
-      ? type.members.find(({ name }) => name === expression.member)
+    if (it.kind !== "index" && it.kind !== "member") return { isPart: false };
+    const { type } = memoryOf(it.base);
+    const member = type?.kind === "struct" && it.kind === "member"
+      ? type.members.find(({ name }) => name === it.member)
       : undefined;
     return { isPart: true, type: type?.kind === "array" ? type.element : member?.type };
   }
 
-  #value(at: Expression, isLoaded = true): void {
-    if (isLoaded && !this.#pointee(at) && isFatalToLoad(this.#path(at).type)) {
-      this.found.push({ at, ...WHOLE_UNIFORM });
+  function check(at: Expression, parent?: Expression): void {
+    const isLoaded = !parent ||
+      parent.kind !== "unary" && !("base" in parent && parent.base === at);
+    const isPassed = parent?.kind === "call" && declarations.get(parent.callee.name)?.kind === "fn";
+    const pointee = pointeeOf(at);
+    if (isLoaded && !pointee && isFatalToLoad(memoryOf(at).type)) {
+      found ??= { at, ...WHOLE_UNIFORM };
     }
-    if ("base" in at) this.#value(at.base, false);
-    if (at.kind === "unary") this.#value(at.operand, false);
-    if (at.kind === "index") this.#value(at.index);
-    if (at.kind === "binary") { for (const side of [at.left, at.right]) this.#value(side); }
-    if (at.kind !== "call") return;
-    const isOwn = this.#declarations.get(at.callee.name)?.kind === "fn";
-    for (const argument of at.args) {
-      this.#value(argument);
-      if (isOwn && this.#pointee(argument)?.isPart) {
-        this.found.push({ at: argument, ...PART_AS_ARGUMENT });
-      }
+    if (isPassed && pointee?.isPart) found ??= { at, ...PART_AS_ARGUMENT };
+  }
+
+  function search(block: readonly Statement[]): void {
+    for (const statement of block) {
+      for (const expression of expressionsOf(statement)) visitParts(expression, undefined, check);
+      const pointee = statement.kind === "let" && pointeeOf(statement.value!);
+      if (pointee) pointers.set(statement.local, pointee);
+      blocksOf(statement).forEach(search);
+      if (["return", "break", "continue"].includes(statement.kind)) return;
     }
   }
-}
 
-/** The first fatal construct that is compiled with an entry point. */
-export function findPanic(code: string, entryPoint: string): Panic | undefined {
-  const [module, { variables }] = [parse(code), reflect(code)];
-  const { declarations } = module;
-  const uniforms = variables.filter(({ space }) => space === "uniform");
-  const search = new PanicSearch(declarations, new Map(uniforms.map((it) => [it.name, it.layout])));
   const reached = namesReached(module, declarations.get(entryPoint)!);
   // Even a function that nothing calls is compiled, unless it needs a variable that is left out.
   const isCompiled = (declaration: Declaration): boolean =>
     !declaration.attributes.has("compute") && namesReached(module, declaration).values()
       .every((name) => reached.has(name) || declarations.get(name)?.kind !== "var");
-  for (const declaration of declarations.values()) {
-    if (declaration.kind !== "fn") continue;
-    if (reached.has(declaration.name) || isCompiled(declaration)) search.block(declaration.body);
+  for (const it of declarations.values()) {
+    if (it.kind === "fn" && (reached.has(it.name) || isCompiled(it))) search(it.body);
   }
-  return search.found[0];
+  return found;
 }

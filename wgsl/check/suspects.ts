@@ -3,9 +3,12 @@
 // a guilty suspect's values it was. A taint cannot go into code that did not run, so if an `if` tested
 // a suspect's value, a last execution sends that `if` the other way.
 
+import { cached } from "../read/lookup.ts";
 import { type Site, UNKNOWN } from "../run/compile/program.ts";
-import { type BegunWorkgroup, type RunningDispatch, Stop, type Watcher } from "../run/watcher.ts";
-import type { DraftFinding, Findings } from "./findings.ts";
+import type { BegunWorkgroup, DispatchRun } from "../run/dispatch_run.ts";
+import type { Execution } from "../run/execution.ts";
+import { Stop, type Watcher } from "../run/watcher.ts";
+import type { DraftFinding, Reporter, Suspect, Suspicion } from "./check.ts";
 
 /** The taint of every suspect that has its verdict. */
 const DECIDED = 16;
@@ -26,46 +29,30 @@ const ENDINGS = {
   harmless: "no output was seen to depend on the value",
 };
 
-/** Where the taints of an execution went. */
-export interface FinalTaints {
-  reached: number;
-  /** To an output, or to what may be its padding. */
-  padded: number;
-  /** Where a skipped workgroup might have written. */
-  lost: number;
-}
-
-/** What a suspect amounts to. */
-export interface Suspicion extends Pick<DraftFinding, "kind" | "key"> {
-  site: Site;
-  /** Its severity if one of its values reaches an output: by default, an error. */
-  reaching?: DraftFinding["severity"];
-  /** Its severity if none does, and if too little ran to tell. With none, nothing is reported. */
-  harmless?: DraftFinding["severity"];
-  unsure?: DraftFinding["severity"];
-  /** Its severity if only padding may be reached: by default, as if an output were. */
-  padded?: DraftFinding["severity"];
-  /** Whether an `if` may rightly test it, so that the other way can only lead to an acquittal. */
-  mayBeFlag?: boolean;
-  /** Whether its message should describe a value that does reach an output, at a cost in time. */
-  pinpoints?: boolean;
-}
-
-/** A place in one dispatch that gives doubtful values. */
-export interface Suspect {
-  /** Its taint in this execution, or 0 if it has had no use for one. */
-  readonly bit: number;
-  /** Returns the taint for one more of its values. If none are followed, it starts again to. */
-  taint(describe: () => string): number;
-  /** Declares it to be no fault, wherever its values go. */
-  acquit(): void;
+/** The taints that `reached` an output, or what may be `padded`, or were `lost` to a skipped workgroup. */
+function taintsAfter(execution: Execution): Record<"reached" | "padded" | "lost", number> {
+  const isWhole = execution.counts.every(({ run, total }) => run === total);
+  const taints = { reached: 0, padded: 0, lost: 0 };
+  for (const memory of execution.memories.values()) {
+    const { isScratch, padding } = memory.plan;
+    taints.lost |= memory.lostTaint;
+    if (isScratch) taints.lost |= isWhole ? 0 : memory.taints();
+    else if (!padding) taints.reached |= memory.taints();
+    else {
+      taints.reached |= memory.taints((memory.written(false).at(-1)?.[1] ?? 0) - padding);
+      taints.padded |= memory.taints();
+    }
+  }
+  return taints;
 }
 
 interface SuspectRecord {
   dispatch: number;
+  site: Site;
   suspicion: Suspicion;
   message?: string;
   verdict?: keyof typeof ENDINGS | "acquitted";
+  /** Its taint in this execution, or 0 if it has had no use for one. */
   bit: number;
   /** Whether it has yet to be seen what the other way of an `if` on its value does. */
   needsReversal?: boolean;
@@ -106,39 +93,43 @@ export class Suspects {
     }
   }
 
-  of(dispatch: RunningDispatch, suspicion: Suspicion): Suspect {
-    const { kind, reaching, site: { line, column, text, access } } = suspicion;
-    const key = [dispatch.index, kind, reaching, line, column, access, text].join();
-    const record = this.#records.get(key) ??
-      { dispatch: dispatch.index, suspicion, bit: 0, count: 0 };
-    this.#records.set(key, record);
-    return {
-      get bit(): number {
-        return record.bit;
-      },
-      taint: (describe) => this.#taint(record, dispatch.workgroup, describe),
-      acquit: () => record.verdict = "acquitted",
+  /** Finds the suspects of one run of a dispatch. Sites differ between runs, but places do not. */
+  in(dispatch: DispatchRun): Reporter["suspect"] {
+    const known = new Map<Suspicion, Suspect[]>();
+    const suspectAt = (site: Site, suspicion: Suspicion): Suspect => {
+      const [{ kind, reaching }, { line, column, access, text }] = [suspicion, site];
+      const key = [dispatch.index, kind, reaching, line, column, access, text].join();
+      const fresh: SuspectRecord = { dispatch: dispatch.index, site, suspicion, bit: 0, count: 0 };
+      const record = cached(this.#records, key, () => fresh);
+      return {
+        taint: (describe) => this.#taint(record, dispatch.workgroup, describe),
+        acquitIfIn(taint) {
+          if (taint & record.bit) record.verdict = "acquitted";
+        },
+      };
     };
+    return (site, suspicion) =>
+      cached(known, suspicion, () => [])[site.id] ??= suspectAt(site, suspicion);
   }
 
   /** Sees the `if`s on suspects' values. An invocation reverses each once, so that loops still end. */
-  watch(dispatch: RunningDispatch): Watcher {
+  watch(dispatch: DispatchRun): Watcher {
     const reversedIn = new Map<Site, BegunWorkgroup[]>();
     return {
       branch: (site, taint) => {
         this.#tested |= taint;
         if (!this.#isReversing || taint & UNKNOWN) return false;
-        const workgroups = reversedIn.get(site) ?? [];
+        const workgroups = cached(reversedIn, site, () => []);
         const isFirst = workgroups[dispatch.current.index] !== dispatch.workgroup;
         workgroups[dispatch.current.index] = dispatch.workgroup;
-        reversedIn.set(site, workgroups);
         return isFirst;
       },
     };
   }
 
   /** Gives verdicts. Returns whether another execution would tell more. */
-  judge({ reached, padded, lost }: FinalTaints, steps: number, isLast: boolean): boolean {
+  judge(execution: Execution, isLast: boolean): boolean {
+    const { reached, padded, lost } = taintsAfter(execution);
     let isOpen = false;
     for (const record of this.#records.values()) {
       const { verdict, bit, seenIn, suspicion } = record;
@@ -152,7 +143,7 @@ export class Suspects {
       record.needsReversal = (this.#tested & bit) !== 0 &&
         record.verdict === (suspicion.mayBeFlag ? "reaches" : "harmless");
     }
-    if (isOpen || isLast || steps > MOST_STEPS_TO_PINPOINT) return isOpen;
+    if (isOpen || isLast || execution.steps > MOST_STEPS_TO_PINPOINT) return isOpen;
     if (this.#ranges) this.#narrow(this.#ranges, reached);
     this.#ranges ??= [...this.#records.values()]
       .filter(({ verdict, count, suspicion }) =>
@@ -170,7 +161,8 @@ export class Suspects {
     return [...this.#records.values()].some(({ needsReversal }) => needsReversal);
   }
 
-  judgeReversed({ reached }: FinalTaints): void {
+  judgeReversed(execution: Execution): void {
+    const { reached } = taintsAfter(execution);
     for (const record of this.#records.values()) {
       const { verdict, bit } = record;
       if (verdict === "harmless" && reached & bit && !this.#isShared(bit)) {
@@ -179,22 +171,16 @@ export class Suspects {
     }
   }
 
-  /** Adds a finding for each suspect that deserves one. */
-  report(findings: Findings): void {
-    for (const { dispatch, suspicion, message, verdict } of this.#records.values()) {
+  /** A finding for each suspect that deserves one. */
+  *findings(): Generator<DraftFinding & { dispatch: number }> {
+    for (const { dispatch, site: place, suspicion, message, verdict } of this.#records.values()) {
       if (!verdict || verdict === "acquitted") continue;
-      const { kind, key, site: place, reaching = "error" } = suspicion;
+      const { kind, keyOf, reaching = "error" } = suspicion;
       const severity = verdict === "reaches" || verdict === "shares" || verdict === "decides"
         ? reaching
         : suspicion[verdict];
-      if (!severity) continue;
-      findings.add(dispatch, {
-        kind,
-        severity,
-        place,
-        key,
-        message: `${message}; ${ENDINGS[verdict]}`,
-      });
+      const whole = `${message}; ${ENDINGS[verdict]}`;
+      if (severity) yield { kind, severity, message: whole, dispatch, place, key: keyOf?.(place) };
     }
   }
 

@@ -2,6 +2,7 @@
 // calls and spell out its values, so a few kilobytes can overflow their stack or fill the memory,
 // and either ends the process. The parser has the limits on length and nesting.
 
+import { cached } from "./lookup.ts";
 import { LimitError, type Span, WgslError } from "./syntax/error.ts";
 import { parse } from "./syntax/parse.ts";
 import type { Declaration, Expression, Local, Module, Name } from "./syntax/tree.ts";
@@ -12,12 +13,15 @@ import { MOST_SCALARS, type Type } from "./values/types.ts";
 /** A worker's stack of 2 MiB lasts naga for about 1,600 operators in a row, or 400 calls in calls. */
 const MOST_OPERATORS = 1280;
 const OPERATORS_TO_A_CALL = 4;
+const TOO_DEEP = `this expression is over ${MOST_OPERATORS} operators, or ` +
+  `${MOST_OPERATORS / OPERATORS_TO_A_CALL} calls, deep; split it with let`;
 /** The longest chain of declarations, each of which uses the next. */
 const MOST_LINKS = 256;
 const MOST_INLINED = 2 ** 20;
 const MOST_ENTRY_POINTS = 1024;
 /** As in Tint. naga takes more, and the device is then lost. */
 const MOST_CASES = 16_383;
+const MOST_CACHED = 8;
 
 /** How large a declaration is, with all that it uses. */
 interface Extent {
@@ -27,14 +31,11 @@ interface Extent {
 }
 
 class LimitCheck {
-  readonly #scope: ModuleScope;
   readonly #extents = new Map<Declaration, Extent>();
   /** The numbers in each named value that `array(…)` made, which has no type to measure. */
   readonly #widths = new Map<Local | string, number>();
 
-  constructor(module: Module) {
-    this.#scope = new ModuleScope(module);
-  }
+  constructor(readonly scope: ModuleScope) {}
 
   /** Checks a declaration, after those that it uses. `above` are waiting for it. */
   declaration(declaration: Declaration, above = 0): Extent {
@@ -44,7 +45,7 @@ class LimitCheck {
     const extent = { links: 1, inlined: 0 };
     this.#extents.set(declaration, extent);
     for (const used of above > MOST_LINKS ? [] : uses) {
-      const other = this.#scope.module.declarations.get(used);
+      const other = this.scope.module.declarations.get(used);
       if (!other) continue;
       extent.links = Math.max(extent.links, this.declaration(other, above + 1).links + 1);
     }
@@ -67,10 +68,8 @@ class LimitCheck {
       if ("local" in statement && statement.value) this.#measure(statement.local, statement.value);
     }
     if (extent.inlined > MOST_INLINED) {
-      this.#refuse(
-        declaration,
-        `with its calls inlined, ${name} has over ${MOST_INLINED} expressions`,
-      );
+      const problem = `with its calls inlined, ${name} has over ${MOST_INLINED} expressions`;
+      this.#refuse(declaration, problem);
     }
     return extent;
   }
@@ -79,15 +78,10 @@ class LimitCheck {
   #expression(whole: Expression, holdsValues: boolean): number {
     let inlined = 0;
     visitParts(whole, 0, (part, parent, depth) => {
-      if (depth > MOST_OPERATORS) {
-        const most = `${MOST_OPERATORS} operators, or ${
-          MOST_OPERATORS / OPERATORS_TO_A_CALL
-        } calls`;
-        this.#refuse(whole, `this expression is over ${most}, deep; split it with let`);
-      }
+      if (depth > MOST_OPERATORS) this.#refuse(whole, TOO_DEEP);
       inlined++;
       if (part.kind === "name" && !part.local) {
-        const declaration = this.#scope.module.declarations.get(part.name);
+        const declaration = this.scope.module.declarations.get(part.name);
         if (declaration?.kind === "fn") inlined += this.#extents.get(declaration)!.inlined;
         // A name makes no whole value where a part of it is taken, or within a template list.
         const isWhole = !parent || parent.kind === "call" || parent.kind === "binary";
@@ -104,10 +98,10 @@ class LimitCheck {
     try {
       if (!declaration) {
         const isSized = name.name === "array" && name.template.length === 2;
-        return isSized ? this.#scope.type(name) : undefined;
+        return isSized ? this.scope.type(name) : undefined;
       }
       const hasType = ["var", "alias", "struct"].includes(declaration.kind);
-      return hasType ? this.#scope.typeOf(declaration) : undefined;
+      return hasType ? this.scope.typeOf(declaration) : undefined;
     } catch (error) {
       // Any other fault is for the compiler to report.
       if (!(error instanceof WgslError)) throw error;
@@ -134,17 +128,20 @@ class LimitCheck {
   }
 
   #refuse(span: Span, message: string): never {
-    throw new LimitError(message, this.#scope.placeOf(span));
+    throw new LimitError(message, this.scope.placeOf(span));
   }
 }
 
+/** A shader is read several times on its way to a verdict. */
+const modules = new Map<string, Module>();
+
 /** Parses a shader, and throws a `LimitError` if it is past a limit. */
 export function parseWithinLimits(code: string): Module {
-  const module = parse(code);
-  const check = new LimitCheck(module);
-  for (const declaration of module.declarations.values()) check.declaration(declaration);
-  if (new ModuleScope(module).entryPoints().length > MOST_ENTRY_POINTS) {
+  return cached(modules, code, () => {
+    const scope = new ModuleScope(parse(code));
+    const check = new LimitCheck(scope);
+    for (const declaration of scope.module.declarations.values()) check.declaration(declaration);
+    if (scope.entryPoints().length <= MOST_ENTRY_POINTS) return scope.module;
     throw new LimitError(`the shader has over ${MOST_ENTRY_POINTS} entry points`);
-  }
-  return module;
+  }, MOST_CACHED);
 }

@@ -1,19 +1,13 @@
 import { parseWithinLimits } from "./limits.ts";
-import { fail, type Place, type Span } from "./syntax/error.ts";
 import type { Declaration, Field, Module } from "./syntax/tree.ts";
+import { expressionsOf, statementsIn, visitParts } from "./syntax/walk.ts";
+import type { ExpressionValue } from "./template/expression.ts";
 import { ModuleScope, type Overrides } from "./values/module_scope.ts";
-import {
-  isSequence,
-  leafOf,
-  memberOf,
-  roundUp,
-  type ScalarName,
-  type TypeLayout,
-} from "./values/types.ts";
+import { leafOf, partsOf, roundUp, type ScalarName, type TypeLayout } from "./values/types.ts";
 import { partOf, type Value } from "./values/value.ts";
 
 /** A variable that the host binds. */
-export interface ModuleVariable extends Place {
+export interface ModuleVariable {
   name: string;
   /** A `handle` is a texture or a sampler. */
   space: "storage" | "uniform" | "immediate" | "handle";
@@ -25,26 +19,16 @@ export interface ModuleVariable extends Place {
 }
 
 /** An `override` declaration. */
-export interface Override extends Place {
+interface Override {
   name: string;
-  id?: number;
   /** Its key among a pipeline's constants: its `@id`, or else its name. */
   key: string;
   type: ScalarName;
   hasDefault: boolean;
 }
 
-/** A `const` at the module's top level. */
-export interface Constant extends Place {
-  name: string;
-  /** The stated or inferred type, such as `u32`, `abstract-int` or `vec3<f32>`. */
-  readonly type: string;
-  /** The text between `=` and `;`. */
-  initializer: Span;
-}
-
 /** A compute entry point. */
-export interface EntryPoint extends Place {
+export interface EntryPoint {
   name: string;
   /** The variables that it or its callees name, in the order of the source. */
   variables: readonly ModuleVariable[];
@@ -57,24 +41,18 @@ export interface EntryPoint extends Place {
   workgroupBytes(overrides?: Overrides): number;
 }
 
-/** A bool is 0 or 1. Vectors, matrices and arrays are lists. */
-export type ConstantValue =
-  | number
-  | readonly ConstantValue[]
-  | { readonly [member: string]: ConstantValue };
-
 /** What a shader declares, whether or not it is used. */
 export interface Reflection {
   enables: readonly string[];
-  requires: readonly string[];
   entryPoints: readonly EntryPoint[];
   variables: readonly ModuleVariable[];
   overrides: readonly Override[];
-  constants: readonly Constant[];
+  /** The names of those at the top level. */
+  constants: readonly string[];
   /** The one called `name`, or else the only one. */
   entryPoint(name?: string): EntryPoint;
-  /** The value of a `const` or an `override`. */
-  valueOf(name: string, overrides?: Overrides): ConstantValue;
+  /** The value of a `const` or an `override`. A bool is 0 or 1. */
+  valueOf(name: string, overrides?: Overrides): ExpressionValue;
 }
 
 const SUBGROUP_WORD = /^(subgroup[A-Z_]|quad(Broadcast|Swap)|num_subgroups$)/;
@@ -97,17 +75,8 @@ export function reflect(code: string): Reflection {
   const variables = all
     .filter(({ kind, space }) => kind === "var" && !["private", "workgroup"].includes(space[0]))
     .map((it) => variableOf(scope, it));
-  const overrides = all.filter(({ kind }) => kind === "override").map((it) =>
-    overrideOf(scope, it)
-  );
-  const constants = all.filter(({ kind }) => kind === "const").map((it): Constant => ({
-    name: it.name,
-    get type(): string {
-      return scope.typeOf(it).name;
-    },
-    initializer: it.initializer!,
-    ...scope.placeOf(it),
-  }));
+  const ofKind = (kind: string): Declaration[] => all.filter((it) => it.kind === kind);
+  const overrides = ofKind("override").map((it) => overrideOf(scope, it));
   const entryPoints = scope.entryPoints().map((entry): EntryPoint => {
     const reached = namesReached(module, entry);
     return {
@@ -121,21 +90,17 @@ export function reflect(code: string): Reflection {
         return all.filter(({ name, space }) => space[0] === "workgroup" && reached.has(name))
           .reduce((sum, it) => sum + roundUp(sized.typeOf(it).size, 16), 0);
       },
-      ...scope.placeOf(entry),
     };
   });
   return {
     enables: module.enables,
-    requires: module.requires,
     entryPoints,
     variables,
     overrides,
-    constants,
+    constants: ofKind("const").map(({ name }) => name),
     entryPoint: (name) => entryPoints[scope.entryPoints().indexOf(scope.entryPoint(name))],
-    valueOf(name, given): ConstantValue {
-      const declaration = module.declarations.get(name) ?? fail(`${name} is no constant`);
-      return plain(new ModuleScope(module, given).valueOfDeclared(declaration));
-    },
+    valueOf: (name, given) =>
+      plain(new ModuleScope(module, given).valueOfDeclared(scope.declared(name))),
   };
 }
 
@@ -169,27 +134,38 @@ function variableOf(scope: ModuleScope, declaration: Declaration): ModuleVariabl
     group: scope.attribute(declaration, "group"),
     binding: scope.attribute(declaration, "binding"),
     layout: scope.typeOf(declaration) as TypeLayout,
-    ...scope.placeOf(declaration),
   };
 }
 
 function overrideOf(scope: ModuleScope, declaration: Declaration): Override {
   const { name, value } = declaration;
-  const id = scope.attribute(declaration, "id");
+  const key = String(scope.attribute(declaration, "id") ?? name);
   const type = scope.at(declaration, () => leafOf(scope.typeOf(declaration))) as ScalarName;
-  const key = String(id ?? name);
-  return { name, id, key, type, hasDefault: value !== undefined, ...scope.placeOf(declaration) };
+  return { name, key, type, hasDefault: value !== undefined };
 }
 
-function plain(value: Value): ConstantValue {
-  const { type } = value;
-  if (isSequence(type)) {
-    const { element, count: length = 0 } = type;
-    return Array.from({ length }, (_, i) => plain(partOf(value, element, i * element.width)));
+function plain(value: Value): ExpressionValue {
+  if (value.type.kind === "scalar") return Number(value.scalars[0]);
+  const parts = partsOf(value.type).map((it) => [it.name, plain(partOf(value, it))] as const);
+  return value.type.kind === "struct" ? Object.fromEntries(parts) : parts.map(([, it]) => it);
+}
+
+/**
+ * The names at a shader's top level whose values it may read. A variable that is not among them is
+ * only stored to, or has its length taken. Taking an address counts as a read.
+ */
+export function namesRead(code: string): Set<string> {
+  const read = new Set<string>();
+  const functions = [...parseWithinLimits(code).declarations.values()];
+  for (const statement of statementsIn(functions.flatMap(({ body }) => body))) {
+    const stored = statement.kind === "assign" && !statement.operator && statement.target;
+    for (const whole of expressionsOf(statement)) {
+      visitParts(whole, whole !== stored, (part, parent, isParentRead) => {
+        const isRead = isParentRead || parent?.kind === "index" && part === parent.index;
+        if (isRead && part.kind === "name" && !part.local) read.add(part.name);
+        return part.kind === "call" ? part.callee.name !== "arrayLength" : isRead;
+      });
+    }
   }
-  if (type.kind !== "struct") return Number(value.scalars[0]);
-  return Object.fromEntries(type.members.map(({ name }) => {
-    const member = memberOf(type, name);
-    return [name, plain(partOf(value, member.type, member.first))];
-  }));
+  return read;
 }

@@ -1,4 +1,5 @@
 import type { Shader, Variable } from "./dispatch.ts";
+import { cached } from "./lookup.ts";
 import { type ModuleVariable, reflect } from "./reflect.ts";
 import { LimitError, WgslError } from "./syntax/error.ts";
 
@@ -67,8 +68,7 @@ function read({ label, code, entryPoint, overrides }: Shader): ShaderInterface {
 /** Reads a shader's interface from its code. What the shader states itself comes first. */
 export function interfaceOf(shader: Shader): ShaderInterface {
   const key = JSON.stringify([shader.entryPoint, shader.overrides]) + shader.code;
-  const found = cache.get(key) ?? read(shader);
-  if (cache.set(key, found).size > MOST_CACHED) cache.delete(cache.keys().next().value!);
+  const found = cached(cache, key, () => read(shader), MOST_CACHED);
   return {
     ...found,
     variables: shader.variables ?? found.variables,

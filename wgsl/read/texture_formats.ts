@@ -1,4 +1,5 @@
 import { InputError } from "./errors.ts";
+import type { FieldEncoding } from "./values/packing.ts";
 
 const FORMAT = /^(r|rg|rgba|bgra)(8|16|32)(unorm|snorm|uint|sint|float)(-srgb)?$/;
 
@@ -8,7 +9,7 @@ export interface TexelLayout {
   readonly channels: string;
   /** Of one channel. */
   readonly bits: number;
-  readonly encoding: "unorm" | "snorm" | "uint" | "sint" | "float";
+  readonly encoding: FieldEncoding;
   readonly bytes: number;
   /** Whether its colours, but not its alpha, are stored with sRGB's curve. */
   readonly isSrgb: boolean;
@@ -26,7 +27,7 @@ export function texelLayoutOf(format: string): TexelLayout {
   return {
     channels,
     bits: Number(bits),
-    encoding: encoding as TexelLayout["encoding"],
+    encoding: encoding as FieldEncoding,
     bytes: channels.length * Number(bits) / 8,
     isSrgb: srgb !== undefined,
   };

@@ -1,61 +1,72 @@
 // Turns dispatches and their buffers into what the executor runs, checking them as WebGPU would.
 
-import {
-  type Binding,
-  type Dispatch,
-  isWindow,
-  type Sampler,
-  type Texture,
-} from "../read/dispatch.ts";
+import { type Binding, type Dispatch, isWindow, type Shader } from "../read/dispatch.ts";
+import { parseWithinLimits } from "../read/limits.ts";
+import { cached } from "../read/lookup.ts";
 import { fail } from "../read/syntax/error.ts";
+import type { Declaration } from "../read/syntax/tree.ts";
 import { texelLayoutOf } from "../read/texture_formats.ts";
+import { ModuleScope } from "../read/values/module_scope.ts";
 import { roundUp } from "../read/values/types.ts";
-import type { Instrumentation, SharedVariable } from "./compile/program.ts";
-import { Memory } from "./memory.ts";
-import { type CachedShader, shaderFor } from "./shader_cache.ts";
+import { compile } from "./compile/compile.ts";
+import type { CpuProgram, Instrumentation, SharedVariable } from "./compile/program.ts";
+import { type BufferPlan, Memory, type SizedBuffer } from "./memory.ts";
 
 const MOST_BUFFER_BYTES = 2 ** 32;
 const MOST_WORKGROUP_BYTES = 2 ** 20;
+const MOST_CACHED = 32;
 
 /** A buffer before the first dispatch. Its bytes are never changed. */
-export type InitialBuffer = ArrayBufferView | {
-  size: number;
-  /** Past their end, it holds zeros. */
-  bytes?: ArrayBufferView;
-  /** Scratch starts unwritten, and what is left in it is no output. */
-  isScratch?: boolean;
-  /** Whether its data may end within the last vector that is written, as in a pool of buffers. */
-  mayBePadded?: boolean;
-};
+export type InitialBuffer = ArrayBufferView | SizedBuffer;
+
+/** An entry point with its overrides. */
+interface CompiledShader {
+  scope: ModuleScope;
+  entry: Declaration;
+  program(instruments: Instrumentation): CpuProgram;
+}
 
 /** The bytes behind a shared variable. A workgroup variable and a sampler have no buffer. */
-export interface BoundVariable {
+interface BoundVariable {
   variable: SharedVariable;
   buffer?: string;
   offset: number;
   size: number;
-  resource?: Texture | Sampler;
+  binding?: Binding;
 }
 
 /** A dispatch that is known to be able to run. */
 export interface PreparedDispatch {
   index: number;
   label: string;
-  shader: CachedShader;
+  shader: CompiledShader;
   grid: readonly number[];
   variables: readonly BoundVariable[];
 }
 
-/** What is known of a buffer before its memory is made. */
-interface BufferPlan {
-  size: number;
-  bytes?: ArrayBufferView;
-  isScratch?: boolean;
-  mayBePadded?: boolean;
-  /** The most bytes of padding that a write to it may end with. */
-  padding?: number;
-  /** The fewest bytes that any shader accesses alone. */
-  grain: number;
+/** Shaders are kept between runs, which spares both compiling them and the engine's warm-up. */
+const shaders = new Map<string, CompiledShader>();
+
+function shaderFor({ code, entryPoint, overrides = {} }: Shader): CompiledShader {
+  const settings = Object.entries(overrides).map(([key, value]) => [key, `${value} ${1 / value}`]);
+  return cached(shaders, JSON.stringify([entryPoint, settings]) + code, () => {
+    const scope = new ModuleScope(parseWithinLimits(code), { ...overrides });
+    const entry = scope.entryPoint(entryPoint);
+    const programs: Record<string, CpuProgram> = {};
+    return {
+      scope,
+      entry,
+      program(instruments): CpuProgram {
+        const key = [instruments.taints, instruments.traces, instruments.logs].map(Boolean).join();
+        return programs[key] ??= compile(scope, entry, instruments);
+      },
+    };
+  }, MOST_CACHED);
+}
+
+function kindOf(isSampler: boolean, isTexture: boolean): string {
+  if (isSampler) return "sampler";
+  return isTexture ? "texture" : "buffer";
 }
 
 /** The buffers of a sequence of dispatches: those that have names, and bytes that are bound. */
@@ -82,22 +93,15 @@ export class BufferTable {
         return { variable, offset: 0, size };
       }
       if (!Object.hasOwn(dispatch.bindings, name)) fail(`${name} is not bound`);
-      return this.#bind(variable, dispatch.bindings[name], index);
+      const binding = dispatch.bindings[name];
+      return { ...this.#bind(variable, binding, index), binding };
     });
     return { index, label: dispatch.shader.label, shader, grid, variables };
   }
 
   /** Fresh memory for each buffer. */
   memories(): Map<string, Memory> {
-    return new Map(Array.from(this.#buffers, ([name, { size, grain, bytes, isScratch }]) => {
-      const initial = bytes && new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-      return [name, new Memory(size, grain, initial, isScratch)];
-    }));
-  }
-
-  /** How many of the last bytes that were written to a buffer may be padding. */
-  paddingOf(name: string): number {
-    return this.#buffers.get(name)!.padding ?? 0;
+    return new Map(Array.from(this.#buffers, ([name, plan]) => [name, new Memory(plan)]));
   }
 
   #add(name: string, given: InitialBuffer): void {
@@ -110,19 +114,11 @@ export class BufferTable {
   }
 
   #bind(variable: SharedVariable, binding: Binding, dispatch: number): BoundVariable {
-    const { name, type, space } = variable;
-    const wanted = space !== "handle"
-      ? "a buffer"
-      : /^sampler/.test(type.name)
-      ? "a sampler"
-      : "a texture";
-    const given = "sampler" in binding
-      ? "a sampler"
-      : "format" in binding
-      ? "a texture"
-      : "a buffer";
-    if (given !== wanted) fail(`${name} is ${wanted}, but is bound to ${given}`);
-    if ("sampler" in binding) return { variable, offset: 0, size: 0, resource: binding };
+    const { name, type, space, grain } = variable;
+    const wanted = kindOf(space === "handle" && /^sampler/.test(type.name), space === "handle");
+    const given = kindOf("sampler" in binding, "format" in binding);
+    if (given !== wanted) fail(`${name} is a ${wanted}, but is bound to a ${given}`);
+    if ("sampler" in binding) return { variable, offset: 0, size: 0 };
     if (ArrayBuffer.isView(binding)) {
       // The same bytes are the same buffer in every dispatch.
       if (!this.#names.has(binding)) {
@@ -132,14 +128,14 @@ export class BufferTable {
       const plan = this.#buffers.get(buffer)!;
       // A uniform need not be given the padding at its end.
       if (space === "uniform") plan.size = roundUp(plan.size, 16);
-      return this.#within(variable, buffer, 0, plan.size, variable.grain);
+      return this.#within(variable, buffer, 0, plan.size, grain);
     }
     if (isWindow(binding)) {
-      return this.#within(variable, binding.tensor, binding.offset, binding.size, variable.grain);
+      return this.#within(variable, binding.tensor, binding.offset, binding.size, grain);
     }
     const { bytes, bits } = texelLayoutOf(binding.format);
     const size = binding.extent.reduce((product, it) => product * it, bytes);
-    return { ...this.#within(variable, binding.tensor, 0, size, bits / 8), resource: binding };
+    return this.#within(variable, binding.tensor, 0, size, bits / 8);
   }
 
   #within(

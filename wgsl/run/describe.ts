@@ -1,7 +1,15 @@
+import { shortest } from "../read/decode.ts";
+import type { Place } from "../read/syntax/error.ts";
 import type { Numeric } from "../read/values/operation.ts";
-import { isSequence, type Leaf, type Type } from "../read/values/types.ts";
+import { isSequence, partsOf, type Type } from "../read/values/types.ts";
+import { LOOSE, type Site, UNKNOWN } from "./compile/program.ts";
 
 const MOST_ELEMENTS = 16;
+
+/** The workgroups of a grid, or the invocations of a workgroup. */
+export function countOf([x, y, z]: readonly number[]): number {
+  return x * y * z;
+}
 
 /** The x, y and z of a flat index. */
 export function coordinatesOf(index: number, [width, height]: readonly number[]): number[] {
@@ -27,31 +35,38 @@ export function pathTo(type: Type, offset: number): string {
   return `[${index}]${pathTo(type.element, offset % type.stride)}`;
 }
 
-/** A float has the fewest digits that still name it. */
-export function describeScalar(leaf: Leaf, value: Numeric): string {
+export function describeScalar(leaf: string, value: Numeric): string {
   if (leaf === "bool") return String(value === 1);
-  if (Object.is(value, -0)) return "-0";
-  const round = leaf === "f32" ? Math.fround : leaf === "f16" ? Math.f16round : undefined;
-  for (let digits = 1; round && digits <= 9 && !Number.isSafeInteger(value); digits++) {
-    const short = Number(Number(value).toPrecision(digits));
-    if (round(short) === value) return String(short);
-  }
-  return String(value);
+  return Object.is(value, -0) ? "-0" : String(shortest(leaf, value));
 }
 
 /** A value, much as WGSL would spell it. */
-export function describeValue(type: Type, scalars: readonly Numeric[], first = 0): string {
+function describeValue(type: Type, scalars: readonly Numeric[], first = 0): string {
   if ("shape" in type) return type.name;
   if (type.kind === "scalar") return describeScalar(type.scalar, scalars[first]);
-  const parts = type.kind === "struct"
-    ? type.members.map((it) => it.type)
-    : isSequence(type)
-    ? Array<Type>(type.count ?? 0).fill(type.element)
-    : [];
-  const shown = parts.slice(0, MOST_ELEMENTS).map((part) => {
-    first += part.width;
-    return describeValue(part, scalars, first - part.width);
-  });
+  const parts = partsOf(type);
+  const shown = parts.slice(0, MOST_ELEMENTS)
+    .map((it) => describeValue(it.type, scalars, first + it.first));
   if (parts.length > MOST_ELEMENTS) shown.push("…");
   return `${type.name.replace(/<.*/, "")}(${shown.join(", ")})`;
+}
+
+/** A value that the traced invocation computed. */
+export interface TraceEntry extends Place {
+  dispatch: number;
+  /** The source of what was declared, assigned or tested, or `return`. */
+  target: string;
+  value: string;
+}
+
+export function traceEntryOf(
+  dispatch: number,
+  { line, column, text: target, type }: Site,
+  scalars: Numeric[],
+  taint: number,
+): TraceEntry {
+  const value = taint & UNKNOWN
+    ? "unknown: it depends on a workgroup that was skipped"
+    : describeValue(type!, scalars) + (taint & ~LOOSE ? " (a GPU may have another value)" : "");
+  return { line, column, dispatch, target, value };
 }

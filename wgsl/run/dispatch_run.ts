@@ -1,23 +1,23 @@
+import { lastAtMost } from "../read/lookup.ts";
 import type { Numeric } from "../read/values/operation.ts";
 import type { PreparedDispatch } from "./bindings.ts";
 import { Cells } from "./cells.ts";
 import { type CpuProgram, LOOSE, type SharedVariable, type Site } from "./compile/program.ts";
-import { describeIndex } from "./describe.ts";
+import { countOf, describeIndex, type TraceEntry, traceEntryOf } from "./describe.ts";
 import { Invocation } from "./invocation.ts";
 import { ExecutionLog } from "./log.ts";
 import type { Memory } from "./memory.ts";
-import type { CachedShader } from "./shader_cache.ts";
 import { BoundTexture } from "./textures.ts";
-import type { Tracer } from "./tracer.ts";
 import { MemoryView } from "./view.ts";
-import {
-  type AccessListener,
-  type BegunWorkgroup,
-  type RunningDispatch,
-  Stop,
-  type StuckCause,
-  type Watcher,
-} from "./watcher.ts";
+import { type AccessListener, Stop, type StuckCause, type Watcher } from "./watcher.ts";
+
+/** A workgroup that has begun. */
+export interface BegunWorkgroup {
+  /** Its flat index, with x fastest. */
+  readonly index: number;
+  readonly time: number;
+  isFinished: boolean;
+}
 
 /** A loop's state at some iteration. */
 interface LoopState {
@@ -30,33 +30,39 @@ interface LoopState {
 const CHECKPOINT_EVERY = 1024;
 /** A whole workgroup may make this many times the iterations of one invocation. */
 const WORKGROUP_FACTOR = 16;
+/** The most values that a trace shows. */
+export const MOST_TRACED = 1000;
 
-/** The state of one dispatch. Compiled code calls it, and it tells the watchers. */
-export class DispatchRun implements RunningDispatch {
+/** One run of a dispatch. Compiled code calls it, and it tells the watchers. */
+export class DispatchRun {
+  /** Its place in the sequence. */
   readonly index: number;
-  readonly shader: CachedShader;
-  readonly program: CpuProgram;
+  readonly shader: PreparedDispatch["shader"];
   readonly grid: readonly number[];
   readonly subgroupSize: number;
   readonly views: readonly MemoryView[];
   /** One for each invocation, or one for all if none ever waits. */
   readonly invocations: readonly Invocation[];
   readonly begun: BegunWorkgroup[] = [];
-  readonly startTime: number;
+  /** For each address space, the time of the workgroup's last barrier for it, or of its start. */
   readonly orderedAt: Record<SharedVariable["space"], { time: number }> = {
     storage: { time: 0 },
     workgroup: { time: 0 },
     uniform: { time: 0 },
     handle: { time: 0 },
   };
-  readonly shadows: Cells[] = [];
+  readonly shadows: { owner: object; memory: Memory; cells: Cells }[] = [];
+  /** What the workgroup has executed, if a check needs `logs`. It is cleared after `begin`. */
   readonly log?: ExecutionLog;
   /** By site. */
   listeners: readonly (AccessListener | undefined)[] = [];
   watchers: readonly Watcher[] = [];
-  tracer?: Tracer;
+  /** One more than `MOST_TRACED` shows that the trace was cut. */
+  readonly traced: TraceEntry[] = [];
   workgroup: BegunWorkgroup = { index: 0, time: 0, isFinished: false };
+  /** The invocation that is running. */
   current: Invocation;
+  /** The time, which moves on with each workgroup and each barrier. */
   now: number;
   lastBarrier?: Site = undefined;
   changes = 0;
@@ -71,27 +77,26 @@ export class DispatchRun implements RunningDispatch {
   /** `memories` has one for each of the program's variables. */
   constructor(
     { index, shader, grid, variables }: PreparedDispatch,
-    program: CpuProgram,
+    readonly program: CpuProgram,
     memories: readonly Memory[],
-    startTime: number,
-    { loopLimit, subgroupSize }: { loopLimit: number; subgroupSize: number },
+    readonly startTime: number,
+    { loopLimit = 2 ** 24, subgroupSize = 32 }: { loopLimit?: number; subgroupSize?: number },
   ) {
-    const { slots, isResumable, workgroupSize: [x, y, z] } = program;
+    const { slots, isResumable, workgroupSize } = program;
     this.index = index;
     this.shader = shader;
-    this.program = program;
     this.grid = grid;
-    this.now = this.startTime = startTime;
+    this.now = startTime;
     this.#loopLimit = loopLimit;
     this.subgroupSize = program.subgroupSize ?? subgroupSize;
-    this.views = variables.map(({ variable, offset, size, resource }, i) => {
+    this.views = variables.map(({ variable, offset, size, binding }, i) => {
       const view = new MemoryView(variable, memories[i], offset, size, this);
-      const isTexture = resource && "format" in resource;
-      view.resource = isTexture ? new BoundTexture(resource, view, this) : resource?.sampler;
+      if (binding && "format" in binding) view.resource = new BoundTexture(binding, view, this);
+      if (binding && "sampler" in binding) view.resource = binding.sampler;
       return view;
     });
     if (program.rowLayouts.length > 0) this.log = new ExecutionLog(program, this.subgroupSize);
-    const length = isResumable ? x * y * z : 1;
+    const length = isResumable ? countOf(workgroupSize) : 1;
     this.invocations = Array.from({ length }, () => new Invocation(this, slots));
     this.current = this.invocations[0];
   }
@@ -120,27 +125,23 @@ export class DispatchRun implements RunningDispatch {
     this.log?.clear();
   }
 
+  /** The workgroup that was running at a time. */
   workgroupAt(time: number): BegunWorkgroup {
-    let [low, high] = [0, this.begun.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.begun[middle].time <= time) low = middle;
-      else high = middle - 1;
-    }
-    return this.begun[low];
+    return this.begun[lastAtMost(this.begun, time, (it) => it.time)];
   }
 
-  nameOf(
-    invocation: number = this.current.index,
-    workgroup: number = this.workgroup.index,
-  ): string {
+  /** Such as "invocation 3 of workgroup (1, 2)". By default, the one that is running. */
+  nameOf(invocation = this.current.index, workgroup = this.workgroup.index): string {
     return `invocation ${describeIndex(invocation, this.program.workgroupSize)} of workgroup ` +
       describeIndex(workgroup, this.grid);
   }
 
-  shadowOf({ memory }: MemoryView, width: number): Cells {
-    this.shadows.push(new Cells(memory.size, memory.cells.grain, width));
-    return this.shadows.at(-1)!;
+  /** `width` integers for each cell of a view's memory, which are `owner`'s alone. */
+  shadowOf({ memory }: MemoryView, width: number, owner: object): Cells {
+    const known = this.shadows.find((it) => it.owner === owner && it.memory === memory);
+    const cells = known?.cells ?? new Cells(memory.plan.size, memory.plan.grain, width);
+    if (!known) this.shadows.push({ owner, memory, cells });
+    return cells;
   }
 
   /** Gives the offset for an index out of bounds. That is no fault until it is used. */
@@ -180,7 +181,8 @@ export class DispatchRun implements RunningDispatch {
   }
 
   trace(site: number, scalars: Numeric[], taint: number): void {
-    this.current.isTraced = this.tracer!.add(this.index, this.program.sites[site], scalars, taint);
+    this.traced.push(traceEntryOf(this.index, this.program.sites[site], scalars, taint));
+    this.current.isTraced = this.traced.length <= MOST_TRACED;
   }
 
   /** Gives up on a workgroup whose course depends on an unknown value. */

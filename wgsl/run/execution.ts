@@ -1,32 +1,56 @@
-import { Allowance } from "./allowance.ts";
-import type { BoundVariable, PreparedDispatch } from "./bindings.ts";
+import type { PreparedDispatch } from "./bindings.ts";
 import type { Instrumentation } from "./compile/program.ts";
+import { countOf, type TraceEntry } from "./describe.ts";
 import { DispatchRun } from "./dispatch_run.ts";
 import { Memory } from "./memory.ts";
-import { bySample, inOrder, seededRandom } from "./sampling.ts";
+import { bySample, cutoffAfter, inOrder, seededRandom } from "./sampling.ts";
 import { type Pausing, Scheduler } from "./scheduler.ts";
-import { dealLanes, type LaneOrder } from "./subgroups.ts";
-import { Tracer } from "./tracer.ts";
-import { type RunningDispatch, Stop, type TrialRun, type Watcher } from "./watcher.ts";
+import type { LaneOrder } from "./subgroups.ts";
+import { Stop, type Watcher } from "./watcher.ts";
 
 /** No further workgroup starts once the memories and their shadows take this many bytes. */
 const MOST_FOOTPRINT = 2 ** 30;
 /** The steps that one workgroup of a trial run may take. */
 const TRIAL_STEPS = 2 ** 26;
 
-/** How dispatches are run. */
-export interface ExecutionSettings {
-  stepBudget: number;
-  sampleSteps: number;
-  loopLimit: number;
-  seed: number;
-  subgroupSize: number;
-  laneOrder: LaneOrder;
-  instruments: Instrumentation;
-  /** For each dispatch, the invocation to trace, if any. */
-  traced: readonly ({ workgroup: number; invocation: number } | undefined)[];
-  traceLimit?: number;
+/** The invocation whose values are wanted. Both indices are flat, with x fastest. */
+export interface TraceRequest {
+  workgroup: number;
+  invocation: number;
+  /** By default, every dispatch that has such an invocation. */
+  dispatch?: number;
 }
+
+/** How dispatches are run. */
+export interface ExecutionOptions {
+  /**
+   * About how many steps all the dispatches may take, a step being one operation on a scalar. If they
+   * need more, the first, the last and seeded workgroups run. With no budget, every workgroup runs.
+   */
+  stepBudget?: number;
+  /** The steps to spend on such a sample, if fewer than `stepBudget`. */
+  sampleSteps?: number;
+  /** Chooses the sample, and shuffles lanes. Default 1. */
+  seed?: number;
+  /** A power of two from 4 to 128: by default 32. A shader's `@subgroup_size` comes first. */
+  subgroupSize?: number;
+  /** By default `linear`. */
+  laneOrder?: LaneOrder;
+  /** The iterations and calls that one invocation may make: by default 2²⁴. */
+  loopLimit?: number;
+  /** Its workgroup runs whatever the budget. */
+  trace?: TraceRequest;
+}
+
+/** Some workgroups, run on a copy of the memory. Their watcher may throw a `Stop` to hold one back. */
+export interface TrialRun {
+  workgroups: readonly number[];
+  loopLimit: number;
+  watch(dispatch: DispatchRun): Watcher;
+}
+
+/** A watcher, with any trial runs that it wants before its dispatch. */
+export type WatcherWithTrials = Watcher & { trials?: Iterable<TrialRun> };
 
 /** How many workgroups ran to their end. */
 export interface WorkgroupCount {
@@ -34,36 +58,53 @@ export interface WorkgroupCount {
   total: number;
 }
 
-/** One run of a sequence of dispatches, from their first bytes. The same settings give the same. */
+/** Whether a dispatch has the invocation that is to be traced. */
+export function canTrace({ index, grid, shader }: PreparedDispatch, trace: TraceRequest): boolean {
+  const { dispatch = index, workgroup, invocation } = trace;
+  const isIn = (sizes: readonly number[], it: number): boolean =>
+    Number.isInteger(it) && it >= 0 && it < countOf(sizes);
+  const size = shader.scope.workgroupSize(shader.entry);
+  return dispatch === index && isIn(grid, workgroup) && isIn(size, invocation);
+}
+
+/** One run of a sequence of dispatches, from their first bytes. The same options give the same. */
 export class Execution {
-  readonly memories: ReadonlyMap<string, Memory>;
-  readonly tracer: Tracer;
+  readonly trace: TraceEntry[] = [];
   /** For each dispatch that has ended. */
   readonly counts: WorkgroupCount[] = [];
   steps = 0;
-  readonly #settings: ExecutionSettings;
+  readonly #options: ExecutionOptions & Instrumentation;
   #time = 0;
 
-  constructor(memories: ReadonlyMap<string, Memory>, settings: ExecutionSettings) {
-    this.memories = memories;
-    this.tracer = new Tracer(settings.traceLimit);
-    this.#settings = settings;
+  constructor(
+    readonly memories: ReadonlyMap<string, Memory>,
+    options: ExecutionOptions & Instrumentation,
+  ) {
+    this.#options = options;
   }
 
   *run(
     dispatches: readonly PreparedDispatch[],
-    watch: (dispatch: RunningDispatch) => Watcher[],
+    watch: (dispatch: DispatchRun) => WatcherWithTrials[],
   ): Pausing<void> {
     for (const prepared of dispatches) {
-      const dispatch = this.#open(prepared, this.memories, this.#settings.loopLimit);
-      dispatch.attach(watch(dispatch));
-      for (const watcher of dispatch.watchers) {
-        for (const trial of watcher.trials?.() ?? []) yield* this.#runTrial(prepared, trial);
+      const { trace } = this.#options;
+      const traced = trace && canTrace(prepared, trace) ? trace : undefined;
+      const dispatch = this.#open(prepared, this.memories, { traces: traced !== undefined });
+      const watchers = watch(dispatch);
+      dispatch.attach(watchers);
+      for (const { trials = [] } of watchers) {
+        for (const trial of trials) yield* this.#runTrial(prepared, trial);
       }
-      const count = yield* this.#runWorkgroups(dispatch, dispatches.length - prepared.index);
-      for (const watcher of dispatch.watchers) watcher.end?.();
+      const count = yield* this.#runWorkgroups(
+        dispatch,
+        dispatches.length - prepared.index,
+        traced,
+      );
+      for (const watcher of watchers) watcher.end?.();
       if (count.run < count.total) doubtWrites(dispatch);
       this.counts.push(count);
+      this.trace.push(...dispatch.traced);
       this.steps += dispatch.steps;
       this.#time = dispatch.now;
     }
@@ -72,45 +113,49 @@ export class Execution {
   #open(
     prepared: PreparedDispatch,
     buffers: ReadonlyMap<string, Memory>,
-    loopLimit: number,
+    changes: ExecutionOptions & Instrumentation,
   ): DispatchRun {
-    const { instruments, traced, subgroupSize } = this.#settings;
-    const memories = prepared.variables.map(({ variable, buffer, size }: BoundVariable) =>
-      buffer === undefined ? new Memory(size, variable.grain) : buffers.get(buffer)!
+    const options = { ...this.#options, ...changes };
+    const memories = prepared.variables.map(({ variable: { grain }, buffer, size }) =>
+      buffer === undefined ? new Memory({ size, grain }) : buffers.get(buffer)!
     );
-    const program = prepared.shader.program({
-      ...instruments,
-      taints: instruments.taints || memories.some((it) => it.isTainted),
-      traces: traced[prepared.index] !== undefined,
-    });
-    const settings = { loopLimit, subgroupSize };
-    const dispatch = new DispatchRun(prepared, program, memories, this.#time, settings);
-    dispatch.tracer = this.tracer;
-    return dispatch;
+    options.taints ||= memories.some((it) => it.isTainted);
+    return new DispatchRun(
+      prepared,
+      prepared.shader.program(options),
+      memories,
+      this.#time,
+      options,
+    );
   }
 
   #schedulerOf(dispatch: DispatchRun): Scheduler {
-    const { seed, laneOrder } = this.#settings;
-    const { program: { workgroupSize: [x, y, z] }, subgroupSize } = dispatch;
-    const lanes = dealLanes(x * y * z, subgroupSize, laneOrder, seededRandom(seed));
-    return new Scheduler(dispatch, lanes, subgroupSize);
+    const { seed = 1, laneOrder = "linear" } = this.#options;
+    return new Scheduler(dispatch, laneOrder, seededRandom(seed));
   }
 
-  *#runTrial(prepared: PreparedDispatch, trial: TrialRun): Pausing<void> {
+  *#runTrial(
+    prepared: PreparedDispatch,
+    { workgroups, loopLimit, watch }: TrialRun,
+  ): Pausing<void> {
     const copies = new Map(Array.from(this.memories, ([name, memory]) => [name, memory.fork()]));
-    const dispatch = this.#open(prepared, copies, trial.loopLimit);
-    dispatch.attach([trial.watch(dispatch)]);
+    const dispatch = this.#open(prepared, copies, { loopLimit });
+    dispatch.attach([watch(dispatch)]);
     const scheduler = this.#schedulerOf(dispatch);
-    for (const workgroup of trial.workgroups) {
+    for (const workgroup of workgroups) {
       if (!(yield* attempt(scheduler, workgroup, dispatch.steps + TRIAL_STEPS))) break;
     }
   }
 
-  *#runWorkgroups(dispatch: DispatchRun, left: number): Pausing<WorkgroupCount> {
-    const { stepBudget, sampleSteps, seed } = this.#settings;
+  *#runWorkgroups(
+    dispatch: DispatchRun,
+    left: number,
+    traced?: TraceRequest,
+  ): Pausing<WorkgroupCount> {
+    const { stepBudget = Infinity, sampleSteps = stepBudget, seed = 1 } = this.#options;
     const { grid, begun, program } = dispatch;
-    const [scheduler, total] = [this.#schedulerOf(dispatch), grid[0] * grid[1] * grid[2]];
-    const allowance = new Allowance(stepBudget - this.steps, sampleSteps - this.steps, left, total);
+    const [scheduler, total] = [this.#schedulerOf(dispatch), countOf(grid)];
+    const steps = { budget: stepBudget - this.steps, sample: sampleSteps - this.steps, left };
     // A workgroup that waits for an earlier one can end only if that one has run.
     const mayWait = program.sites.some(({ polls, variable }) =>
       polls && program.variables[variable!].space === "storage"
@@ -118,10 +163,9 @@ export class Execution {
     const order = stepBudget === Infinity || mayWait
       ? inOrder(grid)
       : bySample(grid, seededRandom(seed));
-    let traced = this.#settings.traced[dispatch.index];
     let run = 0;
     for (const workgroup of order) {
-      const cutoff = allowance.cutoffAfter(dispatch.steps, begun.length, run);
+      const cutoff = cutoffAfter(dispatch.steps, steps, { total, begun: begun.length, run });
       if (cutoff === undefined || this.#isFull(dispatch)) break;
       const invocation = workgroup === traced?.workgroup ? traced.invocation : undefined;
       if (invocation !== undefined) traced = undefined;
@@ -139,7 +183,7 @@ export class Execution {
   #isFull({ shadows }: DispatchRun): boolean {
     let footprint = 0;
     for (const { cells } of this.memories.values()) footprint += cells.footprint;
-    for (const cells of shadows) footprint += cells.footprint;
+    for (const { cells } of shadows) footprint += cells.footprint;
     return footprint > MOST_FOOTPRINT;
   }
 }

@@ -2,8 +2,6 @@ import { INPUTS } from "./compile/program.ts";
 
 /** The state of one invocation. Compiled code uses these fields by name. */
 export class Invocation {
-  /** The `DispatchRun` that it is part of. */
-  readonly dispatch: unknown;
   /** Its own memory: built-in values, variables that are indexed, and results of functions. */
   readonly values: Float64Array;
   /** The same memory, for 64-bit integers. */
@@ -34,8 +32,8 @@ export class Invocation {
   repeated: { changes: number; count: number } | undefined = undefined;
   resumption: Iterator<number> | undefined = undefined;
 
-  constructor(dispatch: unknown, slots: number) {
-    this.dispatch = dispatch;
+  /** `dispatch` is the `DispatchRun` that it is part of. */
+  constructor(readonly dispatch: unknown, slots: number) {
     this.values = new Float64Array(slots);
     this.longs = new BigInt64Array(this.values.buffer);
     this.taints = new Int32Array(slots);

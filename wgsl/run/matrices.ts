@@ -2,9 +2,8 @@
 // and the accesses count as those of the subgroup's last lane. The first would hide the races of
 // code that leaves the rest of the work to lane 0.
 
-import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits } from "../read/values/bits.ts";
-import type { MatrixShape } from "../read/values/types.ts";
-import { componentSize } from "./compile/matrix_builtins.ts";
+import { type FieldFormat, fieldFormat } from "../read/values/packing.ts";
+import { componentSize, type MatrixShape } from "../read/values/types.ts";
 import type { Site } from "./compile/program.ts";
 import type { DispatchRun } from "./dispatch_run.ts";
 import type { Invocation } from "./invocation.ts";
@@ -15,25 +14,15 @@ interface Components {
   taints: Int32Array;
 }
 
-/** How a component is rounded, and how it lies in memory. */
-interface ComponentFormat {
-  round(value: number): number;
-  decode(bits: number): number;
-  encode(value: number): number;
+function formatOf(shape: MatrixShape): FieldFormat {
+  const encoding = ({ f: "float", i: "sint", u: "uint" } as const)[shape.component[0]]!;
+  return fieldFormat(encoding, 8 * componentSize(shape));
 }
 
-function integers(round: (value: number) => number): ComponentFormat {
-  return { round, decode: round, encode: (value) => value | 0 };
+/** An integer wraps round. */
+function roundingOf(shape: MatrixShape): (value: number) => number {
+  return { f16: Math.f16round, f32: Math.fround }[shape.component] ?? formatOf(shape).decode;
 }
-
-const FORMATS: Readonly<Record<string, ComponentFormat>> = {
-  f32: { round: Math.fround, decode: f32FromBits, encode: bitsOfF32 },
-  f16: { round: Math.f16round, decode: f16FromBits, encode: bitsOfF16 },
-  i32: integers((it) => it | 0),
-  u32: integers((it) => it >>> 0),
-  i8: integers((it) => it << 24 >> 24),
-  u8: integers((it) => it & 255),
-};
 
 /** A number stands for the matrix that is filled with it. */
 function componentsOf(operand: unknown, { rows, columns }: MatrixShape): Components {
@@ -49,7 +38,7 @@ function transfer(dispatch: DispatchRun, site: Site, caller: Invocation): Compon
   const matrix = componentsOf(isStore ? caller.operands[5] : 0, shape);
   const { values, taints } = matrix;
   const [lines, along] = isColumnMajor ? [shape.columns, shape.rows] : [shape.rows, shape.columns];
-  const [size, { decode, encode }] = [componentSize(shape), FORMATS[shape.component]];
+  const [size, { decode, encode }] = [componentSize(shape), formatOf(shape)];
   const last = offset + (lines - 1) * stride + Math.ceil(along * size / elementSize) - 1;
   const isInside = offset >= 0 && stride >= 0 && last < length;
   if (start < 0 || !isInside) {
@@ -66,12 +55,8 @@ function transfer(dispatch: DispatchRun, site: Site, caller: Invocation): Compon
     if (!isStore) listener?.(from, along * size, 0, 0);
     for (let i = 0, index = line * lineStep; i < along; i++, index += step) {
       if (isStore) {
-        view.store(
-          from + i * size,
-          size,
-          encode(values[index]),
-          taints[index] | caller.operandTaint,
-        );
+        const taint = taints[index] | caller.operandTaint;
+        view.store(from + i * size, size, encode(values[index]), taint);
       } else {
         values[index] = decode(view.load(from + i * size, size));
         taints[index] = view.takeTaint();
@@ -89,7 +74,7 @@ function multiply(
 ): Components {
   const [left, right] = sides.map((side, i) => componentsOf(operands[i], side));
   const [added, result] = [componentsOf(operands[2] ?? 0, shape), componentsOf(0, shape)];
-  const [{ rows, columns }, inner, { round }] = [shape, sides[0].columns, FORMATS[shape.component]];
+  const [{ rows, columns }, inner, round] = [shape, sides[0].columns, roundingOf(shape)];
   for (let row = 0, index = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++, index++) {
       let sum = added.values[index];
@@ -110,7 +95,7 @@ function withScalar(
   shape: MatrixShape,
   [matrix, given]: readonly unknown[],
 ): Components {
-  const [{ values, taints }, { round }] = [componentsOf(matrix, shape), FORMATS[shape.component]];
+  const [{ values, taints }, round] = [componentsOf(matrix, shape), roundingOf(shape)];
   const scalar = name.endsWith("Subtract") ? -(given as number) : given as number;
   const isProduct = name.endsWith("Multiply");
   return { values: values.map((it) => round(isProduct ? it * scalar : it + scalar)), taints };

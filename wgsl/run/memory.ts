@@ -13,12 +13,28 @@ export const STORED = 2;
 export const EARLIER_BITS = 3;
 const WIDTH = 4;
 
+/** A buffer that is given by its size. */
+export interface SizedBuffer {
+  size: number;
+  /** Past their end, it holds zeros. */
+  bytes?: ArrayBufferView;
+  /** Scratch starts unwritten, and what is left in it is no output. */
+  isScratch?: boolean;
+  /** Whether its data may end within the last vector that is written, as in a pool of buffers. */
+  mayBePadded?: boolean;
+}
+
+/** What is known of a buffer before its memory is made. */
+export interface BufferPlan extends SizedBuffer {
+  /** The fewest bytes that any shader accesses alone. */
+  grain: number;
+  /** The most bytes of padding that a write to it may end with. */
+  padding?: number;
+}
+
 /** The contents of a buffer or a workgroup variable, with their taints. */
 export class Memory {
-  readonly size: number;
   readonly initial: Uint8Array;
-  /** Whether it starts unwritten, and what is left in it is no output. */
-  readonly isScratch: boolean;
   readonly cells: Cells;
   /** Whether any cell may have a taint. */
   isTainted = false;
@@ -29,29 +45,22 @@ export class Memory {
   readonly #doubted: ByteRange[] = [];
   readonly #original?: Memory;
 
-  constructor(
-    size: number,
-    grain: number,
-    initial: Uint8Array = new Uint8Array(),
-    isScratch = false,
-    original?: Memory,
-  ) {
-    this.size = size;
-    this.initial = initial.subarray(0, size);
-    this.isScratch = isScratch;
+  constructor(readonly plan: BufferPlan, original?: Memory) {
+    const { size, grain, bytes = new Uint8Array() } = plan;
+    this.initial = new Uint8Array(bytes.buffer, bytes.byteOffset, Math.min(bytes.byteLength, size));
     this.#original = original;
     this.cells = new Cells(size, grain, WIDTH, (page, start) => this.#fill(page, start));
   }
 
   /** Whether `initial` still says all that there is to know of it. */
   get isPristine(): boolean {
-    return this.cells.touched.length === 0 && !this.isTainted && !this.isScratch &&
+    return this.cells.touched.length === 0 && !this.isTainted && !this.plan.isScratch &&
       this.#original?.isPristine !== false;
   }
 
   /** A copy that can be changed, for as long as this one is not. */
   fork(): Memory {
-    const copy = new Memory(this.size, this.cells.grain, this.initial, this.isScratch, this);
+    const copy = new Memory(this.plan, this);
     copy.isTainted = this.isTainted;
     copy.#doubted.push(...this.#doubted);
     return copy;
@@ -100,10 +109,10 @@ export class Memory {
   }
 
   /** A copy of its contents. */
-  read(start = 0, size: number = this.size - start): Uint8Array<ArrayBuffer> {
+  read(start = 0, size: number = this.plan.size - start): Uint8Array<ArrayBuffer> {
     const [end, { cells }] = [start + size, this];
-    if (!(start >= 0 && size >= 0 && end <= this.size)) {
-      throw new RangeError(`bytes ${start} to ${end} are not within ${this.size}`);
+    if (!(start >= 0 && size >= 0 && end <= this.plan.size)) {
+      throw new RangeError(`bytes ${start} to ${end} are not within ${this.plan.size}`);
     }
     const bytes = new Uint8Array(size);
     bytes.set(this.initial.subarray(start, end));

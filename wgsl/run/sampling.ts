@@ -1,3 +1,8 @@
+// Which workgroups run when the steps are too few for all, and how many steps each may take.
+
+/** Every dispatch gets this many steps, however late it starts, and so does every workgroup. */
+const LEAST_STEPS = 2 ** 21;
+
 /** A seeded source of numbers from 0 up to 1: a Weyl sequence through an integer hash. */
 export function seededRandom(seed: number): () => number {
   let state = seed | 0;
@@ -38,11 +43,29 @@ export function* bySample([x, y, z]: readonly number[], random: () => number): G
   const pairs = Math.ceil(total / 2);
   let step = Math.floor(pairs * (0.55 + 0.15 * random()));
   while (divisorOf(step, pairs) > 1) step++;
-  for (
-    let i = 0, pair = Math.floor(random() * pairs);
-    i < pairs;
-    i++, pair = (pair + step) % pairs
-  ) {
+  let pair = Math.floor(random() * pairs);
+  for (let i = 0; i < pairs; i++, pair = (pair + step) % pairs) {
     yield* [2 * pair, 2 * pair + 1].filter((index) => index < total && !edges.has(index));
   }
+}
+
+/**
+ * The count of steps at which a dispatch's next workgroup is cut short, or none if that should not
+ * begin. `left` dispatches, this one among them, have `budget` steps between them, and `sample` of
+ * those if they cannot run whole. Of this one's `total` workgroups, some have `begun` and `run`.
+ */
+export function cutoffAfter(
+  spent: number,
+  { budget, sample, left }: Record<"budget" | "sample" | "left", number>,
+  { total, begun, run }: Record<"total" | "begun" | "run", number>,
+): number | undefined {
+  const share = Math.max(Math.min(sample, budget) / left, LEAST_STEPS);
+  const most = Math.max((left === 1 ? 1 : 0.75) * budget, share);
+  const after = (steps: number): number => Math.max(steps, spent + LEAST_STEPS);
+  // If the first workgroup is too long, it leaves some steps for the last.
+  if (begun === 0 && total > 1) return after(0.6 * most);
+  if (begun < 2) return after(most);
+  // A dispatch that can finish may borrow, since it leaves the later ones nothing unknown.
+  const allowed = spent * total < most * run ? most : share;
+  return spent > allowed ? undefined : after(Math.min(2 * allowed, 1.1 * most));
 }

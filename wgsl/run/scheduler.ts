@@ -1,9 +1,9 @@
 import { INPUTS, PAUSE, type Site } from "./compile/program.ts";
-import { coordinatesOf } from "./describe.ts";
+import { coordinatesOf, countOf } from "./describe.ts";
 import type { DispatchRun } from "./dispatch_run.ts";
 import { hindmost, type Invocation } from "./invocation.ts";
 import { applyToMatrices } from "./matrices.ts";
-import { exchange } from "./subgroups.ts";
+import { dealLanes, exchange, type LaneOrder } from "./subgroups.ts";
 
 /** Work that stops now and then, so that its caller may do something else. */
 export type Pausing<T> = Generator<void, T, void>;
@@ -22,10 +22,11 @@ export class Scheduler {
   readonly #inputs: Float64Array[] = [];
   #nextPause = PAUSE_EVERY;
 
-  constructor(dispatch: DispatchRun, lanes: readonly (readonly number[])[], subgroupSize: number) {
+  constructor(dispatch: DispatchRun, laneOrder: LaneOrder, random: () => number) {
+    const { grid, subgroupSize, program: { workgroupSize } } = dispatch;
+    const lanes = dealLanes(countOf(workgroupSize), subgroupSize, laneOrder, random);
     this.#dispatch = dispatch;
     this.#lanes = lanes;
-    const { grid, program: { workgroupSize } } = dispatch;
     lanes.forEach((indices, subgroup) =>
       indices.forEach((index, lane) => {
         const inputs = this.#inputs[index] = new Float64Array(INPUTS.num_subgroups + 1);

@@ -1,6 +1,6 @@
 import type { Texture } from "../read/dispatch.ts";
 import { type TexelLayout, texelLayoutOf } from "../read/texture_formats.ts";
-import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits } from "../read/values/bits.ts";
+import { clamp, type FieldFormat, fieldFormat } from "../read/values/packing.ts";
 import { FILTERING, FLOAT_BITS } from "./compile/program.ts";
 import type { MemoryView } from "./view.ts";
 import type { AccessListener } from "./watcher.ts";
@@ -11,27 +11,8 @@ interface TextureHost {
   tellOutside(site: number, isWrite: boolean, index: number[], length: readonly number[]): number;
 }
 
-const clamp = (value: number, low: number, high: number): number =>
-  Math.min(Math.max(value, low), high);
-
-function decode(word: number, { bits, encoding }: TexelLayout): number {
-  if (encoding === "float") return bits === 16 ? f16FromBits(word) : f32FromBits(word);
-  const [signed, unsigned] = [word << 32 - bits >> 32 - bits, word >>> 0];
-  if (encoding === "unorm") return Math.fround(unsigned / (2 ** bits - 1));
-  if (encoding === "snorm") return Math.max(Math.fround(signed / (2 ** (bits - 1) - 1)), -1);
-  return encoding === "sint" ? signed : unsigned;
-}
-
 function fromSrgb(value: number): number {
   return Math.fround(value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
-}
-
-function encode(value: number, { bits, encoding }: TexelLayout): number {
-  if (encoding === "float") return bits === 16 ? bitsOfF16(value) : bitsOfF32(value);
-  const isSigned = encoding[0] === "s";
-  const most = 2 ** (bits - Number(isSigned)) - 1;
-  if (encoding.endsWith("int")) return clamp(value, isSigned ? -most - 1 : 0, most) | 0;
-  return Math.round(most * clamp(value, isSigned ? -1 : 0, 1)) | 0;
 }
 
 function wrap(index: number, size: number, mode?: GPUAddressMode): number {
@@ -54,6 +35,7 @@ export class BoundTexture {
   /** What the last load or sample gave. */
   texel: number[] = [];
   readonly #layout: TexelLayout;
+  readonly #channel: FieldFormat;
   /** The component of a texel that each channel holds. */
   readonly #components: number[];
   readonly #view: MemoryView;
@@ -62,6 +44,7 @@ export class BoundTexture {
   constructor({ format, extent }: Texture, view: MemoryView, host: TextureHost) {
     this.extent = extent;
     this.#layout = texelLayoutOf(format);
+    this.#channel = fieldFormat(this.#layout.encoding, this.#layout.bits);
     this.#components = [...this.#layout.channels].map((it) => "rgba".indexOf(it));
     this.#view = view;
     this.#host = host;
@@ -76,10 +59,8 @@ export class BoundTexture {
     this.texel = [0, 0, 0, 0];
     const extent = this.extent.slice(0, place.length);
     // A level that it lacks is told as one more axis.
-    if (level !== 0) {
-      return taint | this.#host.tellOutside(site, false, [...place, level], [...extent, 1]);
-    }
-    return taint | this.#host.tellOutside(site, false, place, extent);
+    const [index, length] = level === 0 ? [place, extent] : [[...place, level], [...extent, 1]];
+    return taint | this.#host.tellOutside(site, false, index, length);
   }
 
   store(site: number, taint: number, place: number[], texel: number[]): number {
@@ -90,7 +71,7 @@ export class BoundTexture {
     const size = layout.bits / 8;
     if (layout.encoding.endsWith("norm")) taint |= FLOAT_BITS;
     this.#components.forEach((component, i) =>
-      this.#view.store(offset + i * size, size, encode(texel[component], layout), taint)
+      this.#view.store(offset + i * size, size, this.#channel.encode(texel[component]), taint)
     );
     this.#host.listeners[site]?.(offset, layout.bytes, 0, 0);
     return 0;
@@ -164,7 +145,7 @@ export class BoundTexture {
     const [texel, size] = [[0, 0, 0, 1], layout.bits / 8];
     this.#host.listeners[site]?.(offset, layout.bytes, 0, 0);
     this.#components.forEach((component, i) =>
-      texel[component] = decode(this.#view.load(offset + i * size, size), layout)
+      texel[component] = this.#channel.decode(this.#view.load(offset + i * size, size))
     );
     return layout.isSrgb ? texel.map((it, i) => i < 3 ? fromSrgb(it) : it) : texel;
   }

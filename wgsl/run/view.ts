@@ -4,7 +4,7 @@ import { type SharedVariable, UNKNOWN } from "./compile/program.ts";
 import { BITS, EARLIER_BITS, type Memory, STORED, TAINT } from "./memory.ts";
 
 /** What a view needs of its dispatch. */
-export interface StoreLog {
+interface StoreLog {
   readonly now: number;
   /** Counts the stores that changed shared memory. */
   changes: number;
@@ -12,11 +12,6 @@ export interface StoreLog {
 
 /** A shared variable as one dispatch sees it. Offsets count bytes from the variable's start. */
 export class MemoryView {
-  readonly variable: SharedVariable;
-  readonly memory: Memory;
-  /** Where it lies in `memory`. */
-  readonly start: number;
-  readonly size: number;
   /** The length of its array of no fixed length. */
   readonly length: number;
   /** For a texture or a sampler, what compiled code uses in its place. */
@@ -29,18 +24,15 @@ export class MemoryView {
   #hasPending = false;
   #taint = 0;
 
+  /** It has `size` bytes of `memory`, from `start` on. */
   constructor(
-    variable: SharedVariable,
-    memory: Memory,
-    start: number,
-    size: number,
+    readonly variable: SharedVariable,
+    readonly memory: Memory,
+    readonly start: number,
+    readonly size: number,
     log: StoreLog,
   ) {
     const array = trailingArray(variable.type);
-    this.variable = variable;
-    this.memory = memory;
-    this.start = start;
-    this.size = size;
     this.length = array ? Math.floor((size - array.offset) / array.stride) : 0;
     this.#log = log;
     this.#cells = memory.cells;
@@ -83,8 +75,8 @@ export class MemoryView {
 
   /** Adds a taint to a cell that has just been stored. */
   taintStored(offset: number, taint: number): void {
-    this.#cells.pageAt(this.start + offset)[this.#cells.cellAt(this.start + offset) + TAINT] |=
-      taint;
+    const at = this.start + offset;
+    this.#cells.pageAt(at)[this.#cells.cellAt(at) + TAINT] |= taint;
     this.memory.isTainted = true;
   }
 
@@ -93,11 +85,6 @@ export class MemoryView {
     const page = this.#cells.pageAt(this.start + offset);
     const cell = this.#cells.cellAt(this.start + offset);
     page[cell + BITS] = page[cell + EARLIER_BITS];
-  }
-
-  /** Notes that a tainted condition decided whether to write it. */
-  addControlTaint(taint: number): void {
-    this.memory.controlTaint |= taint;
   }
 
   /** Whether the last store to a cell is known to have changed it. */

@@ -1,6 +1,5 @@
 import type { Shader } from "../../../wgsl/read/dispatch.ts";
-import { namesRead } from "../../../wgsl/read/names_read.ts";
-import { type ModuleVariable, reflect } from "../../../wgsl/read/reflect.ts";
+import { type ModuleVariable, namesRead, reflect } from "../../../wgsl/read/reflect.ts";
 import type { KernelCounts } from "../recording.ts";
 import { bindCall, type BoundCall, isWritable } from "./bound_call.ts";
 import { CallChooser } from "./call_chooser.ts";

@@ -74,7 +74,7 @@ export class PassSettings {
     const given = automatic.get(name) ?? tensors.get(name) ?? this.explicit([name]);
     if (given !== undefined) return Array.isArray(given) && given.length === 1 ? given[0] : given;
     if (typeof point[name] === "number") return point[name];
-    const constants = [...module.constants, ...module.overrides].map((it) => it.name);
+    const constants = [...module.constants, ...module.overrides.map((it) => it.name)];
     if (constants.includes(name)) return reading(source, () => module.valueOf(name, this.override));
     const defined = source.macro(name);
     if (defined !== undefined) return defined;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { namesRead } from "../../../wgsl/read/names_read.ts";
+import { namesRead } from "../../../wgsl/read/reflect.ts";
 import { program, shader, X, Y } from "./support.ts";
 
 const BLAMED = "pass, warning non-finite 2";

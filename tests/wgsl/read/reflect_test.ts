@@ -111,13 +111,6 @@ Deno.test("shaders that cannot be run are still reflected", () => {
   ]]);
 });
 
-Deno.test("a constant's initializer can be replaced", () => {
-  const code = "const A: vec2<u32>= (vec2(1) + 2) /* two */;\r\nconst B = 4;";
-  const [a, b] = reflect(code).constants;
-  assert.equal(code.slice(a.initializer.start, a.initializer.end), "(vec2(1) + 2)");
-  assert.deepEqual([a.type, b.type, b.line, b.column], ["vec2<u32>", "abstract-int", 2, 7]);
-});
-
 Deno.test("errors name their cause and place", () => {
   const faults: [string, RegExp, number, number][] = [
     ["fn f() {\n  let a = ;\n}", /expected an expression, but found ";"/, 2, 11],

@@ -6,6 +6,8 @@ import { expand } from "../../../wgsl/read/template/expand.ts";
 import { loadTemplate, roleOf } from "../../../wgsl/read/template/template.ts";
 import { InputError } from "../../../kernels/mod.ts";
 import { reflect } from "../../../wgsl/read/reflect.ts";
+import { parse } from "../../../wgsl/read/syntax/parse.ts";
+import { ModuleScope } from "../../../wgsl/read/values/module_scope.ts";
 
 const templateOf = (text: string, others = {}) =>
   loadTemplate("dir/k.wgsl", filesOf({ "dir/k.wgsl": text, ...others }));
@@ -116,9 +118,10 @@ Deno.test("a swept const keeps its type and the shader's lines", async () => {
   const text =
     "const A = 8u;\nconst B: i32 =\n 1;\nconst C = 1.5;\nconst D = false; // const A = 1;";
   const { code } = withConstants(expand(await templateOf(text)), { A: 16, B: -3, C: 2, D: 1 });
-  const module = reflect(code);
+  const [{ valueOf }, scope] = [reflect(code), new ModuleScope(parse(code))];
   assert.deepEqual(
-    module.constants.map(({ name, type, line }) => [module.valueOf(name), type, line]),
+    [...scope.module.declarations.values()]
+      .map((it) => [valueOf(it.name), scope.typeOf(it).name, scope.placeOf(it).line]),
     [[16, "u32", 1], [-3, "i32", 2], [2, "abstract-float", 4], [1, "bool", 5]],
   );
 });

@@ -1,18 +1,22 @@
 // Counts one dispatch: prices its requests, and scales up from a sample.
 
-import { componentSize } from "../../run/compile/matrix_builtins.ts";
-import type { SharedVariable, Site } from "../../run/compile/program.ts";
+import { cached } from "../../read/lookup.ts";
+import { componentSize } from "../../read/values/types.ts";
+import type { Site } from "../../run/compile/program.ts";
+import { countOf } from "../../run/describe.ts";
+import type { BegunWorkgroup, DispatchRun } from "../../run/dispatch_run.ts";
 import type { Invocation } from "../../run/invocation.ts";
 import { edgesOf } from "../../run/sampling.ts";
 import type { MemoryView } from "../../run/view.ts";
-import type {
-  AccessListener,
-  BegunWorkgroup,
-  RunningDispatch,
-  Watcher,
-} from "../../run/watcher.ts";
+import type { AccessListener, Watcher } from "../../run/watcher.ts";
 import { Banks } from "./banks.ts";
-import { type MemoryModel, Tally } from "./counts.ts";
+import {
+  type CountedDispatch,
+  type CountedSite,
+  type MemoryModel,
+  sumOf,
+  Tally,
+} from "./counts.ts";
 import { Sectors } from "./sectors.ts";
 
 /** The most bytes that a lane moves in one instruction. */
@@ -24,46 +28,10 @@ interface Piece {
   size: number;
 }
 
-/** A request that cost more than it need have. */
-export interface Example {
-  /** By lane. For a subgroup matrix, by row. */
-  offsets: Int32Array;
-  /** The bytes that each lane moves at a time, and how many such pieces make its value. */
-  size: number;
-  pieces: number;
-  excess: number;
-}
-
-/** What happened at one site, over the whole dispatch. */
-export interface CountedSite {
-  site: Site;
-  tally: Tally;
-  /** For an access to storage or workgroup memory. */
-  variable?: SharedVariable;
-  worst?: Example;
-}
-
-/** What one dispatch does. */
-export interface CountedDispatch {
-  index: number;
-  /** The same for dispatches that have the same source. */
-  code: string;
-  model: MemoryModel;
-  /** The workgroups that were counted, and those that it has. */
-  workgroups: number;
-  of: number;
-  workgroupSize: number;
-  workgroupBytes: number;
-  neededBytes: number;
-  sites: CountedSite[];
-}
-
 /** How an access is priced. */
-interface Meter {
+interface Meter extends Pick<CountedSite, "variable" | "worst"> {
   memory: Sectors | Banks;
   pieces: readonly Piece[];
-  variable: SharedVariable;
-  worst?: Example;
 }
 
 /** A value is moved in pieces that are no wider than its alignment. */
@@ -79,13 +47,12 @@ function piecesOf({ align, runs }: NonNullable<Site["layout"]>): Piece[] {
 
 /** Watches one run of one dispatch. */
 export class Counter implements Watcher {
-  readonly #dispatch: RunningDispatch;
+  readonly #dispatch: DispatchRun;
   readonly #model: MemoryModel;
-  readonly #size: number;
   /** By site. */
   readonly #meters: Meter[] = [];
   /** By site, for the workgroup under way. */
-  readonly #tallies: Tally[];
+  #tallies: Tally[];
   /** The edges of a grid are in every sample, and are not typical, so they are summed apart. */
   readonly #sums: Record<"edges" | "others", { workgroups: number; tallies: Tally[] }>;
   readonly #edges: Set<number>;
@@ -93,16 +60,13 @@ export class Counter implements Watcher {
   readonly #memories = new Map<string, Sectors | Banks>();
   #workgroup?: BegunWorkgroup;
 
-  constructor(dispatch: RunningDispatch, model: MemoryModel) {
-    const { sites, workgroupSize: [x, y, z], subgroupSize: lanes = model.lanes } = dispatch.program;
-    const tallies = (): Tally[] => sites.map(() => new Tally());
+  constructor(dispatch: DispatchRun, banks: number) {
     this.#dispatch = dispatch;
-    this.#model = { ...model, lanes };
-    this.#size = x * y * z;
-    this.#tallies = tallies();
+    this.#model = { lanes: dispatch.subgroupSize, banks };
+    this.#tallies = this.#newTallies();
     this.#sums = {
-      edges: { workgroups: 0, tallies: tallies() },
-      others: { workgroups: 0, tallies: tallies() },
+      edges: { workgroups: 0, tallies: this.#newTallies() },
+      others: { workgroups: 0, tallies: this.#newTallies() },
     };
     this.#edges = edgesOf(dispatch.grid);
   }
@@ -143,30 +107,26 @@ export class Counter implements Watcher {
       sum.workgroups++;
       this.#tallies.forEach((tally, id) => sum.tallies[id].add(tally));
     }
-    for (const tally of this.#tallies) tally.clear();
+    this.#tallies = this.#newTallies();
   }
 
   /** Its counts, unless no workgroup could be counted to its end. */
   counted(): CountedDispatch | undefined {
-    const { index, shader, program: { sites, variables }, grid: [x, y, z] } = this.#dispatch;
+    const { index, shader, program: { sites, variables, workgroupSize }, grid, log } =
+      this.#dispatch;
     const { edges, others } = this.#sums;
-    const [of, workgroups] = [x * y * z, edges.workgroups + others.workgroups];
-    if (workgroups === 0 && of > 0) return undefined;
-    if (this.#dispatch.log?.hasOverflowed) return undefined;
+    const [of, workgroups] = [countOf(grid), edges.workgroups + others.workgroups];
+    if (workgroups === 0 && of > 0 || log?.hasOverflowed) return undefined;
     const typical = others.workgroups > 0 ? others : edges;
     const scale = (of - workgroups) / Math.max(typical.workgroups, 1);
     // Workgroups that did not run may touch the same bytes, or others, but no more than there are.
-    const needed = Array.from(
-      this.#memories.values(),
-      (it) =>
-        it instanceof Banks ? 0 : Math.min(it.distinctBytes() * of / (workgroups || 1), it.size),
-    );
+    const neededOf = (it: Sectors | Banks): number =>
+      it instanceof Banks ? 0 : Math.min(it.distinctBytes() * of / (workgroups || 1), it.size);
     return {
       ...{ index, code: shader.scope.module.code, model: this.#model, workgroups, of },
-      workgroupSize: this.#size,
-      workgroupBytes: variables.filter(({ space }) => space === "workgroup")
-        .reduce((sum, { type }) => sum + type.size, 0),
-      neededBytes: needed.reduce((sum, bytes) => sum + bytes, 0),
+      workgroupSize: countOf(workgroupSize),
+      workgroupBytes: sumOf(variables, ({ space, type }) => space === "workgroup" ? type.size : 0),
+      neededBytes: sumOf([...this.#memories.values()], neededOf),
       sites: sites.map((site, id) => ({
         site,
         tally: new Tally().add(edges.tallies[id]).add(others.tallies[id])
@@ -177,13 +137,16 @@ export class Counter implements Watcher {
     };
   }
 
+  #newTallies(): Tally[] {
+    return this.#dispatch.program.sites.map(() => new Tally());
+  }
+
   #memoryOf(site: Site, { variable: { name, space }, size }: MemoryView): Sectors | Banks {
     const isRead = site.access === "read" || site.access === "atomic load";
     const key = `${name} ${space === "workgroup" ? site.access : isRead}`;
-    const memory = this.#memories.get(key) ??
-      (space === "workgroup" ? new Banks(this.#model.banks, size, site) : new Sectors(size));
-    this.#memories.set(key, memory);
-    return memory;
+    const make = (): Sectors | Banks =>
+      space === "workgroup" ? new Banks(this.#model.banks, size, site) : new Sectors(size);
+    return cached(this.#memories, key, make);
   }
 
   /** A GPU lays a texture out in its own way, so only the bytes that are needed can be counted. */

@@ -1,6 +1,7 @@
 // What counting a launch gives. docs/explain.md defines each count.
 
 import type { Place } from "../../read/syntax/error.ts";
+import type { SharedVariable, Site } from "../../run/compile/program.ts";
 
 /** The bytes that storage moves at a time. */
 export const SECTOR_BYTES = 32;
@@ -83,12 +84,56 @@ export class Tally {
     this.ideal += other.ideal * times;
     return this;
   }
+}
 
-  clear(): void {
-    this.requests =
-      this.lanes =
-      this.transactions =
-      this.ideal =
-        0;
-  }
+/** A request that cost more than it need have. */
+export interface Example {
+  /** By lane. For a subgroup matrix, by row. */
+  offsets: Int32Array;
+  /** The bytes that each lane moves at a time, and how many such pieces make its value. */
+  size: number;
+  pieces: number;
+  excess: number;
+}
+
+/** What happened at one site, over the whole dispatch. */
+export interface CountedSite {
+  site: Site;
+  tally: Tally;
+  /** For an access to storage or workgroup memory. */
+  variable?: SharedVariable;
+  worst?: Example;
+}
+
+/** What one dispatch does. */
+export interface CountedDispatch {
+  index: number;
+  /** The same for dispatches that have the same source. */
+  code: string;
+  model: MemoryModel;
+  /** The workgroups that were counted, and those that it has. */
+  workgroups: number;
+  of: number;
+  workgroupSize: number;
+  workgroupBytes: number;
+  neededBytes: number;
+  sites: CountedSite[];
+}
+
+/** An access in the source, over all the dispatches that have that source. */
+export interface MergedAccess extends CountedSite {
+  variable: SharedVariable;
+  /** The first of those dispatches. */
+  dispatch: CountedDispatch;
+}
+
+export function sumOf<T>(items: readonly T[], value: (item: T) => number): number {
+  return items.reduce((sum, item) => sum + value(item), 0);
+}
+
+/** About the cycles that a core spends on a site. It serves to rank sites, and predicts no time. */
+export function costOf({ site, tally }: CountedSite): number {
+  return site.stretch
+    ? site.stretch.operations * tally.requests / OPERATIONS_PER_CYCLE
+    : tally.transactions;
 }

@@ -3,11 +3,18 @@
 import { isSequence, type Type } from "../../read/values/types.ts";
 import type { Site } from "../../run/compile/program.ts";
 import { NO_OFFSET } from "../../run/log.ts";
-import type { SanitizerFinding } from "../findings.ts";
+import type { SanitizerFinding } from "../check.ts";
 import { Banks } from "./banks.ts";
-import type { CountedDispatch, CountedSite, Example } from "./counter.ts";
-import { Tally, WORD_BYTES } from "./counts.ts";
-import { costOf, type MergedAccess, sumOf } from "./totals.ts";
+import {
+  costOf,
+  type CountedDispatch,
+  type CountedSite,
+  type Example,
+  type MergedAccess,
+  sumOf,
+  Tally,
+  WORD_BYTES,
+} from "./counts.ts";
 
 /** The share of a kernel's cost that one kind of waste must have to be worth any note. */
 const LEAST_SHARE = 0.2;
@@ -235,11 +242,8 @@ export function notesOn(
   accesses: readonly MergedAccess[],
 ): SanitizerFinding[] {
   const total = sumOf(dispatches, ({ sites }) => sumOf(sites, costOf));
-  const wastes = [
-    ...accesses.flatMap((it) => accessWaste(it, accesses)),
-    ...dispatches.flatMap(idleWaste),
-  ]
-    .sort((a, b) => b.cost - a.cost);
+  const costly = accesses.flatMap((it) => accessWaste(it, accesses));
+  const wastes = [...costly, ...dispatches.flatMap(idleWaste)].sort((a, b) => b.cost - a.cost);
   const causes = Array.from(Map.groupBy(wastes, ({ key }) => key).values(), (alike) => ({
     ...alike[0],
     cost: sumOf(alike, ({ cost }) => cost),

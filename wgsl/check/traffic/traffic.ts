@@ -1,21 +1,24 @@
 // The check behind `explain`. A `Counter` watches each dispatch, and this file sums up what they saw.
 
 import type { AccessKind, Site } from "../../run/compile/program.ts";
+import type { DispatchRun } from "../../run/dispatch_run.ts";
 import type { LaneOrder } from "../../run/subgroups.ts";
-import type { RunningDispatch } from "../../run/watcher.ts";
-import type { Check } from "../check.ts";
-import type { SanitizerFinding } from "../findings.ts";
-import { type CountedDispatch, type CountedSite, Counter } from "./counter.ts";
+import type { Check, SanitizerFinding } from "../check.ts";
+import { Counter } from "./counter.ts";
 import {
   type AccessCounts,
   BANK_COUNTS,
+  costOf,
+  type CountedDispatch,
+  type CountedSite,
   DEFAULT_MODEL,
   type KernelCounts,
-  type MemoryModel,
+  type MergedAccess,
   SECTOR_BYTES,
+  sumOf,
+  Tally,
 } from "./counts.ts";
 import { notesOn } from "./notes.ts";
-import { costOf, mergeAccesses, operationsOf, sumOf } from "./totals.ts";
 
 /** What counting gives. It is empty if some dispatch had no workgroup that could be counted. */
 export interface TrafficReport {
@@ -30,6 +33,27 @@ const ACCESSES: Readonly<Record<AccessKind, AccessCounts["access"]>> = {
   ...{ read: "load", write: "store" },
   ...{ "atomic load": "atomic", "atomic store": "atomic", update: "atomic" },
 };
+
+/** A function is compiled once for each variable that it is given, and a shader may run twice. */
+function mergeAccesses(dispatches: readonly CountedDispatch[]): MergedAccess[] {
+  return Array.from(Map.groupBy(dispatches, ({ code }) => code).values()).flatMap((alike) => {
+    const accesses = Map.groupBy(
+      alike.flatMap(({ sites }) => sites.filter(({ variable }) => variable)),
+      ({ site, variable }) => `${site.line}:${site.column} ${site.access} ${variable!.name}`,
+    );
+    return Array.from(accesses.values(), (all): MergedAccess => ({
+      ...all.reduce((most, it) => (it.worst?.excess ?? 0) > (most.worst?.excess ?? 0) ? it : most),
+      variable: all[0].variable!,
+      tally: all.reduce((sum, { tally }) => sum.add(tally), new Tally()),
+      dispatch: alike[0],
+    })).sort(({ site: a }, { site: b }) => a.line - b.line || a.column - b.column);
+  });
+}
+
+/** The instructions that one request at a site stands for. */
+function operationsOf({ stretch, access, exchange }: Site): number {
+  return stretch?.operations ?? (access || exchange ? 1 : 0);
+}
 
 function matrixFlopsOf({ site: { matrices }, tally }: CountedSite): number {
   const [result, left] = matrices?.shapes ?? [];
@@ -72,23 +96,24 @@ function countsOf(dispatches: readonly CountedDispatch[]): KernelCounts {
 /** Counts what a GPU's profiler would. One serves one call of the sanitizer. */
 export class Traffic implements Check {
   readonly needs = { logs: true };
-  readonly #model: MemoryModel;
+  readonly #banks: number;
   /** For each dispatch, the counter of its latest run. */
   readonly #counters: Counter[] = [];
 
-  constructor(options: { subgroupSize?: number; banks?: number; laneOrder?: LaneOrder }) {
-    const { subgroupSize: lanes = DEFAULT_MODEL.lanes, banks = DEFAULT_MODEL.banks } = options;
+  constructor(
+    { banks = DEFAULT_MODEL.banks, laneOrder }: { banks?: number; laneOrder?: LaneOrder },
+  ) {
     if (!BANK_COUNTS.includes(banks)) {
       throw new RangeError(`the number of banks is one of ${BANK_COUNTS.join(", ")}, not ${banks}`);
     }
-    if (options.laneOrder === "shuffled") {
+    if (laneOrder === "shuffled") {
       throw new RangeError("explain needs each subgroup to hold neighbouring invocations");
     }
-    this.#model = { lanes, banks };
+    this.#banks = banks;
   }
 
-  watch(dispatch: RunningDispatch): Counter {
-    return this.#counters[dispatch.index] = new Counter(dispatch, this.#model);
+  watch(dispatch: DispatchRun): Counter {
+    return this.#counters[dispatch.index] = new Counter(dispatch, this.#banks);
   }
 
   report(): TrafficReport {

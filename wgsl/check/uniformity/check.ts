@@ -2,10 +2,9 @@ import { placesIn } from "../../read/syntax/error.ts";
 import type { Module } from "../../read/syntax/tree.ts";
 import { type Site, UNKNOWN } from "../../run/compile/program.ts";
 import { describeIndex } from "../../run/describe.ts";
+import type { DispatchRun } from "../../run/dispatch_run.ts";
 import type { Invocation } from "../../run/invocation.ts";
-import type { RunningDispatch } from "../../run/watcher.ts";
-import type { Check } from "../check.ts";
-import type { DraftFinding } from "../findings.ts";
+import type { Check, DraftFinding } from "../check.ts";
 import { uniformityFailures } from "./analysis.ts";
 
 const analysed = new WeakMap<Module, DraftFinding[]>();
@@ -17,25 +16,22 @@ function staticFindings(module: Module): DraftFinding[] {
     ? ["workgroup"] as const
     : ["workgroup", "subgroup"] as const;
   return scopes.flatMap((scope) =>
-    uniformityFailures(module, scope).map(({ call, source }): DraftFinding => ({
-      kind: "non-uniform",
-      severity: scope === "workgroup" ? "error" : "warning",
-      place: placeOf(call.start),
-      message:
-        `Chrome refuses this ${call.callee.name}, since it depends on ${source.text} at line ` +
-        `${placeOf(source.start).line}, which may differ within a ${scope}` +
-        (scope === "subgroup"
-          ? "; if that is meant, add diagnostic(off, subgroup_uniformity);"
-          : source.isShared
-          ? "; read it with workgroupUniformLoad"
-          : ""),
-    }))
+    uniformityFailures(module, scope).map(({ call, source }): DraftFinding => {
+      const { text, start, isShared } = source!;
+      const cause =
+        `Chrome refuses this ${call.callee.name}, since it depends on ${text} at line ` +
+        `${placeOf(start).line}, which may differ within a ${scope}`;
+      const [severity, cure] = scope === "subgroup"
+        ? ["warning", "; if that is meant, add diagnostic(off, subgroup_uniformity);"] as const
+        : ["error", isShared ? "; read it with workgroupUniformLoad" : ""] as const;
+      return { kind: "non-uniform", severity, place: placeOf(call.start), message: cause + cure };
+    })
   );
 }
 
 /** Why those that `arrived` at a barrier or a function of subgroup matrices cannot carry it out. */
 function faultOf(
-  dispatch: RunningDispatch,
+  dispatch: DispatchRun,
   site: Site,
   arrived: readonly Invocation[],
   group: readonly Invocation[],

@@ -1,4 +1,5 @@
 import { InputError } from "../errors.ts";
+import { lastAtMost } from "../lookup.ts";
 
 /** A position in a shader, counted from 1. Columns count UTF-16 units. */
 export interface Place {
@@ -19,7 +20,7 @@ export class WgslError extends InputError {
   line?: number;
   column?: number;
 
-  constructor(message: string, place?: Place) {
+  constructor(message: string, place?: Partial<Place>) {
     super(message);
     this.line = place?.line;
     this.column = place?.column;
@@ -34,13 +35,8 @@ export function placesIn(code: string): (offset: number) => Place {
   const starts = [0];
   for (const { index, 0: mark } of code.matchAll(/\r\n?|\n/g)) starts.push(index + mark.length);
   return (offset) => {
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (starts[middle] <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - starts[low] + 1 };
+    const index = lastAtMost(starts, offset, (start) => start);
+    return { line: index + 1, column: offset - starts[index] + 1 };
   };
 }
 

@@ -26,12 +26,12 @@ export function parse(code: string): Module {
     const cursor = new Cursor(code);
     const declarations = new Map<string, Declaration>();
     const { filteredRules } = cursor;
-    const module: Module = { code, enables: [], requires: [], filteredRules, declarations };
+    const module: Module = { code, enables: [], filteredRules, declarations };
     const words = (): string[] => parseWords(cursor, ";").map(({ name }) => name);
     while (cursor.token.text) {
       cursor.uses = new Set();
       if (cursor.accept("enable")) module.enables = module.enables.concat(words());
-      else if (cursor.accept("requires")) module.requires = module.requires.concat(words());
+      else if (cursor.accept("requires")) words();
       else if (cursor.accept("diagnostic")) {
         cursor.expect("(");
         parseDiagnostic(cursor);
@@ -81,13 +81,9 @@ function parseDeclaration(cursor: Cursor): Declaration {
   }
   if (kind === "alias") cursor.expect("=");
   const type = kind === "alias" || cursor.accept(":") ? parseName(cursor) : undefined;
-  const declaration: Declaration = { ...head, type };
-  if (kind === "const" || !type || kind !== "alias" && cursor.token.text === "=") {
-    cursor.expect("=");
-    const from = cursor.token.start;
-    declaration.value = parseExpression(cursor);
-    declaration.initializer = cursor.since(from);
-  }
+  const hasValue = kind === "const" || !type || kind !== "alias" && cursor.token.text === "=";
+  if (hasValue) cursor.expect("=");
+  const value = hasValue ? parseExpression(cursor) : undefined;
   cursor.expect(";");
-  return declaration;
+  return { ...head, type, value };
 }

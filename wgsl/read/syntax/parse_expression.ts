@@ -1,5 +1,5 @@
 import { type Cursor, TEMPLATE_END, TEMPLATE_START } from "./cursor.ts";
-import type { Attributes, Expression, Name } from "./tree.ts";
+import type { Expression, Name } from "./tree.ts";
 
 /** Loosest first. WGSL forbids some mixtures without brackets; refusing those is the GPU's job. */
 const LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"];
@@ -91,7 +91,7 @@ export function parseDiagnostic(cursor: Cursor): void {
   if (rule && severity.name !== "error") cursor.filteredRules.add(rule.name);
 }
 
-export function parseAttributes(cursor: Cursor): Attributes {
+export function parseAttributes(cursor: Cursor): Map<string, Expression[]> {
   const attributes = new Map<string, Expression[]>();
   while (cursor.accept("@")) {
     const { text } = cursor.token.kind === "name" ? cursor.next() : cursor.name();

@@ -17,7 +17,7 @@ export interface Name extends Span {
   local?: Local;
 }
 
-export interface Call extends Span {
+export interface CallExpression extends Span {
   kind: "call";
   callee: Name;
   args: Expression[];
@@ -38,15 +38,12 @@ export interface Index extends Span {
 
 export type Expression =
   | Name
-  | Call
+  | CallExpression
   | Binary
   | Index
   | Span & { kind: "literal"; text: string }
   | Span & { kind: "unary"; operator: string; operand: Expression }
   | Span & { kind: "member"; base: Expression; member: string };
-
-/** Each attribute's arguments. */
-export type Attributes = ReadonlyMap<string, Expression[]>;
 
 export interface LocalDeclaration extends Span {
   kind: "let" | "var" | "const";
@@ -97,7 +94,8 @@ export type Statement =
 /** A struct's member, or a function's parameter. */
 export interface Field extends Span {
   local: Local;
-  attributes: Attributes;
+  /** Each attribute's arguments. */
+  attributes: ReadonlyMap<string, Expression[]>;
   type: Expression;
 }
 
@@ -105,14 +103,12 @@ export interface Field extends Span {
 export interface Declaration extends Span {
   kind: "var" | "const" | "override" | "alias" | "struct" | "fn";
   name: string;
-  attributes: Attributes;
+  attributes: Field["attributes"];
   /** A variable's address space and access mode. */
   space: string[];
   /** The stated type, what an alias stands for, or what a function returns. */
   type?: Expression;
   value?: Expression;
-  /** The text of `value`, with any brackets around it. */
-  initializer?: Span;
   fields: Field[];
   body: Statement[];
   /** The names in it that no local hides. */
@@ -123,7 +119,6 @@ export interface Declaration extends Span {
 export interface Module {
   code: string;
   enables: string[];
-  requires: string[];
   /** The rules, such as `subgroup_uniformity`, that a `diagnostic` anywhere makes no error. */
   filteredRules: ReadonlySet<string>;
   /** By name, in the order of the source. */

@@ -1,6 +1,6 @@
 // Ways through a syntax tree. A chain of operators may be thousands deep, so none is recursive.
 
-import type { Expression, Statement } from "./tree.ts";
+import type { Binary, Expression, Statement } from "./tree.ts";
 
 /** The expressions that stand directly in a statement, its stated type among them. */
 export function expressionsOf(statement: Statement): Expression[] {
@@ -23,7 +23,7 @@ export function blocksOf(statement: Statement): Statement[][] {
 }
 
 /** The expressions that stand directly in another. */
-export function operandsOf(expression: Expression): Expression[] {
+function operandsOf(expression: Expression): Expression[] {
   switch (expression.kind) {
     case "literal":
       return [];
@@ -40,6 +40,13 @@ export function operandsOf(expression: Expression): Expression[] {
     case "call":
       return [expression.callee, ...expression.args];
   }
+}
+
+/** The operators of `a + b + …`, from the left. */
+export function chainOf(last: Binary): Binary[] {
+  const links = [last];
+  for (let { left } = last; left.kind === "binary"; left = left.left) links.push(left);
+  return links.reverse();
 }
 
 /** Each statement of a block and of the blocks within it, in the order of the source. */
@@ -60,6 +67,8 @@ export function visitParts<T>(
   const waiting: Parameters<typeof visit>[] = [[whole, undefined, first]];
   for (let next; (next = waiting.pop());) {
     const passed = visit(...next);
-    for (const operand of operandsOf(next[0])) waiting.push([operand, next[0], passed]);
+    for (const operand of operandsOf(next[0]).toReversed()) {
+      waiting.push([operand, next[0], passed]);
+    }
   }
 }

@@ -2,13 +2,13 @@
 
 import { InputError } from "../errors.ts";
 
-/** A number, a list, or a tensor's description. True and false are 1 and 0. */
+/** A number, a list, a struct or a tensor's description. True and false are 1 and 0. */
 export type ExpressionValue = number | readonly ExpressionValue[] | {
   readonly [member: string]: ExpressionValue;
 };
 
 /** Gives a name's value, or throws an `InputError`. */
-export type Lookup = (name: string) => ExpressionValue;
+type Lookup = (name: string) => ExpressionValue;
 
 type Operator = (left: number, right: number) => number | boolean;
 

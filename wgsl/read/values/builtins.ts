@@ -26,7 +26,7 @@ interface Algebra {
   dot(left: Value, right: Value): Value;
 }
 
-type Formula = (algebra: Algebra, ...args: Value[]) => Value;
+type Definition = (algebra: Algebra, ...args: Value[]) => Value;
 
 const BUILTINS = new Map<string, { arity: number; run: Builtin }>();
 
@@ -35,7 +35,7 @@ function define(name: string, arity: number, run: Builtin): void {
 }
 
 /** Defines a built-in whose arguments share a scalar type, which is at least `least`. */
-function formula(name: string, arity: number, least: Leaf | undefined, run: Formula): void {
+function formula(name: string, arity: number, least: Leaf | undefined, run: Definition): void {
   define(name, arity, (calculator, ...args) => {
     const leaf = commonLeaf(args, least);
     const lift = (it: Value | number): Value =>
@@ -80,8 +80,8 @@ for (const [name, arity] of Object.entries(BIT_FUNCTIONS)) {
   });
 }
 
-const saturate: Formula = ({ of }, a) => of("min", of("max", a, 0), 1);
-const length: Formula = ({ of, dot }, a) =>
+const saturate: Definition = ({ of }, a) => of("min", of("max", a, 0), 1);
+const length: Definition = ({ of, dot }, a) =>
   a.type.width === 1 ? of("abs", a) : of("sqrt", dot(a, a));
 
 formula("clamp", 3, undefined, ({ of }, a, low, high) => of("min", of("max", a, low), high));
@@ -185,11 +185,8 @@ function isNegative(calculator: Calculator, value: Value): Value {
 function select(calculator: Calculator, reject: Value, accept: Value, condition: Value): Value {
   const common = commonLeaf([reject, accept]);
   const leaf = isConstant(condition) ? common : concreteLeaf(common);
-  const operands = [
-    coerceLeaves(condition, "bool"),
-    coerceLeaves(accept, leaf),
-    coerceLeaves(reject, leaf),
-  ];
+  const choices = [accept, reject].map((it) => coerceLeaves(it, leaf));
+  const operands = [coerceLeaves(condition, "bool"), ...choices];
   return zip(leaf, operands, (test, a, b) => calculator.choose(test, a, b));
 }
 

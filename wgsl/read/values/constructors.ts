@@ -1,12 +1,12 @@
 import { fail } from "../syntax/error.ts";
 import { ENCODINGS } from "./conversions.ts";
-import { type Calculator, on, type Scalar } from "./operation.ts";
+import { type Calculator, on } from "./operation.ts";
+import { chunks } from "./operators.ts";
 import {
   arrayType,
   cellsOf,
   componentLeaf,
   isMatrix,
-  isSequence,
   leafOf,
   matrixType,
   type ScalarName,
@@ -28,7 +28,9 @@ export function construct(calculator: Calculator, type: Type, args: readonly Val
   if (type.kind === "struct" || type.kind === "array" && !isMatrix(type)) {
     const count = type.kind === "struct" ? type.members.length : type.count;
     if (args.length !== count) fail(`${type.name} takes ${count} values, not ${args.length}`);
-    parts = args.map((it, i) => coerce(it, isSequence(type) ? type.element : type.members[i].type));
+    parts = args.map((it, i) =>
+      coerce(it, type.kind === "struct" ? type.members[i].type : type.element)
+    );
   } else if (args.length > 1) parts = args.map((it) => coerceLeaves(it, leafOf(type)));
   else {
     const only = cast(calculator, args[0], leafOf(type));
@@ -70,9 +72,4 @@ export function bitcast(calculator: Calculator, type: Type, given: Value): Value
   if (to === "f16") words = words.flatMap((word) => HALVES.map((it) => calculator.apply(it, word)));
   const { split, join } = ENCODINGS[to];
   return { type, scalars: chunks(words, split.length).map((it) => calculator.apply(join, ...it)) };
-}
-
-function chunks(scalars: readonly Scalar[], size: number): Scalar[][] {
-  const length = scalars.length / size;
-  return Array.from({ length }, (_, i) => scalars.slice(i * size, (i + 1) * size));
 }

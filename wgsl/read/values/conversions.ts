@@ -1,3 +1,4 @@
+import { cached } from "../lookup.ts";
 import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits, f64FromWords, wordOfF64 } from "./bits.ts";
 import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import { isBig, isFloat, type Leaf, type ScalarName, sizeOf } from "./types.ts";
@@ -47,13 +48,11 @@ const conversions = new Map<string, ScalarOperation>();
 
 /** What `to(value)` does to a value of type `from`. */
 export function conversion(from: Leaf, to: Leaf): ScalarOperation {
-  const key = `${from} ${to}`;
-  if (!conversions.has(key)) conversions.set(key, makeConversion(from, to));
-  return conversions.get(key)!;
+  return cached(conversions, `${from} ${to}`, () => makeConversion(from, to));
 }
 
 /** How a scalar lies in memory: as one or two signed words, or an f16 as 16 bits. */
-export interface Encoding {
+interface Encoding {
   /** Gives each word, the low one first. */
   split: readonly ScalarOperation[];
   /** Takes the words. */

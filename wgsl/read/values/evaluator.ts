@@ -1,5 +1,6 @@
 import { fail, locating, type Place, type Span } from "../syntax/error.ts";
-import type { Binary, Call, Expression, Index, Name } from "../syntax/tree.ts";
+import type { Binary, CallExpression, Expression, Index, Name } from "../syntax/tree.ts";
+import { chainOf } from "../syntax/walk.ts";
 import { callBuiltin } from "./builtins.ts";
 import { bitcast, construct, inferredType } from "./constructors.ts";
 import type { Calculator } from "./operation.ts";
@@ -20,7 +21,7 @@ import {
   type Type,
   vectorType,
 } from "./types.ts";
-import { coerce, integerOf, leafOfSuffix, literalValue, partOf, type Value } from "./value.ts";
+import { coerce, integerOf, literalValue, partOf, SUFFIXES, type Value } from "./value.ts";
 
 const OPAQUE_FAMILY = /^(sampler|coop_mat)/;
 const OPAQUE = [
@@ -69,12 +70,6 @@ export abstract class Evaluator {
     });
   }
 
-  /** The name of a subgroup matrix's component type, which may be one that has no values. */
-  component(expression: Expression | undefined): string {
-    const { name } = this.type(expression);
-    return /^([iu](8|32)|f16|f32)$/.test(name) ? name : fail(`no subgroup matrix holds ${name}`);
-  }
-
   #typeNamed(expression: Name): Type | undefined {
     const declared = this.declaredType(expression);
     if (declared) return declared;
@@ -86,8 +81,9 @@ export abstract class Evaluator {
     if (/^subgroup_matrix_(left|right|result)$/.test(name)) {
       const [columns, rows] = [second, third].map((it) => this.integer(it, 1));
       if (columns * rows > MOST_SCALARS) fail(`${name} has over ${MOST_SCALARS} components`);
-      const shape = { component: this.component(first), columns, rows };
-      return subgroupMatrixType(name.slice("subgroup_matrix_".length), shape);
+      const component = this.type(first).name;
+      if (!/^([iu](8|32)|f16|f32)$/.test(component)) fail(`no subgroup matrix holds ${component}`);
+      return subgroupMatrixType(name, { component, columns, rows });
     }
     const [, columns, rows, suffix] = /^(?:vec|mat([234])x)([234])([fhiu])?$/.exec(name) ?? [];
     if (name.startsWith("texture_")) {
@@ -99,7 +95,7 @@ export abstract class Evaluator {
     }
     if (OPAQUE.includes(name) || OPAQUE_FAMILY.test(name)) return opaqueType(name);
     if (!rows) return undefined;
-    const leaf = suffix ? leafOfSuffix(suffix) : leafOf(this.type(first));
+    const leaf = suffix ? SUFFIXES[suffix] : leafOf(this.type(first));
     return columns
       ? matrixType(leaf, Number(columns), Number(rows))
       : vectorType(leaf, Number(rows));
@@ -126,15 +122,14 @@ export abstract class Evaluator {
 
   /** Works along `a + b + …` in a loop, since a generated sum is deeper than the stack. */
   #chain(last: Binary): Value {
-    const links = [last];
-    for (let { left } = last; left.kind === "binary"; left = left.left) links.push(left);
-    return links.reduceRight((left, link) =>
+    const links = chainOf(last);
+    return links.reduce((left, link) =>
       this.at(link, () => {
         const { operator, right } = link;
         return operator === "&&" || operator === "||"
           ? this.shortCircuit(link, coerce(left, scalarType("bool")))
           : this.binary(link, operator, left, this.value(right));
-      }), this.value(links.at(-1)!.left));
+      }), this.value(links[0].left));
   }
 
   /** Any binary operator but `&&` and `||`. */
@@ -152,10 +147,7 @@ export abstract class Evaluator {
   }
 
   protected member(base: Value, name: string): Value {
-    if (base.type.kind !== "vector") {
-      const { type, first } = memberOf(base.type, name);
-      return partOf(base, type, first);
-    }
+    if (base.type.kind !== "vector") return partOf(base, memberOf(base.type, name));
     const scalars = swizzleOf(base.type, name).map((pick) => base.scalars[pick]);
     return { type: vectorType(leafOf(base.type), scalars.length), scalars };
   }
@@ -164,10 +156,10 @@ export abstract class Evaluator {
     const [{ type }, at] = [base, integerOf(index)];
     if (!isSequence(type)) fail(`${type.name} cannot be indexed`);
     if (at < 0 || at >= type.count!) fail(`${type.name} has no index ${at}`);
-    return partOf(base, type.element, at * type.element.width);
+    return partOf(base, { type: type.element, first: at * type.element.width });
   }
 
-  protected call({ callee, args: expressions }: Call): Value {
+  protected call({ callee, args: expressions }: CallExpression): Value {
     const { name, template } = callee;
     const args = expressions.map((it) => this.value(it));
     const isBare = template.length === 0 && !this.declaredType(callee);

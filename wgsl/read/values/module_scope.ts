@@ -1,5 +1,6 @@
+import { cached } from "../lookup.ts";
 import { fail, type Place, placesIn, type Span } from "../syntax/error.ts";
-import type { Declaration, Local, Module, Name } from "../syntax/tree.ts";
+import type { Declaration, Field, Local, Module, Name } from "../syntax/tree.ts";
 import { conversion } from "./conversions.ts";
 import { Evaluator } from "./evaluator.ts";
 import type { Calculator } from "./operation.ts";
@@ -12,7 +13,6 @@ export type Overrides = Readonly<Record<string, number>> | ((name: string) => nu
 /** The types and values of a module's declarations, each worked out when it is first needed. */
 export class ModuleScope extends Evaluator {
   readonly calculator: Calculator = FOLDER;
-  readonly module: Module;
   readonly #overrides: Overrides;
   readonly #types = new Map<Declaration, Type>();
   readonly #values = new Map<Declaration, Value>();
@@ -21,14 +21,17 @@ export class ModuleScope extends Evaluator {
   #places?: (offset: number) => Place;
   #typing?: ModuleScope;
 
-  constructor(module: Module, overrides: Overrides = {}) {
+  constructor(readonly module: Module, overrides: Overrides = {}) {
     super();
-    this.module = module;
     this.#overrides = overrides;
   }
 
   placeOf({ start }: Span): Place {
     return (this.#places ??= placesIn(this.module.code))(start);
+  }
+
+  declared(name: string): Declaration {
+    return this.module.declarations.get(name) ?? fail(`${name} is not declared`);
   }
 
   /** The compute entry point called `name`, or else the only one. */
@@ -55,11 +58,7 @@ export class ModuleScope extends Evaluator {
   }
 
   /** The number in an attribute such as `@group(0)`. */
-  attribute(
-    owner: Span & Pick<Declaration, "attributes">,
-    name: string,
-    least = 0,
-  ): number | undefined {
+  attribute(owner: Declaration | Field, name: string, least = 0): number | undefined {
     const args = owner.attributes.get(name);
     return args && this.at(owner, () => this.integer(args[0], least));
   }
@@ -96,15 +95,9 @@ export class ModuleScope extends Evaluator {
   valueOfDeclared(declaration: Declaration): Value {
     const { kind, name, type, value } = declaration;
     if (kind !== "const" && kind !== "override") fail(`${name} is no constant`);
-    if (kind === "const") {
-      return this.#once(
-        this.#values,
-        declaration,
-        () => this.valueAs(value!, type && this.type(type)),
-      );
-    }
-    const stated = this.typeOf(declaration);
+    const stated = kind === "override" && this.typeOf(declaration);
     return this.#once(this.#values, declaration, () => {
+      if (!stated) return this.valueAs(value!, type && this.type(type));
       const given = this.#given(declaration);
       if (given !== undefined) return overrideValue(name, leafOf(stated) as ScalarName, given);
       return value ? this.valueAs(value, stated) : fail(`the override ${name} has no default`);
@@ -112,14 +105,11 @@ export class ModuleScope extends Evaluator {
   }
 
   protected named({ name, local }: Name): Value {
-    if (local) {
-      const value = this.#locals.get(local) ??
-        this.value(local.constant ?? fail(`${name} is no constant`));
-      this.#locals.set(local, value);
-      return value;
-    }
-    return this.valueOfDeclared(
-      this.module.declarations.get(name) ?? fail(`${name} is not declared`),
+    if (!local) return this.valueOfDeclared(this.declared(name));
+    return cached(
+      this.#locals,
+      local,
+      () => this.value(local.constant ?? fail(`${name} is no constant`)),
     );
   }
 
@@ -132,15 +122,15 @@ export class ModuleScope extends Evaluator {
   }
 
   #once<T>(known: Map<Declaration, T>, declaration: Declaration, work: () => T): T {
-    if (known.has(declaration)) return known.get(declaration)!;
-    if (this.#underWay.has(declaration)) fail(`${declaration.name} is defined by itself`);
-    this.#underWay.add(declaration);
-    try {
-      known.set(declaration, this.at(declaration, work));
-    } finally {
-      this.#underWay.delete(declaration);
-    }
-    return known.get(declaration)!;
+    return cached(known, declaration, () => {
+      if (this.#underWay.has(declaration)) fail(`${declaration.name} is defined by itself`);
+      this.#underWay.add(declaration);
+      try {
+        return this.at(declaration, work);
+      } finally {
+        this.#underWay.delete(declaration);
+      }
+    });
   }
 }
 

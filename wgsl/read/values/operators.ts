@@ -4,7 +4,12 @@ import { isComparison, operationOn } from "./scalars.ts";
 import { isMatrix, type Leaf, leafOf, matrixType, type Type, vectorType } from "./types.ts";
 import { coerceLeaves, commonLeaf, concretize, isConstant, type Value } from "./value.ts";
 
-/** Applies `compute` to each component of scalars and vectors. A scalar serves every component. */
+/** One scalar of each value. A value that is a scalar serves every index. */
+export function componentsAt(values: readonly Value[], index: number): Scalar[] {
+  return values.map(({ scalars }) => scalars[index % scalars.length]);
+}
+
+/** Applies `compute` to each component of scalars and vectors. */
 export function zip(
   leaf: Leaf,
   values: readonly Value[],
@@ -15,10 +20,7 @@ export function zip(
     const fits = type.kind === "scalar" || type.kind === "vector" && type.width === width;
     if (!fits) fail(`${values.map((it) => it.type.name).join(" with ")} cannot be used here`);
   }
-  const scalars: Scalar[] = [];
-  for (let i = 0; i < width; i++) {
-    scalars.push(compute(...values.map((it) => it.scalars[i % it.scalars.length])));
-  }
+  const scalars = Array.from({ length: width }, (_, i) => compute(...componentsAt(values, i)));
   return { type: vectorType(leaf, width), scalars };
 }
 
@@ -56,8 +58,8 @@ export function binary(calculator: Calculator, operator: string, left: Value, ri
     fail(`${a.type.name} and ${b.type.name} do not mix`);
   }
   const { type, scalars } = isMatrix(a.type) ? a : b;
-  const at = (value: Value, i: number): Scalar => value.scalars[i % value.scalars.length];
-  return { type, scalars: scalars.map((_, i) => calculator.apply(operation, at(a, i), at(b, i))) };
+  const combine = (i: number): Scalar => calculator.apply(operation, ...componentsAt([a, b], i));
+  return { type, scalars: scalars.map((_, i) => combine(i)) };
 }
 
 /** The sum of the products, taken in order. */
@@ -72,11 +74,14 @@ export function dot(
     .reduce((sum, term) => calculator.apply(operationOn(leaf, "+"), sum, term));
 }
 
+export function chunks(scalars: readonly Scalar[], size: number): Scalar[][] {
+  const length = scalars.length / size;
+  return Array.from({ length }, (_, i) => scalars.slice(i * size, (i + 1) * size));
+}
+
 /** A matrix's columns. A vector is one column. */
 export function columnsOf({ type, scalars }: Value): Scalar[][] {
-  const height = isMatrix(type) ? type.element.width : type.width;
-  const length = scalars.length / height;
-  return Array.from({ length }, (_, i) => scalars.slice(i * height, (i + 1) * height));
+  return chunks(scalars, isMatrix(type) ? type.element.width : type.width);
 }
 
 export function rowsOf(value: Value): Scalar[][] {

@@ -1,6 +1,16 @@
-import { bitsOfF16, f16FromBits } from "./bits.ts";
+// Numbers in fields of bits, as packed words, texels and subgroup matrices hold them.
+
+import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits } from "./bits.ts";
 import { abrupt, on, type ScalarOperation } from "./operation.ts";
 import type { ScalarName } from "./types.ts";
+
+export type FieldEncoding = "unorm" | "snorm" | "uint" | "sint" | "float";
+
+/** How a number lies in the low bits of a word. */
+export interface FieldFormat {
+  encode(value: number): number;
+  decode(word: number): number;
+}
 
 /** A way to keep a vector in one u32. */
 export interface Packing {
@@ -12,46 +22,49 @@ export interface Packing {
   unpack: readonly ScalarOperation[];
 }
 
-type Change = (value: number) => number;
-
-const clamp = (value: number, low: number, high: number): number =>
+export const clamp = (value: number, low: number, high: number): number =>
   Math.min(Math.max(value, low), high);
 
-/** `decode` is given the field, with its sign extended if `isSigned`. */
-function packing(
-  leaf: ScalarName,
-  count: number,
-  isSigned: boolean,
-  encode: Change,
-  decode: Change,
-): Packing {
+/** What is out of a field's range becomes the nearest number in it. */
+export function fieldFormat(encoding: FieldEncoding, bits: number): FieldFormat {
+  if (encoding === "float") {
+    return bits === 16
+      ? { encode: bitsOfF16, decode: f16FromBits }
+      : { encode: bitsOfF32, decode: f32FromBits };
+  }
+  const [isSigned, spare] = [encoding[0] === "s", 32 - bits];
+  const most = 2 ** (bits - Number(isSigned)) - 1;
+  const whole = (word: number): number =>
+    isSigned ? word << spare >> spare : word << spare >>> spare;
+  if (encoding.endsWith("int")) {
+    return { encode: (it) => clamp(it, isSigned ? -most - 1 : 0, most) | 0, decode: whole };
+  }
+  return {
+    encode: (it) => Math.round(most * clamp(it, isSigned ? -1 : 0, 1)) | 0,
+    decode: (word) => Math.max(Math.fround(whole(word) / most), -1),
+  };
+}
+
+/** With `wraps`, an integer that is too large keeps its low bits. */
+function packing(leaf: ScalarName, count: number, encoding: FieldEncoding, wraps = false): Packing {
   const bits = 32 / count;
-  const field = (value: number, i: number): number => (encode(value) & 2 ** bits - 1) << i * bits;
-  const unpack = Array.from({ length: count }, (_, i) => {
-    const [up, down] = [32 - bits * (i + 1), 32 - bits];
-    return on((word) => decode(isSigned ? word << up >> down : word << up >>> down));
-  });
+  const { encode, decode } = fieldFormat(encoding, bits);
+  const field = (value: number, i: number): number =>
+    ((wraps ? value : encode(value)) & 2 ** bits - 1) << i * bits;
   const pack = on((...values) => values.reduce((word, it, i) => word | field(it, i), 0) >>> 0);
+  const unpack = Array.from({ length: count }, (_, i) => on((word) => decode(word >>> i * bits)));
   return { leaf, count, pack: leaf === "f32" ? abrupt(pack) : pack, unpack };
 }
 
-function normalized(count: number, isSigned: boolean): Packing {
-  const most = 2 ** (32 / count - Number(isSigned)) - 1;
-  const encode: Change = (it) => Math.floor(0.5 + most * clamp(it, isSigned ? -1 : 0, 1));
-  return packing("f32", count, isSigned, encode, (it) => Math.max(Math.fround(it / most), -1));
-}
-
-const same: Change = (value) => value;
-
 /** By what follows `pack` or `unpack` in a built-in's name. */
 export const PACKINGS: Readonly<Record<string, Packing>> = {
-  "4x8snorm": normalized(4, true),
-  "4x8unorm": normalized(4, false),
-  "2x16snorm": normalized(2, true),
-  "2x16unorm": normalized(2, false),
-  "2x16float": packing("f32", 2, false, bitsOfF16, (it) => Math.fround(f16FromBits(it))),
-  "4xI8": packing("i32", 4, true, same, same),
-  "4xU8": packing("u32", 4, false, same, same),
-  "4xI8Clamp": packing("i32", 4, true, (it) => clamp(it, -128, 127), same),
-  "4xU8Clamp": packing("u32", 4, false, (it) => clamp(it, 0, 255), same),
+  "4x8snorm": packing("f32", 4, "snorm"),
+  "4x8unorm": packing("f32", 4, "unorm"),
+  "2x16snorm": packing("f32", 2, "snorm"),
+  "2x16unorm": packing("f32", 2, "unorm"),
+  "2x16float": packing("f32", 2, "float"),
+  "4xI8": packing("i32", 4, "sint", true),
+  "4xU8": packing("u32", 4, "uint", true),
+  "4xI8Clamp": packing("i32", 4, "sint"),
+  "4xU8Clamp": packing("u32", 4, "uint"),
 };

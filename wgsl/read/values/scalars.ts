@@ -3,13 +3,13 @@ import { wordOfF64 } from "./bits.ts";
 import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import type { Leaf } from "./types.ts";
 
-type Table = Record<string, ScalarOperation>;
+type OperationTable = Record<string, ScalarOperation>;
 type Round = (value: number) => number;
 
 const { abs, clz32, floor, imul, trunc } = Math;
 const exact: Round = (value) => value;
 
-const COMPARISONS: Table = {
+const COMPARISONS: OperationTable = {
   "==": on((a, b) => a === b ? 1 : 0, "$0===$1?1:0"),
   "!=": on((a, b) => a !== b ? 1 : 0, "$0!==$1?1:0"),
   "<": on((a, b) => a < b ? 1 : 0, "$0<$1?1:0"),
@@ -21,14 +21,14 @@ const COMPARISONS: Table = {
 export const isComparison = (operator: string): boolean => Object.hasOwn(COMPARISONS, operator);
 
 /** Given a NaN, `min` and `max` return the other operand. */
-const ORDERED: Table = {
+const ORDERED: OperationTable = {
   ...COMPARISONS,
   min: on((a, b) => b < a || a !== a ? b : a),
   max: on((a, b) => b > a || a !== a ? b : a),
 };
 
 /** Halves go to the even neighbour. */
-export function roundToEven(value: number): number {
+function roundToEven(value: number): number {
   const rounded = Math.round(value);
   return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
 }
@@ -56,12 +56,12 @@ const ABRUPT = [
   ...["ceil", "floor", "trunc", "round", "fract", "sign", "step", "%", "exponent", "fraction"],
 ];
 
-function floats(round: Round, rounding: string): Table {
+function floats(round: Round, rounding: string): OperationTable {
   const elementary = ELEMENTARY.map((name) => {
     const compute = Math[name as "exp"];
     return [name, on((a) => round(compute(a)), `${rounding}(Math.${name}($0))`)];
   });
-  const table: Table = {
+  const table: OperationTable = {
     ...ORDERED,
     ...Object.fromEntries(elementary),
     "+": on((a, b) => round(a + b), `${rounding}($0+$1)`),
@@ -95,7 +95,7 @@ function floats(round: Round, rounding: string): Table {
 }
 
 /** Bit counts and fields, written once for every width. */
-function bitFields(bits: number, wrap: (value: bigint) => Numeric): Table {
+function bitFields(bits: number, wrap: (value: bigint) => Numeric): OperationTable {
   const digits = (a: Numeric): string => BigInt.asUintN(bits, BigInt(a)).toString(2);
   const highest = (a: bigint): bigint => a === 0n ? -1n : BigInt(digits(a).length - 1);
   const field = (offset: number, count: number): [bigint, number] => {
@@ -126,7 +126,7 @@ function bitFields(bits: number, wrap: (value: bigint) => Numeric): Table {
   };
 }
 
-function words(isSigned: boolean): Table {
+function words(isSigned: boolean): OperationTable {
   const [wrap, wrapped]: [Round, string] = isSigned
     ? [(a) => a | 0, "|0"]
     : [(a) => a >>> 0, ">>>0"];
@@ -165,7 +165,7 @@ function words(isSigned: boolean): Table {
   };
 }
 
-function longs(leaf: Leaf): Table {
+function longs(leaf: Leaf): OperationTable {
   const wrap = (a: bigint): bigint => leaf === "u64" ? BigInt.asUintN(64, a) : BigInt.asIntN(64, a);
   const shift = (count: Numeric): bigint =>
     BigInt(leaf === "abstract-int" ? Math.min(Number(count), 64) : Number(count) & 63);
@@ -189,7 +189,7 @@ function longs(leaf: Leaf): Table {
   };
 }
 
-const TABLES: Readonly<Record<Leaf, Table>> = {
+const TABLES: Readonly<Record<Leaf, OperationTable>> = {
   bool: {
     ...COMPARISONS,
     "&": { ...on((a, b) => a & b, "$0&$1"), absorbs: 0 },

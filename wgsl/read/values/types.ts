@@ -34,20 +34,20 @@ export type TypeLayout<Scalar = ScalarName> =
       count?: number;
       isMatrix?: boolean;
     }
-    | { kind: "struct"; members: { name: string; offset: number; type: TypeLayout<Scalar> }[] }
+    | { kind: "struct"; members: TypePart<Scalar>[] }
     | { kind: "opaque"; template: readonly string[] }
   );
 
+/** A struct's member, or an element. `first` counts the scalars before it. */
+export interface TypePart<Scalar = Leaf> {
+  name: string;
+  type: TypeLayout<Scalar>;
+  offset: number;
+  first: number;
+}
+
 export type Type = TypeLayout<Leaf>;
 export type Sequence = Extract<Type, { element: unknown }>;
-
-/** A struct's member before it is laid out. */
-export interface Member {
-  name: string;
-  type: Type;
-  align?: number;
-  size?: number;
-}
 
 /** The most scalars in one value. Shared memory may hold more, if it is used a part at a time. */
 export const MOST_SCALARS = 65536;
@@ -95,27 +95,34 @@ export function matrixType(leaf: Leaf, columns: number, rows: number): Type {
   return { ...arrayType(vectorType(leaf, rows), columns), name, isMatrix: true };
 }
 
-export function structType(name: string, fields: readonly Member[]): Type {
+export function structType(
+  name: string,
+  fields: readonly { name: string; type: Type; align?: number; size?: number }[],
+): Type {
   let [end, align, width] = [0, 1, 0];
   const members = fields.map(({ name, type, ...stated }) => {
     const offset = roundUp(end, stated.align ?? type.align);
     end = offset + (stated.size ?? type.size);
     align = Math.max(align, stated.align ?? type.align);
     width += type.width;
-    return { name, offset, type };
+    return { name, type, offset, first: width - type.width };
   });
   return { kind: "struct", name, members, size: roundUp(end, align), align, width };
 }
 
-/** `role` is `left`, `right` or `result`. */
-export function subgroupMatrixType(role: string, shape: MatrixShape): Type {
-  const name = `subgroup_matrix_${role}<${shape.component}, ${shape.columns}, ${shape.rows}>`;
+export function subgroupMatrixType(family: string, shape: MatrixShape): Type {
+  const name = `${family}<${shape.component}, ${shape.columns}, ${shape.rows}>`;
   return { kind: "scalar", scalar: "subgroup-matrix", shape, name, size: 4, align: 4, width: 1 };
 }
 
 /** The type in which a shader computes with a subgroup matrix's components. */
 export function componentLeaf({ component }: MatrixShape): Leaf {
   return component.replace(/8$/, "32") as Leaf;
+}
+
+/** The bytes of one of its components. */
+export function componentSize({ component }: MatrixShape): number {
+  return Number(component.slice(1)) / 8;
 }
 
 /** `buffer` or `buffer<size>`, which is laid out as words. */
@@ -165,30 +172,30 @@ export function mapLeaves(type: Type, change: (leaf: Leaf) => Leaf): Type {
 
 /** Each scalar of a value of this type, with its offset in bytes. */
 export function cellsOf(type: Type): { leaf: Leaf; offset: number }[] {
-  if (type.kind === "opaque") fail(`${type.name} is not supported`);
   if (type.width > MOST_SCALARS) {
     fail(`a whole ${type.name} is used as one value, and the limit is ${MOST_SCALARS} numbers`);
   }
   const cells: { leaf: Leaf; offset: number }[] = [];
   const visit = (part: Type, offset: number): void => {
     if (part.kind === "scalar") cells.push({ leaf: part.scalar, offset });
-    else if (part.kind === "struct") {
-      for (const member of part.members) visit(member.type, offset + member.offset);
-    } else if (part.kind === "opaque") fail(`${part.name} is not supported`);
-    else for (let i = 0; i < part.count!; i++) visit(part.element, offset + i * part.stride);
+    else if (part.kind === "opaque") fail(`${part.name} is not supported`);
+    else for (const it of partsOf(part)) visit(it.type, offset + it.offset);
   };
   visit(type, 0);
   return cells;
 }
 
-/** A struct's member, with the count of the scalars before it. */
-export function memberOf(type: Type, name: string): { type: Type; offset: number; first: number } {
-  let first = 0;
-  for (const member of type.kind === "struct" ? type.members : []) {
-    if (member.name === name) return { ...member, first };
-    first += member.type.width;
-  }
-  fail(`${type.name} has no member ${name}`);
+/** The members of a struct, or the elements of a vector, a matrix or an array. */
+export function partsOf(type: Type): TypePart[] {
+  if (!isSequence(type)) return type.kind === "struct" ? type.members : [];
+  return Array.from({ length: type.count ?? 0 }, (_, i) => {
+    return { name: "", type: type.element, offset: i * type.stride, first: i * type.element.width };
+  });
+}
+
+export function memberOf(type: Type, name: string): TypePart {
+  const member = type.kind === "struct" && type.members.find((it) => it.name === name);
+  return member || fail(`${type.name} has no member ${name}`);
 }
 
 /** The components that a swizzle such as `zyx` picks from a vector. */

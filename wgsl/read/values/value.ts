@@ -26,15 +26,11 @@ export const FOLDER: Calculator = {
   choose: (condition, accept, reject) => condition ? accept : reject,
 };
 
-const SUFFIXES: Readonly<Record<string, Leaf>> = {
+/** The scalar types that end a literal such as `1u`, or a name such as `vec2f`. */
+export const SUFFIXES: Readonly<Record<string, Leaf>> = {
   ...{ i: "i32", u: "u32", f: "f32", h: "f16" },
   ...{ li: "i64", lu: "u64", lf: "f64" },
 };
-
-/** The scalar type that ends a literal such as `1u`, or a name such as `vec2f`. */
-export function leafOfSuffix(suffix: string): Leaf {
-  return SUFFIXES[suffix];
-}
 
 export function scalarValue(leaf: Leaf, scalar: Scalar): Value {
   return { type: scalarType(leaf), scalars: [scalar] };
@@ -135,6 +131,6 @@ export function integerOf({ type, scalars: [scalar] }: Value): number {
 }
 
 /** The part of `value` that has type `type` and starts at its scalar `first`. */
-export function partOf(value: Value, type: Type, first: number): Value {
+export function partOf(value: Value, { type, first }: { type: Type; first: number }): Value {
   return { type, scalars: value.scalars.slice(first, first + type.width) };
 }

@@ -27,19 +27,16 @@ export function union(...taints: string[]): string {
 class Pool {
   used = 0;
   #most = 0;
-  readonly #prefix: string;
 
-  constructor(prefix: string) {
-    this.#prefix = prefix;
-  }
+  constructor(readonly prefix: string) {}
 
   take(): string {
     this.#most = Math.max(this.#most, this.used + 1);
-    return this.#prefix + this.used++;
+    return this.prefix + this.used++;
   }
 
   names(): string[] {
-    return Array.from({ length: this.#most }, (_, i) => this.#prefix + i);
+    return Array.from({ length: this.#most }, (_, i) => this.prefix + i);
   }
 }
 
@@ -51,7 +48,6 @@ class Pool {
  * rows of the function and of the loops under way, and `E` is the lane's part of the stretch's block.
  */
 export class Code implements Calculator {
-  readonly unit: Unit;
   /** The shared variables that it uses. */
   readonly shared: Set<number> = new Set();
   /** The steps of the block under way: about one for each operation on a scalar. */
@@ -67,8 +63,7 @@ export class Code implements Calculator {
   readonly #variables = new Pool("v");
   readonly #temporaries = new Pool("t");
 
-  constructor(unit: Unit) {
-    this.unit = unit;
+  constructor(readonly unit: Unit) {
     if (unit.instruments.logs) this.emit(`var N0=G.link;${this.#openRow()}`);
     this.#atStretchTop = this.reserve();
   }
@@ -84,14 +79,19 @@ export class Code implements Calculator {
     return (line) => this.#lines[index] += line;
   }
 
+  /** A JavaScript variable, with another for its taint if taints are carried. */
+  slot(code: string): Slot {
+    return { code, taint: this.unit.instruments.taints ? `${code}_` : CLEAN };
+  }
+
   /** A variable that lasts until the block under way ends. */
   variable(): Slot {
-    return this.#slot(this.#variables.take());
+    return this.slot(this.#variables.take());
   }
 
   /** A variable that lasts until the statement under way ends. */
   temporary(): Slot {
-    return this.#slot(this.#temporaries.take());
+    return this.slot(this.#temporaries.take());
   }
 
   /** Whether the block that declared a variable is still open. */
@@ -255,9 +255,5 @@ export class Code implements Calculator {
 
   #isStretchEmpty(): boolean {
     return this.stretch.operations + this.stretch.accesses.length === 0;
-  }
-
-  #slot(code: string): Slot {
-    return { code, taint: this.unit.instruments.taints ? `${code}_` : CLEAN };
   }
 }

@@ -1,14 +1,14 @@
+import { cached } from "../../read/lookup.ts";
 import { builtinOf, namesReached } from "../../read/reflect.ts";
 import { fail } from "../../read/syntax/error.ts";
-import type { Call, Declaration, Field } from "../../read/syntax/tree.ts";
+import type { CallExpression, Declaration, Field } from "../../read/syntax/tree.ts";
 import type { ModuleScope } from "../../read/values/module_scope.ts";
 import type { Scalar, Slot } from "../../read/values/operation.ts";
-import { cellsOf, type Type } from "../../read/values/types.ts";
+import { cellsOf } from "../../read/values/types.ts";
 import { coerce, type Value } from "../../read/values/value.ts";
 import { CLEAN, taintOf } from "./code.ts";
-import { Expressions } from "./expressions.ts";
 import type { Trait } from "./flow.ts";
-import { NOTHING, type Writers } from "./memory_builtins.ts";
+import { NOTHING } from "./memory_builtins.ts";
 import { type CpuProgram, INPUTS, type Instrumentation } from "./program.ts";
 import {
   type MemoryReference,
@@ -33,148 +33,136 @@ interface CompiledFunction {
   loads: number[];
 }
 
-/** Compiles each function once for each set of variables that its pointers lead to. */
-class Functions {
-  readonly #unit: Unit;
-  readonly #compiled = new Map<string, CompiledFunction>();
-  readonly #underWay = new Set<Declaration>();
+/** Compiles a function, which is done once for each set of variables that its pointers lead to. */
+class FunctionCompiler extends Statements {
+  protected readonly result: MemoryReference | undefined;
 
-  constructor(unit: Unit) {
-    this.#unit = unit;
+  /** `callers` are the functions that lead to it, and `compiled` is shared by the whole program. */
+  constructor(
+    unit: Unit,
+    readonly declaration: Declaration,
+    readonly callers: readonly Declaration[] = [],
+    readonly compiled: Map<string, CompiledFunction> = new Map(),
+  ) {
+    super(unit);
+    if (callers.includes(declaration)) fail(`${declaration.name} calls itself`);
+    const type = declaration.type && unit.scope.type(declaration.type);
+    this.result = type && ownReference(type, unit.allocate(cellsOf(type).length));
   }
 
-  entry(entry: Declaration): CompiledFunction {
-    const { scope, privates } = this.#unit;
-    return this.#define(entry, [], (expressions, statements) => {
-      const { code, flow, references } = expressions;
-      for (const name of namesReached(scope.module, entry)) {
-        const variable = scope.module.declarations.get(name);
-        if (variable?.kind !== "var" || variable.space[0] !== "private") continue;
-        scope.at(variable, () => {
-          const type = scope.typeOf(variable);
-          const reference = ownReference(type, this.#unit.allocate(type.width));
-          privates.set(variable, reference.offset);
-          if (variable.value) references.storeOwn(reference, scope.valueAs(variable.value, type));
-          else references.clear(reference);
-        });
-      }
-      for (const field of entry.fields) {
-        code.statement(
-          field,
-          () => statements.bind(field.local, this.#input(expressions, field), field),
-        );
-      }
-      flow.note("effect");
-    });
+  asEntryPoint(): CompiledFunction {
+    const { declaration, references, unit, unit: { scope } } = this;
+    for (const name of namesReached(scope.module, declaration)) {
+      const variable = scope.module.declarations.get(name);
+      if (variable?.kind !== "var" || variable.space[0] !== "private") continue;
+      this.at(variable, () => {
+        const type = scope.typeOf(variable);
+        const reference = ownReference(type, unit.allocate(type.width));
+        unit.privates.set(variable, reference.offset);
+        if (variable.value) references.storeOwn(reference, scope.valueAs(variable.value, type));
+        else references.clear(reference);
+      });
+    }
+    for (const field of declaration.fields) {
+      this.code.statement(field, () => this.bind(field.local, this.#input(field), field));
+    }
+    this.flow.note("effect");
+    return this.#finish([]);
   }
 
   /** A parameter of the entry point, or a member of one. */
-  #input(writers: Writers, field: Field): Value {
-    const { scope } = this.#unit;
-    return scope.at(field, () => {
+  #input(field: Field): Value {
+    const { scope } = this.unit;
+    return this.at(field, () => {
       const [type, builtin] = [scope.type(field.type), builtinOf(field)];
       if (type.kind === "struct") {
-        const { fields } = scope.module.declarations.get(type.name)!;
-        return { type, scalars: fields.flatMap((it) => this.#input(writers, it).scalars) };
+        const { fields } = scope.declared(type.name);
+        return { type, scalars: fields.flatMap((it) => this.#input(it).scalars) };
       }
       if (!builtin || !Object.hasOwn(INPUTS, builtin) || type.width > 3) {
         fail(`the input ${builtin ?? field.local.name} is not supported`);
       }
-      const slot = INPUTS[builtin as keyof typeof INPUTS];
-      return writers.references.load(ownReference(type, slot), field);
+      return this.references.load(
+        ownReference(type, INPUTS[builtin as keyof typeof INPUTS]),
+        field,
+      );
     });
   }
 
-  #call(writers: Writers, callee: Declaration, given: ValueOrPointer[], call: Call): Value {
-    const { code, flow, references } = writers;
+  protected callFunction(
+    callee: Declaration,
+    given: ValueOrPointer[],
+    call: CallExpression,
+  ): Value {
+    const { code, flow, references, unit, compiled } = this;
     const { fields } = callee;
     if (given.length !== fields.length) {
       fail(`${callee.name} takes ${fields.length} arguments, not ${given.length}`);
     }
     const args = given.map((it, i): ValueOrPointer => {
-      const type = this.#unit.scope.type(fields[i].type);
+      const type = unit.scope.type(fields[i].type);
       return type.kind === "opaque" ? pointerTo(pointeeOf(it)) : coerce(it, type);
     });
-    const key = JSON.stringify([
-      callee.name,
-      args.map(({ pointee: it }) => [it?.root, it?.type.name, !it?.length]),
-    ]);
-    if (!this.#compiled.has(key)) this.#compiled.set(key, this.#helper(callee, args));
-    const { name, traits, result, loads } = this.#compiled.get(key)!;
+    const pointees = args.map(({ pointee: it }) => [it?.root, it?.type.name, !it?.length]);
+    const callers = [...this.callers, this.declaration];
+    const compile = (): CompiledFunction =>
+      new FunctionCompiler(unit, callee, callers, compiled).#asCallee(args);
+    const key = callee.name + JSON.stringify(pointees);
+    const { name, traits, result, loads } = cached(compiled, key, compile);
 
     const scalars = args.flatMap(({ pointee, scalars }): readonly Scalar[] => {
       if (!pointee) return scalars;
       return [references.start(pointee), ...pointee.length ? [pointee.length] : []];
     });
-    const taints = this.#unit.instruments.taints ? scalars.map(taintOf) : [];
-    const list = [
-      `${flow.pathEnd}+1`,
-      flow.control,
-      ...scalars.map((it) => code.text(it)),
-      ...taints,
-    ];
-    const site = this.#unit.site(call);
+    const taints = unit.instruments.taints ? scalars.map(taintOf) : [];
+    const list = [...scalars.map((it) => code.text(it)), ...taints];
+    const site = unit.site(call);
     // With no loop at all, functions that each call the next twice can run for years.
     code.emit(`if(--I.countdown<0)R.checkpoint(${site});`);
     code.steps += 4 + scalars.length;
     const waits = traits.includes("yield");
     if (waits) code.emit(`P[${flow.pathEnd}]=${site};`);
     code.linkCall();
-    code.emit(`${waits ? "yield*" : ""}${name}(I,${list});`);
+    code.emit(`${waits ? "yield*" : ""}${name}(I,${flow.pathEnd}+1,${flow.control},${list});`);
     code.split();
     for (const site of loads) flow.record({ loads: site });
     flow.note(...traits);
     return result ? references.load(result, call) : NOTHING;
   }
 
-  #helper(callee: Declaration, args: readonly ValueOrPointer[]): CompiledFunction {
+  #asCallee(args: readonly ValueOrPointer[]): CompiledFunction {
     const parameters: Slot[] = [];
     const parameter = (): Slot => {
-      const code = `a${parameters.length}`;
       if (parameters.length >= MOST_ARGUMENTS) fail(`a call passes over ${MOST_ARGUMENTS} numbers`);
-      parameters.push({ code, taint: this.#unit.instruments.taints ? `${code}_` : CLEAN });
+      parameters.push(this.code.slot(`a${parameters.length}`));
       return parameters.at(-1)!;
     };
-    return this.#define(callee, parameters, ({ locals }, statements) => {
-      args.forEach(({ type, pointee, scalars }, i) => {
-        const field = callee.fields[i];
-        if (pointee) {
-          const { type, root } = pointee;
-          if (typeof root === "object") fail("this pointer cannot be passed");
-          const [base, length] = [parameter(), pointee.length && parameter()];
-          locals.set(field.local, pointerTo({ type, root, base, length, offset: 0 }));
-        } else {
-          const value = { type, scalars: scalars.map(parameter) };
-          locals.set(field.local, value);
-          statements.trace(field, field.local.name, value);
-        }
-      });
+    args.forEach(({ type, pointee, scalars }, i) => {
+      const field = this.declaration.fields[i];
+      if (pointee) {
+        const { type, root } = pointee;
+        if (typeof root === "object") fail("this pointer cannot be passed");
+        const [base, length] = [parameter(), pointee.length && parameter()];
+        this.locals.set(field.local, pointerTo({ type, root, base, length, offset: 0 }));
+      } else {
+        const value = { type, scalars: scalars.map(parameter) };
+        this.locals.set(field.local, value);
+        this.trace(field, field.local.name, value);
+      }
     });
+    return this.#finish(parameters);
   }
 
-  #define(
-    declaration: Declaration,
-    parameters: readonly Slot[],
-    begin: (expressions: Expressions, statements: Statements) => void,
-  ): CompiledFunction {
-    const unit = this.#unit;
-    if (this.#underWay.has(declaration)) fail(`${declaration.name} calls itself`);
-    this.#underWay.add(declaration);
-    const type: Type | undefined = declaration.type && unit.scope.type(declaration.type);
-    const result = type && ownReference(type, unit.allocate(cellsOf(type).length));
-    const expressions = new Expressions(unit, (...args) => this.#call(...args));
-    const statements = new Statements(expressions, result);
-    begin(expressions, statements);
-    statements.block(declaration.body);
-    this.#underWay.delete(declaration);
-
-    const traits = expressions.flow.finish();
-    const name = `f${unit.functions.length}`;
+  #finish(parameters: readonly Slot[]): CompiledFunction {
+    const { code, flow, unit: { functions }, result } = this;
+    this.block(this.declaration.body);
+    const traits = flow.finish();
+    const name = `f${functions.length}`;
     const list = [...parameters.map((it) => it.code), ...parameters.map((it) => it.taint)]
       .filter((it) => it !== CLEAN);
     const head = `function${traits.includes("yield") ? "*" : ""}(I,depth,control,${list})`;
-    unit.functions.push(`const ${name}=${head}{\n${expressions.code.body()}\n};`);
-    return { name, traits, result, loads: expressions.flow.atomicLoads };
+    functions.push(`const ${name}=${head}{\n${code.body()}\n};`);
+    return { name, traits, result, loads: flow.atomicLoads };
   }
 }
 
@@ -191,7 +179,7 @@ export function compile(
       fail(`a workgroup has over ${MOST_INVOCATIONS} invocations`);
     }
     const unit = new Unit(scope, instruments);
-    const { name, traits } = new Functions(unit).entry(entry);
+    const { name, traits } = new FunctionCompiler(unit, entry).asEntryPoint();
     const isResumable = traits.includes("yield");
     const { slots, sites, variables, rowLayouts } = unit;
     if (isResumable && slots * invocations > MOST_SLOTS_TOGETHER) {

@@ -1,7 +1,7 @@
 import { fail, type Place, type Span } from "../../read/syntax/error.ts";
 import type {
   Binary,
-  Call,
+  CallExpression,
   Declaration,
   Expression,
   Index,
@@ -10,6 +10,7 @@ import type {
 } from "../../read/syntax/tree.ts";
 import { Evaluator } from "../../read/values/evaluator.ts";
 import { type Calculator, isKnown, type Scalar } from "../../read/values/operation.ts";
+import { componentsAt } from "../../read/values/operators.ts";
 import { operationOn } from "../../read/values/scalars.ts";
 import { cellsOf, isFloat, isSequence, type Type } from "../../read/values/types.ts";
 import {
@@ -35,43 +36,38 @@ import {
 import { callTextureFunction } from "./texture_builtins.ts";
 import type { Unit } from "./unit.ts";
 
-/** Writes a call of a function of the shader's. */
-export type Caller = (
-  writers: Writers,
-  callee: Declaration,
-  args: ValueOrPointer[],
-  call: Call,
-) => Value;
-
 /** The built-in functions whose every result depends on every argument. */
 const MIXING = /^(normalize|cross|reflect|refract|faceForward)$/;
 
 /** Compiles the expressions of one function. */
-export class Expressions extends Evaluator implements Writers {
+export abstract class Expressions extends Evaluator implements Writers {
   readonly code: Code;
   readonly flow: Flow;
   readonly references: References;
   readonly calculator: Calculator;
   /** A `var` is a reference, and anything else a value. */
   readonly locals: Map<Local, ValueOrPointer | MemoryReference> = new Map();
-  readonly #unit: Unit;
-  readonly #caller: Caller;
 
-  constructor(unit: Unit, caller: Caller) {
+  constructor(readonly unit: Unit) {
     super();
-    this.#unit = unit;
-    this.#caller = caller;
     this.calculator = this.code = new Code(unit);
     this.flow = new Flow(this.code);
     this.references = new References(this.code, this.flow);
   }
 
+  /** Writes a call of a function of the shader's. */
+  protected abstract callFunction(
+    callee: Declaration,
+    args: ValueOrPointer[],
+    call: CallExpression,
+  ): Value;
+
   placeOf(span: Span): Place {
-    return this.#unit.scope.placeOf(span);
+    return this.unit.scope.placeOf(span);
   }
 
   declaredType(name: Name): Type | undefined {
-    return this.#unit.scope.declaredType(name);
+    return this.unit.scope.declaredType(name);
   }
 
   /** The variable, or the part of one, that `expression` names. */
@@ -92,24 +88,20 @@ export class Expressions extends Evaluator implements Writers {
     return this.#loaded(this.#locate(expression), expression);
   }
 
-  protected override call(call: Call): Value {
-    const declaration = this.#unit.scope.module.declarations.get(call.callee.name);
+  protected override call(call: CallExpression): Value {
+    const declaration = this.unit.scope.module.declarations.get(call.callee.name);
     const args = (): ValueOrPointer[] => call.args.map((it) => this.value(it));
-    if (declaration?.kind === "fn") return this.#caller(this, declaration, args(), call);
+    if (declaration?.kind === "fn") return this.callFunction(declaration, args(), call);
     if (declaration) return super.call(call);
     const { name } = call.callee;
-    if (name.startsWith("texture")) return callTextureFunction(this, call, args());
+    if (/^texture(?!Barrier)/.test(name)) return callTextureFunction(this, call, args());
     if (name.startsWith("subgroupMatrix")) return callMatrixFunction(this, call, args());
     return callWithMemory(this, call, args) ?? super.call(call);
   }
 
   override binary(span: Span, operator: string, left: Value, right: Value): Value {
-    return this.#withNanTest(
-      span,
-      operator,
-      [left, right],
-      super.binary(span, operator, left, right),
-    );
+    const result = super.binary(span, operator, left, right);
+    return this.#withNanTest(span, operator, [left, right], result);
   }
 
   protected override builtin(span: Span, name: string, args: readonly Value[]): Value {
@@ -118,21 +110,21 @@ export class Expressions extends Evaluator implements Writers {
 
   /** Tells the checks when an operation gives a NaN, and lets them taint it. */
   #withNanTest(span: Span, text: string, operands: readonly Value[], result: Value): Value {
-    const { code, code: { unit: { instruments: { taints } } } } = this;
+    const { code, unit: { instruments: { taints } } } = this;
     const { type, scalars } = result;
     if (!taints && !PARTIAL_FUNCTIONS.has(text) || text === "select" || isConstant(result)) {
       return result;
     }
     if (!isFloat(cellsOf(type)[0].leaf)) return result;
-    const site = this.#unit.site(span, { text });
+    const site = this.unit.site(span, { text });
     const isComponentwise = !MIXING.test(text) && type.kind !== "array" &&
       operands.every((it) => it.type.width === 1 || it.type.width === type.width) &&
       operands.every((it) => it.type.kind !== "array");
     const tested = scalars.map((scalar, i) => {
       if (isKnown(scalar)) return scalar;
-      const own = operands.flatMap((it) =>
-        isComponentwise ? it.scalars[i % it.scalars.length] : it.scalars
-      );
+      const own = isComponentwise
+        ? componentsAt(operands, i)
+        : operands.flatMap((it) => it.scalars);
       const tell = `R.nan(${site},[${own.map((it) => code.text(it))}],${scalar.taint})`;
       if (taints) return code.tainted(scalar, `(${scalar.code}!==${scalar.code}?${tell}:0)`);
       code.emit(`if(${scalar.code}!==${scalar.code})${tell};`);
@@ -172,7 +164,7 @@ export class Expressions extends Evaluator implements Writers {
     const base = references.checked(at, `${count}`, type.width, expression);
     const list = (texts: string[]): string => code.compute(`[${texts}]`, CLEAN).code;
     const values = isConstant(value)
-      ? this.#unit.import(value.scalars)
+      ? this.unit.import(value.scalars)
       : list(value.scalars.map((it) => code.text(it)));
     const isClean = value.scalars.every((it) => taintOf(it) === CLEAN);
     const taints = isClean ? undefined : list(value.scalars.map(taintOf));
@@ -192,8 +184,8 @@ export class Expressions extends Evaluator implements Writers {
 
   #lookUp({ name, local }: Name): ValueOrPointer | MemoryReference {
     if (local) return this.locals.get(local) ?? fail(`${name} is not declared yet`);
-    const unit = this.#unit;
-    const declaration = unit.scope.module.declarations.get(name) ?? fail(`${name} is not declared`);
+    const { unit } = this;
+    const declaration = unit.scope.declared(name);
     if (declaration.kind !== "var") return unit.scope.valueOfDeclared(declaration);
     const type = unit.scope.typeOf(declaration);
     const slot = unit.privates.get(declaration);
@@ -219,11 +211,8 @@ export class Expressions extends Evaluator implements Writers {
     if ("root" in base && typeof base.root !== "object") {
       return this.references.element(base, this.value(expression.index), expression);
     }
-    return this.element(
-      this.#loaded(base, expression.base),
-      this.value(expression.index),
-      expression,
-    );
+    const whole = this.#loaded(base, expression.base);
+    return this.element(whole, this.value(expression.index), expression);
   }
 }
 

@@ -218,7 +218,7 @@ export class Flow {
       ...this.#assigned(effects).map((slot) => `${slot.taint}|=${taint};`),
       ...new Set(
         effects.flatMap(({ stores }) =>
-          stores === undefined ? [] : `m${stores}.addControlTaint(${taint});`
+          stores === undefined ? [] : `m${stores}.memory.controlTaint|=${taint};`
         ),
       ),
     ];

@@ -1,10 +1,11 @@
 // The built-in functions of subgroup matrices. The lanes meet, and the scheduler does the work.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { Call } from "../../read/syntax/tree.ts";
+import type { CallExpression } from "../../read/syntax/tree.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import {
   componentLeaf,
+  componentSize,
   isSequence,
   type MatrixShape,
   scalarType,
@@ -21,11 +22,6 @@ function shapeOf(type: Type | undefined): MatrixShape {
   return type?.kind === "scalar" && type.shape || fail("a subgroup matrix is needed");
 }
 
-/** The bytes of one component. */
-export function componentSize({ component }: MatrixShape): number {
-  return Number(component.slice(1)) / 8;
-}
-
 function meet({ code, flow }: Writers, site: number, type: Type, operands: Scalar[]): Value {
   const taint = union(...operands.map(taintOf), type === NOTHING.type ? flow.control : CLEAN);
   code.emit(`I.operands=[${operands.map((it) => code.text(it))}];I.operandTaint=${taint};`);
@@ -35,7 +31,11 @@ function meet({ code, flow }: Writers, site: number, type: Type, operands: Scala
 }
 
 /** A load or a store. Its majorness is a template argument, or in the earlier form a `bool`. */
-function transfer(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPointer[]): Value {
+function transfer(
+  writers: Writers,
+  call: CallExpression,
+  [pointer, ...rest]: ValueOrPointer[],
+): Value {
   const { code, references } = writers;
   const { name: text, template } = call.callee;
   const isStore = text === "subgroupMatrixStore";
@@ -51,8 +51,10 @@ function transfer(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPoint
     : rest[1].scalars[0] === 1;
   const { stride } = array.type;
   references.view(array.root, isStore ? componentSize(shape) : stride);
-  if (isStore) references.willWrite(array.root as number);
-  const site = references.accessSite(array.root, call, {
+  const variable = array.root as number;
+  if (isStore) references.willWrite(variable);
+  const site = code.unit.site(call, {
+    variable,
     text,
     access: isStore ? "write" : "read",
     matrices: { shapes: [shape], isColumnMajor, stride },
@@ -69,7 +71,11 @@ function transfer(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPoint
 }
 
 /** Writes a call of a function whose name starts with `subgroupMatrix`. */
-export function callMatrixFunction(writers: Writers, call: Call, args: ValueOrPointer[]): Value {
+export function callMatrixFunction(
+  writers: Writers,
+  call: CallExpression,
+  args: ValueOrPointer[],
+): Value {
   const { name: text, template } = call.callee;
   const action = text.slice("subgroupMatrix".length);
   if (action === "Load" || action === "Store") return transfer(writers, call, args);
@@ -91,7 +97,7 @@ export function callMatrixFunction(writers: Writers, call: Call, args: ValueOrPo
   const stated = args[2]?.type ?? writers.type(template[0]);
   const type = "shape" in stated
     ? stated
-    : subgroupMatrixType("result", { component: stated.name, rows, columns });
+    : subgroupMatrixType("subgroup_matrix_result", { component: stated.name, rows, columns });
   const result = shapeOf(type);
   if (left.columns !== right.rows || result.rows !== rows || result.columns !== columns) {
     fail("the sizes of the operands do not match");

@@ -1,7 +1,7 @@
 // The built-in functions that touch memory, or other invocations.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { Call, Expression } from "../../read/syntax/tree.ts";
+import type { CallExpression, Expression } from "../../read/syntax/tree.ts";
 import { record } from "../../read/values/builtins.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import { binary } from "../../read/values/operators.ts";
@@ -61,7 +61,7 @@ const WITHOUT_LANE =
 /** Writes a call of such a function, or returns nothing if `call` is of another. */
 export function callWithMemory(
   writers: Writers,
-  call: Call,
+  call: CallExpression,
   evaluate: () => ValueOrPointer[],
 ): Value | undefined {
   const { code, flow, references } = writers;
@@ -95,7 +95,11 @@ function bytesIn({ references }: Writers, { type, root }: MemoryReference): stri
   return type.name === "buffer" ? `${references.view(root)}.size` : `${type.size}`;
 }
 
-function bufferView(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPointer[]): Value {
+function bufferView(
+  writers: Writers,
+  call: CallExpression,
+  [pointer, ...rest]: ValueOrPointer[],
+): Value {
   const { code, flow, references } = writers;
   const [buffer, type] = [pointeeOf(pointer), writers.type(call.callee.template[0])];
   const numbers = rest.map((it) => references.position(it));
@@ -122,7 +126,7 @@ function bufferView(writers: Writers, call: Call, [pointer, ...rest]: ValueOrPoi
 
 function atomic(
   { code, flow, references }: Writers,
-  call: Call,
+  call: CallExpression,
   [pointer, ...rest]: ValueOrPointer[],
 ): Value {
   const { name: text } = call.callee;
@@ -176,7 +180,11 @@ function atomic(
   return result;
 }
 
-function exchange({ code, flow, references }: Writers, call: Call, args: ValueOrPointer[]): Value {
+function exchange(
+  { code, flow, references }: Writers,
+  call: CallExpression,
+  args: ValueOrPointer[],
+): Value {
   const { name } = call.callee;
   const [given = scalarValue("bool", 1), lane] = args;
   if (WITH_LANE.test(name) !== (lane !== undefined)) fail(`${name} has the wrong arguments`);

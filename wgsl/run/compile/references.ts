@@ -22,7 +22,7 @@ import type { Flow } from "./flow.ts";
 import type { Site } from "./program.ts";
 
 /** Where a variable lives: in JavaScript variables, the invocation's own memory, or shared memory. */
-export type Root = readonly Slot[] | "own" | number;
+type Root = readonly Slot[] | "own" | number;
 
 /** A variable, or a part of one. Offsets count bytes in shared memory, and scalars elsewhere. */
 export interface MemoryReference {
@@ -82,12 +82,8 @@ export class References {
   member(of: MemoryReference, name: string): MemoryReference {
     if (of.type.kind === "vector") {
       const picks = swizzleOf(of.type, name).map((pick) => of.picks?.[pick] ?? pick);
-      return {
-        ...of,
-        type: vectorType(leafOf(of.type), picks.length),
-        vector: of.vector ?? of,
-        picks,
-      };
+      const type = vectorType(leafOf(of.type), picks.length);
+      return { ...of, type, vector: of.vector ?? of, picks };
     }
     const { type, offset, first } = memberOf(of.type, name);
     return { ...of, type, offset: of.offset + (typeof of.root === "number" ? offset : first) };
@@ -142,12 +138,9 @@ export class References {
     code.steps += 2;
     code.requireKnown(taintOf(index));
     const inside = `${base ? `${from}>=0&&` : ""}${at}>=0&&${at}<${length}`;
-    return code.compute(
-      `${inside}?${
-        base ? `${from}+` : ""
-      }${at}*${stride}:R.outside(${site},${at},${length},${from})`,
-      union(taintOf(index), taintOf(base)),
-    );
+    const offset = `${base ? `${from}+` : ""}${at}*${stride}`;
+    const outside = `R.outside(${site},${at},${length},${from})`;
+    return code.compute(`${inside}?${offset}:${outside}`, union(taintOf(index), taintOf(base)));
   }
 
   /**
@@ -237,7 +230,7 @@ export class References {
       else runs.push({ start: offset, end });
     }
     const layout = { align: reference.type.align, runs };
-    const site = this.accessSite(root, span, { ...details, layout });
+    const site = this.#code.unit.site(span, { ...details, layout, variable: root as number });
     const { unit: { instruments, variables }, stretch } = this.#code;
     if (instruments.logs && variables[root as number].space !== "uniform") {
       const start = address(base, runs[0].start);
@@ -251,11 +244,6 @@ export class References {
     const isInside = base ? `&&${base.code}>=0` : "";
     this.#code.emit(`if(W[${site}]!==undefined${isInside}){${calls.join("")}}`);
     return site;
-  }
-
-  /** The site of an access to a shared variable that is about to be written as code. */
-  accessSite(root: Root, span: Span, details: Partial<Site>): number {
-    return this.#code.unit.site(span, { ...details, variable: root as number });
   }
 
   /** Writes to the invocation's own memory, within bounds. */

@@ -8,10 +8,10 @@ import type {
   Switch,
 } from "../../read/syntax/tree.ts";
 import { isKnown } from "../../read/values/operation.ts";
-import { scalarType, type Type } from "../../read/values/types.ts";
+import { scalarType } from "../../read/values/types.ts";
 import { concretize, integerOf, isConstant, type Value, zeroOf } from "../../read/values/value.ts";
 import { CLEAN, taintOf, union } from "./code.ts";
-import type { Expressions } from "./expressions.ts";
+import { Expressions } from "./expressions.ts";
 import { LOOSE } from "./program.ts";
 import {
   type MemoryReference,
@@ -24,23 +24,17 @@ import {
 const MOST_IN_REGISTERS = 32;
 
 /** Compiles the statements of one function. */
-export class Statements {
-  readonly #expressions: Expressions;
+export abstract class Statements extends Expressions {
   /** Where the function leaves its result. */
-  readonly #result?: MemoryReference;
-
-  constructor(expressions: Expressions, result?: MemoryReference) {
-    this.#expressions = expressions;
-    this.#result = result;
-  }
+  protected abstract readonly result: MemoryReference | undefined;
 
   block(statements: readonly Statement[]): void {
-    this.#expressions.code.block(() => this.#all(statements));
+    this.code.block(() => this.#all(statements));
   }
 
   /** Gives a `let` or a parameter its value. */
   bind(local: Local, value: ValueOrPointer, span: Span): void {
-    const { code, locals } = this.#expressions;
+    const { code, locals } = this;
     const { pointee } = value;
     if (pointee) {
       const [base, length] = [pointee.base, pointee.length]
@@ -58,25 +52,21 @@ export class Statements {
   }
 
   trace(span: Span, text: string, { type, scalars }: Value): void {
-    const { code } = this.#expressions;
-    if (!code.unit.instruments.traces) return;
-    const site = code.unit.site(span, { text, type });
+    const { code } = this;
+    if (!this.unit.instruments.traces) return;
+    const site = this.unit.site(span, { text, type });
     const taint = union(...scalars.map(taintOf));
     code.emit(`if(I.isTraced)R.trace(${site},[${scalars.map((it) => code.text(it))}],${taint});`);
   }
 
   #all(statements: readonly Statement[]): void {
-    const expressions = this.#expressions;
-    expressions.code.counted(() => {
-      for (const it of statements) {
-        expressions.at(it, () => expressions.code.statement(it, () => this.#one(it)));
-      }
+    this.code.counted(() => {
+      for (const it of statements) this.at(it, () => this.code.statement(it, () => this.#one(it)));
     });
   }
 
   #one(statement: Statement): void {
-    const expressions = this.#expressions;
-    const { code, flow, references } = expressions;
+    const { flow, references, unit } = this;
     switch (statement.kind) {
       case "let":
       case "var":
@@ -93,15 +83,15 @@ export class Statements {
       case "loop": {
         const { body, continuing } = statement;
         return flow.loop(
-          code.unit.site(statement),
+          unit.site(statement),
           () => this.#all(body),
           () => this.block(continuing),
         );
       }
       case "return":
         if (statement.value) {
-          const result = this.#result ?? fail("this function returns nothing");
-          const value = expressions.valueAs(statement.value, result.type);
+          const result = this.result ?? fail("this function returns nothing");
+          const value = this.valueAs(statement.value, result.type);
           references.storeOwn(result, value, flow.control);
           this.trace(statement, "return", value);
         }
@@ -114,11 +104,10 @@ export class Statements {
   }
 
   #declare(declaration: LocalDeclaration): void {
-    const expressions = this.#expressions;
-    const { code, references, locals } = expressions;
+    const { code, references, locals } = this;
     const { kind, local } = declaration;
-    const stated = declaration.type && expressions.type(declaration.type);
-    const given = declaration.value && expressions.valueAs(declaration.value, stated);
+    const stated = declaration.type && this.type(declaration.type);
+    const given = declaration.value && this.valueAs(declaration.value, stated);
     if (kind === "const") {
       locals.set(local, isConstant(given!) ? given! : fail(`${local.name} is not constant`));
       return;
@@ -126,10 +115,10 @@ export class Statements {
     const value = given && concretize(given);
     if (kind === "let") return this.bind(local, value!, declaration);
 
-    const type: Type = stated ?? value!.type;
+    const type = stated ?? value!.type;
     if (type.kind === "opaque") fail(`${type.name} is not supported`);
     if (local.isAddressed || type.width > MOST_IN_REGISTERS) {
-      const reference = ownReference(type, code.unit.allocate(type.width));
+      const reference = ownReference(type, this.unit.allocate(type.width));
       if (value) references.storeOwn(reference, value);
       else references.clear(reference);
       locals.set(local, reference);
@@ -143,31 +132,25 @@ export class Statements {
   }
 
   #assign({ target, operator, value: source }: Assignment): void {
-    const expressions = this.#expressions;
-    const { code, references } = expressions;
-    if (!target) return void expressions.value(source);
-    const reference = expressions.reference(target);
+    const { references, unit } = this;
+    if (!target) return void this.value(source);
+    const reference = this.reference(target);
     const value = operator
-      ? expressions.binary(
-        target,
-        operator,
-        references.load(reference, target, true),
-        expressions.value(source),
-      )
-      : expressions.valueAs(source, reference.type);
-    this.trace(target, code.unit.textOf(target), value);
+      ? this.binary(target, operator, references.load(reference, target, true), this.value(source))
+      : this.valueAs(source, reference.type);
+    this.trace(target, unit.textOf(target), value);
     references.store(reference, value, target);
   }
 
   #if({ condition, accept, reject }: If): void {
-    const { code, flow } = this.#expressions;
-    const value = this.#expressions.valueAs(condition, scalarType("bool"));
+    const { code, flow } = this;
+    const value = this.valueAs(condition, scalarType("bool"));
     const [test] = value.scalars;
     if (isKnown(test)) return this.block(test ? accept : reject);
-    this.trace(condition, code.unit.textOf(condition), value);
+    this.trace(condition, this.unit.textOf(condition), value);
     const turn = test.taint === CLEAN
       ? ""
-      : `^(${test.taint}&${~LOOSE}&&R.branch(${code.unit.site(condition)},${test.taint}))`;
+      : `^(${test.taint}&${~LOOSE}&&R.branch(${this.unit.site(condition)},${test.taint}))`;
     flow.branch("branch", test.taint, () => {
       code.emit(`if(${test.code}${turn}){`);
       code.split();
@@ -180,16 +163,13 @@ export class Statements {
   }
 
   #switch({ selector, clauses }: Switch): void {
-    const expressions = this.#expressions;
-    const { code, flow, references } = expressions;
-    const value = expressions.value(selector);
+    const { code, flow, references } = this;
+    const value = this.value(selector);
     const chosen = references.position(value);
     if (clauses.filter((it) => it.isDefault).length !== 1) fail("a switch needs one default");
-    this.trace(selector, code.unit.textOf(selector), value);
+    this.trace(selector, this.unit.textOf(selector), value);
     flow.branch("switch", taintOf(chosen), () => {
-      const labels = clauses.map(({ values }) =>
-        values.map((it) => integerOf(expressions.value(it)))
-      );
+      const labels = clauses.map(({ values }) => values.map((it) => integerOf(this.value(it))));
       code.emit(`switch(${code.text(chosen)}){`);
       clauses.forEach(({ isDefault, body }, i) => {
         code.emit(labels[i].map((it) => `case ${it}:`).join("") + (isDefault ? "default:" : ""));

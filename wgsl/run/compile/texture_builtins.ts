@@ -1,12 +1,12 @@
 // The built-in functions of textures, which become calls of a `BoundTexture`.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { Call } from "../../read/syntax/tree.ts";
+import type { CallExpression } from "../../read/syntax/tree.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import { type Leaf, type Type, vectorType } from "../../read/values/types.ts";
 import { cast, type Value } from "../../read/values/value.ts";
 import { CLEAN, taintOf, union } from "./code.ts";
-import { callWithMemory, NOTHING, type Writers } from "./memory_builtins.ts";
+import { NOTHING, type Writers } from "./memory_builtins.ts";
 import { pointeeOf, type ValueOrPointer } from "./references.ts";
 
 const SUPPORTED = /^texture_(?:storage_)?(1d|2d|3d|cube)(_array)?</;
@@ -19,10 +19,13 @@ function texelLeafOf(type: Type): Leaf {
 }
 
 /** Writes a call of a function whose name starts with `texture`. */
-export function callTextureFunction(writers: Writers, call: Call, args: ValueOrPointer[]): Value {
+export function callTextureFunction(
+  writers: Writers,
+  call: CallExpression,
+  args: ValueOrPointer[],
+): Value {
   const { code, flow, references } = writers;
   const { name } = call.callee;
-  if (name === "textureBarrier") return callWithMemory(writers, call, () => args)!;
   const next = (): ValueOrPointer => args.shift() ?? fail(`${name} has too few arguments`);
   const numbers = (leaf: Leaf): readonly Scalar[] => cast(code, next(), leaf).scalars;
   const gathered = name === "textureGather" && !args[0]?.pointee ? numbers("i32") : [-1];
@@ -44,7 +47,7 @@ export function callTextureFunction(writers: Writers, call: Call, args: ValueOrP
   const apply = (method: string, first: string[], ...lists: (readonly Scalar[])[]): Value => {
     const access = method === "store" ? "write" : "read";
     const text = code.unit.textOf(call.args[Number(gathered[0] !== -1)]);
-    const site = references.accessSite(root, call, { text, access, unit: "texel" });
+    const site = code.unit.site(call, { text, access, unit: "texel", variable: root as number });
     const taint = union(...lists.flat().map(taintOf), access === "write" ? flow.control : CLEAN);
     const texts = lists.map((list) => `[${list.map((it) => code.text(it))}]`);
     flow.note("effect");

@@ -1,3 +1,4 @@
+import { cached } from "../../read/lookup.ts";
 import { fail, type Span } from "../../read/syntax/error.ts";
 import { withoutComments } from "../../read/syntax/tokens.ts";
 import type { Declaration } from "../../read/syntax/tree.ts";
@@ -15,8 +16,6 @@ const MOST_TEXT = 60;
 
 /** What the functions of one program share while they are compiled. */
 export class Unit {
-  readonly scope: ModuleScope;
-  readonly instruments: Instrumentation;
   readonly sites: Site[] = [{ id: 0, text: "", line: 0, column: 0 }];
   readonly variables: SharedVariable[] = [];
   readonly rowLayouts: number[][] = [];
@@ -28,15 +27,11 @@ export class Unit {
   readonly #imports = new Map<unknown, string>();
   #lines = 0;
 
-  constructor(scope: ModuleScope, instruments: Instrumentation) {
-    this.scope = scope;
-    this.instruments = instruments;
-  }
+  constructor(readonly scope: ModuleScope, readonly instruments: Instrumentation) {}
 
   /** The name under which the code can use a function, a table or a number of ours. */
   import(value: unknown): string {
-    if (!this.#imports.has(value)) this.#imports.set(value, `h${this.#imports.size}`);
-    return this.#imports.get(value)!;
+    return cached(this.#imports, value, () => `h${this.#imports.size}`);
   }
 
   /** Sites are numbered in the order of execution, which is how lanes find each other again. */

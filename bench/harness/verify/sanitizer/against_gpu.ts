@@ -9,7 +9,7 @@ import {
   toLayout,
 } from "../../../../kernels/runtime/mod.ts";
 import { faultsMetBy } from "../../../../wgsl/check/known_faults.ts";
-import type { GpuContents } from "../../../../wgsl/check/mismatch.ts";
+import type { GpuContents } from "../../../../wgsl/compare.ts";
 import type { Answers, AnyCase } from "../../../cases/case.ts";
 import { resolveTolerance } from "../../../cases/tolerance.ts";
 import { placed } from "../../../explain/explanation.ts";

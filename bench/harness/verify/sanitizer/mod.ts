@@ -21,9 +21,6 @@ import { limitFindings } from "./limits.ts";
 import { subgroupFaults } from "./subgroup_widths.ts";
 import { weakCaseFindings } from "./weak_case.ts";
 
-/** The values that `print` shows. */
-export const MOST_TRACED = 1000;
-
 /** What the CPU saw, which is known before the GPU runs. */
 export interface CpuReport {
   findings: Finding[];
@@ -43,7 +40,7 @@ function traceOf(plan: Plan, print: VerifyOptions["print"]): TraceRequest | unde
   );
   if (!has.includes(true)) return undefined;
   const dispatch = has.includes(false) ? has.lastIndexOf(true) : undefined;
-  return { ...print, limit: MOST_TRACED, dispatch };
+  return { ...print, dispatch };
 }
 
 /** WGSL lets a GPU do as it likes with infinities and NaNs. */
