@@ -19,8 +19,9 @@ import type { Case } from "../cases/case.ts";
 import { InputMaker } from "../cases/host_inputs.ts";
 import { featuredVariants } from "../harness/selection.ts";
 import { type Bench, evaluateCase } from "./jax_js_case.ts";
-import { JaxTimer } from "./jax_js_timer.ts";
+import { timeKernels } from "./jax_js_timer.ts";
 import { runPeer, SEED } from "./peer.ts";
+import { openPeerTimer } from "./peer_timer.ts";
 
 /** What `bench` features, with the mHC steps in f32, because jax-js has no bf16. */
 function defaultCases({ info }: Gpu): Case[] {
@@ -40,12 +41,15 @@ export async function openBench(owner: DisposableStack): Promise<Bench> {
   }
   defaultDevice("webgpu");
   const gpu = owner.use(Gpu.from(getWebGPUDevice(), { serial: true }));
-  return { gpu, timer: await JaxTimer.open(gpu, owner), inputs: new InputMaker(SEED) };
+  return { gpu, timer: await openPeerTimer(gpu, owner), inputs: new InputMaker(SEED) };
 }
 
 async function timeEmptyPass({ timer }: Bench): Promise<number> {
   const x = np.array(Float32Array.from({ length: 256 }, (_, index) => index));
-  const { medianNs } = await timer.measure(() => Array.from({ length: 4 }, () => [x.ref.add(1)]));
+  const { medianNs } = await timeKernels(
+    timer,
+    () => Array.from({ length: 4 }, () => [x.ref.add(1)]),
+  );
   x.dispose();
   return medianNs;
 }

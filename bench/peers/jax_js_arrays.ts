@@ -43,10 +43,9 @@ export function placementOf(input: Input): JaxPlacement {
   };
 }
 
-/** Downloads an output, or these `rows` of it, and frees it. jax-js gives a bool four bytes. */
-export async function download(output: np.Array, rows?: readonly number[]): Promise<HostArray> {
+/** Downloads an output, and frees it. jax-js gives a bool four bytes. */
+export async function download(output: np.Array): Promise<HostArray> {
   const isBool = output.dtype === np.bool;
-  const wanted = rows ? output.slice(np.array([...rows], { dtype: np.int32 })) : output;
-  const data = await wanted.data();
+  const data = await output.data();
   return isBool ? new Uint8Array(data) : data as HostArray;
 }

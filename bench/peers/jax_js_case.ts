@@ -8,14 +8,15 @@ import type { InputMaker } from "../cases/host_inputs.ts";
 import { expectationOf } from "../harness/verify/expectation.ts";
 import { download, placementOf } from "./jax_js_arrays.ts";
 import { type Form, formsOf } from "./jax_js_forms.ts";
-import type { JaxTimer } from "./jax_js_timer.ts";
+import { timeKernels } from "./jax_js_timer.ts";
 import { fastestOf, judgeOutputs, type PeerResult, rotationOf, SEED } from "./peer.ts";
+import type { PeerTimer } from "./peer_timer.ts";
 
 /** What the cases of one run share. */
 export interface Bench {
   /** jax-js's device. */
   gpu: Gpu;
-  timer: JaxTimer;
+  timer: PeerTimer;
   inputs: InputMaker;
 }
 
@@ -40,10 +41,10 @@ export async function evaluateCase(
       const misshapen = Object.entries(declared.outputs)
         .find(([, { shape }], position) => !sameList(outputs[position].shape, shape));
       if (misshapen) throw new Error(`${misshapen[0]} has the wrong shape`);
-      const got = await Array.fromAsync(outputs, (it) => download(it, expectation.rows));
+      const got = await Array.fromAsync(outputs, download);
       const verified = judgeOutputs(declared, got, expectation);
       if (verified.status !== "pass") return verified;
-      return { ...verified, ...await timer.measure(() => sets.map(launch)), ...work };
+      return { ...verified, ...await timeKernels(timer, () => sets.map(launch)), ...work };
     } finally {
       compiled.dispose();
     }

@@ -7,9 +7,9 @@ import type { Case } from "../cases/case.ts";
 /** Takes a case's inputs and gives its outputs, in declared order. It consumes each input once. */
 export type Form = (...inputs: np.Array[]) => np.Array[];
 
-type Product = (x: np.Array, weights: np.Array) => np.Array;
+type Multiply = (x: np.Array, weights: np.Array) => np.Array;
 
-interface Options {
+interface FormOptions {
   slope: number;
   alpha: number & number[];
   epilogue: string;
@@ -26,7 +26,7 @@ interface Options {
 /** The spans of K in the split form. */
 const SPANS = 16;
 
-const ACTIVATIONS: Record<string, (x: np.Array, options: Options) => np.Array> = {
+const ACTIVATIONS: Record<string, (x: np.Array, options: FormOptions) => np.Array> = {
   "relu": (x) => nn.relu(x),
   "leaky-relu": (x, { slope }) => nn.leakyRelu(x, slope),
   "elu": (x, { alpha }) => nn.elu(x, alpha),
@@ -46,7 +46,7 @@ const COMPARISONS: Record<string, (a: np.Array, b: np.Array) => np.Array> = {
 };
 
 /** Ways to multiply [B, K] by [K, N]. Splitting K gives a narrow product more threads. */
-const PRODUCTS: Record<string, Product> = {
+const PRODUCTS: Record<string, Multiply> = {
   "x·w": (x, weights) => np.matmul(x, weights),
   "(wᵀ·xᵀ)ᵀ": (x, weights) => np.matmul(weights.transpose(), x.transpose()).transpose(),
   "split K": (x, weights) => {
@@ -61,7 +61,7 @@ function widen(x: np.Array): np.Array {
   return x.astype(np.float32);
 }
 
-function gemm(product: Product, { epilogue, r, alpha, bias }: Options): Form {
+function gemm(product: Multiply, { epilogue, r, alpha, bias }: FormOptions): Form {
   return (x, phi) => {
     const columns = phi.shape[1];
     const sums = product(widen(x), phi);
@@ -73,7 +73,7 @@ function gemm(product: Product, { epilogue, r, alpha, bias }: Options): Form {
   };
 }
 
-function pre(product: Product, { iterations, eps, normEps }: Options): Form {
+function pre(product: Multiply, { iterations, eps, normEps }: FormOptions): Form {
   return (x, fn, base, scale) => {
     const { dtype, shape: [tokens, n] } = x;
     const flat = widen(x.ref).reshape([tokens, -1]);
@@ -97,7 +97,7 @@ function pre(product: Product, { iterations, eps, normEps }: Options): Form {
 }
 
 /** Ways to compute Σᵢ comb[i, j]·X[i]. */
-const MIXES: Record<string, Product> = {
+const MIXES: Record<string, Multiply> = {
   "matmul": (x, comb) => np.matmul(comb.transpose([0, 2, 1]), x),
   "unrolled": (x, comb) => {
     const [tokens, n] = x.shape;
@@ -110,7 +110,7 @@ const MIXES: Record<string, Product> = {
   },
 };
 
-function post(mix: Product): Form {
+function post(mix: Multiply): Form {
   return (x, f, gates, comb) => {
     const { dtype, shape: [tokens, n, width] } = x;
     const spread = gates.reshape([tokens, n, 1]).mul(widen(f).reshape([tokens, 1, width]));
@@ -118,7 +118,7 @@ function post(mix: Product): Form {
   };
 }
 
-type Layer = (options: Options, ...inputs: np.Array[]) => np.Array;
+type Layer = (options: FormOptions, ...inputs: np.Array[]) => np.Array;
 
 const LAYERS: Record<string, Layer> = {
   "softmax": (_, x) => nn.softmax(x, -1),
@@ -138,8 +138,8 @@ const LAYERS: Record<string, Layer> = {
 
 /** The forms of a case, by name. Throws an `UnsupportedError` if none is written. */
 export function formsOf({ operation, dtype, options: given }: Case): Record<string, Form> {
-  const options = given as unknown as Options;
-  const each = (ways: Record<string, Product>, form: typeof gemm): Record<string, Form> =>
+  const options = given as unknown as FormOptions;
+  const each = (ways: Record<string, Multiply>, form: typeof gemm): Record<string, Form> =>
     Object.fromEntries(Object.entries(ways).map(([name, way]) => [name, form(way, options)]));
 
   if (operation in COMPARISONS) return { jit: (a, b) => [COMPARISONS[operation](a, b)] };

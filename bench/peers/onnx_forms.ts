@@ -9,7 +9,7 @@ import { blockIntegerBytes, onnxInputs } from "./onnx_inputs.ts";
 const { AttributeProto, ModelProto, TensorProto: { DataType } } = proto.onnx;
 
 type OnnxNode = proto.onnx.INodeProto;
-type Attributes = Readonly<Record<string, number | number[] | { float: number }>>;
+type NodeAttributes = Readonly<Record<string, number | number[] | { float: number }>>;
 
 const ELEMENT_TYPES: Partial<Record<DType, number>> = {
   f32: DataType.FLOAT,
@@ -17,11 +17,18 @@ const ELEMENT_TYPES: Partial<Record<DType, number>> = {
   u8: DataType.UINT8,
 };
 
+const LONGEST_CUMSUM = 2 ** 16;
+
 const MICROSOFT = "com.microsoft";
 const OPSETS = [{ version: 23 }, { domain: MICROSOFT, version: 1 }];
 
 /** `op` may start with its domain, as in `com.microsoft/Name`. */
-function node(op: string, input: string[], output: string, attributes: Attributes = {}): OnnxNode {
+function node(
+  op: string,
+  input: string[],
+  output: string,
+  attributes: NodeAttributes = {},
+): OnnxNode {
   const { INT, INTS, FLOAT } = AttributeProto.AttributeType;
   const [opType, domain] = op.split("/").reverse();
   const attribute = Object.entries(attributes).map(([name, value]) => {
@@ -68,7 +75,7 @@ function graphsOf(declared: Case): Record<string, OnnxNode[]> {
   const names = Object.keys(onnxInputs(declared));
   const only = (
     op: string,
-    attributes?: Attributes,
+    attributes?: NodeAttributes,
     ...more: string[]
   ): Record<string, OnnxNode[]> => ({
     [op]: [node(op, [...names, ...more], "y", attributes)],
@@ -78,6 +85,9 @@ function graphsOf(declared: Case): Record<string, OnnxNode[]> {
   if (operation === "layer-norm") return only("LayerNormalization", { epsilon });
   if (operation === "rms-norm") return only("RMSNormalization", { epsilon });
   if (operation === "sum") return only("ReduceSum", { keepdims: 0 }, "last axes");
+  if (operation === "cumsum" && inputs.x.shape[1] > LONGEST_CUMSUM) {
+    throw new UnsupportedError("its CumSum adds up each prefix afresh, and would hang the GPU");
+  }
   if (operation === "cumsum") return only("CumSum", {}, "last axis");
   const bits = blockIntegerBytes(declared) * 8 / BLOCK_VALUES;
   if (bits > 0 && options.transposeB) {

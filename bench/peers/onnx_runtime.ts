@@ -11,19 +11,13 @@
  */
 
 import * as ort from "onnxruntime-web/webgpu";
-import { sum } from "simple-statistics";
-import { Gpu, GpuError, numel, type Tensor, UnsupportedError } from "../../kernels/runtime/mod.ts";
+import { Gpu, type Tensor, UnsupportedError } from "../../kernels/runtime/mod.ts";
 import { hostArray } from "../../kernels/runtime/tensor/dtype.ts";
 import { type Case, caseId } from "../cases/case.ts";
 import { InputMaker } from "../cases/host_inputs.ts";
-import { Booster } from "../harness/time/booster.ts";
-import { openClock } from "../harness/time/clock.ts";
-import { openControl } from "../harness/time/control.ts";
-import { encodePasses } from "../harness/time/pass.ts";
 import { featuredVariants } from "../harness/selection.ts";
 import { expectationOf } from "../harness/verify/expectation.ts";
 import { layers } from "../layers/family.ts";
-import { summarise } from "../results/statistics.ts";
 import { modelsOf, onnxShape } from "./onnx_forms.ts";
 import { onnxInputs, onnxValues } from "./onnx_inputs.ts";
 import {
@@ -35,18 +29,11 @@ import {
   runPeer,
   SEED,
 } from "./peer.ts";
+import { openPeerTimer, type PeerTimer } from "./peer_timer.ts";
 
 const DATA_TYPES = { f32: "float32", f16: "float16", u8: "uint8" } as const;
 
-const SAMPLES = 7;
 const MOST_PASSES = 256;
-
-/** What the cases of one run share. */
-interface OnnxDevice {
-  gpu: Gpu;
-  booster: Booster;
-  tickNs: number;
-}
 
 function openSession(model: Uint8Array): Promise<ort.InferenceSession> {
   return ort.InferenceSession.create(model, { executionProviders: ["webgpu"] });
@@ -87,7 +74,7 @@ async function ticksOfPasses({ device }: Gpu, work: () => Promise<void>): Promis
   return ticks;
 }
 
-async function evaluate({ gpu, booster, tickNs }: OnnxDevice, declared: Case): Promise<PeerResult> {
+async function evaluate(gpu: Gpu, timer: PeerTimer, declared: Case): Promise<PeerResult> {
   const models = modelsOf(declared);
   if (declared.dtype === "f16") gpu.require("f16 in ONNX Runtime", "f16");
   const expectation = await expectationOf(declared, new InputMaker(SEED).buffersOf(declared), SEED);
@@ -114,30 +101,16 @@ async function evaluate({ gpu, booster, tickNs }: OnnxDevice, declared: Case): P
     y.write(hostArray(dtype, y.numel));
     await gpu.finish();
     await session.run(feeds, fetches);
-    const [all, rowLength] = [await y.read(), numel(shape.slice(1))];
-    const got = hostArray(dtype, (expectation.rows?.length ?? shape[0]) * rowLength);
-    for (let at = 0; at * rowLength < got.length; at++) {
-      const start = (expectation.rows?.[at] ?? at) * rowLength;
-      got.set(all.subarray(start, start + rowLength) as never, at * rowLength);
-    }
-    const verified = judgeOutputs(declared, [got], expectation);
+    const verified = judgeOutputs(declared, [await y.read()], expectation);
     if (verified.status !== "pass") return verified;
 
-    const controlNs = await booster.warm();
-    const samplesNs = await Array.fromAsync({ length: SAMPLES }, async () => {
-      gpu.device.queue.submit(
-        await encodePasses(gpu, [{ label: "boost", launches: booster.burst() }]),
-      );
-      const ticks = await ticksOfPasses(gpu, async () => {
+    const timing = await timer.measure(length, async (boost) => {
+      await boost();
+      return await ticksOfPasses(gpu, async () => {
         for (const { feeds, fetches } of sets) await session.run(feeds, fetches);
       });
-      if (!ticks.every((it) => it > 0)) {
-        throw new GpuError("a pass had a zero or reversed timestamp");
-      }
-      return Math.round(sum(ticks) * tickNs / length * 10) / 10;
     });
-    const timing = { ...summarise(samplesNs), launchesPerSample: length, controlNs };
-    return { ...verified, ...timing, timer: "gpu", ...work };
+    return { ...verified, ...timing, ...work };
   });
 }
 
@@ -149,16 +122,12 @@ async function openPeer(owner: DisposableStack): Promise<Peer> {
   const first = layers.cases.find((it) => caseId(it).startsWith("layers/softmax/f32"))!;
   await openSession(modelsOf(first).Softmax);
   const gpu = owner.use(Gpu.from(await ort.env.webgpu.device as GPUDevice, { serial: true }));
-  gpu.require("timing ONNX Runtime", "timestamps");
-  const clock = owner.use(await openClock(gpu));
-  if (clock.tickNs === undefined) throw new GpuError("the device's timestamps do not advance");
-  const booster = await Booster.start(clock, await openControl(gpu, clock, owner));
-  const device = { gpu, booster, tickNs: clock.tickNs };
+  const timer = await openPeerTimer(gpu, owner);
   return {
     gpu,
     defaultCases: layers.cases.filter((it) => featuredVariants(it, gpu.info).length > 0),
     details: { version: ort.env.versions.web },
-    evaluate: (declared) => evaluate(device, declared),
+    evaluate: (declared) => evaluate(gpu, timer, declared),
   };
 }
 

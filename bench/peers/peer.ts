@@ -54,7 +54,7 @@ export function rotationOf(gpu: Gpu, declared: Case): {
   return { sets: Math.min(needed, MOST_SETS), work: { bytes, flops: declared.flops ?? 0, cache } };
 }
 
-/** Judges the outputs, in declared order. Each holds the rows that `expectation` covers. */
+/** Judges every element of the outputs, which are in declared order. */
 export function judgeOutputs(
   declared: Case,
   outputs: readonly HostArray[],
@@ -66,7 +66,7 @@ export function judgeOutputs(
     const bound = declared.operation === "mhc-gemm" ? GEMM_TOLERANCE : TOLERANCES[output.dtype];
     // The error of a layer follows the size of its answers.
     const tolerance = declared.family === "layers"
-      ? { scaled: 4 * bound!, rtol: 4 * bound!, atol: output.tolerance?.atol }
+      ? { ...output.tolerance, scaled: 4 * bound!, rtol: 4 * bound! }
       : { atol: bound, rtol: bound };
     const got = outputs[position];
     const { mismatches, first, maxAbs, maxUlp } = judge(
@@ -74,6 +74,8 @@ export function judgeOutputs(
       output.dtype,
       answers![name],
       tolerance,
+      undefined,
+      rows !== undefined,
     );
     error.maxAbs = Math.max(error.maxAbs, maxAbs);
     error.maxUlp = Math.max(error.maxUlp, maxUlp);
@@ -84,8 +86,7 @@ export function judgeOutputs(
     );
   }
   if (faults.length > 0) return { status: "fail", reason: faults.join("; ") };
-  const sampled = rows && { rows: rows.length, of: Object.values(declared.outputs)[0].shape[0] };
-  return { status: "pass", error, sampled };
+  return { status: "pass", error };
 }
 
 /** The fastest form that is right, with every form's time or fault as `forms`. */

@@ -11,7 +11,7 @@ Deno.test("ONNX Runtime's results are verified and timed, or bypassed with the r
     "attention/f32/2x19x37x10",
     "matmul/f16/1x160x13,transposeB=true,b=q8_0",
   ].map((it) => `layers/${it}/onnx`);
-  const bypassed = "layers/sum/bf16/27x37/onnx";
+  const bypassed = ["layers/sum/bf16/27x37/onnx", "layers/cumsum/f32/1x33554432/onnx"];
   const script = [
     "run",
     "-q",
@@ -21,7 +21,7 @@ Deno.test("ONNX Runtime's results are verified and timed, or bypassed with the r
     `${ROOT}bench/peers/onnx_runtime.ts`,
   ];
   const { code, stderr } = await outcomeOf(new Deno.Command(Deno.execPath(), {
-    args: [...script, ...timed, bypassed, "-o", path],
+    args: [...script, ...timed, ...bypassed, "-o", path],
     stdout: "piped",
     stderr: "piped",
   }).spawn());
@@ -30,7 +30,7 @@ Deno.test("ONNX Runtime's results are verified and timed, or bypassed with the r
   const { results }: Results = JSON.parse(await Deno.readTextFile(path));
   assert.deepEqual(
     results.map(({ id, status, medianNs }) => [id, status, medianNs! > 0]),
-    [...timed.map((id) => [id, "pass", true]), [bypassed, "bypassed", false]],
+    [...timed.map((id) => [id, "pass", true]), ...bypassed.map((id) => [id, "bypassed", false])],
   );
-  assert.match(results.at(-1)!.reason!, /bf16/);
+  assert.match(results.at(-2)!.reason!, /bf16/);
 });
