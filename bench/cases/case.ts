@@ -41,6 +41,8 @@ export interface Tolerance {
   scaled?: number;
   /** The most that the scaled part may come to. */
   scaledUpTo?: number;
+  /** @internal Gives each row of this many answers its own scale, where that is the larger. */
+  rowLength?: number;
   rtol?: number;
   /** Units in the last place of the output's dtype. */
   ulps?: number;

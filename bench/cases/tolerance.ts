@@ -7,7 +7,7 @@ const SAMPLE = 1024;
 const STRIDE = 1_000_003;
 
 /** A tolerance whose `scaled` part has been added to `atol`. */
-export type ResolvedTolerance = Required<Omit<Tolerance, "scaled" | "scaledUpTo">>;
+export type ResolvedTolerance = Required<Pick<Tolerance, "atol" | "rtol" | "ulps">>;
 
 /** The upper quartile of the nonzero finite |answers|, from a sample of them; 0 if there is none. */
 function scaleOfAnswers(answers: ArrayLike<number>): number {
@@ -30,4 +30,23 @@ export function resolveTolerance(
 ): ResolvedTolerance {
   const part = scaled > 0 ? Math.min(scaled * scaleOfAnswers(answers), scaledUpTo) : 0;
   return { atol: atol + part, rtol, ulps };
+}
+
+/** Gives the absolute part of the tolerance at an index of the answers. */
+export function atolByIndex(
+  tolerance: Tolerance = {},
+  answers: ArrayLike<number>,
+): (index: number) => number {
+  const { atol } = resolveTolerance(tolerance, answers);
+  const { rowLength } = tolerance;
+  if (!rowLength) return () => atol;
+  const ofRows: number[] = [];
+  return (index) => {
+    const row = Math.floor(index / rowLength);
+    ofRows[row] ??= resolveTolerance(
+      tolerance,
+      Array.from({ length: rowLength }, (_, at) => answers[row * rowLength + at]),
+    ).atol;
+    return Math.max(atol, ofRows[row]);
+  };
 }

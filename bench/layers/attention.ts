@@ -78,13 +78,16 @@ export const attention: Operation = layer({
     const ahead = keysAhead(options, T, S);
     const flops = 4 * H * D * pairsSeen(T, S, ahead);
     const keysRead = Math.min(S, T + (ahead ?? S));
+    const y = summed(dtype, [H, T, D], S);
+    // A query that sees few keys has large answers, and as large an error from weights in f16.
+    const rowLength = dtype === "f16" && ahead !== undefined ? D : undefined;
     return {
       inputs: {
         q: withRepeatedQueries(rows(H, T), flops),
         k: rows(keyHeads, S),
         v: rows(keyHeads, S),
       },
-      outputs: { y: summed(dtype, [H, T, D], S) },
+      outputs: { y: { ...y, tolerance: { ...y.tolerance, rowLength } } },
       flops,
       bytes: 2 * (H * T + keyHeads * keysRead) * D * sizeOf(dtype),
     };

@@ -12,7 +12,7 @@ import rmsNorm from "./starters/rms_norm.wgsl" with { type: "text" };
 import softmax from "./starters/softmax.wgsl" with { type: "text" };
 import sum from "./starters/sum.wgsl" with { type: "text" };
 
-interface Formula {
+interface RowFormula {
   name: RowOperationName;
   element: string;
   /** The values of x, and of each vector of C values that follows it. */
@@ -25,7 +25,7 @@ interface Formula {
   reduces?: boolean;
 }
 
-const FORMULAS: readonly Formula[] = [
+const FORMULAS: readonly RowFormula[] = [
   {
     name: "softmax",
     element: softmax,
@@ -62,7 +62,7 @@ const FORMULAS: readonly Formula[] = [
 ];
 
 function rowOperation(
-  { name, element, ranges, evaluate, flops, eps, reduces }: Formula,
+  { name, element, ranges, evaluate, flops, eps, reduces }: RowFormula,
 ): Operation {
   const inputs = Object.keys(ranges);
   return layer({

@@ -1,9 +1,6 @@
 // The kernels of attention, and which of them suits a shape.
 
-import { InputError } from "../runtime/device/errors.ts";
-import type { Launch, Tunable } from "../runtime/device/launch.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { roundUp } from "../runtime/tensor/layout.ts";
+import { type Gpu, InputError, type Launch, roundUp, type Tunable } from "../runtime/mod.ts";
 import type { LayerShader } from "./dispatch.ts";
 import {
   BUSY_WORKGROUPS,
@@ -19,7 +16,7 @@ import basic from "./wgsl/attention_basic.wgsl" with { type: "text" };
 import matrix from "./wgsl/attention_matrix.wgsl" with { type: "text" };
 import vector from "./wgsl/attention_vector.wgsl" with { type: "text" };
 
-export interface AttentionKernel extends Walk {
+interface AttentionKernel extends Walk {
   name: string;
   shader: LayerShader;
   /** The queries that a workgroup takes. */
@@ -177,12 +174,11 @@ export function chooseAttentionKernel(
   gpu: Gpu,
   { q, k, v }: Readonly<Record<string, Matrix>>,
   { variant, launch }: LayerKernel,
-  mayUseMatrices = true,
 ): AttentionKernel {
   const [heads, queries, depth] = q.shape;
   const sizes = { dtype: q.dtype, heads: k.shape[0], rows: queries * heads / k.shape[0], depth };
   if (variant === "basic") return basicKernel(sizes);
-  const suitsMatrices = mayUseMatrices && [q, k, v].every(({ dtype }) => dtype === "f16") &&
+  const suitsMatrices = [q, k, v].every(({ dtype }) => dtype === "f16") &&
     sizes.rows > MOST_VECTOR_ROWS && depth <= MOST_MATRIX_DEPTH;
   return suitsMatrices && matrixKernel(gpu, sizes, launch) || vectorKernel(gpu, sizes, launch);
 }

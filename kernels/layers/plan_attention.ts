@@ -1,13 +1,20 @@
-import { assertOneOf } from "../runtime/device/assertions.ts";
-import { InputError, UnsupportedError } from "../runtime/device/errors.ts";
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Plan } from "../runtime/plan/plan.ts";
-import type { Operand, Program } from "../runtime/plan/program.ts";
-import { assertDType } from "../runtime/tensor/dtype.ts";
-import { expectLayout } from "../runtime/tensor/expect_layout.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { byteSpan, formatList, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
-import { type AttentionKernel, chooseAttentionKernel } from "./attention_kernels.ts";
+import {
+  assertDType,
+  assertOneOf,
+  byteSpan,
+  expectLayout,
+  formatList,
+  type Gpu,
+  InputError,
+  type LayoutInit,
+  type Operand,
+  type Plan,
+  type Program,
+  scratchOperand,
+  toLayout,
+  UnsupportedError,
+} from "../runtime/mod.ts";
+import { chooseAttentionKernel } from "./attention_kernels.ts";
 import { layerDispatch } from "./dispatch.ts";
 import { LAYER_DTYPES, type LayerKernel, layerPlan, mostIterations } from "./layer_plan.ts";
 import { fits, type Interval, intervals, type Matrix, part, pieceSize } from "./pieces.ts";
@@ -34,22 +41,17 @@ export interface AttentionDescriptor extends AttentionSettings, LayerKernel {
   y?: LayoutInit;
 }
 
-type Matrices = Readonly<Record<string, Matrix>>;
-
-/** From this many keys on, the queries that see under a sixteenth of them count as early. */
-const LONG_KEYS = 512;
-const EARLY_SHARE = 1 / 16;
-
-/** Query t sees the keys before t + `ahead`. */
 function attentionProgram(
   gpu: Gpu,
-  matrices: Matrices,
-  kernel: AttentionKernel,
-  ahead: number,
+  matrices: Readonly<Record<string, Matrix>>,
+  settings: AttentionDescriptor,
 ): Program {
   const { q, k, v, y } = matrices;
   const [[heads, queries, depth], [keyHeads, keys]] = [q.shape, k.shape];
   const sharing = heads / keyHeads;
+  // Query t sees the keys before t + `ahead`.
+  const ahead = { true: 1, end: keys - queries + 1, false: keys }[`${settings.causal ?? false}`];
+  const kernel = chooseAttentionKernel(gpu, matrices, settings);
   const { shader, rows, spans = 1, iterations = 1, tunable } = kernel;
   if (
     iterations > mostIterations(gpu) || !Object.values(matrices).every((it) => fits(gpu, it, 1, 1))
@@ -118,33 +120,6 @@ function attentionProgram(
   return { kernel: kernel.name, dispatches, scratch: Object.fromEntries(scratch), tunable };
 }
 
-/**
- * Matrices round the weights to f16, and that error averages out over a query's keys. Beside the rest
- * of a long masked sequence, it is large for the early queries. So those are done again in f32.
- */
-function programOf(gpu: Gpu, matrices: Matrices, settings: AttentionDescriptor): Program {
-  const [queries, keys] = [matrices.q.shape[1], matrices.k.shape[1]];
-  const ahead = { true: 1, end: keys - queries + 1, false: keys }[`${settings.causal ?? false}`];
-  const kernel = chooseAttentionKernel(gpu, matrices, settings);
-  const all = attentionProgram(gpu, matrices, kernel, ahead);
-  const mostSeen = Math.min(keys, queries + ahead - 1);
-  const few = Math.floor(mostSeen * EARLY_SHARE);
-  if (kernel.name !== "matrix" || mostSeen < LONG_KEYS || few < ahead) return all;
-
-  const counts = { q: few - ahead + 1, k: few, v: few, y: few - ahead + 1 };
-  const early = Object.fromEntries(
-    Object.entries(counts).map((
-      [name, count],
-    ) => [name, part(matrices[name], [0, matrices[name].shape[0]], [0, count])]),
-  );
-  const again = attentionProgram(gpu, early, chooseAttentionKernel(gpu, early, {}, false), ahead);
-  const scratch = { ...all.scratch };
-  for (const [name, bytes] of Object.entries(again.scratch!)) {
-    scratch[name] = Math.max(scratch[name] ?? 0, bytes);
-  }
-  return { ...all, dispatches: [...all.dispatches, ...again.dispatches], scratch };
-}
-
 /** Plans y = softmax(q·kᵀ / √D)·v. */
 export function planAttention(gpu: Gpu, descriptor: AttentionDescriptor): Plan {
   const { causal = false, variant, launch } = descriptor;
@@ -174,6 +149,6 @@ export function planAttention(gpu: Gpu, descriptor: AttentionDescriptor): Plan {
     inputs: { q, k, v },
     y,
     rank: 3,
-    build: (matrices) => programOf(gpu, matrices, descriptor),
+    build: (matrices) => attentionProgram(gpu, matrices, descriptor),
   });
 }

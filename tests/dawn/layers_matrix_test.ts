@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import type { Case } from "../../bench/cases/case.ts";
-import { attention } from "../../kernels/layers/mod.ts";
 import type { Gpu, Launch } from "../../kernels/mod.ts";
 import { assertRight, layerCase } from "../kernels/layers/support.ts";
 import { lowerLimits } from "../support/gpu.ts";
@@ -61,21 +60,8 @@ Deno.test("with little workgroup memory, the built-in launches shrink or leave m
   assert.equal(kernelOf("matmul", [32, 64, 32]), "tiled");
 });
 
-Deno.test("the early queries of a long causal sequence keep their weights in f32", async () => {
+Deno.test("attention on subgroup matrices, with a long mask", async () => {
   using gpu = await openDawnGpu("vulkan");
-  const values = (step: number) =>
-    gpu.tensor(new Float16Array(series(512 * 8, (i) => 2 * Math.sin(i * step))), [1, 512, 8]);
-  const [q, k, v] = [0.7, 1.3, 2.9].map(values);
-  const [tuned, basic] = await Promise.all(
-    (["tuned", "basic"] as const).map((variant) =>
-      attention(q, k, v, { causal: true, variant, out: gpu.zeros([1, 512, 8]) }).read()
-    ),
-  );
-  const errors = Array.from(tuned, (it, at) => Math.abs(it - basic[at]));
-  const [early, later] = [errors.slice(0, 32 * 8), errors.slice(32 * 8)].map((it) =>
-    Math.max(...it)
-  );
-  assert.ok(early < 5e-6 && later > 5e-6 && later < 1e-3, `${early}, ${later}`);
   await assertRightOnMatrices(
     gpu,
     layerCase("attention", [2, 500, 512, 2], "f16", { causalEnd: true, kvHeads: 1 }),

@@ -7,7 +7,7 @@ import {
 } from "../../../kernels/runtime/mod.ts";
 import type { Tolerance } from "../../cases/case.ts";
 import { everyHalf } from "../../cases/host_inputs.ts";
-import { type ResolvedTolerance, resolveTolerance } from "../../cases/tolerance.ts";
+import { atolByIndex, type ResolvedTolerance, resolveTolerance } from "../../cases/tolerance.ts";
 
 /**
  * Outputs start as this byte: a huge number in every dtype, and neither true nor false. It is not
@@ -130,6 +130,7 @@ export function judge(
   const answers = ArrayBuffer.isView(want) ? want as Float64Array : Float64Array.from(want);
   const resolved = resolveTolerance(tolerance, answers);
   const { atol, rtol, ulps } = resolved;
+  const atolAt = atolByIndex(tolerance, answers);
   const passesAt = { atol, rtol };
   const [spacing, largest, width] = [spacings(dtype), largestFinite(dtype), sizeOf(dtype)];
   const bytes = bytesOf(got);
@@ -165,7 +166,7 @@ export function judge(
       const error = Math.abs(actual - answer);
       if (error < Infinity) {
         const ulp = spacing[(wantedWords[2 * i + 1] >>> 20) & 0x7ff];
-        const isClose = error <= atol + rtol * Math.abs(answer) + ulps * ulp;
+        const isClose = error <= atolAt(from + i) + rtol * Math.abs(answer) + ulps * ulp;
         if (!isClose && isExcused(start + i, actual, answer)) continue;
         if (error > maxAbs) maxAbs = error;
         if (error > maxUlp * ulp && Math.abs(answer) >= SMALLEST_MEASURED) maxUlp = error / ulp;

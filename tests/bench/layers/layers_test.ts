@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { hostTensor } from "../../../bench/cases/host_inputs.ts";
+import { hostTensor, InputMaker, referenceInputs } from "../../../bench/cases/host_inputs.ts";
 import { judge } from "../../../bench/harness/verify/judge.ts";
 import { findOperation, parseOptions } from "../../../bench/cases/options.ts";
 import { layers } from "../../../bench/layers/family.ts";
 import { parseCaseMetadata } from "../../../bench/try/work/case_metadata.ts";
+import { timesColumns, timesRows } from "../../../references/layers.ts";
 import { dequantise, quantise } from "../../../references/quantised.ts";
 import { openTensorSources } from "../../../tools/formats/tensor_files.ts";
+import { layerCase } from "../../kernels/layers/support.ts";
 import { ROOT } from "../../support/cli.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { tried } from "../../tools/try/support.ts";
@@ -74,4 +76,32 @@ Deno.test("a causal mask halves the arithmetic", () => {
     flops([2, 3, 3, 5], true),
     flops([1, 4, 2, 1], true),
   ], [360, 240, 28]);
+});
+
+Deno.test("causal attention may round its weights to f16, but not mask one key too few", () => {
+  const [T, D] = [32_768, 16];
+  const declared = layerCase("attention", [1, T, T, D], "f16", { causal: true });
+  const inputs = referenceInputs(declared, new InputMaker(1).buffersOf(declared));
+  const [q, k, v] = Object.values(inputs).map(({ values }) => new Float64Array(values));
+  const { y: want } = declared.reference(inputs);
+  // FlashAttention's arithmetic, for the queries that see few keys.
+  const flash = (ahead: number) => {
+    const y = Float16Array.from(want);
+    for (let t = 0; t < 64; t++) {
+      const scores = timesRows(q.subarray(t * D, (t + 1) * D), k.subarray(0, (t + 1 + ahead) * D));
+      const weights = scores.map((it) => Math.exp((it - Math.max(...scores)) / Math.sqrt(D) + 0.7));
+      const total = weights.reduce((sum, it) => sum + it);
+      const sums = timesColumns(weights.map(Math.f16round), v.subarray(0, weights.length * D));
+      y.set(sums.map((it) => it / total), t * D);
+    }
+    return y;
+  };
+  const { tolerance } = declared.outputs.y;
+  const misses = (y: Float16Array, changes = {}) =>
+    judge(y, "f16", want, { ...tolerance, ...changes }).mismatches;
+  assert.equal(misses(flash(0)), 0);
+  assert.ok(misses(flash(0), { rowLength: undefined }) > 0);
+  assert.ok(misses(flash(1)) > 32 * D);
+  // The large answers of the early queries excuse nothing in the late ones.
+  assert.equal(misses(flash(0).with(-1, want[T * D - 1] + 2e-3)), 1);
 });

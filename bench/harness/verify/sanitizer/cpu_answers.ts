@@ -8,7 +8,7 @@ import {
 } from "../../../../kernels/runtime/mod.ts";
 import type { SanitizerResult } from "../../../../wgsl/mod.ts";
 import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
-import { resolveTolerance } from "../../../cases/tolerance.ts";
+import { atolByIndex, resolveTolerance } from "../../../cases/tolerance.ts";
 import { judge } from "../judge.ts";
 import { outputsOf } from "./cpu_run.ts";
 
@@ -47,7 +47,10 @@ export function firstMiss(
     indices.forEach((index, position) => got[position] = results[place][index]);
     const want = Float64Array.from(indices, (index) => answers[name][answerAt(index)]);
     const tolerance = resolveTolerance(output.tolerance, answers[name]);
-    const { first } = judge(got, output.dtype, want, tolerance);
+    const atolAt = atolByIndex(output.tolerance, answers[name]);
+    const isWithinRow = (at: number, got: number, want: number): boolean =>
+      Math.abs(got - want) <= atolAt(answerAt(indices[at])) + tolerance.rtol * Math.abs(want);
+    const { first } = judge(got, output.dtype, want, tolerance, isWithinRow);
     if (!first) continue;
     const value = first.unwritten ? "never written" : `${first.got}, not ${first.want}`;
     return `${name} at index ${indices[first.index]} is ${value}`;
