@@ -2,10 +2,15 @@
 
 import type { Dispatch, Grid } from "../../wgsl/read/dispatch.ts";
 import { type DefineValues, preprocess } from "../../wgsl/read/template/preprocess.ts";
-import { compose, type Constants, forOperand, uniformWords } from "../runtime/plan/compose.ts";
-import { halfFloatSnippet } from "../runtime/plan/half_floats.ts";
-import { windowOnto } from "../runtime/plan/window.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
+import {
+  compose,
+  type Constants,
+  forOperand,
+  type Gpu,
+  halfFloatSnippet,
+  uniformWords,
+  windowOnto,
+} from "../runtime/mod.ts";
 import { blockBytes } from "./blocks.ts";
 import { columnsOf, type Matrix } from "./pieces.ts";
 import team from "./wgsl/team.wgsl" with { type: "text" };

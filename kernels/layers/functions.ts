@@ -1,7 +1,4 @@
-import { call } from "../runtime/plan/call.ts";
-import type { Plan } from "../runtime/plan/plan.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Gpu, Tensor } from "../runtime/tensor/gpu.ts";
+import { callPlanner, type DType, type Tensor } from "../runtime/mod.ts";
 import type { LayerKernel } from "./layer_plan.ts";
 import { type AttentionSettings, planAttention } from "./plan_attention.ts";
 import { type MatmulSettings, planMatmul } from "./plan_matmul.ts";
@@ -13,26 +10,12 @@ export interface LayerOptions<D extends DType> extends LayerKernel {
   out?: Tensor<D>;
 }
 
-function apply<Descriptor, D extends DType>(
-  planner: (gpu: Gpu, descriptor: Descriptor) => Plan,
-  operation: string,
-  inputs: Readonly<Record<string, Tensor>>,
-  { out, ...settings }: LayerOptions<D>,
-): Tensor<D> {
-  return call({
-    settings: [operation, settings],
-    inputs,
-    outputs: { y: out },
-    plan: (gpu) => planner(gpu, { ...settings, ...inputs, operation, y: out } as Descriptor),
-  }).y as Tensor<D>;
-}
-
 /** eˣ over its sum, along the last dimension. */
 export function softmax<D extends DType, E extends DType = D>(
   x: Tensor<D>,
   options: LayerOptions<E> = {},
 ): Tensor<E> {
-  return apply(planRows, "softmax", { x }, options);
+  return callPlanner(planRows, "softmax", { x }, options);
 }
 
 /** x / √(mean(x²) + eps) · weight, along the last dimension. `eps` is 1e-6 by default. */
@@ -41,7 +24,7 @@ export function rmsNorm<D extends DType, E extends DType = D>(
   weight: Tensor,
   options: LayerOptions<E> & { eps?: number } = {},
 ): Tensor<E> {
-  return apply(planRows, "rms-norm", { x, weight }, options);
+  return callPlanner(planRows, "rms-norm", { x, weight }, options);
 }
 
 /** (x − mean) / √(variance + eps) · weight + bias, likewise. `eps` is 1e-5 by default. */
@@ -51,7 +34,7 @@ export function layerNorm<D extends DType, E extends DType = D>(
   bias: Tensor,
   options: LayerOptions<E> & { eps?: number } = {},
 ): Tensor<E> {
-  return apply(planRows, "layer-norm", { x, weight, bias }, options);
+  return callPlanner(planRows, "layer-norm", { x, weight, bias }, options);
 }
 
 /** The sums along the last dimension, which the result lacks. */
@@ -59,7 +42,7 @@ export function sum<D extends DType, E extends DType = D>(
   x: Tensor<D>,
   options: LayerOptions<E> = {},
 ): Tensor<E> {
-  return apply(planRows, "sum", { x }, options);
+  return callPlanner(planRows, "sum", { x }, options);
 }
 
 /** The running sums along the last dimension. Each includes its own element. */
@@ -67,7 +50,7 @@ export function cumsum<D extends DType, E extends DType = D>(
   x: Tensor<D>,
   options: LayerOptions<E> = {},
 ): Tensor<E> {
-  return apply(planRows, "cumsum", { x }, options);
+  return callPlanner(planRows, "cumsum", { x }, options);
 }
 
 /** a[…, K]·b[K, N]. */
@@ -76,7 +59,7 @@ export function matmul<D extends DType, E extends DType = D>(
   b: Tensor,
   options: LayerOptions<E> & MatmulSettings = {},
 ): Tensor<E> {
-  return apply(planMatmul, "matmul", { a, b }, options);
+  return callPlanner(planMatmul, "matmul", { a, b }, options);
 }
 
 /** softmax(q·kᵀ / √D)·v, for q[…, H, T, D] and k, v[…, Hk, S, D]. */
@@ -86,5 +69,5 @@ export function attention<D extends DType, E extends DType = D>(
   v: Tensor,
   options: LayerOptions<E> & AttentionSettings = {},
 ): Tensor<E> {
-  return apply(planAttention, "attention", { q, k, v }, options);
+  return callPlanner(planAttention, "attention", { q, k, v }, options);
 }

@@ -1,21 +1,24 @@
 // What the planners of all layers share.
 
-import { assertOneOf } from "../runtime/device/assertions.ts";
-import { InputError } from "../runtime/device/errors.ts";
 import {
   assertInSpace,
+  assertOneOf,
   chooseLaunch,
+  copyProgram,
+  type DType,
+  EMPTY_PROGRAM,
+  type Gpu,
+  InputError,
   type Launch,
+  type Layout,
+  numel,
+  type Operand,
+  Plan,
+  type Program,
+  scratchOperand,
   type Tunable,
-} from "../runtime/device/launch.ts";
-import { copyProgram } from "../runtime/elementwise/copy_program.ts";
-import { scratchOperand, withDenseOperands } from "../runtime/elementwise/dense_operands.ts";
-import { EMPTY_PROGRAM } from "../runtime/elementwise/elementwise_program.ts";
-import { Plan } from "../runtime/plan/plan.ts";
-import type { Operand, Program } from "../runtime/plan/program.ts";
-import type { DType } from "../runtime/tensor/dtype.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { type Layout, numel } from "../runtime/tensor/layout.ts";
+  withDenseOperands,
+} from "../runtime/mod.ts";
 import type { Matrix } from "./pieces.ts";
 
 /** The dtypes of the layers' tensors. Sums are always in f32. */

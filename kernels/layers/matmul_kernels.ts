@@ -1,9 +1,7 @@
 // The kernels of a matrix product, and which of them suits a shape.
 
-import { InputError } from "../runtime/device/errors.ts";
-import type { Launch, Tunable } from "../runtime/device/launch.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { BITS_PER_VALUE } from "./blocks.ts";
+import { type Gpu, InputError, type Launch, type Tunable } from "../runtime/mod.ts";
+import { BITS_PER_VALUE, BLOCK_VALUES } from "./blocks.ts";
 import type { LayerShader } from "./dispatch.ts";
 import { type LayerKernel, layerLaunch, matrixTile, powerOfTwo, WORKGROUPS } from "./layer_plan.ts";
 import { MATRIX, SOFTWARE_MATRIX, SOFTWARE_TILED, TILED, tilingFor } from "./matmul_tilings.ts";
@@ -119,17 +117,20 @@ function vectorKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKer
 function blocksKernel(gpu: Gpu, product: Product, bits: number, overrides?: Launch): MatmulKernel {
   const { dtype, shape: [height, depth] } = product.a;
   const rows = powerOfTwo(height, 1, 4);
-  const laneValues = 128 / bits;
-  const lanes = powerOfTwo(depth / laneValues, 8, 256);
+  const { software } = gpu.info;
+  const lanes = powerOfTwo(depth / BLOCK_VALUES, 8, 128);
+  const laneBlocks = powerOfTwo(depth / BLOCK_VALUES / lanes, 1, software ? 1 : 4);
   const tunable = layerLaunch(gpu, {
-    key: `${keyOf(product, "blocks", rows)},K=${lanes * laneValues}`,
-    launch: { workgroupSize: Math.max(lanes, 128), lanes, columns: gpu.info.software ? 4 : 8 },
+    key: `${keyOf(product, "blocks", rows)},K=${lanes * laneBlocks * BLOCK_VALUES}`,
+    launch: { workgroupSize: 128, lanes, columns: software ? 4 : 32 / bits, blocks: laneBlocks },
     space: {
       workgroupSize: WORKGROUP_SIZES,
       lanes: [8, 16, ...WORKGROUP_SIZES],
       columns: [4, 8, 16],
+      blocks: [1, 2, 4],
     },
   }, overrides);
+  const laneValues = tunable.launch.blocks * BLOCK_VALUES;
   const shader: LayerShader = {
     label: "matmul blocks",
     code: blocks,
@@ -138,7 +139,7 @@ function blocksKernel(gpu: Gpu, product: Product, bits: number, overrides?: Laun
       // Products with subnormals are tiny, and only f16's range keeps them from underflowing.
       SUBNORMALS: dtype === "f16" && gpu.features.has("f16-rounding"),
     },
-    constants: { BITS: bits, WORD_QUADS: 8 / bits },
+    constants: { BITS: bits, TURNS: laneValues * bits / 128, WORD_QUADS: 8 / bits },
     widths: dtype === "f32" ? {} : { a: 8 },
   };
   return { ...inTeams("blocks", shader, tunable, rows, laneValues), isOneStep: true };
@@ -170,7 +171,7 @@ function tiledKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKern
   const shader = {
     label: "matmul tiled",
     code: tiled,
-    switches: { TRANSPOSED: isTransposed, ZIGZAG: !isTransposed && columnQuads === 4 },
+    switches: { TRANSPOSED: isTransposed },
     constants: {
       WORKGROUP_SIZE: down * across,
       ROWS: rows,
@@ -179,6 +180,8 @@ function tiledKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKern
       INTERLEAVED: step / depth,
       ROW_QUADS: rowQuads,
       COLUMN_QUADS: columnQuads,
+      OWN_ROWS: 4 * rowQuads,
+      OWN_COLUMNS: 4 * columnQuads,
       FETCHES: Math.ceil((rows + columns) * depth / 16 / (down * across)),
       B_ALONG_K: isTransposed,
     },

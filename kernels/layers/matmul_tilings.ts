@@ -1,6 +1,6 @@
 // The built-in launches of the tiled products, as they were chosen on an H100.
 
-import type { Launch } from "../runtime/device/launch.ts";
+import type { Launch } from "../runtime/mod.ts";
 import { BUSY_WORKGROUPS as BUSY, powerOfTwo } from "./layer_plan.ts";
 
 /** From large tiles to small ones, each after the fewest of them that it is chosen for. */
@@ -10,7 +10,7 @@ export const TILED: Tilings = [
   [2 * BUSY, { rows: 128, columns: 128, depth: 16, rowQuads: 2, columnQuads: 4, workgroups: 264 }],
   [BUSY, { rows: 64, columns: 64, depth: 16, rowQuads: 2, columnQuads: 1, workgroups: 1056 }],
   [BUSY, { rows: 32, columns: 128, depth: 16, rowQuads: 2, columnQuads: 1, workgroups: 1056 }],
-  [0, { rows: 32, columns: 32, depth: 16, rowQuads: 1, columnQuads: 1, workgroups: 528 }],
+  [0, { rows: 32, columns: 32, depth: 32, rowQuads: 1, columnQuads: 1, workgroups: 528 }],
   [0, { rows: 16, columns: 128, depth: 16, rowQuads: 1, columnQuads: 1, workgroups: 1056 }],
 ];
 

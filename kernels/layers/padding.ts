@@ -1,14 +1,16 @@
 // Padding a large product whose rows have odd lengths.
 
-import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import { copyProgram } from "../runtime/elementwise/copy_program.ts";
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Program } from "../runtime/plan/program.ts";
-import { sizeOf } from "../runtime/tensor/dtype.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { byteSpan, roundUp, sameList } from "../runtime/tensor/layout.ts";
+import {
+  byteSpan,
+  type Gpu,
+  type Program,
+  roundUp,
+  sameList,
+  sizeOf,
+  withDenseOperands,
+} from "../runtime/mod.ts";
 import type { Product } from "./matmul_kernels.ts";
-import { type Matrix, part } from "./pieces.ts";
+import type { Matrix } from "./pieces.ts";
 
 /** The most that one load moves. */
 const LOAD_BYTES = 16;
@@ -43,22 +45,8 @@ export function withPaddedOperands(
 
   const [m, k, n] = sizes.map((size) => roundUp(size, WHOLE));
   const shapes = { a: [m, k], b: isTransposed ? [n, k] : [k, n], y: [m, n] };
-  const padded = { ...product };
-  const [before, after]: Dispatch[][] = [[], []];
-  const scratch: Record<string, number> = {};
-  for (const name of ["a", "b", "y"] as const) {
-    const [given, shape] = [product[name], shapes[name]];
-    if (isAligned(given) && sameList(given.shape, shape)) continue;
-    const whole = padded[name] = scratchOperand(`${name} (padded)`, { dtype: given.dtype, shape });
-    const used = part(whole, [0, given.shape[0]], [0, given.shape[1]]);
-    scratch[whole.name] = byteSpan(whole).end;
-    if (name === "y") after.push(...copyProgram(gpu, used, given).dispatches);
-    else before.push(...copyProgram(gpu, given, used).dispatches);
-  }
-  const program = build(padded);
-  return {
-    ...program,
-    dispatches: [...before, ...program.dispatches, ...after],
-    scratch: { ...program.scratch, ...scratch },
-  };
+  const awkward = (["a", "b", "y"] as const)
+    .filter((name) => !isAligned(product[name]) || !sameList(product[name].shape, shapes[name]));
+  const operands = Object.fromEntries(awkward.map((name) => [name, product[name]]));
+  return withDenseOperands(gpu, operands, ["y"], (it) => build({ ...product, ...it }), shapes);
 }

@@ -1,11 +1,8 @@
 // Cutting a layer's work into pieces that each fit one dispatch.
 
-import type { Operand } from "../runtime/plan/program.ts";
-import { BINDING_ALIGNMENT } from "../runtime/plan/window.ts";
 import { PADDING } from "../runtime/device/storage.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { byteSpan, roundUp } from "../runtime/tensor/layout.ts";
-import { sliced } from "../runtime/tensor/views.ts";
+import { BINDING_ALIGNMENT } from "../runtime/plan/window.ts";
+import { byteSpan, type Gpu, type Operand, roundUp, sliced } from "../runtime/mod.ts";
 import { BLOCK_VALUES, blockBytes, type BlockFormat } from "./blocks.ts";
 
 /** Cuts at a multiple of this leave quads and tiles whole. */

@@ -1,19 +1,20 @@
-import { assertOneOf } from "../runtime/device/assertions.ts";
-import { InputError } from "../runtime/device/errors.ts";
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Plan } from "../runtime/plan/plan.ts";
-import type { Operand, Program } from "../runtime/plan/program.ts";
-import { assertDType } from "../runtime/tensor/dtype.ts";
-import { expectLayout } from "../runtime/tensor/expect_layout.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
 import {
+  assertDType,
+  assertOneOf,
   byteSpan,
+  expectLayout,
   formatList,
+  type Gpu,
+  InputError,
   type Layout,
   type LayoutInit,
+  type Operand,
+  type Plan,
+  type Program,
+  scratchOperand,
   toLayout,
-} from "../runtime/tensor/layout.ts";
-import { transposed } from "../runtime/tensor/views.ts";
+  transposed,
+} from "../runtime/mod.ts";
 import { BITS_PER_VALUE, BLOCK_VALUES, blockBytes, type BlockFormat } from "./blocks.ts";
 import { layerDispatch } from "./dispatch.ts";
 import { LAYER_DTYPES, type LayerKernel, layerPlan } from "./layer_plan.ts";

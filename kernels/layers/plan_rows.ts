@@ -1,15 +1,21 @@
 // The operations that work along each row of x: softmax, the norms and the sums.
 
 import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import { assertFinite, assertOneOf } from "../runtime/device/assertions.ts";
-import { InputError, UnsupportedError } from "../runtime/device/errors.ts";
-import { scratchOperand } from "../runtime/elementwise/dense_operands.ts";
-import type { Plan } from "../runtime/plan/plan.ts";
-import type { Program } from "../runtime/plan/program.ts";
-import { assertDType } from "../runtime/tensor/dtype.ts";
-import { expectLayout } from "../runtime/tensor/expect_layout.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { byteSpan, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
+import {
+  assertDType,
+  assertFinite,
+  assertOneOf,
+  byteSpan,
+  expectLayout,
+  type Gpu,
+  InputError,
+  type LayoutInit,
+  type Plan,
+  type Program,
+  scratchOperand,
+  toLayout,
+  UnsupportedError,
+} from "../runtime/mod.ts";
 import { layerDispatch, type LayerShader } from "./dispatch.ts";
 import {
   LAYER_DTYPES,

@@ -1,9 +1,7 @@
 // Splitting a long sum among workgroups, and merging their results.
 
 import type { Dispatch } from "../../wgsl/read/dispatch.ts";
-import { foldGrid } from "../runtime/plan/window.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { numel } from "../runtime/tensor/layout.ts";
+import { foldGrid, type Gpu, numel } from "../runtime/mod.ts";
 import { layerDispatch } from "./dispatch.ts";
 import { mostIterations, powerOfTwo } from "./layer_plan.ts";
 import type { Matrix } from "./pieces.ts";

@@ -1,12 +1,14 @@
 // y = a·bᵀ for a few rows of a, where b is in blocks: an f16 scale, then 32 integers of BITS. It is
 // matmul_vector.wgsl with as few instructions as possible, since those now take as long as reading b.
-// A lane takes 16 bytes of integers from each of COLUMNS rows of b, once: a longer K is split.
+// A lane takes 16 bytes of integers from each of COLUMNS rows of b, TURNS times. A longer K is split.
 
 alias Reduced = vec4f;
 
-const BLOCK_LANES = BITS / 4u;
+const PARTS = BITS / 4u;
 const MIDDLE = 1u << (BITS - 1u);
 const MASK = 2u * MIDDLE - 1u;
+
+var<private> sums: array<array<vec4f, COLUMN_QUADS>, ROWS>;
 
 // Converting integers is slow, so `steps_of` gives the bits another meaning. It takes the
 // integer at bit `shift` of each byte. q4_0 counts from -8, and q8_0 is in two's complement.
@@ -49,14 +51,8 @@ fn add_dot(sum: f32, a: vec4f, b: vec4f) -> f32 {
   return fma(a.w, b.w, fma(a.z, b.z, fma(a.y, b.y, fma(a.x, b.x, sum))));
 }
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
-  let thread = thread_of(invocation);
-  let row = group.x * ROWS;
-  let column = (group.y * (WORKGROUP_SIZE / LANES) + thread / LANES) * COLUMNS;
-  let k = group.z * params.span + thread % LANES / BLOCK_LANES * 32u;
-  let part = thread % BLOCK_LANES;
-
+// Adds the products with one of the PARTS of 16 bytes in the blocks that start at column k.
+fn add_part(row: u32, column: u32, k: u32, part: u32) {
   var left: array<array<array<vec4f, 4>, WORD_QUADS>, ROWS>;
   var bias: array<f32, ROWS>;
   for (var r = 0u; r < ROWS; r++) { // unrolled
@@ -73,7 +69,6 @@ fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
     }
   }
 
-  var sums: array<array<vec4f, COLUMN_QUADS>, ROWS>;
   for (var c = 0u; c < COLUMNS; c++) { // unrolled
     let block = b_place(0u, column + c, k);
     // Every other block's integers start in the middle of a word. Either way, they lie within five.
@@ -84,22 +79,32 @@ fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
     for (var word = 0u; word < 5u; word++) { // unrolled
       words[word] = b[first + 4u * part + word];
     }
-    var parts = bias;
+    var dots = bias;
     for (var word = 0u; word < 4u; word++) { // unrolled
       let joined = select(words[word + 1u], (words[word] >> 16u) | (words[word + 1u] << 16u), is_shifted);
       for (var quad = 0u; quad < WORD_QUADS; quad++) { // unrolled
         let steps = steps_of(joined, 4u * quad);
         for (var r = 0u; r < ROWS; r++) { // unrolled
-          parts[r] = add_dot(parts[r], left[r][quad][word], steps);
+          dots[r] = add_dot(dots[r], left[r][quad][word], steps);
         }
       }
     }
     let scales = unpack2x16float(select(0u, b[first], b_has(column + c, k)));
     for (var r = 0u; r < ROWS; r++) { // unrolled
-      sums[r][c / 4u][c % 4u] = select(scales.y, scales.x, is_shifted) * parts[r];
+      sums[r][c / 4u][c % 4u] += select(scales.y, scales.x, is_shifted) * dots[r];
     }
   }
+}
 
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(workgroup_id) group: vec3u, invocation: Invocation) {
+  let thread = thread_of(invocation);
+  let row = group.x * ROWS;
+  let column = (group.y * (WORKGROUP_SIZE / LANES) + thread / LANES) * COLUMNS;
+  for (var turn = 0u; turn < TURNS; turn++) { // unrolled
+    let block = (turn * LANES + thread % LANES) / PARTS;
+    add_part(row, column, group.z * params.span + block * 32u, thread % PARTS);
+  }
   for (var r = 0u; r < ROWS; r++) { // unrolled
     for (var quad = 0u; quad < COLUMN_QUADS; quad++) { // unrolled
       let total = team_sum(thread, sums[r][quad]) * (1.0 / UNIT);

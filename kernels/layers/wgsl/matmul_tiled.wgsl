@@ -1,7 +1,7 @@
 // y = a·b. Unlike matmul_basic.wgsl, it uses each value that it loads many times. A workgroup sums a
 // tile of ROWS × COLUMNS, and stages DEPTH of K at a time in workgroup memory. Each invocation keeps
-// ROW_QUADS × COLUMN_QUADS blocks of 4 × 4 sums in registers, and fetches the next step's values
-// while it multiplies this one's.
+// OWN_ROWS × OWN_COLUMNS sums in registers, and fetches the next step's values while it multiplies
+// this one's.
 
 // INTERLEAVED steps share a run of K, and take its quads in turn. So the first brings whole lines
 // into the cache, and the others find them there.
@@ -19,6 +19,7 @@ const BLOCKS = (ROWS + COLUMNS) * DEPTH / 16u;
 var<workgroup> staged: array<array<vec4f, (ROWS + COLUMNS) / 4u + 2u>, DEPTH>;
 
 var<private> fetched: array<mat4x4f, FETCHES>;
+var<private> sums: array<array<f32, OWN_COLUMNS>, OWN_ROWS>;
 
 fn line_of(quad: u32, within: u32) -> u32 {
   return within * (DEPTH / 4u) + quad;
@@ -71,12 +72,22 @@ fn stage_step(thread: u32) {
   }
 }
 
-fn in_order(quad: vec4f, row: u32) -> vec4f {
-#if ZIGZAG
-  return select(quad, quad.wzyx, row % 2u == 1u);
-#else
-  return quad;
-#endif
+fn add_products(k: u32, down: u32, across: u32) {
+  var right: array<vec4f, COLUMN_QUADS>;
+  for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
+    right[j] = staged[k][ROWS / 4u + j * ACROSS + across];
+  }
+  var left: array<vec4f, ROW_QUADS>;
+  for (var i = 0u; i < ROW_QUADS; i++) { // unrolled
+    left[i] = staged[k][i * DOWN + down];
+  }
+  // Odd rows run backwards, so that each multiply-add shares an operand with the one before it.
+  for (var r = 0u; r < OWN_ROWS; r++) { // unrolled
+    for (var j = 0u; j < OWN_COLUMNS; j++) { // unrolled
+      const C = select(j, OWN_COLUMNS - 1u - j, r % 2u == 1u);
+      sums[r][C] = fma(left[r / 4u][r % 4u], right[C / 4u][C % 4u], sums[r][C]);
+    }
+  }
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -88,7 +99,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
   let down = thread % 2u + thread / 16u % (DOWN / 2u) * 2u;
   let across = thread / 2u % 8u + thread / (8u * DOWN) * 8u;
 
-  var sums: array<array<mat4x4f, COLUMN_QUADS>, ROW_QUADS>;
   let end = min((group.z + 1u) * params.span, (params.a_columns + RUN - 1u) / RUN * RUN);
   fetch_step(corner, group.z * params.span, thread);
   for (var start = group.z * params.span; start < end; start += DEPTH) {
@@ -97,39 +107,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     fetch_step(corner, select(start, start + DEPTH, start + DEPTH < end), thread);
     workgroupBarrier();
     for (var k = 0u; k < DEPTH; k++) { // unrolled
-      var right: array<vec4f, COLUMN_QUADS>;
-      for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
-        right[j] = staged[k][ROWS / 4u + j * ACROSS + across];
-      }
-      for (var i = 0u; i < ROW_QUADS; i++) { // unrolled
-        let left = staged[k][i * DOWN + down];
-#if ZIGZAG
-        // Odd rows run backwards, and are kept so. NVIDIA's compiler assigns registers better then.
-        for (var r = 0u; r < 4u; r++) { // unrolled
-          for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
-            const J = select(j, COLUMN_QUADS - 1u - j, r % 2u == 1u);
-            sums[i][J][r] = fma(vec4(left[r]), in_order(right[J], r), sums[i][J][r]);
-          }
-        }
-#else
-        for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
-          sums[i][j][0] += left.x * right[j];
-          sums[i][j][1] += left.y * right[j];
-          sums[i][j][2] += left.z * right[j];
-          sums[i][j][3] += left.w * right[j];
-        }
-#endif
-      }
+      add_products(k, down, across);
     }
     workgroupBarrier();
   }
 
-  for (var i = 0u; i < ROW_QUADS; i++) { // unrolled
+  for (var r = 0u; r < OWN_ROWS; r++) { // unrolled
     for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
-      let place = corner + 4u * vec2(i * DOWN + down, j * ACROSS + across);
-      for (var r = 0u; r < 4u; r++) { // unrolled
-        store_y(group.z, place.x + r, place.y, in_order(sums[i][j][r], r));
-      }
+      let place = corner + 4u * vec2(r / 4u * DOWN + down, j * ACROSS + across);
+      const C = 4u * j;
+      let quad = vec4(sums[r][C], sums[r][C + 1u], sums[r][C + 2u], sums[r][C + 3u]);
+      store_y(group.z, place.x + r % 4u, place.y, quad);
     }
   }
 }
