@@ -5,22 +5,22 @@
  * @module
  */
 
-type Value = number | bigint;
+type Scalar = number | bigint;
 
 /** A row-major tensor. */
 export interface Values {
   shape: readonly number[];
   /** The elements: bigints for i64. */
-  values: ArrayLike<Value>;
+  values: ArrayLike<Scalar>;
 }
 
 const COMPARE = {
-  eq: (a: Value, b: Value): boolean => a === b,
-  ne: (a: Value, b: Value): boolean => a !== b,
-  lt: (a: Value, b: Value): boolean => a < b,
-  le: (a: Value, b: Value): boolean => a <= b,
-  gt: (a: Value, b: Value): boolean => a > b,
-  ge: (a: Value, b: Value): boolean => a >= b,
+  eq: (a: Scalar, b: Scalar): boolean => a === b,
+  ne: (a: Scalar, b: Scalar): boolean => a !== b,
+  lt: (a: Scalar, b: Scalar): boolean => a < b,
+  le: (a: Scalar, b: Scalar): boolean => a <= b,
+  gt: (a: Scalar, b: Scalar): boolean => a > b,
+  ge: (a: Scalar, b: Scalar): boolean => a >= b,
 } as const;
 
 /** Compares two tensors whose shapes broadcast, giving 0 or 1 for each element of the result. */

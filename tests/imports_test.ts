@@ -14,7 +14,7 @@ const LAYERS: Record<string, string[]> = {
 };
 
 /** The runtime's folders. Each imports only itself and those before it. */
-const RUNTIME = ["device", "tensor", "plan", "elementwise"];
+const RUNTIME = ["device", "tensor", "program", "elementwise", "plan"];
 
 /** What may use `Deno.*` and `node:`. The rest runs wherever WebGPU does. */
 const HOSTED = /^tools\/|^bench\/(peers\/|\w+_bench\.ts$|harness\/deno_bench\.ts$)/;
@@ -165,7 +165,7 @@ Deno.test("each kind of violation is caught, in each form of import", () => {
     ["kernels/mhc/a.ts", `import a from "npm:a";`],
     ["kernels/mhc/a.ts", `import { join } from "node:path";`],
     ["kernels/mhc/a.ts", `/** A comment. */\nconst a = Deno.args;`],
-    ["kernels/runtime/plan/a.ts", `import type { A } from "../elementwise/a.ts";`],
+    ["kernels/runtime/elementwise/a.ts", `import type { A } from "../plan/a.ts";`],
     ["kernels/runtime/device/a.ts", `import { Gpu } from "../mod.ts";`],
     ["kernels/mhc/a.ts", `import { run } from "../../wgsl/mod.ts";`],
     ["bench/mhc/a.ts", `import { a } from "../activations/a.ts";`],

@@ -1,9 +1,6 @@
 import { type DefineValues, preprocess } from "../../wgsl/read/template/preprocess.ts";
 import { assertFinite, assertOneOf } from "../runtime/device/assertions.ts";
-import type { ElementFunction } from "../runtime/elementwise/element_function.ts";
-import { sizeOf } from "../runtime/tensor/dtype.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import { halfFloatSnippet } from "../runtime/plan/half_floats.ts";
+import { type ElementFunction, type Gpu, halfFloatSnippet, sizeOf } from "../runtime/mod.ts";
 import activation from "./wgsl/activation.wgsl" with { type: "text" };
 import mathF32 from "./wgsl/math_f32.wgsl" with { type: "text" };
 import mathF64 from "./wgsl/math_f64.wgsl" with { type: "text" };
@@ -53,10 +50,6 @@ export function activationFunction(
     dtype === "f16" || dtype === "bf16" ? halfFloatSnippet(gpu, dtype, false) : "",
     preprocess(activation, { ...defines, BITS: 8 * sizeOf(dtype) }),
   ];
-  return {
-    label: operation,
-    family: "activations",
-    code: snippets.join("\n"),
-    uniforms: { coefficient },
-  };
+  const code = snippets.join("\n");
+  return { label: operation, family: "activations", code, uniforms: { coefficient } };
 }

@@ -1,18 +1,18 @@
-import { assertOneOf } from "../runtime/device/assertions.ts";
-import { assertDType } from "../runtime/tensor/dtype.ts";
-import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
-import { expectLayout } from "../runtime/tensor/expect_layout.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
-import type { Launch } from "../runtime/device/launch.ts";
-import { type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
-import { Plan } from "../runtime/plan/plan.ts";
+import { chooseLaunch, type Launch } from "../runtime/device/launch.ts";
+import { alignsInUnits, CHUNK_BYTES, denseDispatches } from "../runtime/elementwise/dense.ts";
+import { elementwiseProgram, mergeDimensions } from "../runtime/elementwise/elementwise_program.ts";
+import { assertOneOf, type ElementFunction, type Gpu, Plan } from "../runtime/mod.ts";
+import type { Operand, Program } from "../runtime/program/program.ts";
+import { assertDType, sizeOf } from "../runtime/tensor/dtype.ts";
+import { expectLayout, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
 import {
   type Activation,
   type ActivationDType,
   activationFunction,
   type Coefficients,
 } from "./element_function.ts";
-import { gridStrideProgram } from "./grid_stride.ts";
+import basic from "./wgsl/basic.wgsl" with { type: "text" };
+import float4 from "./wgsl/float4.wgsl" with { type: "text" };
 
 /** Which kernel computes an activation. */
 export type ActivationVariant = "basic" | "float4" | "tuned";
@@ -37,6 +37,42 @@ export interface ActivationDescriptor extends Coefficients, ActivationSettings {
   x: LayoutInit;
   /** The output; by default row-major. */
   y?: LayoutInit;
+}
+
+/** lavapipe silently ends an invocation's loops after 65,535 iterations. */
+const MOST_ITERATIONS = 32_768;
+
+/** The `basic` or `float4` kernel. Layouts that they cannot walk go to the strided kernels. */
+function gridStrideProgram(
+  gpu: Gpu,
+  variant: "basic" | "float4",
+  apply: ElementFunction,
+  x: Operand,
+  y: Operand,
+  overrides?: Launch,
+): Program {
+  const tunable = chooseLaunch(gpu, {
+    key: `activations/${apply.label}/${x.dtype}/${variant}`,
+    launch: { workgroupSize: 256, workgroups: 64 },
+    space: { workgroupSize: [64, 128, 256, 512], workgroups: [64, 256, 1024, 4096, 16384] },
+  }, overrides);
+  const unitBytes = variant === "float4" ? CHUNK_BYTES : Math.max(sizeOf(x.dtype), 4);
+  const operands = mergeDimensions([x, y]);
+  if (y.shape.includes(0) || !alignsInUnits(operands, unitBytes)) {
+    return { ...elementwiseProgram(gpu, apply, [x], y), tunable: undefined };
+  }
+  const { workgroupSize, workgroups } = tunable.launch;
+  const dispatches = denseDispatches(gpu, apply, operands, {
+    name: variant,
+    code: variant === "float4" ? float4 : basic,
+    unitBytes,
+    constants: { WORKGROUP_SIZE: workgroupSize },
+    unitsPerDispatch: workgroupSize * workgroups * MOST_ITERATIONS,
+    // No binding has this many units, and more invocations would overflow their u32 index.
+    workgroups: () => Math.min(workgroups, Math.ceil(2 ** 30 / workgroupSize)),
+  });
+  const covering = Math.ceil(operands[0].shape[0] * sizeOf(x.dtype) / unitBytes);
+  return { kernel: variant, dispatches, tunable: { ...tunable, covering } };
 }
 
 /** Plans an activation from tensor `x` to tensor `y`, which may be the same. */

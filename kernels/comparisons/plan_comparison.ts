@@ -1,13 +1,12 @@
 import { preprocess } from "../../wgsl/read/template/preprocess.ts";
 import { assertOneOf } from "../runtime/device/assertions.ts";
-import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
-import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
 import { InputError } from "../runtime/device/errors.ts";
-import { expectLayout } from "../runtime/tensor/expect_layout.ts";
-import type { Gpu } from "../runtime/tensor/gpu.ts";
 import type { Launch } from "../runtime/device/launch.ts";
-import { formatList, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
+import { elementwiseProgram } from "../runtime/elementwise/elementwise_program.ts";
 import { Plan } from "../runtime/plan/plan.ts";
+import { type DType, sizeOf } from "../runtime/tensor/dtype.ts";
+import type { Gpu } from "../runtime/tensor/gpu.ts";
+import { expectLayout, formatList, type LayoutInit, toLayout } from "../runtime/tensor/layout.ts";
 import { broadcastShapes } from "../runtime/tensor/views.ts";
 import compare from "./compare.wgsl" with { type: "text" };
 import comparePairs from "./compare_pairs.wgsl" with { type: "text" };

@@ -1,8 +1,14 @@
 // Cutting a layer's work into pieces that each fit one dispatch.
 
 import { PADDING } from "../runtime/device/storage.ts";
-import { BINDING_ALIGNMENT } from "../runtime/plan/window.ts";
-import { byteSpan, type Gpu, type Operand, roundUp, sliced } from "../runtime/mod.ts";
+import {
+  BINDING_ALIGNMENT,
+  byteSpan,
+  type Gpu,
+  type Operand,
+  roundUp,
+  sliced,
+} from "../runtime/mod.ts";
 import { BLOCK_VALUES, blockBytes, type BlockFormat } from "./blocks.ts";
 
 /** Cuts at a multiple of this leave quads and tiles whole. */

@@ -10,14 +10,12 @@ export { assertFinite, assertKnownFields, assertOneOf } from "./device/assertion
 export { sameDeviceName } from "./device/device_info.ts";
 export { assertInSpace } from "./device/launch.ts";
 export { FEATURES } from "./device/open_device.ts";
-export { copyProgram } from "./elementwise/copy_program.ts";
-export { scratchOperand, withDenseOperands } from "./elementwise/dense_operands.ts";
-export { EMPTY_PROGRAM } from "./elementwise/elementwise_program.ts";
+export { copyProgram, withDenseOperands } from "./elementwise/copies.ts";
 export { callPlanner } from "./plan/call.ts";
-export { forOperand } from "./plan/compose.ts";
-export { halfFloatSnippet } from "./plan/half_floats.ts";
+export { forOperand, halfFloatSnippet } from "./program/compose.ts";
+export { EMPTY_PROGRAM, scratchOperand } from "./program/program.ts";
+export { BINDING_ALIGNMENT } from "./program/window.ts";
 export * from "./tensor/dtype.ts";
-export { expectLayout } from "./tensor/expect_layout.ts";
 export { gather } from "./tensor/gather.ts";
 export * from "./tensor/layout.ts";
 export * from "./tensor/views.ts";

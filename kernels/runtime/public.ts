@@ -12,22 +12,15 @@ export { chooseLaunch, type Launch, type LaunchSpace, type Tunable } from "./dev
 export type { Feature, MatrixTypes, SubgroupMatrixConfig } from "./device/open_device.ts";
 export type { MemoryUse } from "./device/storage.ts";
 export { parseTuningFile, type Tuning, type TuningFile } from "./device/tuning_file.ts";
-export { copy, type CopyDescriptor, planCopy } from "./elementwise/copy.ts";
+export { copy, type CopyDescriptor, planCopy } from "./plan/copy.ts";
 export type { ElementFunction } from "./elementwise/element_function.ts";
-export { elementwiseProgram } from "./elementwise/elementwise_program.ts";
-export type { ElementwiseOptions } from "./elementwise/strided.ts";
+export { type ElementwiseOptions, elementwiseProgram } from "./elementwise/elementwise_program.ts";
 export { call, type LibraryCall } from "./plan/call.ts";
-export { compose, type Constants, uniformWords } from "./plan/compose.ts";
+export { compose, type Constants, uniformWords } from "./program/compose.ts";
 export type { ExportedDispatch, ExportedUniform } from "./plan/export_dispatch.ts";
-export {
-  type BoundPlan,
-  type LaunchShape,
-  Plan,
-  type PlanSpec,
-  type Tensors,
-} from "./plan/plan.ts";
-export type { Operand, Program } from "./plan/program.ts";
-export { foldGrid, splitToFit, windowOnto } from "./plan/window.ts";
+export * from "./plan/plan.ts";
+export type { Operand, Program } from "./program/program.ts";
+export { foldGrid, splitToFit, windowOnto } from "./program/window.ts";
 export { fromNumbers, toNumbers } from "./tensor/convert.ts";
 export type { DType, DTypeOf, HostArray, HostArrays } from "./tensor/dtype.ts";
 export { Gpu, Tensor } from "./tensor/gpu.ts";

@@ -1,5 +1,7 @@
 /** 8- and 16-bit floats, from their definitions: by value, where shaders work on the bits. */
 
+import { unpackIntegers } from "./integers.ts";
+
 /** A float of 8 or 16 bits. */
 export interface SmallFloat {
   bits: number;
@@ -71,11 +73,7 @@ export function encode(format: SmallFloat, value: number): number {
 
 /** The values packed in a 32-bit word, lowest first. */
 export function unpackWord(format: SmallFloat, word: number): number[] {
-  const values: number[] = [];
-  for (let shift = 0; shift < 32; shift += format.bits) {
-    values.push(decode(format, word >>> shift & (1 << format.bits) - 1));
-  }
-  return values;
+  return unpackIntegers(word, format.bits, false).map((code) => decode(format, code));
 }
 
 /** The word that holds `values`, each rounded, lowest first. */

@@ -6,8 +6,13 @@
  */
 
 import { firstError } from "../../../kernels/runtime/device/error_watch.ts";
-import { type Gpu, GpuError, roundUp, type Tensor } from "../../../kernels/runtime/mod.ts";
-import { BINDING_ALIGNMENT } from "../../../kernels/runtime/plan/window.ts";
+import {
+  BINDING_ALIGNMENT,
+  type Gpu,
+  GpuError,
+  roundUp,
+  type Tensor,
+} from "../../../kernels/runtime/mod.ts";
 import { scramble } from "../../cases/random.ts";
 import code from "./words.wgsl" with { type: "text" };
 

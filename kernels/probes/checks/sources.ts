@@ -2,8 +2,8 @@
 
 import type { DefineValues } from "../../../wgsl/read/template/preprocess.ts";
 import type { Constants, Feature, MatrixTypes } from "../../runtime/mod.ts";
-import bf16Conversions from "../../runtime/plan/wgsl/bf16.wgsl" with { type: "text" };
-import f16Conversions from "../../runtime/plan/wgsl/f16_native.wgsl" with { type: "text" };
+import bf16Conversions from "../../runtime/program/wgsl/bf16.wgsl" with { type: "text" };
+import f16Conversions from "../../runtime/program/wgsl/f16_native.wgsl" with { type: "text" };
 import { matrixDefines } from "../tiles.ts";
 import behaviourF16 from "./wgsl/arithmetic/behaviour_f16.wgsl" with { type: "text" };
 import behaviourF32 from "./wgsl/arithmetic/behaviour_f32.wgsl" with { type: "text" };

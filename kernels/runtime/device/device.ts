@@ -1,6 +1,6 @@
 import { assertOneOf } from "./assertions.ts";
 import { Context } from "./context.ts";
-import { describeDevice, type DeviceInfo } from "./device_info.ts";
+import { describeDevice, type DeviceInfo, isDenos } from "./device_info.ts";
 import { UnsupportedError } from "./errors.ts";
 import {
   type Feature,
@@ -9,7 +9,6 @@ import {
   type SubgroupMatrixConfig,
   subgroupMatrixConfigsOf,
 } from "./open_device.ts";
-import { isDenos } from "./runtime.ts";
 import type { MemoryUse } from "./storage.ts";
 import { type Tuning, type TuningFile, tuningFor } from "./tuning_file.ts";
 

@@ -52,3 +52,8 @@ export function sameDeviceName(first: string, second: string): boolean {
   const bare = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   return bare(first) === bare(second);
 }
+
+/** Whether `device` is of Deno's own WebGPU, and not of another that Deno has loaded. */
+export function isDenos(device: GPUDevice): boolean {
+  return Boolean(globalThis.navigator?.userAgent.startsWith("Deno")) && device instanceof GPUDevice;
+}

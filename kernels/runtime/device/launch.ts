@@ -1,5 +1,5 @@
-import { InputError } from "./errors.ts";
 import type { Device } from "./device.ts";
+import { InputError } from "./errors.ts";
 import type { Launch } from "./tuning_file.ts";
 
 export type { Launch };

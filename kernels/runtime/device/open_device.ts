@@ -1,17 +1,5 @@
 import { NoGpuError } from "./errors.ts";
 
-/** Something a device may lack. Kernels fall back or refuse clearly without it. */
-export type Feature =
-  | "timestamps"
-  | "f16"
-  | "subgroups"
-  | "subgroup-matrix"
-  | "f64"
-  | "int64"
-  | "f32-atomics"
-  | "int64-atomics"
-  | "f16-rounding";
-
 /** A tile that the device multiplies at once: M×K times K×N, added to M×N. */
 export interface SubgroupMatrixConfig {
   readonly componentType: "f32" | "f16" | "u32" | "i32" | "u8" | "i8";
@@ -33,15 +21,15 @@ const WEBGPU_FEATURES = {
   "int64": "wgpu-shader-int64",
   "f32-atomics": "wgpu-shader-float32-atomic",
   "int64-atomics": "wgpu-shader-int64-atomic-all-ops",
-} as Record<string, string> as Record<string, GPUFeatureName>;
+} as const;
 
-export const FEATURES: readonly Feature[] = [
-  ...Object.keys(WEBGPU_FEATURES) as Feature[],
-  "f16-rounding",
-];
+/** Something a device may lack. Kernels fall back or refuse clearly without it. */
+export type Feature = keyof typeof WEBGPU_FEATURES | "f16-rounding";
+
+export const FEATURES = [...Object.keys(WEBGPU_FEATURES), "f16-rounding"] as readonly Feature[];
 
 /** What a user's shader may need of its textures. */
-const TEXTURE_FEATURES: GPUFeatureName[] = ["float32-filterable", "bgra8unorm-storage"];
+const TEXTURE_FEATURES = ["float32-filterable", "bgra8unorm-storage"];
 
 /** Deno grants these on request without listing them on the adapter. */
 const UNLISTED = /^(subgroups$|wgpu-)/;
@@ -60,8 +48,9 @@ const DRIVER_ADVICE = "Install your GPU's Vulkan, Metal or Direct3D 12 driver. "
 
 /** The features that `device` was created with, less those in `without`. */
 export function featuresOf(device: GPUDevice, without: readonly Feature[]): Set<Feature> {
-  const features = Object.keys(WEBGPU_FEATURES)
-    .filter((feature) => device.features.has(WEBGPU_FEATURES[feature])) as Feature[];
+  const features = Object.entries(WEBGPU_FEATURES)
+    .filter(([, name]) => device.features.has(name as GPUFeatureName))
+    .map(([feature]) => feature as Feature);
   // WGSL lets pack2x16float round either way. On NVIDIA it is measured to round to nearest even.
   if (NVIDIA_VENDORS.includes(device.adapterInfo.vendor)) features.push("f16-rounding");
   const unused = without.includes("subgroups") ? [...without, "subgroup-matrix"] : without;
@@ -100,7 +89,7 @@ export async function requestAdapter(api: GPU | undefined): Promise<GPUAdapter> 
   throw new NoGpuError(`no WebGPU adapter was found. ${DRIVER_ADVICE}`);
 }
 
-/** A device with the adapter's highest limits and those of `features` that it grants, if any. */
+/** A device with the adapter's highest limits and `requiredFeatures`. */
 async function requestDevice(api: GPU, requiredFeatures: GPUFeatureName[]): Promise<GPUDevice> {
   // An adapter may give only one device.
   const adapter = await requestAdapter(api);
@@ -118,7 +107,7 @@ async function requestDevice(api: GPU, requiredFeatures: GPUFeatureName[]): Prom
 /** Opens the fastest adapter with its highest limits and every feature that it grants. */
 export async function openDevice(api: GPU): Promise<GPUDevice> {
   const { features } = await requestAdapter(api);
-  const wanted = [...Object.values(WEBGPU_FEATURES), ...TEXTURE_FEATURES];
+  const wanted = [...Object.values(WEBGPU_FEATURES), ...TEXTURE_FEATURES] as GPUFeatureName[];
   const granted = wanted.filter((name) => features.has(name));
   const unlisted = wanted.filter((name) => !features.has(name) && UNLISTED.test(name));
   const complete = await requestDevice(api, [...granted, ...unlisted]).catch(() => undefined);

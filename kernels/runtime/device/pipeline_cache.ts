@@ -1,27 +1,30 @@
+import { withoutExtension, withoutImmediates } from "../../../wgsl/read/dialect.ts";
+import type { Shader } from "../../../wgsl/read/dispatch.ts";
+import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import { isDenos } from "./device_info.ts";
 import { type Completion, type ErrorWatch, firstError } from "./error_watch.ts";
 import { ShaderError } from "./errors.ts";
 import { COMPUTE_STAGE } from "./flags.ts";
-import { isDenos } from "./runtime.ts";
-import type { Shader, Variable } from "../../../wgsl/read/dispatch.ts";
-import { withoutExtension, withoutImmediates } from "../../../wgsl/read/dialect.ts";
-import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 
 /** Where a serial `Gpu` binds its fence in group 0: past any number that a shader would use. */
 export const FENCE_BINDING = 999;
 
+/** The fence's name as a variable. It is no identifier, so that no shader can have it too. */
+export const FENCE = "(fence)";
+
 /** Where a shader's immediates are bound in group 0, on a device that has none. */
 const IMMEDIATE_BINDING = 998;
 
-/** A texture or a sampler, with what its place in a layout needs. */
-export interface HandleLayout extends Handle {
-  readonly entry: Pick<GPUBindGroupLayoutEntry, "texture" | "storageTexture" | "sampler">;
+/** A variable, with what its place in a bind group's layout needs. */
+export interface Slot extends Handle {
+  readonly entry: Omit<GPUBindGroupLayoutEntry, "binding" | "visibility">;
 }
 
 export interface Pipeline {
   /** It is invalid, though it exists, if compiling failed. */
   readonly pipeline: GPUComputePipeline;
   /** Each bind group's layout and variables. */
-  readonly groups: readonly { layout: GPUBindGroupLayout; variables: readonly Variable[] }[];
+  readonly groups: readonly { layout: GPUBindGroupLayout; slots: readonly Slot[] }[];
   /** The variable that a pass must set as its immediates, if any. */
   readonly immediate?: { readonly name: string; readonly size: number };
   readonly compiled: Completion;
@@ -46,7 +49,7 @@ export class PipelineCache {
     this.#hasImmediates = Reflect.get(device.limits, "maxImmediateSize") > 0;
   }
 
-  get(shader: Shader, handles: readonly HandleLayout[] = []): Pipeline {
+  get(shader: Shader, handles: readonly Slot[] = []): Pipeline {
     const key = JSON.stringify([shader.entryPoint, shader.overrides, shader.variables, handles]) +
       shader.code;
     let pipeline = this.#pipelines.get(key);
@@ -60,21 +63,23 @@ export class PipelineCache {
     return this.#hasImmediates ? code : withoutImmediates(code, IMMEDIATE_BINDING);
   }
 
-  #compile(shader: Shader, handles: readonly HandleLayout[]): Pipeline {
+  #compile(shader: Shader, handles: readonly Slot[]): Pipeline {
     const { label, entryPoint, overrides } = shader;
-    const { variables: buffers, immediate: declared } = interfaceOf(shader);
-    const variables = [...buffers];
-    let immediate: Pipeline["immediate"];
-    if (declared) {
-      const { name, layout: { size } } = declared;
-      if (this.#hasImmediates) immediate = { name, size: Math.ceil(size / 4) * 4 };
-      else {variables.push({
-          name,
-          group: 0,
-          binding: IMMEDIATE_BINDING,
-          type: "read-only-storage",
-        });}
+    const { variables, immediate: declared } = interfaceOf(shader);
+    const buffers = [...variables];
+    const immediate = declared && this.#hasImmediates
+      ? { name: declared.name, size: Math.ceil(declared.layout.size / 4) * 4 }
+      : undefined;
+    if (declared && !immediate) {
+      const { name } = declared;
+      buffers.push({ name, group: 0, binding: IMMEDIATE_BINDING, type: "read-only-storage" });
     }
+    if (this.#serial) {
+      buffers.push({ name: FENCE, group: 0, binding: FENCE_BINDING, type: "storage" });
+    }
+    const all: Slot[] = buffers.map(({ type, ...it }) => ({ ...it, entry: { buffer: { type } } }));
+    all.push(...handles);
+
     const activity = `compiling ${label}`;
     const [module, parsed] = this.#errors.capture(
       activity,
@@ -82,11 +87,13 @@ export class PipelineCache {
       ShaderError,
     );
     const [built, linked] = this.#errors.capture(activity, () => {
-      const groupCount = Math.max(0, ...[...variables, ...handles].map(({ group }) => group)) + 1;
-      const groups = Array.from(
-        { length: groupCount },
-        (_, index) => this.#group(index, variables, handles),
-      );
+      const length = Math.max(0, ...all.map(({ group }) => group)) + 1;
+      const groups = Array.from({ length }, (_, index) => {
+        const slots = all.filter(({ group }) => group === index);
+        const entries = slots
+          .map(({ binding, entry }) => ({ binding, visibility: COMPUTE_STAGE, ...entry }));
+        return { slots, layout: this.#device.createBindGroupLayout({ entries }) };
+      });
       const layout = this.#device.createPipelineLayout({
         bindGroupLayouts: groups.map((group) => group.layout),
         ...immediate && { immediateSize: immediate.size },
@@ -95,22 +102,5 @@ export class PipelineCache {
       return { groups, pipeline: this.#device.createComputePipeline({ label, layout, compute }) };
     }, ShaderError);
     return { ...built, immediate, compiled: firstError([parsed, linked]) };
-  }
-
-  #group(
-    index: number,
-    all: readonly Variable[],
-    handles: readonly HandleLayout[],
-  ): Pipeline["groups"][number] {
-    const variables = all.filter(({ group }) => group === index);
-    const fence = this.#serial && index === 0
-      ? [{ binding: FENCE_BINDING, type: "storage" as const }]
-      : [];
-    const entries = [
-      ...[...variables, ...fence].map(({ binding, type }) => ({ binding, buffer: { type } })),
-      ...handles.filter(({ group }) => group === index)
-        .map(({ binding, entry }) => ({ binding, ...entry })),
-    ].map((entry) => ({ ...entry, visibility: COMPUTE_STAGE }));
-    return { variables, layout: this.#device.createBindGroupLayout({ entries }) };
   }
 }

@@ -1,9 +1,12 @@
+import { roundUp } from "../../../wgsl/read/values/types.ts";
 import { type Completion, type ErrorWatch, stateOf, SUCCESS } from "./error_watch.ts";
 import { InputError, UnsupportedError } from "./errors.ts";
 import { USAGE } from "./flags.ts";
 
 /** Buffers are padded to this many bytes, so that a kernel may load its last vector whole. */
 export const PADDING = 32;
+
+const TENSOR_USAGE = USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
 
 const MOST_RETIRED_BYTES = 256 * 2 ** 20;
 
@@ -47,11 +50,7 @@ export class Allocator {
   readonly #live = new Set<Storage>();
   /** Released, but perhaps still used by commands that are not yet submitted. */
   #retired: Storage[] = [];
-  /** By size. */
-  readonly #spareStaging = new Map<number, Storage[]>([
-    [SMALL_STAGING_BYTES, []],
-    [STAGING_BYTES, []],
-  ]);
+  readonly #spareStaging: Storage[] = [];
 
   constructor(device: GPUDevice, errors: ErrorWatch) {
     this.#device = device;
@@ -72,7 +71,7 @@ export class Allocator {
 
   /** Throws if no buffer can hold `bytes`. */
   assertFits(bytes: number): void {
-    if (padded(bytes) <= this.#maxBufferSize) return;
+    if (roundUp(bytes, PADDING) <= this.#maxBufferSize) return;
     throw new UnsupportedError(
       `a tensor of ${bytes} bytes passes this device's limit of ${this.#maxBufferSize} bytes ` +
         `for one buffer; split it into several tensors`,
@@ -80,9 +79,9 @@ export class Allocator {
   }
 
   /** A new buffer of zeros, for tensors unless `usage` says otherwise. */
-  allocate(bytes: number, usage: number = tensorUsage()): Storage {
+  allocate(bytes: number, usage: number = TENSOR_USAGE): Storage {
     this.assertFits(bytes);
-    const size = padded(Math.max(bytes, 1));
+    const size = roundUp(Math.max(bytes, 1), PADDING);
     const [buffer, allocation] = this.#errors.capture(
       `allocating ${size} bytes`,
       () => this.#device.createBuffer({ size, usage }),
@@ -94,22 +93,24 @@ export class Allocator {
   /** A buffer to read at least `bytes` through, up to `STAGING_BYTES`. */
   takeStaging(bytes: number): Storage {
     const size = bytes > STAGING_BYTES / 4 ? STAGING_BYTES : Math.max(bytes, SMALL_STAGING_BYTES);
-    const spare = this.#spareStaging.get(size)?.pop();
-    return spare ? this.#track(spare) : this.allocate(size, USAGE.MAP_READ | USAGE.COPY_DST);
+    const index = this.#spareStaging.findLastIndex((spare) => spare.size === size);
+    if (index < 0) return this.allocate(size, USAGE.MAP_READ | USAGE.COPY_DST);
+    return this.#track(this.#spareStaging.splice(index, 1)[0]);
   }
 
   /** Keeps an unmapped staging buffer for another read, or destroys it. */
   returnStaging(staging: Storage, isSound: boolean): void {
     if (!this.#live.delete(staging)) return;
-    const spares = this.#spareStaging.get(staging.size);
-    if (isSound && spares && spares.length < MOST_SPARE_STAGING) spares.push(staging);
+    const isKept = isSound && [SMALL_STAGING_BYTES, STAGING_BYTES].includes(staging.size) &&
+      this.#spareStaging.filter(({ size }) => size === staging.size).length < MOST_SPARE_STAGING;
+    if (isKept) this.#spareStaging.push(staging);
     else staging.buffer.destroy();
   }
 
   /** A buffer that is about to be overwritten. Reusing a retired one spares the GPU a clear. */
   recycle(bytes: number): Storage {
     const index = this.#retired.findIndex(({ usedBytes, exposed, buffer, allocation }) =>
-      usedBytes === bytes && !exposed && buffer.usage === tensorUsage() &&
+      usedBytes === bytes && !exposed && buffer.usage === TENSOR_USAGE &&
       stateOf(allocation) !== "failed"
     );
     if (index < 0) return this.allocate(bytes);
@@ -146,23 +147,13 @@ export class Allocator {
   }
 
   #destroySpares(): void {
-    for (const spares of this.#spareStaging.values()) {
-      for (const { buffer } of spares.splice(0)) buffer.destroy();
-    }
+    for (const { buffer } of this.#spareStaging.splice(0)) buffer.destroy();
   }
 
   #track(storage: Storage): Storage {
     this.#live.add(storage);
     return storage;
   }
-}
-
-function padded(bytes: number): number {
-  return Math.ceil(bytes / PADDING) * PADDING;
-}
-
-function tensorUsage(): number {
-  return USAGE.STORAGE | USAGE.COPY_SRC | USAGE.COPY_DST;
 }
 
 const ids = new WeakMap<GPUBuffer, number>();

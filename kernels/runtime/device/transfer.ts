@@ -1,8 +1,9 @@
+import { roundUp } from "../../../wgsl/read/values/types.ts";
 import type { Context } from "./context.ts";
+import { isDenos } from "./device_info.ts";
 import { type Completion, firstError } from "./error_watch.ts";
 import { InputError } from "./errors.ts";
 import { MAP_FOR_READING, USAGE } from "./flags.ts";
-import { isDenos } from "./runtime.ts";
 import { STAGING_BYTES, type Storage } from "./storage.ts";
 
 /** Uploads go in pieces, as the driver must find room for a copy of each. */
@@ -16,10 +17,6 @@ const PAGE_BYTES = 4096;
 function assertUsage({ buffer }: Storage, usage: "COPY_SRC" | "COPY_DST"): void {
   if (buffer.usage & USAGE[usage]) return;
   throw new InputError(`this transfer needs a buffer created with GPUBufferUsage.${usage}`);
-}
-
-function inWholeWords(bytes: number): number {
-  return 4 * Math.ceil(bytes / 4);
 }
 
 /** Queues a write at a whole word's offset. A last partial word is padded with zeros. */
@@ -59,7 +56,7 @@ function copyMapped(
 ): void {
   const end = skipped + target.length;
   for (let from = 0; from < end; from += RANGE_BYTES) {
-    const range = buffer.getMappedRange(from, Math.min(RANGE_BYTES, inWholeWords(end) - from));
+    const range = buffer.getMappedRange(from, Math.min(RANGE_BYTES, roundUp(end, 4) - from));
     const first = Math.max(skipped - from, 0);
     target.set(new Uint8Array(range).subarray(first, end - from), from + first - skipped);
     if (freesRanges) range.transfer(0);
@@ -82,7 +79,7 @@ export async function download(
   try {
     // Every copy is submitted before the first await, so later work cannot change the result.
     for (let from = start - start % 4; from < end; from += STAGING_BYTES) {
-      const size = Math.min(inWholeWords(end) - from, STAGING_BYTES);
+      const size = Math.min(roundUp(end, 4) - from, STAGING_BYTES);
       const staging = allocator.takeStaging(size);
       pieces.push({ staging, from, size });
       completions.push(

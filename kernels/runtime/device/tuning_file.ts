@@ -1,5 +1,5 @@
-import { InputError } from "./errors.ts";
 import { type DeviceInfo, sameDeviceName } from "./device_info.ts";
+import { InputError } from "./errors.ts";
 
 /** A kernel's launch parameters by name, such as `{ workgroupSize: 256 }`. */
 export type Launch = Readonly<Record<string, number>>;
@@ -54,14 +54,6 @@ function validated(file: unknown, source: string): TuningFile {
 /**
  * Reads the text of a tuning file, for the `tuning` option of a `Gpu`. `source` is the file's name
  * in messages. Opening a `Gpu` fails if the file was made on another device.
- *
- * ```ts
- * import assert from "node:assert/strict";
- * import { parseTuningFile } from "@kgauge/kgauge";
- *
- * const tuning = parseTuningFile(`{ "format": 1, "device": { "name": "A" }, "kernels": {} }`);
- * assert.equal(tuning.device.name, "A");
- * ```
  */
 export function parseTuningFile(text: string, source = "the tuning file"): TuningFile {
   let parsed: unknown;

@@ -82,13 +82,18 @@ interface Batch {
   readonly submitted: PromiseWithResolvers<Awaited<Completion>>;
 }
 
+function newBatch(doubt?: object): Batch {
+  const submitted = Promise.withResolvers<Awaited<Completion>>();
+  followed(submitted.promise);
+  return { doubt, commands: [], completions: new Set(), submitted };
+}
+
 /** Gathers library calls into one pass, and submits it before anything can observe the delay. */
 export class WorkQueue {
   readonly #device: GPUDevice;
   readonly #errors: ErrorWatch;
   readonly #allocator: Allocator;
   #batch?: Batch;
-  #flushScheduled = false;
   #holdsWrites = false;
   #unreported: Completion = SUCCESS;
 
@@ -102,14 +107,14 @@ export class WorkQueue {
   enqueue(work: QueuedWork): void {
     const doubt = doubtAbout(work);
     if (this.#batch && this.#batch.doubt !== doubt) this.flush();
-    const batch = this.#batch ??= this.#newBatch(doubt);
+    const batch = this.#batch ??= newBatch(doubt);
     const completion = firstError([...dependenciesOf(work), batch.submitted.promise]);
     batch.commands.push(work.commands);
     batch.completions.add(completion);
     for (const storage of work.written) storage.contents = completion;
     const observable = work.used.some(({ exposed }) => exposed);
     if (observable || batch.commands.length >= CALLS_PER_SUBMIT) this.flush();
-    else this.#scheduleFlush();
+    else if (batch.commands.length === 1) queueMicrotask(() => this.flush());
   }
 
   /** Takes note of a `writeBuffer`, which the driver holds in a copy until the next submit. */
@@ -121,8 +126,7 @@ export class WorkQueue {
   /** Frees a buffer once the queued work is submitted. */
   release(storage: Storage): void {
     this.#allocator.retire(storage);
-    if (this.#batch && !this.#allocator.crowded) return;
-    this.flush();
+    if (!this.#batch || this.#allocator.crowded) this.flush();
   }
 
   flush(): void {
@@ -158,12 +162,6 @@ export class WorkQueue {
     await this.#errors.raise(completion);
   }
 
-  #newBatch(doubt?: object): Batch {
-    const submitted = Promise.withResolvers<Awaited<Completion>>();
-    followed(submitted.promise);
-    return { doubt, commands: [], completions: new Set(), submitted };
-  }
-
   #submit(activity: string, encode: (encoder: GPUCommandEncoder) => void): Completion {
     this.#holdsWrites = false;
     return this.#errors.capture(activity, () => {
@@ -171,14 +169,5 @@ export class WorkQueue {
       encode(encoder);
       this.#device.queue.submit([encoder.finish()]);
     })[1];
-  }
-
-  #scheduleFlush(): void {
-    if (this.#flushScheduled) return;
-    this.#flushScheduled = true;
-    queueMicrotask(() => {
-      this.#flushScheduled = false;
-      this.flush();
-    });
   }
 }

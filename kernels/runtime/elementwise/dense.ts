@@ -1,11 +1,11 @@
+import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
 import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
-import { compose, type Constants, uniformWords } from "../plan/compose.ts";
+import { assertInSpace, chooseLaunch, type Launch } from "../device/launch.ts";
+import { compose, type Constants, uniformWords } from "../program/compose.ts";
+import type { Operand, Program } from "../program/program.ts";
+import { foldGrid, splitToFit, windowOnto } from "../program/window.ts";
 import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
-import { assertInSpace, chooseLaunch, type Launch } from "../device/launch.ts";
-import type { Dispatch, Shader } from "../../../wgsl/read/dispatch.ts";
-import type { Operand, Program } from "../plan/program.ts";
-import { foldGrid, splitToFit, windowOnto } from "../plan/window.ts";
 import { type ElementFunction, functionSnippet } from "./element_function.ts";
 import chunks from "./wgsl/chunks.wgsl" with { type: "text" };
 import dense from "./wgsl/dense.wgsl" with { type: "text" };
@@ -13,14 +13,11 @@ import dense from "./wgsl/dense.wgsl" with { type: "text" };
 /** The bytes in a chunk, the widest load. */
 export const CHUNK_BYTES = 16;
 
-/** WGSL for `Params` and `store_chunk`, in a kernel that binds `y` as chunks. */
-export const CHUNK_SNIPPET: string = dense;
-
 /** One way to map a dense run of `x` to one of `y`, a unit at a time. */
 export interface DenseWalk {
   /** What `plan.kernel` calls it. */
   readonly name: string;
-  /** The shader. It may test `IN_PLACE`, and the `BITS` of an element. */
+  /** The shader. It may test `IN_PLACE` and an element's `BITS`. One of chunks gets dense.wgsl too. */
   readonly code: string;
   /** The bytes in one load: 4, 8 or 16. */
   readonly unitBytes: number;
@@ -49,14 +46,10 @@ export function denseDispatches(
 ): Dispatch[] {
   const { unitBytes, unitsPerDispatch, constants } = walk;
   const { dtype, inPlace } = operands[0];
-  const shader: Shader = {
-    label: `${apply.label} ${dtype} ${walk.name}`,
-    code: compose(
-      constants,
-      functionSnippet(apply, dtype, dtype),
-      preprocess(walk.code, { IN_PLACE: inPlace, BITS: 8 * sizeOf(dtype) }),
-    ),
-  };
+  const file = unitBytes === CHUNK_BYTES ? `${dense}\n${walk.code}` : walk.code;
+  const kernel = preprocess(file, { IN_PLACE: inPlace, BITS: 8 * sizeOf(dtype) });
+  const code = compose(constants, functionSnippet(apply, dtype, dtype), kernel);
+  const shader = { label: `${apply.label} ${dtype} ${walk.name}`, code };
   return splitToFit(gpu, operands).flatMap((piece) => {
     const [source, target] = piece.map(windowOnto);
     const firstByte = target.offset * sizeOf(dtype);
@@ -99,7 +92,7 @@ export function chunksProgram(
   const { workgroupSize, chunks: perInvocation } = tunable.launch;
   const dispatches = denseDispatches(gpu, apply, operands, {
     name: "chunks",
-    code: `${CHUNK_SNIPPET}\n${chunks}`,
+    code: chunks,
     unitBytes: CHUNK_BYTES,
     constants: { WORKGROUP_SIZE: workgroupSize, CHUNKS: perInvocation },
     unitsPerDispatch: Infinity,

@@ -1,6 +1,8 @@
 import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
-import type { DType } from "../tensor/dtype.ts";
-import { typesSnippet } from "./quads/access.ts";
+import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
+import { forOperand } from "../program/compose.ts";
+import { type DType, sizeOf } from "../tensor/dtype.ts";
+import quad from "./quads/quad.wgsl" with { type: "text" };
 
 /** What an elementwise operation does to each element. The kernels supply the addressing. */
 export interface ElementFunction {
@@ -24,6 +26,7 @@ export function offers({ code }: ElementFunction, form: "apply_chunk" | "apply_p
 
 /** The function's code, with the element types that it is written against. */
 export function functionSnippet(apply: ElementFunction, source: DType, result: DType): string {
-  return typesSnippet("a", source) + typesSnippet("b", source) + typesSnippet("y", result) +
-    apply.code;
+  const types = Object.entries({ a: source, b: source, y: result })
+    .map(([name, dtype]) => forOperand(name, preprocess(quad, { BITS: `${8 * sizeOf(dtype)}u` })));
+  return types.join("") + apply.code;
 }

@@ -1,11 +1,10 @@
 import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
 import { assertInSpace, chooseLaunch, type Launch } from "../device/launch.ts";
-import type { Operand } from "../plan/program.ts";
+import type { Operand } from "../program/program.ts";
 import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { numel } from "../tensor/layout.ts";
-import { accessAlong } from "./quads/access.ts";
-import type { QuadWalk, Walker } from "./walk.ts";
+import { accessAlong, type QuadWalk, type Walker } from "./walk.ts";
 import basic from "./wgsl/basic.wgsl" with { type: "text" };
 import flat from "./wgsl/flat.wgsl" with { type: "text" };
 import rows from "./wgsl/rows.wgsl" with { type: "text" };

@@ -1,10 +1,17 @@
 import type { Tunable } from "../device/launch.ts";
-import type { Constants } from "../plan/compose.ts";
-import type { Operand } from "../plan/program.ts";
-import type { Access } from "./quads/access.ts";
+import type { Constants } from "../program/compose.ts";
+import type { Operand } from "../program/program.ts";
 
-/** A tile's invocations, and how many of them lie along a row. */
-export type TileLaunch = Record<"workgroupSize" | "tileWidth", number>;
+/** How a quad, four neighbours along one dimension, is moved. */
+export type QuadAccess = "vector" | "repeat" | "strided";
+
+/** The fastest access that an operand allows along `axis`. */
+export function accessAlong({ strides, offset, padded }: Operand, axis: number): QuadAccess {
+  if (strides[axis] === 0) return "repeat";
+  const quadsAlign = offset % 4 === 0 &&
+    strides.every((stride, other) => other === axis ? stride === 1 : stride % 4 === 0);
+  return quadsAlign && padded ? "vector" : "strided";
+}
 
 /** One way to go through some operands: inputs, then the output, innermost dimension first. */
 export interface QuadWalk {
@@ -15,7 +22,7 @@ export interface QuadWalk {
   /** The dimensions that it steps through itself. `outer_position` takes the rest. */
   readonly innerRank: number;
   /** How each operand's quads are moved. */
-  readonly accesses: readonly Access[];
+  readonly accesses: readonly QuadAccess[];
   /** Whether the code loads and stores the operands itself, with no help from `accesses`. */
   readonly movesOperands?: boolean;
   /** The operands that are read across the output's rows. */

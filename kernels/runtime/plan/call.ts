@@ -40,14 +40,16 @@ function cachedPlan(gpu: Gpu, key: string, create: LibraryCall["plan"]): Plan {
 }
 
 function spell(setting: unknown): string {
-  return typeof setting === "number" ? String(setting) : JSON.stringify(setting) ?? "";
+  if (typeof setting === "string") return `"${setting}"`;
+  return typeof setting === "object" ? JSON.stringify(setting) : String(setting);
 }
 
 /** Queues an operation through its cached plan, and returns all its outputs. */
 export function call({ settings, inputs, outputs, plan: create }: LibraryCall): Tensors {
   const tensors: Record<string, Tensor> = { ...inputs };
   for (const name in outputs) if (outputs[name] !== undefined) tensors[name] = outputs[name];
-  let key = settings.map(spell).join();
+  let key = "";
+  for (const setting of settings) key += `${spell(setting)},`;
   for (const name in tensors) {
     assertTensor(name, tensors[name]);
     key += `|${name} ${tensors[name].signature}`;

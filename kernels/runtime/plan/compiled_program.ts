@@ -1,49 +1,40 @@
-import { assertKnownFields } from "../device/assertions.ts";
-import { bytesOf } from "../tensor/dtype.ts";
-import { type Completion, firstError } from "../device/error_watch.ts";
-import { InputError, UnsupportedError } from "../device/errors.ts";
-import { USAGE } from "../device/flags.ts";
-import type { Gpu } from "../tensor/gpu.ts";
-import { roundUp } from "../tensor/layout.ts";
-import { FENCE_BINDING, type Pipeline } from "../device/pipeline_cache.ts";
 import {
   type Dispatch,
-  type Grid,
   isWindow,
   type Sampler,
-  type Shader,
   type Texture,
   type Window,
 } from "../../../wgsl/read/dispatch.ts";
-import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts";
-import type { Program } from "./program.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
+import { assertKnownFields } from "../device/assertions.ts";
+import { type Completion, firstError } from "../device/error_watch.ts";
+import { InputError, UnsupportedError } from "../device/errors.ts";
+import { USAGE } from "../device/flags.ts";
+import { FENCE, type Pipeline, type Slot } from "../device/pipeline_cache.ts";
 import type { Storage } from "../device/storage.ts";
 import { upload } from "../device/transfer.ts";
-import { handleLayoutsOf, TextureCopies } from "./textures.ts";
-import { BINDING_ALIGNMENT } from "./window.ts";
 import type { Commands } from "../device/work_queue.ts";
+import type { Program } from "../program/program.ts";
+import { BINDING_ALIGNMENT } from "../program/window.ts";
+import { bytesOf } from "../tensor/dtype.ts";
+import type { Gpu } from "../tensor/gpu.ts";
+import { roundUp } from "../tensor/layout.ts";
+import { handleSlotsOf, TextureCopies } from "./textures.ts";
 
 // Not an identifier, so no tensor can have this name.
 const UNIFORMS = "(uniforms)";
 
-const DISPATCH_FIELDS: readonly (keyof Dispatch)[] = ["shader", "grid", "bindings"];
-const SHADER_FIELDS: readonly (keyof Shader)[] = [
-  "label",
-  "code",
-  "workgroupSize",
-  "entryPoint",
-  "overrides",
-  "variables",
-];
+const DISPATCH_FIELDS = ["shader", "grid", "bindings"];
+const SHADER_FIELDS = ["label", "code", "workgroupSize", "entryPoint", "overrides", "variables"];
 
 /** Deno's types lack this method, as Deno does. */
 type ImmediatesPass = GPUComputePassEncoder & { setImmediates(at: number, data: Uint8Array): void };
 
 interface CompiledDispatch {
   readonly pipeline: Pipeline;
-  readonly grid: Grid;
-  readonly windows: Readonly<Record<string, Window>>;
-  readonly handles: readonly [Handle, Texture | Sampler][];
+  readonly grid: Dispatch["grid"];
+  /** What fills each slot. Bytes have become windows onto the program's uniforms. */
+  readonly resources: ReadonlyMap<Slot, Window | Texture | Sampler>;
   readonly immediates?: Uint8Array;
 }
 
@@ -86,11 +77,11 @@ export class CompiledProgram {
   readonly #gpu: Gpu;
   readonly #steps: readonly CompiledDispatch[];
   readonly #owned: Record<string, Storage> = {};
-  readonly #textures: TextureCopies[] = [];
+  readonly #textures = new Map<Commands, TextureCopies>();
   #proven?: Completion;
 
   constructor(gpu: Gpu, program: Program) {
-    const { allocator, pipelines } = gpu.context;
+    const { allocator, fence, pipelines } = gpu.context;
     this.#gpu = gpu;
     this.program = program;
     for (const dispatch of program.dispatches) {
@@ -103,26 +94,26 @@ export class CompiledProgram {
 
     const uniforms: { offset: number; data: ArrayBufferView }[] = [];
     let uniformBytes = 0;
+    const place = (data: ArrayBufferView): Window => {
+      const [offset, size] = [uniformBytes, roundUp(data.byteLength, 16)];
+      uniforms.push({ offset, data });
+      uniformBytes += roundUp(size, BINDING_ALIGNMENT);
+      return { tensor: UNIFORMS, offset, size };
+    };
     this.#steps = program.dispatches.map((dispatch) => {
       const { shader, grid, bindings } = dispatch;
-      const layouts = handleLayoutsOf(gpu.device, dispatch);
-      const pipeline = pipelines.get(shader, layouts);
-      const windows: Record<string, Window> = {};
-      for (const { name } of pipeline.groups.flatMap(({ variables }) => variables)) {
+      const pipeline = pipelines.get(shader, handleSlotsOf(gpu.device, dispatch));
+      const resourceOf = ({ name, entry }: Slot): Window | Texture | Sampler => {
+        if (name === FENCE) return { tensor: name, offset: 0, size: fence!.size };
         const bound = bindings[name];
-        if (!bound) {
-          throw new InputError(`${shader.label} declares ${name}, but nothing binds it`);
-        }
-        if (ArrayBuffer.isView(bound)) {
-          const size = roundUp(bound.byteLength, 16);
-          windows[name] = { tensor: UNIFORMS, offset: uniformBytes, size };
-          uniforms.push({ offset: uniformBytes, data: bound });
-          uniformBytes += roundUp(size, BINDING_ALIGNMENT);
-        } else if (isWindow(bound)) windows[name] = bound;
-        else throw new InputError(`${name} is a buffer, so bind it to a window or to bytes`);
-      }
-      const handles = layouts.map((it) => [it, bindings[it.name]] as [Handle, Texture | Sampler]);
-      return { pipeline, grid, windows, handles, immediates: immediatesOf(dispatch, pipeline) };
+        if (!bound) throw new InputError(`${shader.label} declares ${name}, but nothing binds it`);
+        if (ArrayBuffer.isView(bound)) return place(bound);
+        if (!entry.buffer || isWindow(bound)) return bound;
+        throw new InputError(`${name} is a buffer, so bind it to a window or to bytes`);
+      };
+      const slots = pipeline.groups.flatMap(({ slots }) => slots);
+      const resources = new Map(slots.map((slot) => [slot, resourceOf(slot)]));
+      return { pipeline, grid, resources, immediates: immediatesOf(dispatch, pipeline) };
     });
 
     for (const [name, bytes] of scratch) this.#owned[name] = allocator.allocate(bytes);
@@ -143,79 +134,64 @@ export class CompiledProgram {
     return Object.values(this.#owned).reduce((sum, { size }) => sum + size, 0);
   }
 
-  /** Makes the bind groups for one set of buffers. */
-  bind(storages: Readonly<Record<string, Storage>>): Commands {
-    const { errors } = this.#gpu.context;
+  /** Makes the bind groups, and any textures, for one set of buffers. */
+  bind(tensors: Readonly<Record<string, Storage>>): Commands {
+    const { errors, fence } = this.#gpu.context;
+    const bufferOf = (tensor: string): GPUBuffer => {
+      const storage = tensor === FENCE ? fence : this.#owned[tensor] ?? tensors[tensor];
+      if (storage) return storage.buffer;
+      throw new InputError(`a variable is bound to an unknown tensor, ${tensor}`);
+    };
     const [{ textures, bindGroups }, bound] = errors.capture(
       `binding tensors to ${this.program.kernel}`,
-      () => {
-        const textures = this.#texturesFor(storages);
-        const bindGroups = this.#steps.map((step) => this.#bindGroups(step, textures, storages));
-        return { textures, bindGroups };
-      },
+      () => this.#makeBindGroups(bufferOf),
     );
     const prepared = firstError([this.ready, bound]);
-    return {
-      prepared,
-      proven: this.#proven ??= prepared,
-      textures,
-      record: (pass) =>
-        this.#steps.forEach(({ pipeline, grid, immediates }, index) => {
-          pass.setPipeline(pipeline.pipeline);
-          bindGroups[index].forEach((bindGroup, group) => pass.setBindGroup(group, bindGroup));
-          if (immediates) (pass as ImmediatesPass).setImmediates(0, immediates);
-          pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
-        }),
-    };
+    const record = (pass: GPUComputePassEncoder): void =>
+      this.#steps.forEach(({ pipeline, grid, immediates }, index) => {
+        pass.setPipeline(pipeline.pipeline);
+        bindGroups[index].forEach((bindGroup, group) => pass.setBindGroup(group, bindGroup));
+        if (immediates) (pass as ImmediatesPass).setImmediates(0, immediates);
+        pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
+      });
+    const commands = { prepared, proven: this.#proven ??= prepared, textures, record };
+    if (textures) this.#textures.set(commands, textures);
+    return commands;
   }
 
-  /** Frees the uniforms and the scratch memory. */
+  /** Frees the textures of commands that will not be queued again. */
+  unbind(commands: Commands): void {
+    if (!commands.textures) return;
+    this.#gpu.flush();
+    this.#textures.get(commands)!.destroy();
+    this.#textures.delete(commands);
+  }
+
+  /** Frees the uniforms, the scratch memory and the textures. */
   dispose(): void {
     for (const storage of Object.values(this.#owned)) this.#gpu.context.queue.release(storage);
-    if (this.#textures.length > 0) this.#gpu.flush();
-    for (const textures of this.#textures.splice(0)) textures.destroy();
+    for (const commands of this.#textures.keys()) this.unbind(commands);
   }
 
-  #bufferOf(tensor: string, storages: Readonly<Record<string, Storage>>): GPUBuffer {
-    const storage = this.#owned[tensor] ?? storages[tensor];
-    if (!storage) throw new InputError(`a variable is bound to an unknown tensor, ${tensor}`);
-    return storage.buffer;
-  }
-
-  #texturesFor(storages: Readonly<Record<string, Storage>>): TextureCopies | undefined {
-    const uses = this.#steps.flatMap(({ handles }) => handles)
-      .filter((use): use is [Handle, Texture] => "format" in use[1]);
-    if (uses.length === 0) return undefined;
-    const textures = new TextureCopies(
-      this.#gpu.device,
-      uses,
-      (it) => this.#bufferOf(it, storages),
+  #makeBindGroups(
+    bufferOf: (tensor: string) => GPUBuffer,
+  ): { textures?: TextureCopies; bindGroups: GPUBindGroup[][] } {
+    const { device } = this.#gpu;
+    const uses = this.#steps.flatMap(({ resources }) => [...resources])
+      .filter((use): use is [Slot, Texture] => "format" in use[1]);
+    const textures = uses.length > 0 ? new TextureCopies(device, uses, bufferOf) : undefined;
+    const resourceOf = (slot: Slot, bound: Window | Texture | Sampler): GPUBindingResource => {
+      if ("sampler" in bound) return device.createSampler(bound.sampler);
+      if ("format" in bound) return textures!.viewOf(bound, slot);
+      return { buffer: bufferOf(bound.tensor), offset: bound.offset, size: bound.size };
+    };
+    const bindGroups = this.#steps.map(({ pipeline, resources }) =>
+      pipeline.groups.map(({ layout, slots }) => {
+        const entries = slots
+          .map((it) => ({ binding: it.binding, resource: resourceOf(it, resources.get(it)!) }));
+        return device.createBindGroup({ layout, entries });
+      })
     );
-    this.#textures.push(textures);
-    return textures;
-  }
-
-  #bindGroups(
-    step: CompiledDispatch,
-    textures: TextureCopies | undefined,
-    storages: Readonly<Record<string, Storage>>,
-  ): GPUBindGroup[] {
-    const { device, fence } = this.#gpu.context;
-    return step.pipeline.groups.map(({ layout, variables }, group) => {
-      const entries: GPUBindGroupEntry[] = variables.map(({ name, binding }) => {
-        const { tensor, offset, size } = step.windows[name];
-        return { binding, resource: { buffer: this.#bufferOf(tensor, storages), offset, size } };
-      });
-      for (const [handle, bound] of step.handles.filter(([it]) => it.group === group)) {
-        const resource = "sampler" in bound
-          ? device.createSampler(bound.sampler)
-          : textures!.viewOf(bound, handle);
-        entries.push({ binding: handle.binding, resource });
-      }
-      if (fence && group === 0) {
-        entries.push({ binding: FENCE_BINDING, resource: { buffer: fence.buffer } });
-      }
-      return device.createBindGroup({ layout, entries });
-    });
+    return { textures, bindGroups };
   }
 }

@@ -1,7 +1,6 @@
 import { decode } from "../../../wgsl/read/decode.ts";
 import {
   type Dispatch,
-  type Grid,
   isWindow,
   type Variable,
   type Window,
@@ -25,7 +24,7 @@ export interface ExportedDispatch {
   /** WGSL that stands alone, under a comment that gives the other fields. */
   readonly code: string;
   /** Workgroups along x, y and z. */
-  readonly grid: Grid;
+  readonly grid: Dispatch["grid"];
   /** The variables over a plan's tensors and scratch areas, with the bytes that each sees. */
   readonly buffers: readonly (Variable & Window)[];
   /** The other variables. */
@@ -46,9 +45,8 @@ function commentOn(
     `${label}: dispatch ${grid.join(" × ")} workgroups.`,
     ...buffers.map(({ name, tensor, offset, size }) => {
       const kind = scratch.includes(tensor) ? "scratch area" : "tensor";
-      return `Bind ${name} to ${size} bytes of ${kind} ${tensor}${
-        offset ? `, from ${offset}` : ""
-      }.`;
+      const from = offset ? `, from ${offset}` : "";
+      return `Bind ${name} to ${size} bytes of ${kind} ${tensor}${from}.`;
     }),
     ...uniforms.map(({ values }) => `Set ${settings(values)}`),
     Object.keys(overrides).length > 0 ? `Override ${settings(overrides)}` : "",

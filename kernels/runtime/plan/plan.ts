@@ -1,7 +1,13 @@
-import { CompiledProgram } from "./compiled_program.ts";
+import type { Grid } from "../../../wgsl/read/dispatch.ts";
+import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
 import { firstError } from "../device/error_watch.ts";
 import { InputError } from "../device/errors.ts";
 import { type Tunable, withTuningFallback } from "../device/launch.ts";
+import type { Storage } from "../device/storage.ts";
+import { type Commands, dependenciesOf, type QueuedWork } from "../device/work_queue.ts";
+import { withSnapshots } from "../elementwise/copies.ts";
+import type { Operand, Program } from "../program/program.ts";
+import { assertTensor, type Gpu, type Tensor } from "../tensor/gpu.ts";
 import {
   byteSpan,
   formatLayout,
@@ -11,16 +17,9 @@ import {
   signatureOf,
   toLayout,
 } from "../tensor/layout.ts";
+import { CompiledProgram } from "./compiled_program.ts";
 import { exportDispatch, type ExportedDispatch } from "./export_dispatch.ts";
-import { assertNoSelfOverlap } from "./overlap.ts";
-import { placementOf } from "./placement.ts";
-import type { Grid } from "../../../wgsl/read/dispatch.ts";
-import { interfaceOf } from "../../../wgsl/read/shader_interface.ts";
-import type { Operand, Program } from "./program.ts";
-import { withSnapshots } from "./snapshot.ts";
-import type { Storage } from "../device/storage.ts";
-import { assertTensor, type Gpu, type Tensor } from "../tensor/gpu.ts";
-import { type Commands, dependenciesOf, type QueuedWork } from "../device/work_queue.ts";
+import { assertNoSelfOverlap, type Placement, placementOf } from "./placement.ts";
 
 /** Tensors by the names that a plan gives them. */
 export type Tensors = Readonly<Record<string, Tensor>>;
@@ -66,6 +65,8 @@ interface BoundProgram {
   readonly program: CompiledProgram;
   readonly commands: Commands;
   readonly replaced: readonly string[];
+  /** Whether `bind` gave it out. */
+  isLent?: boolean;
 }
 
 /**
@@ -114,32 +115,30 @@ export class Plan implements Disposable {
     this.label = spec.label;
     this.inputs = validated(spec.inputs);
     this.outputs = validated(spec.outputs);
-    this.#layouts = Object.entries({ ...this.inputs, ...this.outputs }).map((
-      [name, layout],
-    ) => [name, layout, signatureOf(layout)]);
+    this.#layouts = Object.entries({ ...this.inputs, ...this.outputs })
+      .map(([name, layout]) => [name, layout, signatureOf(layout)]);
     this.#outputNames = Object.keys(this.outputs);
     for (const [name, layout] of Object.entries(this.outputs)) assertNoSelfOverlap(name, layout);
     for (const [, layout] of this.#layouts) gpu.context.allocator.assertFits(byteSpan(layout).end);
-    this.#planned = this.#program(
-      this.#layouts.map(([name, layout]) => ({ ...layout, name, padded: true, inPlace: false })),
-      [],
-    );
+    const operands = this.#layouts
+      .map(([name, layout]) => [name, { ...layout, name, padded: true, inPlace: false }]);
+    this.#planned = this.#program({ operands: Object.fromEntries(operands), aliased: [] });
     this.#lent.add(this.#planned);
   }
 
   /** The name of the kernel that was chosen. */
   get kernel(): string {
-    return this.#planned.program.kernel;
+    return this.program.kernel;
   }
 
   /** The launch parameters in use, and the values worth trying. */
   get tunable(): Tunable | undefined {
-    return this.#planned.program.tunable;
+    return this.program.tunable;
   }
 
   /** The grid, workgroup size and workgroup memory of each dispatch. */
   get launches(): LaunchShape[] {
-    return this.#planned.program.dispatches.map(({ shader, grid }) => {
+    return this.program.dispatches.map(({ shader, grid }) => {
       const { workgroupSize, workgroupBytes } = interfaceOf(shader);
       return { shader: shader.label, grid, workgroupSize, workgroupBytes };
     });
@@ -147,7 +146,7 @@ export class Plan implements Disposable {
 
   /** The working memory that the kernels need, in bytes. */
   get scratchBytes(): number {
-    return Object.values(this.#planned.program.scratch ?? {}).reduce((sum, n) => sum + n, 0);
+    return Object.values(this.program.scratch ?? {}).reduce((sum, n) => sum + n, 0);
   }
 
   /** @internal The device memory that the plan holds. */
@@ -160,21 +159,7 @@ export class Plan implements Disposable {
     return this.#planned.program;
   }
 
-  /**
-   * Each dispatch in order, as WGSL that stands alone, for tensors in buffers of their own.
-   *
-   * ```ts
-   * import assert from "node:assert/strict";
-   * import { Gpu, planActivation } from "@kgauge/kgauge";
-   *
-   * using gpu = await Gpu.open();
-   * const x = { dtype: "f32", shape: [1000] } as const;
-   * using plan = planActivation(gpu, { operation: "relu", variant: "basic", x });
-   * const [{ code, grid, uniforms }] = plan.export();
-   * assert.match(code, /y\[i\] = activate/);
-   * assert.deepEqual([grid, uniforms[0].values["params.end"]], [[64, 1, 1], [1000]]);
-   * ```
-   */
+  /** Each dispatch in order, as WGSL that stands alone, for tensors in buffers of their own. */
   export(): ExportedDispatch[] {
     const { dispatches, scratch = {} } = this.program;
     return dispatches.map((dispatch) => exportDispatch(dispatch, Object.keys(scratch)));
@@ -187,7 +172,7 @@ export class Plan implements Disposable {
 
   /** Queues the operation. */
   run(tensors: Tensors): void {
-    this.#gpu.context.queue.enqueue(this.#work(tensors).work);
+    this.#gpu.context.queue.enqueue(this.#work(tensors));
   }
 
   /** Records the operation into the caller's pass. The plan must outlive the pass's submit. */
@@ -197,9 +182,10 @@ export class Plan implements Disposable {
 
   /** Validates `tensors` and makes their bind groups once, for many runs. */
   bind(tensors: Tensors): BoundPlan {
-    const { work, program } = this.#work(tensors);
+    const work = this.#work(tensors);
     const { errors, queue } = this.#gpu.context;
-    this.#lent.add(program);
+    this.#lent.add(work.bound.program);
+    work.bound.isLent = true;
     const assertUsable = (): void => {
       errors.assertAlive();
       if (this.#disposed || work.used.some(({ released }) => released)) {
@@ -238,7 +224,7 @@ export class Plan implements Disposable {
     this.dispose();
   }
 
-  #work(tensors: Tensors): { work: QueuedWork; program: CompiledProgram } {
+  #work(tensors: Tensors): QueuedWork & { bound: BoundProgram } {
     if (this.#disposed) throw new InputError(`the ${this.label} plan has been disposed of`);
     const used: Storage[] = [];
     let key = "";
@@ -250,28 +236,26 @@ export class Plan implements Disposable {
       used.push(tensor.storage);
       key += `${tensor.storage.id}+${tensor.offset} `;
     }
-    let binding = this.#bindings.get(key);
-    if (!binding) {
-      binding = this.#bind(tensors);
-      if (this.#bindings.size >= MOST_BINDINGS) {
-        this.#bindings.delete(this.#bindings.keys().next().value!);
-      }
-      this.#bindings.set(key, binding);
-    }
-    const { program, commands } = binding;
+    const bound = this.#bindings.get(key) ?? this.#bind(key, tensors);
     const written = this.#outputNames.map((name) => tensors[name].storage);
-    const replaced = binding.replaced.map((name) => tensors[name].storage);
-    return { work: { commands, used, written, replaced }, program };
+    const replaced = bound.replaced.map((name) => tensors[name].storage);
+    return { commands: bound.commands, used, written, replaced, bound };
   }
 
-  #bind(tensors: Tensors): BoundProgram {
-    const { storages, operands, aliased, replaced } = placementOf(
-      this,
-      this.#spec.inPlace ?? {},
-      tensors,
+  #bind(key: string, tensors: Tensors): BoundProgram {
+    const placement = placementOf(this, this.#spec.inPlace ?? {}, tensors);
+    const program = this.#program(placement);
+    const storages = Object.fromEntries(
+      this.#layouts.map(([name]) => [name, tensors[name].storage]),
     );
-    const program = this.#program(operands, aliased);
-    return { program, commands: program.bind(storages), replaced };
+    const bound = { program, commands: program.bind(storages), replaced: placement.replaced };
+    if (this.#bindings.size >= MOST_BINDINGS) {
+      const [[oldKey, old]] = this.#bindings;
+      if (!old.isLent) old.program.unbind(old.commands);
+      this.#bindings.delete(oldKey);
+    }
+    this.#bindings.set(key, bound);
+    return bound;
   }
 
   #assertMatches(name: string, tensor: Tensor | undefined, planned: Layout): void {
@@ -287,8 +271,9 @@ export class Plan implements Disposable {
     }
   }
 
-  #program(operands: readonly Operand[], aliased: readonly string[]): CompiledProgram {
-    const key = operands.map((it) => `${it.offset},${it.padded},${it.inPlace};`).join("") + aliased;
+  #program({ operands, aliased }: Placement): CompiledProgram {
+    const places = Object.values(operands).map((it) => [it.offset, it.padded, it.inPlace]);
+    const key = `${places} ${aliased}`;
     const known = this.#programs.get(key);
     if (known) return known;
     const build = (): Program =>
@@ -299,7 +284,9 @@ export class Plan implements Disposable {
       if (this.#lent.has(old)) continue;
       old.dispose();
       this.#programs.delete(oldKey);
-      this.#bindings.clear();
+      for (const [key, bound] of this.#bindings) {
+        if (bound.program === old) this.#bindings.delete(key);
+      }
     }
     this.#programs.set(key, program);
     return program;

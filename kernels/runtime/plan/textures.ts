@@ -5,18 +5,14 @@ import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts
 import { texelLayoutOf } from "../../../wgsl/read/texture_formats.ts";
 import { InputError } from "../device/errors.ts";
 import { TEXTURE_USAGE } from "../device/flags.ts";
-import type { HandleLayout } from "../device/pipeline_cache.ts";
+import type { Slot } from "../device/pipeline_cache.ts";
 
 const ROW_ALIGNMENT = 256;
 const ACCESSES = { read: "read-only", write: "write-only", read_write: "read-write" } as const;
 
-function isFilterable(device: GPUDevice, { format }: Texture): boolean {
-  return !format.endsWith("32float") || device.features.has("float32-filterable");
-}
-
 /** The layout of each texture and sampler that a dispatch uses. */
-export function handleLayoutsOf(device: GPUDevice, { shader, bindings }: Dispatch): HandleLayout[] {
-  const layoutOf = ({ name, dimension, storage }: Handle): HandleLayout["entry"] => {
+export function handleSlotsOf(device: GPUDevice, { shader, bindings }: Dispatch): Slot[] {
+  const layoutOf = ({ name, dimension, storage }: Handle): Slot["entry"] => {
     const bound = bindings[name] ?? {};
     const isSampler = dimension === undefined;
     if (!((isSampler ? "sampler" : "format") in bound)) {
@@ -34,7 +30,8 @@ export function handleLayoutsOf(device: GPUDevice, { shader, bindings }: Dispatc
     if (storage) {
       return { storageTexture: { viewDimension: dimension, format, access: ACCESSES[storage] } };
     }
-    const float = isFilterable(device, bound as Texture) ? "float" : "unfilterable-float";
+    const filters = !format.endsWith("32float") || device.features.has("float32-filterable");
+    const float = filters ? "float" : "unfilterable-float";
     const sampleType = encoding === "uint" || encoding === "sint" ? encoding : float;
     return { texture: { viewDimension: dimension, sampleType } };
   };
@@ -93,14 +90,11 @@ export class TextureCopies {
     tensor: string,
     copy: (bytes: GPUTexelCopyBufferInfo, texels: GPUTexelCopyTextureInfo, size: number[]) => void,
   ): void {
-    const { texture, buffer, format, extent: [width, height, depth] } = this.#made.get(tensor)!;
+    const { texture, buffer, format, extent } = this.#made.get(tensor)!;
+    const [width, height, depth] = extent;
     const bytesPerRow = width * texelLayoutOf(format).bytes;
     if (bytesPerRow % ROW_ALIGNMENT === 0) {
-      return copy({ buffer, bytesPerRow, rowsPerImage: height }, { texture }, [
-        width,
-        height,
-        depth,
-      ]);
+      return copy({ buffer, bytesPerRow, rowsPerImage: height }, { texture }, [...extent]);
     }
     // Only a copy of a single row may have any length.
     for (let row = 0; row < height * depth; row++) {

@@ -1,4 +1,4 @@
-import { type DType, type HostArray, hostArray } from "./dtype.ts";
+import { assertDType, type DType, DTYPES, type HostArray, hostArray } from "./dtype.ts";
 
 const single = new Float32Array(1);
 const singleBits = new Uint32Array(single.buffer);
@@ -27,6 +27,7 @@ function toBfloat16(value: number): number {
  * ```
  */
 export function fromNumbers<D extends DType>(values: ArrayLike<number>, dtype: D): HostArray<D> {
+  assertDType("dtype", dtype, DTYPES);
   const data: HostArray = hostArray(dtype, values.length);
   if (data instanceof BigInt64Array) {
     for (let i = 0; i < data.length; i++) data[i] = BigInt(Math.trunc(values[i]));

@@ -1,6 +1,6 @@
 import { assertList } from "../device/assertions.ts";
-import { assertDType, type DType, DTYPES, sizeOf } from "./dtype.ts";
 import { InputError } from "../device/errors.ts";
+import { assertDType, type DType, DTYPES, sizeOf } from "./dtype.ts";
 
 export const MAX_RANK = 8;
 
@@ -66,6 +66,23 @@ export function toLayout(init: LayoutInit, name = "the tensor"): Layout {
   const layout = { dtype, shape: [...shape], strides: [...strides], offset };
   if (!Number.isSafeInteger(offset) || offset < 0 || byteSpan(layout).start < 0) {
     throw fault("lies outside its buffer: the offset must be whole and reach no element before 0");
+  }
+  return layout;
+}
+
+/** The layout of a tensor that must have this dtype and shape: `given`, or else row-major. */
+export function expectLayout(
+  name: string,
+  given: LayoutInit | undefined,
+  dtype: DType,
+  shape: readonly number[],
+): Layout {
+  const layout = toLayout(given ?? { dtype, shape }, name);
+  if (layout.dtype !== dtype || !sameList(layout.shape, shape)) {
+    throw new InputError(
+      `${name} must be ${dtype} of shape ${formatList(shape)}, ` +
+        `but is ${layout.dtype} of shape ${formatList(layout.shape)}`,
+    );
   }
   return layout;
 }

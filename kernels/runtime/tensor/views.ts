@@ -10,7 +10,7 @@ function resolveAxis({ shape }: Layout, axis: number): number {
 }
 
 /** The layout with its dimensions in the order `axes`. */
-export function permuted(layout: Layout, axes: readonly number[]): Layout {
+export function permuted<L extends Layout>(layout: L, axes: readonly number[]): L {
   assertList("the axes", axes);
   const order = axes.map((axis) => resolveAxis(layout, axis));
   if (order.length !== layout.shape.length || new Set(order).size !== order.length) {
@@ -18,12 +18,8 @@ export function permuted(layout: Layout, axes: readonly number[]): Layout {
       `${formatList(axes)} must name each axis of shape ${formatList(layout.shape)} once`,
     );
   }
-  return {
-    dtype: layout.dtype,
-    shape: order.map((axis) => layout.shape[axis]),
-    strides: order.map((axis) => layout.strides[axis]),
-    offset: layout.offset,
-  };
+  const shape = order.map((axis) => layout.shape[axis]);
+  return { ...layout, shape, strides: order.map((axis) => layout.strides[axis]) };
 }
 
 export function transposed(layout: Layout, first: number, second: number): Layout {
@@ -32,13 +28,13 @@ export function transposed(layout: Layout, first: number, second: number): Layou
 }
 
 /** Every `step`th index of one dimension, with bounds as in `Array.prototype.slice`. */
-export function sliced(
-  layout: Layout,
+export function sliced<L extends Layout>(
+  layout: L,
   axis: number,
   start: number,
   end: number,
   step = 1,
-): Layout {
+): L {
   const index = resolveAxis(layout, axis);
   const isBound = (bound: number): boolean => Math.trunc(bound) === bound;
   if (!isBound(start) || !isBound(end) || !Number.isInteger(step) || step < 1) {
@@ -52,7 +48,7 @@ export function sliced(
   );
   const count = Math.ceil(Math.max(to - from, 0) / step);
   return {
-    dtype: layout.dtype,
+    ...layout,
     shape: layout.shape.with(index, count),
     strides: layout.strides.with(index, layout.strides[index] * step),
     offset: layout.offset + (count > 0 ? from * layout.strides[index] : 0),

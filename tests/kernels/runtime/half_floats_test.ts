@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fromNumbers, type Gpu, toNumbers } from "../../../kernels/mod.ts";
-import { halfFloatSnippet } from "../../../kernels/runtime/plan/half_floats.ts";
+import { halfFloatSnippet } from "../../../kernels/runtime/program/compose.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { series } from "../../support/layouts.ts";
 import { planOf } from "./support.ts";

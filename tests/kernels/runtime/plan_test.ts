@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copy, leakyRelu, planActivation, planCopy, relu } from "../../../kernels/mod.ts";
+import { copy, leakyRelu, Plan, planActivation, planCopy, relu } from "../../../kernels/mod.ts";
 import { assertHolds, assertRefusals } from "../../support/assertions.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { series } from "../../support/layouts.ts";
@@ -129,4 +129,35 @@ gpuTest("calls share a plan and a pipeline, but not each other's options", async
   await assertHolds(leakyRelu(x, { slope: 2 }), [-2, 1]);
   assert.ok(compiled > 0 && pipelines <= compiled + 2, `${pipelines} pipelines`);
   assert.ok(gpu.memory.buffers < 600, `${gpu.memory.buffers} buffers`);
+});
+
+gpuTest("a plan with a texture holds few of them, however many tensors it meets", async (gpu) => {
+  const code = `@group(0) @binding(0) var x: texture_2d<f32>;
+    @group(0) @binding(1) var<storage, read_write> y: f32;
+    @compute @workgroup_size(1) fn main() { y += textureLoad(x, vec2(0), 0).x; }`;
+  const one = { dtype: "f32", shape: [1] } as const;
+  const bindings = {
+    x: { tensor: "x", format: "r32float", extent: [1, 1, 1] },
+    y: { tensor: "y", offset: 0, size: 4 },
+  } as const;
+  const dispatch = { shader: { label: "add texel", code }, grid: [1, 1, 1], bindings } as const;
+  const build = () => ({ kernel: "plain", dispatches: [dispatch] });
+  const plan = new Plan(gpu, { label: "add", inputs: { x: one }, outputs: { y: one }, build });
+  const createTexture = gpu.device.createTexture.bind(gpu.device);
+  let alive = 0;
+  gpu.device.createTexture = (descriptor) => {
+    const texture = createTexture(descriptor);
+    const destroy = texture.destroy.bind(texture);
+    texture.destroy = () => (alive--, destroy());
+    alive++;
+    return texture;
+  };
+  const y = gpu.zeros([1]);
+  const bound = plan.bind({ x: gpu.tensor(Float32Array.of(1000)), y });
+  for (let call = 0; call < 200; call++) plan.run({ x: gpu.tensor(Float32Array.of(1)), y });
+  bound.run();
+  await assertHolds(y, [1200]);
+  assert.ok(alive <= 65, `${alive} textures`);
+  plan.dispose();
+  assert.equal(alive, 0);
 });

@@ -117,6 +117,7 @@ gpuTest("bad input is an InputError that leaks nothing and harms nothing", async
   gone.dispose();
   const before = gpu.memory;
   assertRefusals(
+    [() => fromNumbers([1], "f8" as never), /dtype must be f32, .* but is f8/],
     [() => Gpu.from({} as never), /needs a GPUDevice/],
     [() => gpu.tensor([1, 2] as never), /typed array/],
     [() => gpu.tensor(undefined as never), /typed array/],

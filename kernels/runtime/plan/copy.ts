@@ -1,11 +1,10 @@
-import { callPlanner } from "../plan/call.ts";
-import type { DType } from "../tensor/dtype.ts";
-import { copyProgram } from "./copy_program.ts";
-import { expectLayout } from "../tensor/expect_layout.ts";
 import type { Launch } from "../device/launch.ts";
-import { type LayoutInit, toLayout } from "../tensor/layout.ts";
-import { Plan } from "../plan/plan.ts";
+import { copyProgram } from "../elementwise/copies.ts";
+import type { DType } from "../tensor/dtype.ts";
 import type { Gpu, Tensor } from "../tensor/gpu.ts";
+import { expectLayout, type LayoutInit, toLayout } from "../tensor/layout.ts";
+import { callPlanner } from "./call.ts";
+import { Plan } from "./plan.ts";
 
 /** A copy, before any tensor exists. */
 export interface CopyDescriptor {

@@ -1,6 +1,6 @@
-import type { Tunable } from "../device/launch.ts";
 import type { Dispatch } from "../../../wgsl/read/dispatch.ts";
-import type { Layout } from "../tensor/layout.ts";
+import type { Tunable } from "../device/launch.ts";
+import { type Layout, type LayoutInit, toLayout } from "../tensor/layout.ts";
 
 /** The dispatches that carry out an operation. */
 export interface Program {
@@ -22,4 +22,11 @@ export interface Operand extends Layout {
   readonly padded: boolean;
   /** Whether this input is also its `inPlace` output, so the shader must read it through that. */
   readonly inPlace: boolean;
+}
+
+export const EMPTY_PROGRAM: Program = { kernel: "empty", dispatches: [] };
+
+/** An operand over a row-major scratch area. */
+export function scratchOperand(name: string, { dtype, shape }: LayoutInit): Operand {
+  return { ...toLayout({ dtype, shape }), name, padded: true, inPlace: false };
 }

@@ -1,11 +1,11 @@
-import { sizeOf } from "../tensor/dtype.ts";
+import type { Grid, Window } from "../../../wgsl/read/dispatch.ts";
 import { UnsupportedError } from "../device/errors.ts";
+import { PADDING } from "../device/storage.ts";
+import { sizeOf } from "../tensor/dtype.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import { byteSpan, formatLayout, roundUp } from "../tensor/layout.ts";
-import type { Grid, Window } from "../../../wgsl/read/dispatch.ts";
-import type { Operand } from "./program.ts";
-import { PADDING } from "../device/storage.ts";
 import { sliced } from "../tensor/views.ts";
+import type { Operand } from "./program.ts";
 
 /** Every device accepts bindings that start at a multiple of this. */
 export const BINDING_ALIGNMENT = 256;
@@ -50,11 +50,7 @@ export function splitToFit(
   const size = tooLarge.shape[axis];
   const cut = roundUp(size / 2, size > 2 * CUT_ALIGNMENT ? CUT_ALIGNMENT : 1);
   return [[0, cut], [cut, size]].flatMap(([start, end]) =>
-    splitToFit(
-      gpu,
-      operands.map((operand) => ({ ...operand, ...sliced(operand, axis, start, end) })),
-      axes,
-    )
+    splitToFit(gpu, operands.map((operand) => sliced(operand, axis, start, end)), axes)
   );
 }
 
