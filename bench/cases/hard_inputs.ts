@@ -28,9 +28,9 @@ import { randomSource } from "./random.ts";
 import { withRepeatedRows } from "./repeated_rows.ts";
 
 /** What a user has said of their shader. */
-export interface Allowances extends GivenTolerance {
+interface Allowances extends GivenTolerance {
   /** The bounds of the inputs that have them. Hard values are clamped to these. */
-  domains?: Readonly<Record<string, readonly [number, number] | undefined>>;
+  domains?: Readonly<Record<string, readonly [number, number]>>;
 }
 
 /** A kernel may lose this many times as much as the textbook's algorithm does. */
@@ -242,25 +242,6 @@ function onRows(
   };
 }
 
-/** The kinds for each launch. A case with few rows needs several launches to meet them all. */
-function kindsByLaunch(
-  { rank }: HardRows,
-  declared: AnyCase,
-  kinds: readonly RowKind[],
-): RowKind[][] {
-  const [{ shape }] = Object.values(declared.inputs);
-  const rows = numel(shape.slice(0, rank ? -rank : 1));
-  if (rows < kinds.length) {
-    return Array.from(
-      { length: Math.ceil(kinds.length / rows) },
-      (_, launch) =>
-        Array.from({ length: rows }, (_, row) => kinds[(launch * rows + row) % kinds.length]),
-    );
-  }
-  const cycles = (declared.flops ?? 0) <= SMALL_FLOPS ? MOST_CYCLES : 1;
-  return kinds.length > 0 ? [Array(cycles).fill(kinds).flat().slice(0, rows)] : [];
-}
-
 /** An operation's case on hard inputs, with a user's tolerance where that is wider. */
 export function hardCasesOf(
   operation: Operation,
@@ -269,11 +250,9 @@ export function hardCasesOf(
 ): HardCase[] {
   const inputs = Object.values(usual.inputs);
   if (inputs.some(({ strides, offset, dtype }) => strides || offset || dtype === "bool")) return [];
-  const declared: AnyCase = {
-    ...withTolerance(usual, (output) => atLeast(operationTolerance(output), given)),
-    madeAt: undefined,
-  };
-  const isBounded = Object.values(given.domains ?? {}).some(Boolean);
+  const declared = withTolerance(usual, (output) => atLeast(operationTolerance(output), given));
+  delete declared.madeAt;
+  const isBounded = Object.keys(given.domains ?? {}).length > 0;
   const areFloats = inputs.every(({ dtype }) => isFloat(dtype));
   const { axes, hardRows } = operation;
   if (!axes) {
@@ -283,9 +262,16 @@ export function hardCasesOf(
     ];
   }
   if (!hardRows || !isFloat(inputs[0].dtype)) return [];
-  const onKinds = (tier: HardCase["tier"], kinds: readonly RowKind[] = []): HardCase[] =>
-    kindsByLaunch(hardRows, declared, kinds)
-      .map((some) => ({ ...onRows(operation, declared, some, given), tier }));
+  const rows = numel(inputs[0].shape.slice(0, hardRows.rank ? -hardRows.rank : 1));
+  const cycles = (declared.flops ?? 0) <= SMALL_FLOPS ? MOST_CYCLES : 1;
+  const onKinds = (tier: HardCase["tier"], kinds: readonly RowKind[] = []): HardCase[] => {
+    // A case with few rows needs several launches to meet all the kinds.
+    const length = Math.min(rows, cycles * kinds.length);
+    return Array.from({ length: Math.ceil(kinds.length / rows) }, (_, launch) => {
+      const some = Array.from({ length }, (_, row) => kinds[(launch * rows + row) % kinds.length]);
+      return { ...onRows(operation, declared, some, given), tier };
+    });
+  };
   return [
     ...onKinds("finite", hardRows.kinds),
     ...isBounded ? [] : onKinds("masked", hardRows.masked),

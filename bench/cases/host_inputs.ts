@@ -68,16 +68,6 @@ export function repeated<A extends HostArray>(values: A, length: number): A {
   return all;
 }
 
-function shapeDraws(block: Float64Array, fill: RandomFill, step: number): void {
-  const { range: [low, high], zeros = 0 } = fill;
-  for (let i = 0; i < block.length; i++) {
-    // One draw decides both whether the element is zero and, if not, its value.
-    const draw = (block[i] - zeros) / (1 - zeros);
-    const value = draw < 0 ? 0 : low + draw * (high - low);
-    block[i] = step > 0 ? Math.floor(value / step) * step : value;
-  }
-}
-
 /** The elements in the buffer behind an input. */
 function lengthOf(name: string, input: Input): number {
   return byteSpan(toLayout(input, name)).end / sizeOf(input.dtype);
@@ -89,12 +79,12 @@ export function drawInput(name: string, input: Input, seed: number): HostArray {
   if (typeof fill === "function") return fill(seed);
   const total = lengthOf(name, input);
   const length = Math.min(total, fill.period ?? total);
+  const { step = isFloat(dtype) ? 0 : 1 } = fill;
   const data = hostArray(dtype, length);
   const whole = new Float64Array(Math.min(BLOCK, length));
   for (let start = 0; start < length; start += BLOCK) {
     const block = whole.subarray(0, length - start);
-    fillRandom(block, seed, name, start);
-    shapeDraws(block, fill, fill.step ?? (isFloat(dtype) ? 0 : 1));
+    fillRandom(block, { ...fill, step }, seed, name, start);
     data.set((dtype === "f32" ? block : fromNumbers(block, dtype)) as never, start);
   }
   return repeated(data, total);
@@ -105,18 +95,15 @@ export function drawInputs({ inputs }: AnyCase, seed: number): HostBuffers {
   return mapValues(inputs, (input, name) => drawInput(name, input, seed));
 }
 
-/** Whether two arrays hold the same bits. */
-export function sameBits(first: HostArray, second: HostArray): boolean {
-  if (first === second) return true;
-  const [left, right] = [bytesOf(first), bytesOf(second)];
-  if (left.length !== right.length) return false;
-  for (let i = 0; i < left.length; i++) if (left[i] !== right[i]) return false;
-  return true;
-}
-
 /** Whether two draws of a case's inputs hold the same bits. */
 export function sameBuffers(first: HostBuffers, second: HostBuffers): boolean {
-  return Object.keys(first).every((name) => sameBits(first[name], second[name]));
+  return Object.keys(first).every((name) => {
+    if (first[name] === second[name]) return true;
+    const [left, right] = [bytesOf(first[name]), bytesOf(second[name])];
+    if (left.length !== right.length) return false;
+    for (let i = 0; i < left.length; i++) if (left[i] !== right[i]) return false;
+    return true;
+  });
 }
 
 /** Inputs like `buffers`, from another seed. None if the case gives the same for every seed. */

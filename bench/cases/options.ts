@@ -1,12 +1,6 @@
 import { type DType, InputError, MAX_RANK } from "../../kernels/runtime/mod.ts";
 import { mapValues } from "../records.ts";
-import {
-  type Operation,
-  type Options,
-  type OptionSpec,
-  type OptionValue,
-  withDefaults,
-} from "./operation.ts";
+import type { Operation, Options, OptionSpec, OptionValue } from "./operation.ts";
 
 /** The flag of a camel-case name. */
 export function flagOf(name: string): string {
@@ -73,10 +67,12 @@ export function parseOptions(
   { name: subject, options }: Pick<Operation, "name" | "options">,
   given: Options = {},
 ): Options {
-  const parsed = mapValues(given, (value, name) => {
-    if (Object.hasOwn(options, name)) return parseValue(name, String(value), options[name]);
+  const stray = Object.keys(given).find((name) => !Object.hasOwn(options, name));
+  if (stray !== undefined) {
     const own = Object.keys(options).map(flagOf).join(", ") || "no options";
-    throw new InputError(`${subject} has no ${flagOf(name)}; it takes ${own}`);
+    throw new InputError(`${subject} has no ${flagOf(stray)}; it takes ${own}`);
+  }
+  return mapValues(options, (spec, name) => {
+    return name in given ? parseValue(name, String(given[name]), spec) : spec.default;
   });
-  return withDefaults({ options }, parsed);
 }

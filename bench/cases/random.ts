@@ -1,3 +1,5 @@
+import type { RandomFill } from "./case.ts";
+
 const GOLDEN = 0x9e3779b9 | 0;
 
 /** A one-to-one hash of 32 bits. */
@@ -20,9 +22,10 @@ export function randomSource(seed: number, stream = ""): () => number {
   return () => (scramble(counter[0] += GOLDEN) >>> 0) / 2 ** 32;
 }
 
-/** Fills `block` with the numbers that `randomSource` gives after its first `skipped`. */
+/** Fills `block` from the numbers that `randomSource` gives after its first `skipped`. */
 export function fillRandom(
   block: Float64Array,
+  { range: [low, high], zeros = 0, step = 0 }: RandomFill,
   seed: number,
   stream: string,
   skipped: number,
@@ -30,7 +33,10 @@ export function fillRandom(
   let counter = startOf(seed, stream) + Math.imul(skipped, GOLDEN) | 0;
   for (let i = 0; i < block.length; i++) {
     counter = counter + GOLDEN | 0;
-    block[i] = (scramble(counter) >>> 0) * 2 ** -32;
+    // One draw decides both whether the element is zero and, if not, its value.
+    const draw = ((scramble(counter) >>> 0) * 2 ** -32 - zeros) / (1 - zeros);
+    const value = draw < 0 ? 0 : low + draw * (high - low);
+    block[i] = step > 0 ? Math.floor(value / step) * step : value;
   }
 }
 

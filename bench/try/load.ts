@@ -7,12 +7,12 @@ import { findOperation, parseOptions } from "../cases/options.ts";
 import { kernelAt } from "../harness/selection.ts";
 import { asRefusal, passAt, pointsOf } from "./build.ts";
 import type { Experiment, TryWork } from "./experiment.ts";
-import { type Files, stemOf } from "./files.ts";
+import { type Files, openCases, stemOf } from "./files.ts";
 import { isShader, type LoadedShaders, loadShaders, YOURS } from "./variants.ts";
 import { loadReference } from "./work/function_reference.ts";
 import { generatedTasks } from "./work/generated_tasks.ts";
 import { operationTasks } from "./work/operation_tasks.ts";
-import { savedTasks } from "./work/saved_tasks.ts";
+import { savedTask } from "./work/saved_tasks.ts";
 import type { TryTask } from "./work/task.ts";
 
 /** An experiment with all its files read, which needs only a device. */
@@ -54,7 +54,10 @@ async function loadTasks(
   const { op, ref, shaders: [{ file, passes } = {}] } = experiment;
   const operation = op === undefined ? op : findOperation(operations, op);
   assertOneKind(experiment);
-  if (experiment.case) return await savedTasks(experiment, files, operations, operation);
+  if (experiment.case) {
+    const cases = await openCases(experiment.case, files);
+    return cases.map((saved) => savedTask(saved, experiment, operations, operation));
+  }
   const options = parseOptions(operation ?? NO_OPERATION, experiment.options);
   if (operation) return operationTasks(operation, options, experiment);
   const name = stemOf(file ?? passes?.[0]?.file ?? "").replace(/^<(.*)>$/, "$1");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { CASES, OPERATIONS } from "../../bench/families.ts";
 import { caseId } from "../../bench/cases/case.ts";
 import { expectationOf } from "../../bench/harness/verify/expectation.ts";
-import { InputMaker, sameBits } from "../../bench/cases/host_inputs.ts";
+import { type HostBuffers, InputMaker, sameBuffers } from "../../bench/cases/host_inputs.ts";
 import { caseOf } from "../../bench/cases/operation.ts";
 import { findOperation } from "../../bench/cases/options.ts";
 import { answersAhead } from "../../tools/answer_threads.ts";
@@ -18,13 +18,8 @@ Deno.test("other threads give the inputs and answers that this one does", async 
   for (const declared of large) {
     const { buffers, answers } = (await take(declared))!;
     const own = await expectationOf(declared, new InputMaker(7).buffersOf(declared), 7);
-    assert.ok(sameBits(buffers.x, own.buffers.x));
-    assert.ok(
-      sameBits(
-        answers!.y as Float64Array<ArrayBuffer>,
-        own.answers!.y as Float64Array<ArrayBuffer>,
-      ),
-    );
+    assert.ok(sameBuffers(own.buffers, buffers));
+    assert.ok(sameBuffers(own.answers as HostBuffers, answers as HostBuffers));
   }
   assert.deepEqual(waitedFor, large);
 });
@@ -38,7 +33,5 @@ Deno.test("the large sizes of try are computed on other threads, with their opti
   const [large, larger] = [tried([3_000_000]), tried([3_000_001])];
   const { answers } = (await answersAhead(() => [large, larger], 7, 2)(large))!;
   const own = await expectationOf(large, new InputMaker(7).buffersOf(large), 7);
-  assert.ok(
-    sameBits(answers!.y as Float64Array<ArrayBuffer>, own.answers!.y as Float64Array<ArrayBuffer>),
-  );
+  assert.ok(sameBuffers(own.answers as HostBuffers, answers as HostBuffers));
 });

@@ -1,7 +1,7 @@
 import type { Gpu } from "../../../kernels/runtime/mod.ts";
 import { whileShown } from "../verify/pause.ts";
 import { openHostClock } from "./host_clock.ts";
-import type { Clock, Sample } from "./pass.ts";
+import type { Clock } from "./pass.ts";
 import { TimestampClock } from "./timestamp_clock.ts";
 
 /** Timestamps that give no reading this many times in a row have stopped working. */
@@ -19,30 +19,21 @@ async function openTimestamps(gpu: Gpu): Promise<Clock | undefined> {
 /** The GPU's timestamps for as long as they work, and otherwise the host's clock. */
 export async function openClock(gpu: Gpu, signal?: AbortSignal): Promise<Clock> {
   const open = async (): Promise<Clock> => await openTimestamps(gpu) ?? await openHostClock(gpu);
-  let { value: clock } = await whileShown(open, signal);
+  let { value: current } = await whileShown(open, signal);
   let badCalls = 0;
-  return {
-    get kind(): Clock["kind"] {
-      return clock.kind;
-    },
-    get stepNs(): number {
-      return clock.stepNs;
-    },
-    get tickNs(): number | undefined {
-      return clock.tickNs;
-    },
-    async time(samples: readonly Sample[], afterwards?: () => Promise<void>): Promise<number[]> {
-      signal?.throwIfAborted();
-      const { value, wasShown } = await whileShown(() => clock.time(samples, afterwards), signal);
-      if (!wasShown) return samples.map(() => NaN);
-      badCalls = value.some(Number.isFinite) ? 0 : badCalls + 1;
-      if (badCalls === MOST_BAD_CALLS && clock.kind === "gpu") {
-        const failed = clock;
-        clock = await openHostClock(gpu);
-        failed[Symbol.dispose]();
-      }
-      return value;
-    },
-    [Symbol.dispose]: () => clock[Symbol.dispose](),
+  const { kind, stepNs, tickNs } = current;
+  const time: Clock["time"] = async (samples, afterwards) => {
+    signal?.throwIfAborted();
+    const { value, wasShown } = await whileShown(() => current.time(samples, afterwards), signal);
+    if (!wasShown) return samples.map(() => NaN);
+    badCalls = value.some(Number.isFinite) ? 0 : badCalls + 1;
+    if (badCalls === MOST_BAD_CALLS && current.kind === "gpu") {
+      using _failed = current;
+      current = await openHostClock(gpu);
+      Object.assign(clock, { kind: current.kind, stepNs: current.stepNs, tickNs: undefined });
+    }
+    return value;
   };
+  const clock = { kind, stepNs, tickNs, time, [Symbol.dispose]: () => current[Symbol.dispose]() };
+  return clock;
 }

@@ -5,13 +5,12 @@ import {
   UnsupportedError,
 } from "../../../kernels/runtime/mod.ts";
 import type { Roofs } from "../../results/results.ts";
-import { measureArithmeticRoof } from "./arithmetic_roof.ts";
 import { Booster } from "./booster.ts";
 import { openClock } from "./clock.ts";
 import { openControl } from "./control.ts";
-import { bindCopy, measureCopyRoof, measureSweepBytes } from "./copy_roof.ts";
 import { unlessOutOfMemory } from "./memory.ts";
 import type { Clock } from "./pass.ts";
+import { bindCopy, measureArithmeticRoof, measureCopyRoof, measureSweepBytes } from "./roofs.ts";
 import { TimeSampler } from "./sampler.ts";
 
 /** What timing needs, set up once for a run and sized for its device. */

@@ -4,8 +4,6 @@ import { type AnyCase, bytesMoved } from "../../cases/case.ts";
 import { mapValues } from "../../records.ts";
 import type { Fixture } from "../verify/fixture.ts";
 import { poison, type TensorSet } from "../verify/tensor_set.ts";
-import { faultsOfOtherBits, type PlannedKernel, type VerifyOptions } from "../verify/verify.ts";
-import { fingerprints } from "../verify/words.ts";
 import { cacheSweepBytes, type Workload } from "./workload.ts";
 
 const MOST_SETS = 256;
@@ -103,51 +101,6 @@ export async function createRotation(
       coldBytes: cold && cold.bytes < cacheSweepBytes(gpu) ? cold.bytes : undefined,
       mostLaunches: preparation.length > 0 ? Math.max(count - 2 * Number(shifts), 1) : Infinity,
       preparation,
-    },
-  };
-}
-
-/**
- * Binds a plan to a rotation. `prints` holds the fingerprint of the right outputs for each source;
- * without it, the audit only makes sure that the device still works.
- */
-export function bindWorkload(
-  { id, declared, plan, fixture }: PlannedKernel,
-  { turns, resets, shared }: Rotation,
-  prints: ReadonlyMap<Fixture, string> | undefined,
-  options: VerifyOptions,
-): Workload {
-  const { gpu } = fixture;
-  const launches = turns.map(({ tensors }) => plan.bind(tensors));
-  /** The source of the latest launch on each set, since the last audit. */
-  const latest = new Map<TensorSet, Fixture>();
-  let cursor = 0;
-  return {
-    label: id,
-    ...shared,
-    next(length: number): BoundPlan[] {
-      // A preparation resets every set, and with it what earlier passes left.
-      if (resets) latest.clear();
-      return Array.from({ length }, () => {
-        const index = cursor++ % turns.length;
-        latest.set(turns[index].target, turns[index].source);
-        return launches[index];
-      });
-    },
-    async audit(): Promise<string | undefined> {
-      const written = prints ? [...latest] : [];
-      latest.clear();
-      const found = await fingerprints(gpu, written.map(([set]) => set.written));
-      const differing = written.filter(([, source], index) => found[index] !== prints!.get(source));
-      // Sums made with atomics differ in every set, so the last one of each source is judged.
-      for (const [source, set] of new Map(differing.map(([set, source]) => [source, set]))) {
-        const faults = await faultsOfOtherBits(declared, source, set, options);
-        if (faults.length === 0) continue;
-        const inputs = source === fixture ? "" : " on new inputs";
-        return `a timed launch${inputs} was wrong, after a right first one: ${faults.join("; ")}`;
-      }
-      // A kernel that stops writing must not pass on what it wrote before.
-      poison(gpu, written.map(([set]) => set));
     },
   };
 }

@@ -18,14 +18,6 @@ export interface Workload {
   audit?(): Promise<string | undefined>;
 }
 
-/** The workload of the harness's own launches, which take turns. */
-export function inTurns(label: string, cache: Workload["cache"], launches: BoundPlan[]): Workload {
-  let cursor = 0;
-  const next = (length: number): BoundPlan[] =>
-    Array.from({ length }, () => launches[cursor++ % launches.length]);
-  return { label, cache, mostLaunches: Infinity, preparation: [], next };
-}
-
 /** Moving this many bytes leaves nothing in the cache. WebGPU does not tell the cache's size. */
 export function cacheSweepBytes(gpu: Gpu): number {
   return (gpu.info.software ? 32 : 256) * 2 ** 20;

@@ -1,11 +1,13 @@
 import type { BoundPlan } from "../../../kernels/runtime/mod.ts";
 import { planOf } from "../../cases/case.ts";
 import type { Fixture } from "../verify/fixture.ts";
-import type { PlannedKernel, VerifyOptions } from "../verify/verify.ts";
-import { FEWEST_SWEEP_BYTES } from "./copy_roof.ts";
+import { poison, type TensorSet } from "../verify/tensor_set.ts";
+import { faultsOfOtherBits, type PlannedKernel, type VerifyOptions } from "../verify/verify.ts";
+import { fingerprints } from "../verify/words.ts";
 import type { Instruments } from "./instruments.ts";
 import { unlessOutOfMemory } from "./memory.ts";
-import { bindWorkload, type Cold, createRotation, type Rotation } from "./rotation.ts";
+import { FEWEST_SWEEP_BYTES } from "./roofs.ts";
+import { type Cold, createRotation, type Rotation } from "./rotation.ts";
 import type { Workload } from "./workload.ts";
 
 /** A kernel that is this much slower once its earlier outputs are erased was reusing them. */
@@ -25,16 +27,49 @@ function isDoubted({ plan, fingerprint }: PlannedKernel, { thorough }: TimingSet
   return fingerprint !== undefined && (thorough || plan.scratchBytes > 0);
 }
 
-/** The fingerprints that timed launches must match. On new inputs, that of an untouched plan. */
-async function printsOf(
-  kernel: PlannedKernel,
-  other?: Fixture,
-): Promise<Map<Fixture, string> | undefined> {
-  if (kernel.fingerprint === undefined) return undefined;
-  const prints = new Map([[kernel.fixture, kernel.fingerprint]]);
-  if (!other) return prints;
-  using plan = planOf(other.gpu, kernel);
-  return prints.set(other, (await other.launch(plan)).fingerprint);
+/**
+ * Binds a plan to a rotation. `prints` holds the fingerprint of the right outputs for each source.
+ * For a kernel that was not verified, the audit only makes sure that the device still works.
+ */
+function bindWorkload(
+  { id, declared, plan, fixture }: PlannedKernel,
+  { turns, resets, shared }: Rotation,
+  prints: ReadonlyMap<Fixture, string | undefined>,
+  options: VerifyOptions,
+): Workload {
+  const { gpu } = fixture;
+  const launches = turns.map(({ tensors }) => plan.bind(tensors));
+  /** The source of the latest launch on each set, since the last audit. */
+  const latest = new Map<TensorSet, Fixture>();
+  let cursor = 0;
+  return {
+    label: id,
+    ...shared,
+    next(length: number): BoundPlan[] {
+      // A preparation resets every set, and with it what earlier passes left.
+      if (resets) latest.clear();
+      return Array.from({ length }, () => {
+        const index = cursor++ % turns.length;
+        latest.set(turns[index].target, turns[index].source);
+        return launches[index];
+      });
+    },
+    async audit(): Promise<string | undefined> {
+      const written = [...latest].filter(([, source]) => prints.get(source) !== undefined);
+      latest.clear();
+      const found = await fingerprints(gpu, written.map(([set]) => set.written));
+      const differing = written.filter(([, source], index) => found[index] !== prints.get(source));
+      // Sums made with atomics differ in every set, so the last one of each source is judged.
+      for (const [source, set] of new Map(differing.map(([set, source]) => [source, set]))) {
+        const faults = await faultsOfOtherBits(declared, source, set, options);
+        if (faults.length === 0) continue;
+        const inputs = source === fixture ? "" : " on new inputs";
+        return `a timed launch${inputs} was wrong, after a right first one: ${faults.join("; ")}`;
+      }
+      // A kernel that stops writing must not pass on what it wrote before.
+      poison(gpu, written.map(([set]) => set));
+    },
+  };
 }
 
 /** Sets up the kernels of one fixture, with the cache emptied as `cold` says. */
@@ -48,7 +83,13 @@ async function bindAll(
   const { cold } = setup;
   const { other, decoy } = kernels.some((it) => isDoubted(it, setup)) ? fixture.companions() : {};
   const sources = other ? [fixture, other] : [fixture];
-  const prints = await Array.fromAsync(kernels, (kernel) => printsOf(kernel, other));
+  const prints = await Array.fromAsync(kernels, async (kernel) => {
+    const known = new Map([[fixture, kernel.fingerprint]]);
+    if (!other || kernel.fingerprint === undefined) return known;
+    // On new inputs, timed launches must match a plan whose scratch memory is untouched.
+    using plan = planOf(other.gpu, kernel);
+    return known.set(other, (await other.launch(plan)).fingerprint);
+  });
   const rotation = await createRotation(declared, { sources, cold }, owner);
 
   const workloads: Workload[] = [];

@@ -1,10 +1,5 @@
-import {
-  bytesOf,
-  type DType,
-  type HostArray,
-  sizeOf,
-  toNumbers,
-} from "../../../kernels/runtime/mod.ts";
+import { type DType, type HostArray, sizeOf, toNumbers } from "../../../kernels/runtime/mod.ts";
+import { bytesOf } from "../../../kernels/runtime/tensor/dtype.ts";
 import type { Tolerance } from "../../cases/case.ts";
 import { everyHalf } from "../../cases/host_inputs.ts";
 import { atolByIndex, type ResolvedTolerance, resolveTolerance } from "../../cases/tolerance.ts";
@@ -58,10 +53,8 @@ export function holdsPoison(bytes: Uint8Array, width: number, index: number): bo
 /** The spacing of a dtype's values, by the biased exponent of a float64. */
 function spacings(dtype: DType): Float64Array {
   const format = FLOAT_FORMATS[dtype];
-  return Float64Array.from(
-    { length: 2048 },
-    (_, biased) =>
-      format ? 2 ** (Math.max(biased - 1023, format.minExponent) - format.fraction) : 1,
+  return new Float64Array(2048).map((_, biased) =>
+    format ? 2 ** (Math.max(biased - 1023, format.minExponent) - format.fraction) : 1
   );
 }
 
@@ -145,8 +138,7 @@ export function judge(
   };
 
   const [actuals, wanted] = [0, 1].map(() => new Float64Array(Math.min(BLOCK, got.length)));
-  const wantedWords = new Uint32Array(wanted.buffer);
-  const block = { got: actuals, want: wanted, wantWords: wantedWords, spacing };
+  const block = { got: actuals, want: wanted, wantWords: new Uint32Array(wanted.buffer), spacing };
   let first: OutputVerdict["first"];
   let mismatches = 0;
   let unwritten = 0;
@@ -165,7 +157,7 @@ export function judge(
       if (actual === answer) continue;
       const error = Math.abs(actual - answer);
       if (error < Infinity) {
-        const ulp = spacing[(wantedWords[2 * i + 1] >>> 20) & 0x7ff];
+        const ulp = spacing[(block.wantWords[2 * i + 1] >>> 20) & 0x7ff];
         const isClose = error <= atolAt(from + i) + rtol * Math.abs(answer) + ulps * ulp;
         if (!isClose && isExcused(start + i, actual, answer)) continue;
         if (error > maxAbs) maxAbs = error;

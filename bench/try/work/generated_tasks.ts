@@ -1,47 +1,31 @@
 import { type DType, InputError, isFloat } from "../../../kernels/runtime/mod.ts";
-import type { AnyCase, Input } from "../../cases/case.ts";
+import type { AnyCase, Input, Output } from "../../cases/case.ts";
 import { toleranceOf } from "../../cases/default_tolerances.ts";
 import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
-import { mapValues } from "../../records.ts";
 import { formatLaunch } from "../../results/ids.ts";
-import type { Assignments, TryWork } from "../experiment.ts";
+import type { TryWork } from "../experiment.ts";
 import { functionReference, type LoadedReference } from "./function_reference.ts";
 import { automaticValues, type TryTask } from "./task.ts";
-import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
+import { readTensors } from "./tensor_types.ts";
 
 type NamedSizes = Readonly<Record<string, number>>;
-type Shaped = TensorNotation & { shape: number[] };
 
-function typesOf(
-  flag: "--in" | "--out",
-  texts: Assignments,
-  sizes: NamedSizes,
-): Record<string, Shaped> {
-  return mapValues(texts, (text, name) => {
-    const type = tensorTypeOf(flag, name, text, sizes);
-    if (type.shape) return type as Shaped;
-    throw new InputError(`${flag} ${name}=${text} needs its sizes, as in ${text}[M,K]`);
-  });
-}
-
-function usualRange(dtype: DType, ofFloats: TryWork["range"] = [-1, 1]): readonly [number, number] {
-  if (isFloat(dtype)) return ofFloats;
+function usualRange(dtype: DType): readonly [number, number] {
+  if (isFloat(dtype)) return [-1, 1];
   return dtype === "bool" ? [0, 2] : [dtype.startsWith("u") ? 0 : -100, 100];
 }
 
 function taskAt(work: TryWork, sizes: NamedSizes, name: string, answer?: LoadedReference): TryTask {
-  const given = typesOf("--in", work.in ?? {}, sizes);
-  const inputs = mapValues(given, ({ dtype, shape, range }): Input => ({
-    dtype,
-    shape,
-    fill: { range: range ?? usualRange(dtype, work.range) },
-  }));
-  const outputs = mapValues(
-    typesOf("--out", work.out!, sizes),
-    ({ dtype, shape }) => ({ dtype, shape, tolerance: toleranceOf(dtype) }),
-  );
+  const { types, formats, domains } = readTensors(work, sizes);
+  const inputs: Record<string, Input> = {};
+  const outputs: Record<string, Output> = {};
+  for (const [tensor, { dtype, shape = [] }] of Object.entries(types)) {
+    const fill = { range: domains[tensor] ?? usualRange(dtype) };
+    if (Object.hasOwn(work.out!, tensor)) {
+      outputs[tensor] = { dtype, shape, tolerance: toleranceOf(dtype) };
+    } else inputs[tensor] = { dtype, shape, fill };
+  }
   const [first] = Object.values({ ...inputs, ...outputs });
-  const formats = formatsOf(given);
   const declared: AnyCase = {
     family: "try",
     operation: name,

@@ -1,20 +1,15 @@
-import {
-  type DType,
-  InputError,
-  isFloat,
-  numel,
-  sameList,
-  sizeOf,
-} from "../../../kernels/runtime/mod.ts";
+import { type DType, InputError, isFloat, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
+import { sameList } from "../../../kernels/runtime/tensor/layout.ts";
 import { BLOCK_VALUES } from "../../../references/quantised.ts";
 import type { AnyCase, Input } from "../../cases/case.ts";
 import {
+  type GivenTolerance,
   operationTolerance,
   withRoundedFactors,
   withTolerance,
   withTruncatedSums,
 } from "../../cases/default_tolerances.ts";
-import { type Allowances, hardCasesOf } from "../../cases/hard_inputs.ts";
+import { hardCasesOf } from "../../cases/hard_inputs.ts";
 import { caseOf, type Operation, type Options, type StoredTypes } from "../../cases/operation.ts";
 import { flagOf, refusalOf } from "../../cases/options.ts";
 import { withQuantisedInputs } from "../../cases/quantised_inputs.ts";
@@ -23,7 +18,7 @@ import { scalarOf } from "../binding/layouts.ts";
 import type { Wire } from "../binding/wiring.ts";
 import type { TryWork } from "../experiment.ts";
 import { automaticValues, type TryCase, type TryTask } from "./task.ts";
-import { formatsOf, type TensorNotation, tensorTypeOf } from "./tensor_types.ts";
+import { type GivenTensors, readTensors } from "./tensor_types.ts";
 
 /** An operation's shape, and what `--size` gives beside its axes. */
 interface OperationSize {
@@ -32,11 +27,9 @@ interface OperationSize {
 }
 
 /** An operation at one size, with all that the flags say of it. */
-interface Sized extends OperationSize, Allowances {
+interface Sized extends OperationSize, GivenTensors, GivenTolerance {
   operation: Operation;
   options: Options;
-  /** The tensors that `--in` and `--out` name. */
-  types: Readonly<Record<string, TensorNotation>>;
 }
 
 /** The type of the first input's variable. Words may hold anything, so they imply none. */
@@ -61,26 +54,14 @@ function sizedBy(
   options: Options,
   size: OperationSize,
 ): Sized {
-  const { name, axes, inputs, outputs } = operation;
-  const named = Object.fromEntries(axes?.map((axis, index) => [axis, size.shape[index]]) ?? []);
-  const read = (flag: "--in" | "--out", names: readonly string[], texts = {}): Sized["types"] =>
-    mapValues(texts, (text: string, tensor) => {
-      if (!names.includes(tensor)) {
-        throw new InputError(`${flag} ${tensor}: ${name} has only ${names.join(", ")}`);
-      }
-      return tensorTypeOf(flag, tensor, text, { ...named, ...size.further });
-    });
-  const types = { ...read("--in", inputs, work.in), ...read("--out", outputs, work.out) };
-  const domains = Object.fromEntries(inputs.map((tensor, position) => [
-    tensor,
-    types[tensor]?.range ?? (!axes || position === 0 ? work.range : undefined),
-  ]));
-  return { ...size, operation, options, types, domains, rtol: work.rtol, atol: work.atol };
+  const axes = Object.fromEntries(operation.axes?.map((axis, at) => [axis, size.shape[at]]) ?? []);
+  const tensors = readTensors(work, { ...axes, ...size.further }, operation);
+  return { ...size, ...tensors, operation, options, rtol: work.rtol, atol: work.atol };
 }
 
 /** The operation's own case, with the tensors as the flags have them. */
 function typedCase(sized: Sized, dtype: DType): AnyCase {
-  const { operation, options, types, domains = {}, further = {} } = sized;
+  const { operation, options, types, domains, further = {} } = sized;
   const changed = Object.entries(options)
     .filter(([option, value]) => String(value) !== String(operation.options[option].default));
   const own = caseOf(operation, sized.shape, dtype, { options: Object.fromEntries(changed) });
@@ -106,22 +87,22 @@ function typedCase(sized: Sized, dtype: DType): AnyCase {
 }
 
 function caseAt(sized: Sized, dtype: DType): TryCase {
-  const { operation, options, shape, types, domains = {} } = sized;
+  const { operation, options, shape, types, formats, domains } = sized;
   const typed = typedCase(sized, dtype);
   // Products of 16-bit inputs are what tensor cores compute.
   const halves = Object.values(typed.inputs).filter(({ dtype }) => sizeOf(dtype) === 2).length;
   const roundsFactors = dtype === "f16" &&
-    (operation.computesFactors || Object.values(types).some(({ format }) => format));
+    (operation.computesFactors || Object.keys(formats).length > 0);
   const plain = withTolerance(typed, (own) => {
     const output = { ...own, tolerance: operationTolerance(own) };
     const terms = halves > 1 ? (typed.flops ?? 0) / 2 / numel(output.shape) : 0;
     return roundsFactors ? withRoundedFactors(output) : withTruncatedSums(output, terms);
   });
   const stored = <C extends AnyCase>(each: C): C =>
-    withQuantisedInputs({ ...each, isOperation: true }, formatsOf(types));
+    withQuantisedInputs({ ...each, isOperation: true }, formats);
   const declared = stored(plain);
   const layouts = { ...declared.inputs, ...declared.outputs };
-  const hasUsualInputs = ![...Object.values(types), ...Object.values(domains)].some(Boolean);
+  const hasUsualInputs = Object.keys({ ...types, ...domains }).length === 0;
   const switches = Object.entries(options).filter(([, value]) => typeof value === "boolean");
   return {
     ...declared,
@@ -147,8 +128,8 @@ function splitSize({ name, axes }: Operation, sizes: Record<string, number>): Op
 }
 
 /** Rounds a default shape up along the axes that quantised inputs are cut into blocks along. */
-function inWholeBlocks({ operation, options, shape, types }: Sized): OperationSize {
-  const quantised = Object.keys(types).filter((name) => types[name].format);
+function inWholeBlocks({ operation, options, shape, formats }: Sized): OperationSize {
+  const quantised = Object.keys(formats);
   const lengths = (at: readonly number[]): string =>
     quantised.map((name) => operation.problem(at, "f32", options).inputs[name].shape.at(-1)).join();
   const rounded = shape.map((size, axis) =>
@@ -167,7 +148,7 @@ export function operationTasks(operation: Operation, options: Options, work: Try
     ...(work.shape ?? []).map((shape) => ({ shape })),
     ...(work.size ?? []).map((sizes) => splitSize(operation, sizes)),
   ];
-  const requested = given.length > 0;
+  const [requested, { dtype = "f32" }] = [given.length > 0, work];
   const sizes = requested
     ? given
     : [...everywhere, ...onGpu].map((shape) => inWholeBlocks(at({ shape })));
@@ -175,9 +156,9 @@ export function operationTasks(operation: Operation, options: Options, work: Try
     work.dtype ?? impliedDType(operation, wires);
   const tasks = new Map<string, TryTask>();
   for (const [index, { shape, further = {} }] of sizes.entries()) {
-    const dtype = work.dtype ?? "f32";
-    const [refusal, key] = [refusalOf(operation, dtype, shape), JSON.stringify([shape, further])];
+    const refusal = refusalOf(operation, dtype, shape);
     if (refusal) throw refusal;
+    const key = JSON.stringify([shape, further]);
     if (tasks.has(key)) continue;
     const [sized, problem] = [at({ shape, further }), operation.problem(shape, dtype, options)];
     tasks.set(key, {

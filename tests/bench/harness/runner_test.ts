@@ -44,10 +44,13 @@ gpuTest("an unwritten output fails even where the answer is NaN", async (gpu) =>
 gpuTest("a thorough check catches a changed input, and reliance on the output", async (gpu) => {
   const declared = doubling({
     scribbles: `${RIGHT} x[i] = 5.0;`,
+    late: `let last = bitcast<u32>(y[i]) == 0xffffffffu; ${RIGHT} if last { x[i] = 5.0; }`,
     leans: "y[i] = 2.0 * x[i] + f32(y[i] == 0.0);",
   });
   using runner = new Runner(gpu, { thorough: true });
-  assert.match((await runner.check(declared, "scribbles")).reason!, /x was changed in 99 elements/);
+  for (const variant of ["scribbles", "late"]) {
+    assert.match((await runner.check(declared, variant)).reason!, /x was changed in 99 elements/);
+  }
   assert.match((await runner.check(declared, "leans")).reason!, /varies between runs in 100/);
 });
 

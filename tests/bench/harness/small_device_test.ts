@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { ACTIVATION_OPERATIONS } from "../../../bench/activations/operations.ts";
-import { measureArithmeticRoof } from "../../../bench/harness/time/arithmetic_roof.ts";
 import { openControl } from "../../../bench/harness/time/control.ts";
-import { measureSweepBytes } from "../../../bench/harness/time/copy_roof.ts";
+import { measureArithmeticRoof, measureSweepBytes } from "../../../bench/harness/time/roofs.ts";
 import { caseOf } from "../../../bench/cases/operation.ts";
 import { runJob } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/mod.ts";

@@ -42,6 +42,13 @@ gpuTest("a refusal says what to do", async (gpu) => {
   }
 });
 
+gpuTest("a forgotten switch is named within the user's own tolerance", async (gpu) => {
+  const transposed = changed(starter("matmul"), "params.transpose_b == 1u", "true");
+  const rough = changed(transposed, "return sum;", "return sum + 0.01;");
+  const [{ reason }] = await tried(gpu, rough, "--op matmul --shape 5x6x7 --atol 0.05");
+  assert.match(reason!, /It is right with --transpose-b$/);
+});
+
 gpuTest("a failure's hint leads to a pass", async (gpu) => {
   const byRows = `@group(0) @binding(0) var<storage> x: array<f32>;
     @group(0) @binding(1) var<storage, read_write> y: array<f32>;

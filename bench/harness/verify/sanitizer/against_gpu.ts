@@ -1,13 +1,7 @@
 // What it means when a GPU and the CPU's run of the same kernel disagree.
 
-import {
-  type Gpu,
-  type HostArray,
-  isContiguous,
-  type Plan,
-  sizeOf,
-  toLayout,
-} from "../../../../kernels/runtime/mod.ts";
+import { type Gpu, type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
+import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
 import { faultsMetBy } from "../../../../wgsl/check/known_faults.ts";
 import type { GpuContents } from "../../../../wgsl/compare.ts";
 import type { Answers, AnyCase } from "../../../cases/case.ts";

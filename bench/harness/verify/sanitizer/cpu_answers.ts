@@ -1,11 +1,6 @@
-import {
-  hostArray,
-  isContiguous,
-  numel,
-  sizeOf,
-  toLayout,
-  toNumbers,
-} from "../../../../kernels/runtime/mod.ts";
+import { numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
+import { hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
+import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
 import type { SanitizerResult } from "../../../../wgsl/mod.ts";
 import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
 import { atolByIndex, resolveTolerance } from "../../../cases/tolerance.ts";

@@ -1,14 +1,7 @@
-import {
-  bytesOf,
-  byteSpan,
-  gather,
-  type HostArray,
-  hostArray,
-  type Plan,
-  roundUp,
-  sizeOf,
-  toLayout,
-} from "../../../../kernels/runtime/mod.ts";
+import { type HostArray, type Plan, sizeOf } from "../../../../kernels/runtime/mod.ts";
+import { bytesOf, hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
+import { gather } from "../../../../kernels/runtime/tensor/gather.ts";
+import { byteSpan, roundUp, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
 import {
   type InitialBuffer,
   sanitizeAsync,
