@@ -17,11 +17,15 @@ gpuTest("rows that start at each place within a quad, whole and in segments", as
   }
 });
 
-gpuTest("blocks are right as f16 subnormals, and when K is split", async (gpu) => {
+gpuTest("blocks are right as f16 subnormals, several to a lane, and when K is split", async (gpu) => {
   await assertRight(gpu, quantisedCase([1, 8224, 5], "bf16", "q4_0", { options }));
   (gpu.features as Set<Feature>).add("f16-rounding");
   for (const format of ["q4_0", "q8_0"] as const) {
     await assertRight(gpu, quantisedCase([2, 96, 13], "f16", format, { options }), {
+      sanitize: true,
+    });
+    await assertRight(gpu, quantisedCase([1, 1184, 5], "f16", format, { options }), {
+      launch: { lanes: 8, blocks: 4 },
       sanitize: true,
     });
   }
@@ -34,7 +38,7 @@ gpuTest("a large product of odd rows runs on padded copies", async (gpu) => {
   assert.ok(plan.scratchBytes >= 3 * 320 * 320 * 2);
 });
 
-gpuTest("the widest tiles keep their odd rows backwards, and store them forwards", async (gpu) => {
+gpuTest("the widest tiles are right", async (gpu) => {
   const launch = { rows: 8, columns: 128, columnQuads: 4 };
   await assertRight(gpu, layerCase("matmul", [35, 64, 68], "f32"), { launch });
 });
