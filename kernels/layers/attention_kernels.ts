@@ -38,7 +38,10 @@ interface Sizes {
 }
 
 /** Up to this many queries for each head of keys, reading the keys takes most of the time. */
-const MOST_VECTOR_ROWS = 8;
+const MOST_DECODING_ROWS = 8;
+
+/** With fewer queries for each head of keys, most of a matrix would be empty. */
+const FEWEST_MATRIX_ROWS = 5;
 
 /** A longer head's matrices fit neither the registers nor workgroup memory. */
 const MOST_MATRIX_DEPTH = 256;
@@ -64,8 +67,8 @@ function vectorKernel(
   { dtype, rows, depth }: Sizes,
   overrides?: Launch,
 ): AttentionKernel {
-  const height = powerOfTwo(rows, 1, 2 * MOST_VECTOR_ROWS);
-  const isDecoding = height <= MOST_VECTOR_ROWS;
+  const height = powerOfTwo(rows, 1, 2 * MOST_DECODING_ROWS);
+  const isDecoding = height <= MOST_DECODING_ROWS;
   const isLight = isDecoding || gpu.info.software;
   const tunable = layerLaunch(gpu, {
     key: `attention/${dtype}/vector,T=${isDecoding ? height : "many"}`,
@@ -104,14 +107,14 @@ function vectorKernel(
   return { name: "vector", shader, ...shape, tunable };
 }
 
-/** The most subgroups that have queries, leave enough workgroups, and fit the device's limits. */
+/** The most subgroups that leave enough workgroups and fit the device. Four pay even with few queries. */
 function subgroupsFor(gpu: Gpu, { heads, rows, depth }: Sizes, tile: number): number | undefined {
   const keys = KEY_TILES * tile;
   const bytesOf = (subgroups: number): number =>
     4 * keys * (roundUp(depth, tile) + 8) + subgroups * tile * (6 * keys + 32) + 16;
   const most = heads * Math.ceil(rows / 8 / tile) >= BUSY_WORKGROUPS ? 8 : 4;
   return [8, 4, 2, 1].find((it) =>
-    it <= powerOfTwo(rows / tile, 2, gpu.info.software ? 2 : most) &&
+    it <= powerOfTwo(rows / tile, 4, gpu.info.software ? 2 : most) &&
     bytesOf(it) <= gpu.limits.workgroupBytes &&
     it * gpu.limits.maxSubgroupSize <= gpu.limits.workgroupSize
   );
@@ -179,6 +182,6 @@ export function chooseAttentionKernel(
   const sizes = { dtype: q.dtype, heads: k.shape[0], rows: queries * heads / k.shape[0], depth };
   if (variant === "basic") return basicKernel(sizes);
   const suitsMatrices = [q, k, v].every(({ dtype }) => dtype === "f16") &&
-    sizes.rows > MOST_VECTOR_ROWS && depth <= MOST_MATRIX_DEPTH;
+    sizes.rows >= FEWEST_MATRIX_ROWS && depth <= MOST_MATRIX_DEPTH;
   return suitsMatrices && matrixKernel(gpu, sizes, launch) || vectorKernel(gpu, sizes, launch);
 }

@@ -117,12 +117,12 @@ function vectorKernel(gpu: Gpu, product: Product, overrides?: Launch): MatmulKer
 function blocksKernel(gpu: Gpu, product: Product, bits: number, overrides?: Launch): MatmulKernel {
   const { dtype, shape: [height, depth] } = product.a;
   const rows = powerOfTwo(height, 1, 4);
-  const { software } = gpu.info;
-  const lanes = powerOfTwo(depth / BLOCK_VALUES, 8, 128);
-  const laneBlocks = powerOfTwo(depth / BLOCK_VALUES / lanes, 1, software ? 1 : 4);
+  const laneBlocks = depth > 4096 ? 2 : 1;
+  const lanes = powerOfTwo(depth / BLOCK_VALUES / laneBlocks, 8, 256);
+  const columns = gpu.info.software ? 4 : 32 / bits;
   const tunable = layerLaunch(gpu, {
     key: `${keyOf(product, "blocks", rows)},K=${lanes * laneBlocks * BLOCK_VALUES}`,
-    launch: { workgroupSize: 128, lanes, columns: software ? 4 : 32 / bits, blocks: laneBlocks },
+    launch: { workgroupSize: Math.max(lanes, 128), lanes, columns, blocks: laneBlocks },
     space: {
       workgroupSize: WORKGROUP_SIZES,
       lanes: [8, 16, ...WORKGROUP_SIZES],

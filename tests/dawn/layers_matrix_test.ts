@@ -50,14 +50,14 @@ Deno.test("attention on subgroup matrices rescales its sums when the scores keep
 
 Deno.test("with little workgroup memory, the built-in launches shrink or leave matrices alone", async () => {
   using gpu = await openDawnGpu("vulkan");
-  lowerLimits(gpu, { workgroupBytes: 4096 });
+  lowerLimits(gpu, { workgroupBytes: 4400 });
   const kernelOf = (name: string, shape: number[]) => {
     using plan = layerCase(name, shape, "f16").variants.tuned(gpu);
     return plan.kernel;
   };
   assert.equal(kernelOf("attention", [1, 32, 32, 32]), "matrix");
   assert.equal(kernelOf("attention", [1, 32, 32, 64]), "vector");
-  assert.equal(kernelOf("matmul", [32, 64, 32]), "tiled");
+  assert.equal(kernelOf("matmul", [1024, 64, 1024]), "tiled");
 });
 
 Deno.test("attention on subgroup matrices, with a long mask", async () => {

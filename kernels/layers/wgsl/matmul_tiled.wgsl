@@ -73,18 +73,19 @@ fn stage_step(thread: u32) {
 }
 
 fn add_products(k: u32, down: u32, across: u32) {
-  var right: array<vec4f, COLUMN_QUADS>;
-  for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
-    right[j] = staged[k][ROWS / 4u + j * ACROSS + across];
-  }
   var left: array<vec4f, ROW_QUADS>;
   for (var i = 0u; i < ROW_QUADS; i++) { // unrolled
     left[i] = staged[k][i * DOWN + down];
   }
-  // Odd rows run backwards, so that each multiply-add shares an operand with the one before it.
+  var right: array<vec4f, COLUMN_QUADS>;
+  for (var j = 0u; j < COLUMN_QUADS; j++) { // unrolled
+    right[j] = staged[k][ROWS / 4u + j * ACROSS + across];
+  }
+  // Even rows run backwards, so that each multiply-add shares an operand with the one before it.
+  // Other orders of these loops change the time by up to 5%, through NVIDIA's choice of registers.
   for (var r = 0u; r < OWN_ROWS; r++) { // unrolled
     for (var j = 0u; j < OWN_COLUMNS; j++) { // unrolled
-      const C = select(j, OWN_COLUMNS - 1u - j, r % 2u == 1u);
+      const C = select(j, OWN_COLUMNS - 1u - j, r % 2u == 0u);
       sums[r][C] = fma(left[r / 4u][r % 4u], right[C / 4u][C % 4u], sums[r][C]);
     }
   }

@@ -17,19 +17,22 @@ gpuTest("rows that start at each place within a quad, whole and in segments", as
   }
 });
 
-gpuTest("blocks are right as f16 subnormals, several to a lane, and when K is split", async (gpu) => {
-  await assertRight(gpu, quantisedCase([1, 8224, 5], "bf16", "q4_0", { options }));
-  (gpu.features as Set<Feature>).add("f16-rounding");
-  for (const format of ["q4_0", "q8_0"] as const) {
-    await assertRight(gpu, quantisedCase([2, 96, 13], "f16", format, { options }), {
-      sanitize: true,
-    });
-    await assertRight(gpu, quantisedCase([1, 1184, 5], "f16", format, { options }), {
-      launch: { lanes: 8, blocks: 4 },
-      sanitize: true,
-    });
-  }
-});
+gpuTest(
+  "blocks are right as f16 subnormals, several to a lane, and when K is split",
+  async (gpu) => {
+    await assertRight(gpu, quantisedCase([1, 16_416, 5], "bf16", "q4_0", { options }));
+    (gpu.features as Set<Feature>).add("f16-rounding");
+    for (const format of ["q4_0", "q8_0"] as const) {
+      await assertRight(gpu, quantisedCase([2, 96, 13], "f16", format, { options }), {
+        sanitize: true,
+      });
+      await assertRight(gpu, quantisedCase([1, 1184, 5], "f16", format, { options }), {
+        launch: { lanes: 8, blocks: 4 },
+        sanitize: true,
+      });
+    }
+  },
+);
 
 gpuTest("a large product of odd rows runs on padded copies", async (gpu) => {
   const declared = layerCase("matmul", [257, 259, 261], "f16");
