@@ -7,7 +7,7 @@ import { Stop } from "../run/watcher.ts";
 import type { Check, DraftFinding, Reporter, SanitizerFinding } from "./check.ts";
 import { Suspects } from "./suspects.ts";
 
-const MOST_EXECUTIONS = 12;
+const MOST_EXECUTIONS = 14;
 const MOST_FINDINGS = 50;
 const RANKS = { error: 0, warning: 1, note: 2 };
 

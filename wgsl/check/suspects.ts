@@ -4,17 +4,17 @@
 // a suspect's value, a last execution sends that `if` the other way.
 
 import { cached } from "../read/lookup.ts";
-import { type Site, UNKNOWN } from "../run/compile/program.ts";
+import { BYTES, type Site, UNKNOWN } from "../run/compile/program.ts";
 import type { BegunWorkgroup, DispatchRun } from "../run/dispatch_run.ts";
 import type { Execution } from "../run/execution.ts";
 import { Stop, type Watcher } from "../run/watcher.ts";
 import type { DraftFinding, Reporter, Suspect, Suspicion } from "./check.ts";
 
 /** The taint of every suspect that has its verdict. */
-const DECIDED = 16;
+const DECIDED = 256;
 /** The bits above it. The last is shared by all suspects for which there is no other. */
-const BITS = 25;
-const bitAt = (index: number): number => 32 << Math.min(index, BITS - 1);
+const BITS = 21;
+const bitAt = (index: number): number => 2 * DECIDED << Math.min(index, BITS - 1);
 
 /** The most suspects whose guilty value is searched for, and the most steps of an execution then. */
 const MOST_PINPOINTED = 2;
@@ -102,7 +102,10 @@ export class Suspects {
       const fresh: SuspectRecord = { dispatch: dispatch.index, site, suspicion, bit: 0, count: 0 };
       const record = cached(this.#records, key, () => fresh);
       return {
-        taint: (describe) => this.#taint(record, dispatch.workgroup, describe),
+        taint: (describe) => {
+          const bit = this.#bitFor(record, dispatch.workgroup, describe);
+          return bit && bit | BYTES;
+        },
         acquitIfIn(taint) {
           if (taint & record.bit) record.verdict = "acquitted";
         },
@@ -188,7 +191,7 @@ export class Suspects {
     return this.#bitsUsed > BITS && bit === bitAt(BITS);
   }
 
-  #taint(record: SuspectRecord, workgroup: BegunWorkgroup, describe: () => string): number {
+  #bitFor(record: SuspectRecord, workgroup: BegunWorkgroup, describe: () => string): number {
     if (!this.isFollowing) throw new Stop("execution");
     if (this.#isReversing) return record.needsReversal ? record.bit ||= bitAt(this.#bitsUsed++) : 0;
     const [index, range] = [record.count++, this.#ranges?.[0]];

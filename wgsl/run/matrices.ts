@@ -4,7 +4,7 @@
 
 import { type FieldFormat, fieldFormat } from "../read/values/packing.ts";
 import { componentSize, type MatrixShape } from "../read/values/types.ts";
-import type { Site } from "./compile/program.ts";
+import { type Site, widened } from "./compile/program.ts";
 import type { DispatchRun } from "./dispatch_run.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -55,7 +55,7 @@ function transfer(dispatch: DispatchRun, site: Site, caller: Invocation): Compon
     if (!isStore) listener?.(from, along * size, 0, 0);
     for (let i = 0, index = line * lineStep; i < along; i++, index += step) {
       if (isStore) {
-        const taint = taints[index] | caller.operandTaint;
+        const taint = widened(taints[index] | caller.operandTaint);
         view.store(from + i * size, size, encode(values[index]), taint);
       } else {
         values[index] = decode(view.load(from + i * size, size));

@@ -1,4 +1,4 @@
-import { EXCHANGE_SLOT, LANE_SLOT, LOOSE, type Site } from "./compile/program.ts";
+import { EXCHANGE_SLOT, LANE_SLOT, LOOSE, type Site, widened } from "./compile/program.ts";
 import type { Numeric } from "../read/values/operation.ts";
 import { operationOn } from "../read/values/scalars.ts";
 import { isBig, isFloat, type Leaf } from "../read/values/types.ts";
@@ -111,7 +111,7 @@ function shuffle(
   const sourceOf = SOURCES[name];
   for (const it of active) {
     const source = sourceOf(it.lane, it.values[LANE_SLOT], active[0].lane);
-    const chooser = sourceOf.length === 2 ? it.taints[LANE_SLOT] : 0;
+    const chooser = sourceOf.length === 2 ? widened(it.taints[LANE_SLOT]) : 0;
     // A lane that was chosen by a doubtful number is not to blame.
     const taint = chooser | (taints[source] ?? (chooser & ~LOOSE ? 0 : readInactive(it, source)));
     put(it, slot, values[source] ?? poison(leaf), taint);
@@ -127,7 +127,7 @@ function combine(name: string, active: readonly Invocation[], slot: number, leaf
     const [value, own] = [get(it, slot, leaf), it.taints[slot]];
     if (scan === "Exclusive") put(it, slot, total, taint);
     total = i === 0 ? value : run(total, value);
-    taint |= own;
+    taint |= widened(own);
     if (scan === "Inclusive") put(it, slot, total, taint);
   });
   if (!scan) { for (const it of active) put(it, slot, total, taint); }

@@ -1,7 +1,7 @@
 import type { Texture } from "../read/dispatch.ts";
 import { type TexelLayout, texelLayoutOf } from "../read/texture_formats.ts";
 import { clamp, type FieldFormat, fieldFormat } from "../read/values/packing.ts";
-import { FILTERING, FLOAT_BITS } from "./compile/program.ts";
+import { FILTERING, FLOAT_BITS, widened } from "./compile/program.ts";
 import type { MemoryView } from "./view.ts";
 import type { AccessListener } from "./watcher.ts";
 
@@ -54,7 +54,7 @@ export class BoundTexture {
     if (level === 0 && this.#holds(place)) {
       this.texel = this.#read(site, place);
       // GPUs only approximate sRGB's curve.
-      return taint | this.#view.takeTaint() | (this.#layout.isSrgb ? FILTERING : 0);
+      return taint | widened(this.#view.takeTaint()) | (this.#layout.isSrgb ? FILTERING : 0);
     }
     this.texel = [0, 0, 0, 0];
     const extent = this.extent.slice(0, place.length);
@@ -119,7 +119,7 @@ export class BoundTexture {
       : [0, 1, 2, 3].map((i) =>
         Math.fround(corners.reduce((sum, it) => sum + (it.weight && it.weight * it.texel[i]), 0))
       );
-    return taint | FILTERING | this.#view.takeTaint();
+    return taint | FILTERING | widened(this.#view.takeTaint());
   }
 
   #levelOf(detail: number[], { lodMinClamp = 0, lodMaxClamp = 32 }: GPUSamplerDescriptor): number {

@@ -38,6 +38,49 @@ Deno.test("a value that only keeps an if from being taken reaches what the if wo
   ], { before });
 });
 
+/** Stores an integer expression of a `good` and a `stray` word, and of `both` in one. */
+const withStray = (it: string) =>
+  `let good = u32(x[l]); let stray = u32(x[l + 4]); let both = good | stray << 16; y[l] = f32(${it});`;
+
+Deno.test("a stray value that is packed into a word and masked off reaches no output", () => {
+  const before = "var<workgroup> t: array<u32, 4>; fn low(w: u32) -> u32 { return w & 255; }";
+  assertVerdicts("note out-of-bounds", [
+    ...[
+      "both & 0xffff",
+      "both << 16",
+      "(~both ^ good) | 0xffff0000",
+      "low(both)",
+      "extractBits(i32(both), 8 * (l % 2), 8)",
+      "insertBits(both, good, 16, 16)",
+      "unpack4xU8(pack4xU8(vec4(good, stray, good, good))).z",
+      "unpack2x16float(pack2x16float(vec2(x[l + 4], x[l]))).y",
+      "bitcast<vec2h>(bitcast<u32>(vec2h(f16(stray), f16(good)))).y",
+      "subgroupShuffleXor(both, 1) & 0xffff",
+    ].map(withStray),
+    "t[l] = pack2x16unorm(vec2(x[l], x[l + 4])); workgroupBarrier(); y[l] = f32(t[3 - l] & 0xffff);",
+  ], { before });
+});
+
+Deno.test("a stray value is still followed where it leaves its own bytes", () => {
+  assertVerdicts(
+    "error out-of-bounds",
+    [
+      "both & 0x1ffff",
+      "both >> 16",
+      "(i32(both) >> 24) & -0x1000000",
+      "(both / 3) & 255",
+      "(both & stray) & 255",
+      "(good << (both >> 16 << 8)) & 255",
+      "select(1u, 2u, both == 1) & 255",
+      "array(1u, 2u, 3u, 4u, 5u)[both] & 255",
+      "unpack2x16float(both).y",
+      "bitcast<u32>(bitcast<f32>(both) + 1) & 255",
+      "subgroupMax(both) & 255",
+      "subgroupShuffle(good, both & 0xffff0003) & 255",
+    ].map(withStray),
+  );
+});
+
 Deno.test("an undefined value in what may be a buffer's padding is a note", () => {
   const padded = (mayBePadded: boolean) => ({
     before: "@group(0) @binding(1) var<storage, read_write> y: array<vec4f>;",
@@ -75,7 +118,7 @@ Deno.test("a race says when its barrier is for the other address space", () => {
 });
 
 Deno.test("of many stray reads, the one that reaches an output is blamed", () => {
-  for (const guilty of [0, 23, 24, 25, 47]) {
+  for (const guilty of [0, 19, 20, 21, 47]) {
     const reads = Array.from(
       { length: 48 },
       (_, i) => `sum += select(0, x[l + 4], ${i === guilty ? "l < 9" : "l > 9"});`,

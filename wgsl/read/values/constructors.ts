@@ -1,6 +1,6 @@
 import { fail } from "../syntax/error.ts";
 import { ENCODINGS } from "./conversions.ts";
-import { type Calculator, on } from "./operation.ts";
+import { type Calculator, moving, on } from "./operation.ts";
 import { chunks } from "./operators.ts";
 import {
   arrayType,
@@ -52,8 +52,9 @@ export function inferredType(name: string, args: readonly Value[]): Type | undef
   return arrayType((leaf ? coerceLeaves(args[0], leaf) : args[0]).type, args.length);
 }
 
-const PAIR = on((low, high) => low | high << 16, "$0|$1<<16");
-const HALVES = [on((word) => word & 0xffff, "$0&65535"), on((word) => word >>> 16, "$0>>>16")];
+const PAIR = moving(on((low, high) => low & 0xffff | high << 16, "$0|$1<<16"));
+const HALVES = [on((word) => word & 0xffff, "$0&65535"), on((word) => word >>> 16, "$0>>>16")]
+  .map(moving);
 
 /** `bitcast<type>(value)`. */
 export function bitcast(calculator: Calculator, type: Type, given: Value): Value {

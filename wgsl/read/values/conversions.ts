@@ -1,10 +1,10 @@
 import { cached } from "../lookup.ts";
 import { bitsOfF16, bitsOfF32, f16FromBits, f32FromBits, f64FromWords, wordOfF64 } from "./bits.ts";
-import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
+import { abrupt, moving, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import { isBig, isFloat, type Leaf, type ScalarName, sizeOf } from "./types.ts";
 
-const SIGNED = on((a) => a | 0, "$0|0");
-const UNSIGNED = on((a) => a >>> 0, "$0>>>0");
+const SIGNED = moving(on((a) => a | 0, "$0|0"));
+const UNSIGNED = moving(on((a) => a >>> 0, "$0>>>0"));
 const ROUNDINGS: Partial<Record<Leaf, ScalarOperation>> = {
   f32: on(Math.fround, "Math.fround($0)"),
   f16: on(Math.f16round, "Math.f16round($0)"),

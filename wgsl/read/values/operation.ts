@@ -9,6 +9,11 @@ export interface ScalarOperation {
   inline?: string;
   /** An operand that settles the result whatever the other is, as 0 does for `&`. */
   absorbs?: Numeric;
+  /**
+   * The bits of its result that are in doubt: without this, all. It takes the doubtful bits of each
+   * operand, and then the operands.
+   */
+  spoils?: (...doubtsAndOperands: number[]) => Numeric;
   /** Whether it turns a float into bits or a choice, so that a rounding error can change it whole. */
   isAbrupt?: boolean;
   /** The floating-point operations that it counts as. */
@@ -43,6 +48,11 @@ export function on(run: (...operands: number[]) => Numeric, inline?: string): Sc
 
 export function abrupt(operation: ScalarOperation): ScalarOperation {
   return { ...operation, isAbrupt: true };
+}
+
+/** An operation that only moves its operands' bits, always to the same places. */
+export function moving(operation: ScalarOperation): ScalarOperation {
+  return { ...operation, spoils: operation.run };
 }
 
 /** An operation on bigints. */

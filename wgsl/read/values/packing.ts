@@ -47,12 +47,17 @@ export function fieldFormat(encoding: FieldEncoding, bits: number): FieldFormat 
 
 /** With `wraps`, an integer that is too large keeps its low bits. */
 function packing(leaf: ScalarName, count: number, encoding: FieldEncoding, wraps = false): Packing {
-  const bits = 32 / count;
+  const [bits, ones] = [32 / count, 2 ** (32 / count) - 1];
   const { encode, decode } = fieldFormat(encoding, bits);
   const field = (value: number, i: number): number =>
-    ((wraps ? value : encode(value)) & 2 ** bits - 1) << i * bits;
+    ((wraps ? value : encode(value)) & ones) << i * bits;
   const pack = on((...values) => values.reduce((word, it, i) => word | field(it, i), 0) >>> 0);
-  const unpack = Array.from({ length: count }, (_, i) => on((word) => decode(word >>> i * bits)));
+  pack.spoils = (...doubts) =>
+    doubts.slice(0, count).reduce((word, it, i) => word | (it && ones) << i * bits, 0);
+  const unpack = Array.from({ length: count }, (_, i): ScalarOperation => ({
+    run: (word) => decode(word >>> i * bits),
+    spoils: (doubt) => doubt >>> i * bits & ones ? -1 : 0,
+  }));
   return { leaf, count, pack: leaf === "f32" ? abrupt(pack) : pack, unpack };
 }
 

@@ -130,7 +130,7 @@ function words(isSigned: boolean): OperationTable {
   const [wrap, wrapped]: [Round, string] = isSigned
     ? [(a) => a | 0, "|0"]
     : [(a) => a >>> 0, ">>>0"];
-  return {
+  const table: OperationTable = {
     ...ORDERED,
     ...bitFields(32, (a) => wrap(Number(BigInt.asIntN(32, a)))),
     "+": on((a, b) => wrap(a + b), `($0+$1)${wrapped}`),
@@ -163,6 +163,18 @@ function words(isSigned: boolean): OperationTable {
       return count;
     }),
   };
+  const { extractBits, insertBits } = table;
+  // A sound 0 settles a bit of `&`, and a sound 1 one of `|`. A doubtful count spoils everything.
+  table["&"].spoils = (x, y, a, b) => (x | y) & (a | x) & (b | y);
+  table["|"].spoils = (x, y, a, b) => (x | y) & (~a | x) & (~b | y);
+  table["^"].spoils = (x, y) => x | y;
+  table["~"].spoils = (x) => x;
+  table["<<"].spoils = (x, y, _, count) => y ? -1 : x << count;
+  table[">>"].spoils = (x, y, _, count) => y ? -1 : isSigned ? x >> count : x >>> count;
+  extractBits.spoils = (x, y, z, _, at, count) => y | z ? -1 : extractBits.run(x, at, count);
+  insertBits.spoils = (x, y, z, w, _a, _b, at, count) =>
+    z | w ? -1 : insertBits.run(x, y, at, count);
+  return table;
 }
 
 function longs(leaf: Leaf): OperationTable {

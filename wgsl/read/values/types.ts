@@ -146,11 +146,13 @@ export function isMatrix(type: Type): type is Sequence & { isMatrix: true; count
 }
 
 /** The array of no fixed length that a type is or ends with, if any. */
-export function trailingArray(type: Type): { offset: number; stride: number } | undefined {
+export function trailingArray<Scalar>(
+  type: TypeLayout<Scalar>,
+): { offset: number; stride: number; element: TypeLayout<Scalar> } | undefined {
   const { type: last, offset } = type.kind === "struct"
     ? type.members.at(-1)!
     : { type, offset: 0 };
-  return last.kind === "array" && !last.count ? { offset, stride: last.stride } : undefined;
+  return last.kind === "array" && !last.count ? { ...last, offset } : undefined;
 }
 
 /** The scalar type of a scalar, a vector, a matrix or an array of those. */

@@ -8,7 +8,15 @@ import {
   type Slot,
 } from "../../read/values/operation.ts";
 import { ROW_HEADER } from "../log.ts";
-import { FLOAT_BITS, LOOSE, type Stretch, UNKNOWN } from "./program.ts";
+import {
+  BYTES,
+  doubtfulBits,
+  FLOAT_BITS,
+  LOOSE,
+  narrowed,
+  type Stretch,
+  UNKNOWN,
+} from "./program.ts";
 import type { Unit } from "./unit.ts";
 
 /** The taint of a value that depends on nothing doubtful. */
@@ -182,6 +190,12 @@ export class Code implements Calculator {
     if (taint !== CLEAN) this.emit(`if((${taint})&${UNKNOWN})R.abandon();`);
   }
 
+  /** An expression for the `widened` union of the taints of `scalars`. */
+  mixed(scalars: readonly Scalar[]): string {
+    const taint = union(...scalars.map(taintOf));
+    return taint === CLEAN ? CLEAN : `((${taint})&${BYTES}?${taint}|${BYTES}:${taint})`;
+  }
+
   /** The same value, with more taint. */
   tainted(scalar: Scalar, taint: string): Scalar {
     if (!this.unit.instruments.taints) return scalar;
@@ -207,12 +221,12 @@ export class Code implements Calculator {
     if (operands.every(isKnown)) return operation.run(...operands);
     const { absorbs } = operation;
     if (absorbs !== undefined && operands.includes(absorbs)) return absorbs;
-    let taint = union(...operands.map(taintOf));
+    let taint = this.#taintAfter(operation, operands);
     if (absorbs !== undefined && taint !== CLEAN && !operands.some(isKnown)) {
       const settles = operands.map((it) =>
         `${this.text(it)}===${this.text(absorbs)}&&!(${taintOf(it)}&${~LOOSE})`
       );
-      taint = `(${taint})&&(${settles.join("||")}?0:${taint})`;
+      taint = `(${union(...operands.map(taintOf))})&&(${settles.join("||")}?0:${taint})`;
     }
     if (operation.isAbrupt && this.unit.instruments.taints) taint = union(taint, `${FLOAT_BITS}`);
     this.steps += operation.inline ? 1 : 4;
@@ -239,6 +253,19 @@ export class Code implements Calculator {
       `var ${["_", "E", ...names, ...taints].join(",")};`,
       ...this.#lines,
     ].join("\n");
+  }
+
+  #taintAfter(operation: ScalarOperation, operands: readonly Scalar[]): string {
+    const taint = union(...operands.map(taintOf));
+    // Arithmetic on floats need not widen, since whatever turns a float into bits does.
+    if (operation.flops || taint === CLEAN) return taint;
+    if (!operation.spoils) return this.mixed(operands);
+    const [doubt, spoil, narrow] = [doubtfulBits, operation.spoils, narrowed].map((it) =>
+      this.unit.import(it)
+    );
+    const doubts = operands.map((it) => `${doubt}(${taintOf(it)})`);
+    const spoilt = `${spoil}(${doubts},${operands.map((it) => this.text(it))})`;
+    return `((${taint})&${BYTES}?${narrow}(${taint},${spoilt}):${taint})`;
   }
 
   /** Begins a row's layout. Returns code that moves its variable from a link to the row. */

@@ -3,8 +3,8 @@
 import type { Place } from "../../read/syntax/error.ts";
 import type { Leaf, MatrixShape, Type } from "../../read/values/types.ts";
 
-// A taint is a set of bits that goes with a value, and says what the value depends on. Checks hand
-// out the bits above these four.
+// A taint is a set of bits that goes with a value, and says what the value depends on. Suspects get
+// the bits above these eight.
 
 /** Memory that a skipped workgroup might have written. */
 export const UNKNOWN = 1;
@@ -16,6 +16,29 @@ export const FILTERING = 4;
 export const FLOAT_BITS = 8;
 /** The taints of values that are sound, but that a GPU may rightly compute otherwise. */
 export const LOOSE: number = ATOMIC_ORDER | FILTERING | FLOAT_BITS;
+
+/** A bit for each byte of a word, from the lowest, that the suspects in the taint may have changed. */
+export const BYTES = 0xf0;
+const FIRST_BYTE = 0x10;
+
+/** The taint of a value any part of which may depend on one that has `taint`. */
+export function widened(taint: number): number {
+  return taint & BYTES ? taint | BYTES : taint;
+}
+
+/** The bits that may be other in a word that has `taint`. */
+export function doubtfulBits(taint: number): number {
+  let bits = taint & UNKNOWN ? -1 : 0;
+  for (let byte = 0; byte < 4; byte++) if (taint & FIRST_BYTE << byte) bits |= 0xff << 8 * byte;
+  return bits;
+}
+
+/** `taint` for a word in which only `bits` are in doubt. With none, it has no suspects. */
+export function narrowed(taint: number, bits: number): number {
+  let bytes = 0;
+  for (let byte = 0; byte < 4; byte++) if (bits & 0xff << 8 * byte) bytes |= FIRST_BYTE << byte;
+  return bytes ? taint & ~BYTES | bytes : taint & (UNKNOWN | LOOSE);
+}
 
 /** The built-in functions that have no value for some finite arguments. They give a NaN here. */
 export const PARTIAL_FUNCTIONS: ReadonlySet<string> = new Set(

@@ -4,6 +4,7 @@ import { conversion, ENCODINGS } from "../../read/values/conversions.ts";
 import { isKnown, type Scalar, type Slot } from "../../read/values/operation.ts";
 import {
   cellsOf,
+  isFloat,
   isInteger,
   isSequence,
   type Leaf,
@@ -124,9 +125,9 @@ export class References {
   /** An index as a number. */
   position({ type, scalars }: Value): Scalar {
     if (type.kind !== "scalar" || !isInteger(type.scalar)) fail("an index must be an integer");
-    return type.size === 4
-      ? scalars[0]
-      : this.#code.apply(conversion(type.scalar, "f64"), scalars[0]);
+    const [code, [index]] = [this.#code, scalars];
+    if (type.size === 8) return code.apply(conversion(type.scalar, "f64"), index);
+    return taintOf(index) === CLEAN ? index : code.compute(code.text(index), code.mixed([index]));
   }
 
   /** `base + index × stride`, as `MemoryReference.base` holds it. */
@@ -201,10 +202,12 @@ export class References {
       this.willWrite(root);
       this.#cells(to).forEach(({ leaf, offset }, i) => {
         const view = this.view(root, sizeOf(leaf));
-        const taint = union(taintOf(value.scalars[i]), taintOf(base), flow.control);
+        const scalar = value.scalars[i];
+        const own = isFloat(leaf) ? code.mixed([scalar]) : taintOf(scalar);
+        const taint = union(own, taintOf(base), flow.control);
         ENCODINGS[leaf as ScalarName].split.forEach((word, j) => {
           const [at, size] = [address(base, offset + 4 * j), Math.min(sizeOf(leaf), 4)];
-          const bits = code.expression(word, [code.text(value.scalars[i])]);
+          const bits = code.expression(word, [code.text(scalar)]);
           code.emit(`${view}.store(${at},${size},${bits},${taint},${!span});`);
           code.steps += 2 * ACCESS_STEPS;
         });

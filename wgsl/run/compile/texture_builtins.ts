@@ -48,7 +48,7 @@ export function callTextureFunction(
     const access = method === "store" ? "write" : "read";
     const text = code.unit.textOf(call.args[Number(gathered[0] !== -1)]);
     const site = code.unit.site(call, { text, access, unit: "texel", variable: root as number });
-    const taint = union(...lists.flat().map(taintOf), access === "write" ? flow.control : CLEAN);
+    const taint = union(code.mixed(lists.flat()), access === "write" ? flow.control : CLEAN);
     const texts = lists.map((list) => `[${list.map((it) => code.text(it))}]`);
     flow.note("effect");
     code.steps += STEPS;
