@@ -2,7 +2,7 @@
 // ordered only within an invocation, by a barrier of their workgroup, or between dispatches.
 
 import type { Cells } from "../run/cells.ts";
-import type { Site } from "../run/compile/program.ts";
+import { BARRIERS, type Site } from "../run/compile/program.ts";
 import { pathTo } from "../run/describe.ts";
 import type { DispatchRun } from "../run/dispatch_run.ts";
 import type { MemoryView } from "../run/view.ts";
@@ -22,12 +22,6 @@ export interface RivalAccess {
   /** A barrier between the two, which can only be one for another address space. */
   barrier?: Site;
 }
-
-const BARRIERS: Readonly<Record<string, string>> = {
-  workgroup: "workgroupBarrier",
-  storage: "storageBarrier",
-  handle: "textureBarrier",
-};
 
 /** Orders the accesses at one site with the earlier ones that a shadow of their memory keeps. */
 export class Ordering {

@@ -88,10 +88,8 @@ class AtomicWatcher {
       const rival = ordering.rivalIn(page, cell + UPDATES) ?? (isLocal(view) ? store : undefined);
       if (!rival && !overtaken) return;
       const isStore = (rival?.site ?? overtaken!.by).access === "atomic store";
-      const suspect = this.#reporter.suspect(
-        site,
-        isStore ? LOAD_AMONG_STORES : LOAD_AMONG_UPDATES,
-      );
+      const suspicion = isStore ? LOAD_AMONG_STORES : LOAD_AMONG_UPDATES;
+      const suspect = this.#reporter.suspect(site, suspicion);
       this.#racyLoads.set(suspect, site);
       const describe = (): string => rival ? ordering.describe(offset, rival) : overtaken!.message;
       view.taintNext(offset, suspect.taint(describe));

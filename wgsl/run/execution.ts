@@ -96,11 +96,8 @@ export class Execution {
       for (const { trials = [] } of watchers) {
         for (const trial of trials) yield* this.#runTrial(prepared, trial);
       }
-      const count = yield* this.#runWorkgroups(
-        dispatch,
-        dispatches.length - prepared.index,
-        traced,
-      );
+      const left = dispatches.length - prepared.index;
+      const count = yield* this.#runWorkgroups(dispatch, left, traced);
       for (const watcher of watchers) watcher.end?.();
       if (count.run < count.total) doubtWrites(dispatch);
       this.counts.push(count);
@@ -120,13 +117,8 @@ export class Execution {
       buffer === undefined ? new Memory({ size, grain }) : buffers.get(buffer)!
     );
     options.taints ||= memories.some((it) => it.isTainted);
-    return new DispatchRun(
-      prepared,
-      prepared.shader.program(options),
-      memories,
-      this.#time,
-      options,
-    );
+    const program = prepared.shader.program(options);
+    return new DispatchRun(prepared, program, memories, this.#time, options);
   }
 
   #schedulerOf(dispatch: DispatchRun): Scheduler {
@@ -134,15 +126,12 @@ export class Execution {
     return new Scheduler(dispatch, laneOrder, seededRandom(seed));
   }
 
-  *#runTrial(
-    prepared: PreparedDispatch,
-    { workgroups, loopLimit, watch }: TrialRun,
-  ): Pausing<void> {
+  *#runTrial(prepared: PreparedDispatch, trial: TrialRun): Pausing<void> {
     const copies = new Map(Array.from(this.memories, ([name, memory]) => [name, memory.fork()]));
-    const dispatch = this.#open(prepared, copies, { loopLimit });
-    dispatch.attach([watch(dispatch)]);
+    const dispatch = this.#open(prepared, copies, { loopLimit: trial.loopLimit });
+    dispatch.attach([trial.watch(dispatch)]);
     const scheduler = this.#schedulerOf(dispatch);
-    for (const workgroup of workgroups) {
+    for (const workgroup of trial.workgroups) {
       if (!(yield* attempt(scheduler, workgroup, dispatch.steps + TRIAL_STEPS))) break;
     }
   }

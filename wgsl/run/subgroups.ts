@@ -1,8 +1,15 @@
-import { EXCHANGE_SLOT, LANE_SLOT, LOOSE, type Site, widened } from "./compile/program.ts";
 import type { Numeric } from "../read/values/operation.ts";
 import { operationOn } from "../read/values/scalars.ts";
 import { isBig, isFloat, type Leaf } from "../read/values/types.ts";
 import { numberOf } from "../read/values/value.ts";
+import {
+  COMBINERS,
+  EXCHANGE_SLOT,
+  LANE_SLOT,
+  LOOSE,
+  type Site,
+  widened,
+} from "./compile/program.ts";
 import type { Invocation } from "./invocation.ts";
 
 /**
@@ -28,11 +35,6 @@ export function dealLanes(
     return order === "reversed" ? lanes.reverse() : lanes;
   });
 }
-
-const COMBINERS: Readonly<Record<string, string>> = {
-  ...{ Add: "+", Mul: "*", And: "&", Or: "|", Xor: "^", Min: "min", Max: "max" },
-  ...{ All: "&", Any: "|" },
-};
 
 /** The lane that each lane reads. */
 const SOURCES: Readonly<Record<string, (lane: number, argument: number, first: number) => number>> =
@@ -130,5 +132,6 @@ function combine(name: string, active: readonly Invocation[], slot: number, leaf
     taint |= widened(own);
     if (scan === "Inclusive") put(it, slot, total, taint);
   });
-  if (!scan) { for (const it of active) put(it, slot, total, taint); }
+  if (scan) return;
+  for (const it of active) put(it, slot, total, taint);
 }

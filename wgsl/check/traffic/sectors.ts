@@ -1,5 +1,6 @@
 // What a request to storage costs.
 
+import { countOnes } from "../../read/values/bits.ts";
 import { SECTOR_BYTES, type Tally } from "./counts.ts";
 
 const SECTOR_SHIFT = Math.log2(SECTOR_BYTES) | 0;
@@ -7,12 +8,6 @@ const SECTOR_SHIFT = Math.log2(SECTOR_BYTES) | 0;
 /** Where a sector's bits are kept. Without gaps, rows of 2ⁿ bytes would share one set of a CPU's cache. */
 function entryOf(sector: number): number {
   return (sector << 1) + (sector >> 7 << 4);
-}
-
-function countOnes(bits: number): number {
-  bits -= bits >>> 1 & 0x55555555;
-  bits = (bits & 0x33333333) + (bits >>> 2 & 0x33333333);
-  return Math.imul(bits + (bits >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Prices the reads, or the writes, of one variable, and remembers which bytes they touched. */

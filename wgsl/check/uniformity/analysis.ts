@@ -45,16 +45,11 @@ class FunctionAnalysis extends ExpressionAnalysis {
     const atEnd = joined([this.variables, ...this.#arrive("return", 0)]);
     // Each cause is blamed once, on the first call that it spoils.
     const seen = new Set<GraphNode>();
-    return {
-      demands: this.demands.map(({ node, call }) => ({
-        call,
-        ...dependenceOf(node, inputs, seen),
-      })),
-      result: dependenceOf(this.#result, inputs),
-      pointees: fields.map(({ local }) => atEnd.get(local)).map((it) =>
-        it && dependenceOf(it, inputs)
-      ),
-    };
+    const demands = this.demands
+      .map(({ node, call }) => ({ call, ...dependenceOf(node, inputs, seen) }));
+    const pointees = fields.map(({ local }) => atEnd.get(local))
+      .map((it) => it && dependenceOf(it, inputs));
+    return { demands, pointees, result: dependenceOf(this.#result, inputs) };
   }
 
   #declareParameter(field: Field, isEntry: boolean): void {

@@ -1,10 +1,4 @@
-import type {
-  CallExpression,
-  Declaration,
-  Expression,
-  Local,
-  Module,
-} from "../../read/syntax/tree.ts";
+import type { Call, Declaration, Expression, Local, Module } from "../../read/syntax/tree.ts";
 import { chainOf } from "../../read/syntax/walk.ts";
 import {
   type Dependence,
@@ -38,7 +32,7 @@ interface Term {
 /** Adds the expressions of one function to its graph. `flow` is the control flow that leads to each. */
 export class ExpressionAnalysis {
   /** The nodes that must be uniform, each because of a barrier or a subgroup function. */
-  protected readonly demands: { node: GraphNode; call: CallExpression }[] = [];
+  protected readonly demands: { node: GraphNode; call: Call }[] = [];
   /** Parameters and `let`s. */
   protected readonly values: Map<Local, Term> = new Map();
   protected variables: VariableNodes = new Map();
@@ -123,7 +117,7 @@ export class ExpressionAnalysis {
     }
   }
 
-  #call(call: CallExpression, flow: GraphNode): Term {
+  #call(call: Call, flow: GraphNode): Term {
     const args = call.args.map((it) => this.loaded(this.term(it, flow)));
     const callee = this.module.declarations.get(call.callee.name);
     if (!callee) return this.#builtin(call, args, flow);
@@ -144,7 +138,7 @@ export class ExpressionAnalysis {
     return { node: nodeOf(summary.result) };
   }
 
-  #builtin(call: CallExpression, args: readonly Term[], flow: GraphNode): Term {
+  #builtin(call: Call, args: readonly Term[], flow: GraphNode): Term {
     const { callee: { name }, start } = call;
     const isSubgroups = this.scope === "subgroup";
     if (COLLECTIVES[this.scope].test(name)) {

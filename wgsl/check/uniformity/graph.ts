@@ -1,9 +1,9 @@
 // The graph of what depends on what, which the uniformity analysis builds for each function.
 
-import type { CallExpression, Local } from "../../read/syntax/tree.ts";
+import type { Call, Local } from "../../read/syntax/tree.ts";
 
 /** A variable, a parameter or a call whose value may differ between invocations. */
-export interface VaryingSource {
+interface VaryingSource {
   /** Its offset in the shader. */
   start: number;
   text: string;
@@ -27,7 +27,7 @@ export interface Dependence {
 /** A function's graph, cut down to what its callers need. */
 export interface FunctionSummary {
   /** The calls in it that must be uniform. */
-  demands: (Dependence & { call: CallExpression })[];
+  demands: (Dependence & { call: Call })[];
   result: Dependence;
   /** For each parameter that points at a variable of the caller, what it holds afterwards. */
   pointees: (Dependence | undefined)[];

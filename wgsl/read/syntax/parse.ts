@@ -1,6 +1,6 @@
 // Two parsers on npm were tried. wgsl_reflect 1.6.0 refuses naga's 64-bit literals and subgroup
-// matrices, and gives expressions no columns. wesl 0.7.31 accepts them, but the references must
-// run with no packages, and it has no types or values, which are most of a front end.
+// matrices, and gives expressions no columns. wesl 0.7.31 accepts them, but the library may use
+// no packages, and it has no types or values, which are most of a front end.
 
 import { Cursor, TEMPLATE_END, TEMPLATE_START } from "./cursor.ts";
 import { LimitError, locating } from "./error.ts";

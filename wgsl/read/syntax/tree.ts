@@ -17,7 +17,7 @@ export interface Name extends Span {
   local?: Local;
 }
 
-export interface CallExpression extends Span {
+export interface Call extends Span {
   kind: "call";
   callee: Name;
   args: Expression[];
@@ -38,7 +38,7 @@ export interface Index extends Span {
 
 export type Expression =
   | Name
-  | CallExpression
+  | Call
   | Binary
   | Index
   | Span & { kind: "literal"; text: string }

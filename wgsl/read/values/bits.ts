@@ -54,3 +54,9 @@ export function bitsOfF16(value: number): number {
   (halves ??= new Float16Array(buffer))[0] = value;
   return shorts[0];
 }
+
+export function countOnes(bits: number): number {
+  bits -= bits >>> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >>> 2 & 0x33333333);
+  return Math.imul(bits + (bits >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}

@@ -1,5 +1,5 @@
 import { fail, locating, type Place, type Span } from "../syntax/error.ts";
-import type { Binary, CallExpression, Expression, Index, Name } from "../syntax/tree.ts";
+import type { Binary, Call, Expression, Index, Name } from "../syntax/tree.ts";
 import { chainOf } from "../syntax/walk.ts";
 import { callBuiltin } from "./builtins.ts";
 import { bitcast, construct, inferredType } from "./constructors.ts";
@@ -159,7 +159,7 @@ export abstract class Evaluator {
     return partOf(base, { type: type.element, first: at * type.element.width });
   }
 
-  protected call({ callee, args: expressions }: CallExpression): Value {
+  protected call({ callee, args: expressions }: Call): Value {
     const { name, template } = callee;
     const args = expressions.map((it) => this.value(it));
     const isBare = template.length === 0 && !this.declaredType(callee);

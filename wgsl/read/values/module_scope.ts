@@ -106,11 +106,8 @@ export class ModuleScope extends Evaluator {
 
   protected named({ name, local }: Name): Value {
     if (!local) return this.valueOfDeclared(this.declared(name));
-    return cached(
-      this.#locals,
-      local,
-      () => this.value(local.constant ?? fail(`${name} is no constant`)),
-    );
+    const value = local.constant ?? fail(`${name} is no constant`);
+    return cached(this.#locals, local, () => this.value(value));
   }
 
   #given(override: Declaration): number | undefined {

@@ -1,5 +1,5 @@
 import { fail } from "../syntax/error.ts";
-import { wordOfF64 } from "./bits.ts";
+import { countOnes, wordOfF64 } from "./bits.ts";
 import { abrupt, type Numeric, on, onBig, type ScalarOperation } from "./operation.ts";
 import type { Leaf } from "./types.ts";
 
@@ -157,11 +157,7 @@ function words(isSigned: boolean): OperationTable {
     firstTrailingBit: on((a) => wrap(31 - clz32(a & -a))),
     firstLeadingBit: on((a) => wrap(31 - clz32(a < 0 ? ~a : a))),
     countLeadingZeros: on(clz32),
-    countOneBits: on((a) => {
-      let count = 0;
-      for (let rest = a | 0; rest !== 0; rest &= rest - 1) count++;
-      return count;
-    }),
+    countOneBits: on(countOnes),
   };
   const { extractBits, insertBits } = table;
   // A sound 0 settles a bit of `&`, and a sound 1 one of `|`. A doubtful count spoils everything.

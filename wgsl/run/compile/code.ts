@@ -260,12 +260,11 @@ export class Code implements Calculator {
     // Arithmetic on floats need not widen, since whatever turns a float into bits does.
     if (operation.flops || taint === CLEAN) return taint;
     if (!operation.spoils) return this.mixed(operands);
-    const [doubt, spoil, narrow] = [doubtfulBits, operation.spoils, narrowed].map((it) =>
-      this.unit.import(it)
-    );
-    const doubts = operands.map((it) => `${doubt}(${taintOf(it)})`);
-    const spoilt = `${spoil}(${doubts},${operands.map((it) => this.text(it))})`;
-    return `((${taint})&${BYTES}?${narrow}(${taint},${spoilt}):${taint})`;
+    const { unit } = this;
+    const doubts = operands.map((it) => `${unit.import(doubtfulBits)}(${taintOf(it)})`);
+    const texts = operands.map((it) => this.text(it));
+    const spoilt = `${unit.import(operation.spoils)}(${doubts},${texts})`;
+    return `((${taint})&${BYTES}?${unit.import(narrowed)}(${taint},${spoilt}):${taint})`;
   }
 
   /** Begins a row's layout. Returns code that moves its variable from a link to the row. */

@@ -1,7 +1,7 @@
 import { cached } from "../../read/lookup.ts";
 import { builtinOf, namesReached } from "../../read/reflect.ts";
 import { fail } from "../../read/syntax/error.ts";
-import type { CallExpression, Declaration, Field } from "../../read/syntax/tree.ts";
+import type { Call, Declaration, Field } from "../../read/syntax/tree.ts";
 import type { ModuleScope } from "../../read/values/module_scope.ts";
 import type { Scalar, Slot } from "../../read/values/operation.ts";
 import { cellsOf } from "../../read/values/types.ts";
@@ -82,17 +82,15 @@ class FunctionCompiler extends Statements {
       if (!builtin || !Object.hasOwn(INPUTS, builtin) || type.width > 3) {
         fail(`the input ${builtin ?? field.local.name} is not supported`);
       }
-      return this.references.load(
-        ownReference(type, INPUTS[builtin as keyof typeof INPUTS]),
-        field,
-      );
+      const slot = INPUTS[builtin as keyof typeof INPUTS];
+      return this.references.load(ownReference(type, slot), field);
     });
   }
 
   protected callFunction(
     callee: Declaration,
     given: ValueOrPointer[],
-    call: CallExpression,
+    call: Call,
   ): Value {
     const { code, flow, references, unit, compiled } = this;
     const { fields } = callee;

@@ -1,7 +1,7 @@
 import { fail, type Place, type Span } from "../../read/syntax/error.ts";
 import type {
   Binary,
-  CallExpression,
+  Call,
   Declaration,
   Expression,
   Index,
@@ -59,7 +59,7 @@ export abstract class Expressions extends Evaluator implements Writers {
   protected abstract callFunction(
     callee: Declaration,
     args: ValueOrPointer[],
-    call: CallExpression,
+    call: Call,
   ): Value;
 
   placeOf(span: Span): Place {
@@ -88,7 +88,7 @@ export abstract class Expressions extends Evaluator implements Writers {
     return this.#loaded(this.#locate(expression), expression);
   }
 
-  protected override call(call: CallExpression): Value {
+  protected override call(call: Call): Value {
     const declaration = this.unit.scope.module.declarations.get(call.callee.name);
     const args = (): ValueOrPointer[] => call.args.map((it) => this.value(it));
     if (declaration?.kind === "fn") return this.callFunction(declaration, args(), call);

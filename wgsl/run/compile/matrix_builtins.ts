@@ -1,7 +1,7 @@
 // The built-in functions of subgroup matrices. The lanes meet, and the scheduler does the work.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { CallExpression } from "../../read/syntax/tree.ts";
+import type { Call } from "../../read/syntax/tree.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import {
   componentLeaf,
@@ -33,7 +33,7 @@ function meet({ code, flow }: Writers, site: number, type: Type, operands: Scala
 /** A load or a store. Its majorness is a template argument, or in the earlier form a `bool`. */
 function transfer(
   writers: Writers,
-  call: CallExpression,
+  call: Call,
   [pointer, ...rest]: ValueOrPointer[],
 ): Value {
   const { code, references } = writers;
@@ -73,7 +73,7 @@ function transfer(
 /** Writes a call of a function whose name starts with `subgroupMatrix`. */
 export function callMatrixFunction(
   writers: Writers,
-  call: CallExpression,
+  call: Call,
   args: ValueOrPointer[],
 ): Value {
   const { name: text, template } = call.callee;

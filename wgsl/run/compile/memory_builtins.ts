@@ -1,7 +1,7 @@
 // The built-in functions that touch memory, or other invocations.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { CallExpression, Expression } from "../../read/syntax/tree.ts";
+import type { Call, Expression } from "../../read/syntax/tree.ts";
 import { record } from "../../read/values/builtins.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import { binary } from "../../read/values/operators.ts";
@@ -17,7 +17,14 @@ import {
 import { cast, coerce, concretize, scalarValue, type Value } from "../../read/values/value.ts";
 import { CLEAN, type Code, taintOf, union } from "./code.ts";
 import type { Flow } from "./flow.ts";
-import { ATOMIC_ORDER, EXCHANGE_SLOT, LANE_SLOT, type Site } from "./program.ts";
+import {
+  ATOMIC_ORDER,
+  BARRIERS,
+  COMBINERS,
+  EXCHANGE_SLOT,
+  LANE_SLOT,
+  type Site,
+} from "./program.ts";
 import {
   type MemoryReference,
   ownReference,
@@ -38,20 +45,6 @@ export interface Writers {
 /** The result of a function that returns nothing. */
 export const NOTHING: Value = { type: opaqueType("nothing"), scalars: [] };
 
-const BARRIERS: Readonly<Record<string, Site["orders"]>> = {
-  workgroupBarrier: "workgroup",
-  storageBarrier: "storage",
-  textureBarrier: "handle",
-};
-const UPDATES: Readonly<Record<string, string>> = {
-  Add: "+",
-  Sub: "-",
-  Max: "max",
-  Min: "min",
-  And: "&",
-  Or: "|",
-  Xor: "^",
-};
 const ATOMIC =
   /^atomic(Load|Store(Max|Min)?|Add|Sub|Max|Min|And|Or|Xor|Exchange|CompareExchangeWeak)$/;
 const WITH_LANE = /^(subgroup(Broadcast|Shuffle(Xor|Up|Down)?)|quadBroadcast)$/;
@@ -61,15 +54,16 @@ const WITHOUT_LANE =
 /** Writes a call of such a function, or returns nothing if `call` is of another. */
 export function callWithMemory(
   writers: Writers,
-  call: CallExpression,
+  call: Call,
   evaluate: () => ValueOrPointer[],
 ): Value | undefined {
   const { code, flow, references } = writers;
   const { name } = call.callee;
   const barrier = (orders: Site["orders"]): void =>
     flow.meet(code.unit.site(call, { text: name, orders }));
-  if (Object.hasOwn(BARRIERS, name)) {
-    barrier(BARRIERS[name]);
+  const [ordered] = Object.entries(BARRIERS).find(([, it]) => it === name) ?? [];
+  if (ordered) {
+    barrier(ordered as Site["orders"]);
     return NOTHING;
   }
   if (name === "workgroupUniformLoad") {
@@ -97,7 +91,7 @@ function bytesIn({ references }: Writers, { type, root }: MemoryReference): stri
 
 function bufferView(
   writers: Writers,
-  call: CallExpression,
+  call: Call,
   [pointer, ...rest]: ValueOrPointer[],
 ): Value {
   const { code, flow, references } = writers;
@@ -126,7 +120,7 @@ function bufferView(
 
 function atomic(
   { code, flow, references }: Writers,
-  call: CallExpression,
+  call: Call,
   [pointer, ...rest]: ValueOrPointer[],
 ): Value {
   const { name: text } = call.callee;
@@ -175,14 +169,14 @@ function atomic(
   store(
     action === "Exchange"
       ? code.tainted(operand, `${ATOMIC_ORDER}`)
-      : code.apply(operationOn(leafOf(type), UPDATES[action]), before, operand),
+      : code.apply(operationOn(leafOf(type), COMBINERS[action]), before, operand),
   );
   return result;
 }
 
 function exchange(
   { code, flow, references }: Writers,
-  call: CallExpression,
+  call: Call,
   args: ValueOrPointer[],
 ): Value {
   const { name } = call.callee;

@@ -45,6 +45,19 @@ export const PARTIAL_FUNCTIONS: ReadonlySet<string> = new Set(
   "acos acosh asin atan2 atanh inverseSqrt log log2 normalize pow smoothstep sqrt".split(" "),
 );
 
+/** The barrier that orders each address space. */
+export const BARRIERS: Readonly<Partial<Record<SharedVariable["space"], string>>> = {
+  workgroup: "workgroupBarrier",
+  storage: "storageBarrier",
+  handle: "textureBarrier",
+};
+
+/** The operation in the name of an atomic or a subgroup function. */
+export const COMBINERS: Readonly<Record<string, string>> = {
+  ...{ Add: "+", Sub: "-", Mul: "*", Min: "min", Max: "max" },
+  ...{ And: "&", Or: "|", Xor: "^", All: "&", Any: "|" },
+};
+
 /** What a function yields to let the other invocations run. Any other number is a site. */
 export const PAUSE = 0;
 

@@ -1,7 +1,7 @@
 // The built-in functions of textures, which become calls of a `BoundTexture`.
 
 import { fail } from "../../read/syntax/error.ts";
-import type { CallExpression } from "../../read/syntax/tree.ts";
+import type { Call } from "../../read/syntax/tree.ts";
 import type { Scalar } from "../../read/values/operation.ts";
 import { type Leaf, type Type, vectorType } from "../../read/values/types.ts";
 import { cast, type Value } from "../../read/values/value.ts";
@@ -21,7 +21,7 @@ function texelLeafOf(type: Type): Leaf {
 /** Writes a call of a function whose name starts with `texture`. */
 export function callTextureFunction(
   writers: Writers,
-  call: CallExpression,
+  call: Call,
   args: ValueOrPointer[],
 ): Value {
   const { code, flow, references } = writers;
