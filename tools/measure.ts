@@ -45,6 +45,8 @@ export type Measurement = Work & {
   isWrong?(result: Result): boolean;
   /** Measures again at each item, on the same devices. Bad input then ends only its round. */
   rounds?: AsyncIterable<unknown>;
+  /** Called after each round that no error or signal cut short. */
+  afterRound?(): Promise<void>;
 };
 
 function runsOf(attempts: readonly Attempt[]): Results[] {
@@ -134,6 +136,7 @@ async function conclude(
       .map(({ runtime, error }) => reportFailure(error, isList(measurement) ? runtime : undefined));
     if (saveError) statuses.push(reportFailure(saveError));
     if (statuses.length > 0) Deno.exitCode = Math.max(...statuses);
+    else if (!signal.aborted) await measurement.afterRound?.();
   }
 }
 

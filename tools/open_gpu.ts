@@ -61,12 +61,11 @@ export function readTuningText(path: string): Promise<string> {
 }
 
 /** Each runtime's code is loaded only when it is asked for. */
-const CONNECT: Record<RuntimeName, () => Connection | Promise<Connection>> = {
-  deno: () => ({ webgpu: navigator.gpu, version: Deno.version.deno, [Symbol.dispose]() {} }),
-  dawn: async () => (await import("./runtimes/dawn.ts")).connectToDawn(),
-  chrome: async () => (await import("./runtimes/browser/connect.ts")).connectToBrowser("chrome"),
-  firefox: async () => (await import("./runtimes/browser/connect.ts")).connectToBrowser("firefox"),
-};
+async function connect(runtime: RuntimeName, owner: DisposableStack): Promise<Connection> {
+  if (runtime === "deno") return { webgpu: navigator.gpu, version: Deno.version.deno };
+  if (runtime === "dawn") return (await import("./runtimes/dawn.ts")).connectToDawn();
+  return (await import("./runtimes/browser/connect.ts")).connectToBrowser(runtime, owner);
+}
 
 /**
  * Opens the device for a command. Its dispatches never overlap, so it is fit for timing.
@@ -77,10 +76,13 @@ export async function openGpu(
   runtime: RuntimeName = on?.[0] ?? "deno",
 ): Promise<Gpu> {
   const tuning = path === undefined ? undefined : parseTuningFile(await readTuningText(path), path);
+  const owner = new DisposableStack();
+  // This ends the runtime only if opening fails.
   using opening = new DisposableStack();
-  const { webgpu, version } = opening.use(await CONNECT[runtime]());
+  opening.use(owner);
+  const { webgpu, version } = await connect(runtime, owner);
   const gpu = await Gpu.open({ webgpu, serial: true, without, tuning });
-  opening.defer(gpu.dispose.bind(gpu));
+  owner.defer(gpu.dispose.bind(gpu));
   const card = runtime !== "deno" && gpu.info.software && await expectedCard();
   if (card) {
     throw new NoGpuError(
@@ -90,7 +92,7 @@ export async function openGpu(
     );
   }
   Object.assign(gpu.info, { runtime, runtimeVersion: version });
-  const owner = opening.move();
+  opening.move();
   gpu.dispose = () => owner.dispose();
   return gpu;
 }

@@ -20,14 +20,16 @@ export interface CallReport {
   /** Those that it ran. */
   workgroups: number;
   steps: number;
-  /** The buffers that the shader can read. */
-  read: string[];
   /** The distinct bytes of storage that it reads, and that it writes. */
   bytes: number;
-  /** What the CPU left in each buffer that it wrote. Nothing, if it ran only a sample. */
-  outputs(): Record<string, Uint8Array> | undefined;
+  /** Why it could not run the call. The fields below are then missing. */
+  refusal?: string;
+  /** The buffers that the shader can read. */
+  read?: string[];
+  /** What it left in each buffer that it wrote. Nothing, if it ran only a sample. */
+  outputs?(): Record<string, Uint8Array> | undefined;
   /** Empty without the option `explain`. */
-  explanation: Pick<Result, "accesses" | "counts">;
+  explanation?: Pick<Result, "accesses" | "counts">;
 }
 
 function inputOf({ shader, name: label }: InspectedKernel, call: CallData): SanitizerInput {
@@ -39,12 +41,12 @@ function inputOf({ shader, name: label }: InspectedKernel, call: CallData): Sani
   return { dispatches, buffers: Object.fromEntries(buffers) };
 }
 
-/** Sanitizes a call, and compares its outputs with the GPU's if those are known; or says why it cannot. */
+/** Sanitizes a call, and compares its outputs with the GPU's if those are known. */
 export async function checkCall(
   kernel: InspectedKernel,
   call: CallData & Partial<Pick<CallEntry, "after">>,
   options: SanitizerOptions & { signal?: AbortSignal },
-): Promise<CallReport | string> {
+): Promise<CallReport> {
   const input = inputOf(kernel, call);
   const settings = { subgroupSize: kernel.subgroupSize, ...options };
   const touched = new TouchedBytes();
@@ -71,7 +73,7 @@ export async function checkCall(
       explanation: explanationOf(run, input.dispatches),
     };
   } catch (error) {
-    if (error instanceof SanitizerError) return error.message;
-    throw error;
+    if (!(error instanceof SanitizerError)) throw error;
+    return { findings: [], workgroups: 0, steps: 0, bytes: 0, refusal: error.message };
   }
 }

@@ -56,8 +56,8 @@ async function checkCalls(
   let hasRetried = false;
   for (const call of kernel.recordedCalls()) {
     const workgroups = numel(call.grid);
-    const ranFewer = (least: number, it: CallReport | string): boolean =>
-      typeof it !== "string" && it.workgroups < Math.min(least, workgroups) &&
+    const ranFewer = (least: number, it: CallReport): boolean =>
+      !it.refusal && it.workgroups < Math.min(least, workgroups) &&
       !it.findings.some(({ severity }) => severity === "error");
     const share = { stepBudget: Math.max(steps / left--, 0), signal };
     let report = await checkCall(kernel, call, share);
@@ -67,10 +67,9 @@ async function checkCalls(
       report = await checkCall(kernel, call, longer);
     }
     sanitized.of += workgroups;
-    if (typeof report === "string" || ranFewer(1, report)) {
-      sanitized.reason ??= typeof report === "string"
-        ? report
-        : "no workgroup ended within the budget; try --sanitize full";
+    if (report.refusal || ranFewer(1, report)) {
+      const reason = report.refusal ?? "no workgroup ended within the budget; try --sanitize full";
+      sanitized.reason ??= reason;
       continue;
     }
     steps -= report.steps;
@@ -102,7 +101,6 @@ async function explained(
   const stepBudget = sanitize === "full" ? undefined : KERNEL_STEPS;
   const options = { explain: true, skipsChecks: true, subgroupSize, banks, stepBudget, signal };
   const report = await checkCall(kernel, call, options);
-  if (typeof report === "string") return {};
   return { ...report.explanation, findings: report.findings.filter(isSpeedNote) };
 }
 

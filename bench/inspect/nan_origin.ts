@@ -34,8 +34,7 @@ async function findingsOf(
     return order === 0 ? [{ ...base, message }] : [];
   }
   const options = { stepBudget: KERNEL_STEPS, nonFinite: true, signal };
-  const report = await checkCall(kernel, inputs, options);
-  const { findings = [], read = undefined } = typeof report === "string" ? {} : report;
+  const { findings, read } = await checkCall(kernel, inputs, options);
   const made = findings.find(({ kind }) => kind === "non-finite" || kind === "undefined-value");
   // A call that was recorded has had its errors reported.
   const errors = findings.filter(({ severity }) => severity === "error" && !recorded)

@@ -33,7 +33,7 @@ function caseOf({ name, shader }: InspectedKernel, { call, report }: TypicalCall
     if (!(buffer in after)) inputs[buffer] = input;
     else outputs[buffer] = layout;
     // Each launch must find what the program's did, and not what the last one left.
-    if (buffer in after && report.read.includes(buffer)) {
+    if (buffer in after && report.read!.includes(buffer)) {
       inputs[overwrites[buffer] = `(${buffer})`] = input;
     }
   }

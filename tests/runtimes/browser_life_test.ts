@@ -92,7 +92,8 @@ async function statusOf(url: string, headers: Record<string, string> = {}) {
 }
 
 Deno.test("the server answers only its own page, and only until that has connected", async () => {
-  using server = servePage();
+  using owner = new DisposableStack();
+  const server = servePage(owner);
   const { origin, hostname, port } = new URL(server.url);
   const upgrade = {
     "connection": "upgrade",

@@ -4,7 +4,8 @@ import { connectToBrowser } from "../../tools/runtimes/browser/connect.ts";
 
 for (const browser of ["chrome", "firefox"] as const) {
   Deno.test(`${browser}'s forwarded WebGPU`, async (test) => {
-    using connection = await connectToBrowser(browser);
+    using owner = new DisposableStack();
+    const connection = await connectToBrowser(browser, owner);
     using gpu = await Gpu.open({ webgpu: connection.webgpu });
     const { device, context: { errors } } = gpu;
 
@@ -43,7 +44,7 @@ for (const browser of ["chrome", "firefox"] as const) {
     });
 
     await test.step("when the browser goes, waits end with the device lost", async () => {
-      connection[Symbol.dispose]();
+      owner.dispose();
       await assert.rejects(gpu.finish(), DeviceLostError);
     });
   });

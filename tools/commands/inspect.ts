@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type AcceptedFinding, acceptedText, parseAccepted } from "../../bench/inspect/accepted.ts";
 import { judgeRecording } from "../../bench/inspect/inspection.ts";
@@ -19,7 +18,6 @@ import { addOutputFlags } from "../output/emit_results.ts";
 import { printError } from "../output/terminal.ts";
 import { readText } from "../read_file.ts";
 import { requirePermissions, type RuntimeName } from "../runtimes/runtime.ts";
-import { TemporaryFolder } from "../temporary_folder.ts";
 
 interface InspectFlags extends MeasureFlags {
   kernel?: string[];
@@ -70,10 +68,8 @@ async function record(
     return await recordPage(command[0], { filters, seconds, show });
   }
   if (seconds !== undefined || show) throw new InputError("--duration and --show are for a page");
-  // TMPDIR may be relative, and the program may change its folder.
-  const folder = resolve(owner.use(new TemporaryFolder()).path);
   const quiet = Boolean(json || csv || isStdout(output));
-  return await recordProgram(command, { folder, filters, quiet });
+  return await recordProgram(command, owner, { filters, quiet });
 }
 
 async function inspect(command: string[], flags: InspectFlags): Promise<void> {

@@ -7,7 +7,6 @@ import { listKernels, type LoadedExperiment, loadExperiment } from "../../bench/
 import type { Suite } from "../../bench/try/suite/suite.ts";
 import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
-import { EXIT } from "../exit_status.ts";
 import { assertDistinct } from "../files.ts";
 import { measure } from "../measure.ts";
 import { listJobs } from "../output/lists.ts";
@@ -93,13 +92,6 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
   };
   const first = await loadAfresh();
   let save = flags.save === undefined ? undefined : await prepareSave(flags.save, first, reads);
-  let hasRun = false;
-  // A reference or a second runtime can refuse the command long after it has begun.
-  const saveIfAccepted = async (): Promise<void> => {
-    if (!hasRun || Deno.exitCode > EXIT.wrong) return;
-    await save?.();
-    save = undefined;
-  };
   const { options } = first;
   const filters = isSuite(paths[0]) ? paths.slice(1) : [];
   await measure({
@@ -118,11 +110,15 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
       const brief = options.repeats === undefined ? flags.watch : false;
       return await experimentJobs(gpu, loaded, { seed: options.seed, filters, brief });
     },
-    review: () => void (hasRun = true),
     view: (run) => summaryOf(run, flags),
     warnings: ({ results }) => warningsOf(results, flags),
-    rounds: flags.watch ? saves(reads, saveIfAccepted) : undefined,
-  }).finally(saveIfAccepted);
+    rounds: flags.watch ? saves(reads) : undefined,
+    // A reference or a second runtime can refuse the command long after it has begun.
+    async afterRound() {
+      await save?.();
+      save = undefined;
+    },
+  });
 }
 
 /** `kgauge try`. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { type CallReport, checkCall, KERNEL_STEPS } from "../../bench/inspect/check_call.ts";
 import type { InspectedKernel } from "../../bench/inspect/kernels.ts";
-import type { CallData, CallEntry } from "../../bench/inspect/recording.ts";
+import type { CallEntry } from "../../bench/inspect/recording.ts";
 import { bytesIn, scalarOf, tailOf } from "../../bench/try/binding/layouts.ts";
 import { WANT } from "../../bench/try/binding/wiring.ts";
 import { SUITE_FORMAT } from "../../bench/try/suite/schema.ts";
@@ -35,18 +35,16 @@ function kernelNamed(name: string, kernels: readonly InspectedKernel[]): Inspect
 
 /** The first recorded call that shows an error, or else the one that made a NaN, or else the first. */
 async function callOf(kernel: InspectedKernel): Promise<CallEntry> {
-  const check = async (call: CallData, nonFinite = false): Promise<CallReport | undefined> => {
-    const report = await checkCall(kernel, call, { stepBudget: KERNEL_STEPS, nonFinite });
-    return typeof report === "string" ? undefined : report;
-  };
-  const shows = (report: CallReport | undefined): boolean | undefined =>
-    report?.findings.some(({ severity, kind }) => severity === "error" || kind === "non-finite");
-  for (const call of kernel.recordedCalls()) if (shows(await check(call))) return call;
+  const shows = ({ findings }: CallReport): boolean =>
+    findings.some(({ severity, kind }) => severity === "error" || kind === "non-finite");
+  for (const call of kernel.recordedCalls()) {
+    if (shows(await checkCall(kernel, call, { stepBudget: KERNEL_STEPS }))) return call;
+  }
   for (const { call, inputs } of kernel.nanReports()) {
     if (!inputs) continue;
     // The GPU keeps no outputs of such a call.
-    const report = await check(inputs, true);
-    const after = shows(report) && report!.outputs();
+    const report = await checkCall(kernel, inputs, { stepBudget: KERNEL_STEPS, nonFinite: true });
+    const after = shows(report) && report.outputs!();
     if (after) return { ...inputs, kind: "call", call, after };
   }
   const [first] = kernel.recordedCalls();

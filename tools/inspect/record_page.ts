@@ -52,12 +52,13 @@ export async function recordPage(
     // A page on disk could not otherwise import its modules or fetch its shaders.
     ...address.startsWith("file:") ? ["--allow-file-access-from-files"] : [],
   ];
-  using running = await launchBrowser("chrome", flags, {
+  using owner = new DisposableStack();
+  const browser = await launchBrowser(owner, "chrome", flags, {
     headless: !show,
     ignoreDefaultArgs: ["--disable-popup-blocking"],
     defaultViewport: null,
   });
-  const [page] = await running.browser.pages();
+  const [page] = await browser.pages();
   // Any secure page of Chrome's own will do to ask for an adapter.
   await page.goto("chrome://version");
   await page.evaluate(AWAIT_ADAPTER);
@@ -98,8 +99,7 @@ export async function recordPage(
   page.on("error", () => over.resolve(failure = "the page crashed"));
   page.on("close", over.resolve);
   page.on("dialog", (dialog) => void (show || dialog.dismiss()));
-  running.browser.on("disconnected", over.resolve);
-  using owner = new DisposableStack();
+  browser.on("disconnected", over.resolve);
   owner.use(onInterrupt(() => over.resolve(undefined)));
   const { errorText } = await session.send("Page.navigate", { url: address });
   if (errorText) throw new InputError(`cannot open ${address}: ${errorText}`);

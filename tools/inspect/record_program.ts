@@ -3,6 +3,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { Recording } from "../../bench/inspect/recording.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { beforeExit, listening, onInterrupt } from "../interrupt.ts";
+import { temporaryFolder } from "../temporary_folder.ts";
 import { CANNOT_RECORD, decodeEntry } from "./entry_bytes.ts";
 import { recorderScript } from "./recorder_script.ts";
 
@@ -78,13 +79,15 @@ async function forward(output: ReadableStream<Uint8Array>, onComplaint: () => vo
 }
 
 /**
- * Runs a command with a recorder in every Node or Deno process that it starts. The recording lies
- * in `folder`. With `quiet`, what it writes to stdout goes to stderr.
+ * Runs a command with a recorder in every Node or Deno process that it starts. The recording lasts
+ * until `owner` ends. With `quiet`, what it writes to stdout goes to stderr.
  */
 export async function recordProgram(
   command: readonly string[],
-  { folder, filters, quiet }: { folder: string; filters: readonly string[]; quiet: boolean },
+  owner: DisposableStack,
+  { filters, quiet }: { filters: readonly string[]; quiet: boolean },
 ): Promise<RecordedRun> {
+  const { path: folder } = temporaryFolder(owner);
   const script = join(folder, "recorder.cjs");
   Deno.writeTextFileSync(script, await recorderScript({ folder, filters }));
   await listening();
@@ -103,13 +106,12 @@ export async function recordProgram(
   const outputs = [...quiet ? [child.stdout] : [], ...isTerminal ? [] : [child.stderr]];
   const forwarded = Promise.allSettled(outputs.map((it) => forward(it, () => isUnrecorded = true)));
   let isStopped = false;
-  using owner = new DisposableStack();
-  owner.use(onInterrupt(() => {
+  using _listening = onInterrupt(() => {
     isStopped = true;
     const timer = setTimeout(() => child.kill("SIGINT"), FORWARD_MS);
     child.status.then(() => clearTimeout(timer));
-  }));
-  const running = owner.use(beforeExit(() => child.kill()));
+  });
+  using running = beforeExit(() => child.kill());
   const { code, signal } = await child.status;
   running[Symbol.dispose]();
   const recording: Recording = {

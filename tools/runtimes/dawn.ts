@@ -95,5 +95,5 @@ export async function connectToDawn(backEnd: string = BACK_END): Promise<Connect
   const options = [`backend=${backEnd}`, ...toggleOptions()];
   const webgpu = instances.getOrInsertComputed(options.join(" "), () => addon.create(options));
   if (!await webgpu.requestAdapter()) throw new NoGpuError(NO_ADAPTER);
-  return { webgpu, version, [Symbol.dispose]() {} };
+  return { webgpu, version };
 }

@@ -7,7 +7,7 @@ export const RUNTIMES = ["deno", "dawn", "chrome", "firefox"] as const;
 export type RuntimeName = typeof RUNTIMES[number];
 
 /** A WebGPU implementation that has been started. */
-export interface Connection extends Disposable {
+export interface Connection {
   readonly webgpu: GPU;
   readonly version: string;
 }

@@ -5,14 +5,8 @@ import { printError } from "../output/terminal.ts";
 /** An editor's save is a burst of events. */
 const SETTLE_MS = 100;
 
-/**
- * Yields at once, and again after each save of one of `paths`, which may grow meanwhile. It calls
- * `afterRound` before each wait.
- */
-export async function* saves(
-  paths: readonly string[],
-  afterRound: () => Promise<void>,
-): AsyncGenerator<void> {
+/** Yields at once, and again after each save of one of `paths`, which may grow meanwhile. */
+export async function* saves(paths: readonly string[]): AsyncGenerator<void> {
   using watchers = new DisposableStack();
   const [files, folders] = [new Set<string>(), new Set<string>()];
   let saved = Promise.withResolvers<void>();
@@ -36,10 +30,8 @@ export async function* saves(
   while (true) {
     yield;
     watchAll();
-    await afterRound();
-    printError(
-      `Watching ${paths.length === 1 ? paths[0] : `${paths.length} files`}; Ctrl-C stops.\n`,
-    );
+    const watched = paths.length === 1 ? paths[0] : `${paths.length} files`;
+    printError(`Watching ${watched}; Ctrl-C stops.\n`);
     await saved.promise;
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
     saved = Promise.withResolvers();

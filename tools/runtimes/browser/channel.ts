@@ -5,7 +5,7 @@ const CHUNK_BYTES = 2 ** 22;
 const MOST_QUEUED_CALLS = 4096;
 
 /** A method call on the page's object number `target`. */
-export interface RemoteCall {
+interface RemoteCall {
   target: number;
   method: string;
   args?: readonly unknown[];
@@ -16,7 +16,7 @@ export interface RemoteCall {
 }
 
 /** An awaited call's result, and the bytes that came with it. */
-export interface RemoteResult<T> {
+interface RemoteResult<T> {
   value: T;
   chunks: readonly ArrayBuffer[];
 }

@@ -18,16 +18,16 @@ function within<T>(milliseconds: number, outcome: Promise<T>): Promise<T | undef
     .catch(() => undefined).finally(() => over.abort());
 }
 
-/** Starts a browser, on the machine's GPU if it has one, and gives its WebGPU. */
-export async function connectToBrowser(name: BrowserName): Promise<Connection> {
+/** Starts a browser until `owner` ends, on the machine's GPU if it has one, and gives its WebGPU. */
+export async function connectToBrowser(
+  name: BrowserName,
+  owner: DisposableStack,
+): Promise<Connection> {
   requirePermissions(`--on ${name}`, "run", "net");
   const { gpuFlags, offlineFlags } = BROWSERS[name];
   const card = gpuFlags.length > 0 ? await expectedCard() : undefined;
-  using starting = new DisposableStack();
-  const { url, connected } = starting.use(servePage());
-  const { browser } = starting.use(
-    await launchBrowser(name, [...offlineFlags, ...card ? gpuFlags : []]),
-  );
+  const { url, connected } = servePage(owner);
+  const browser = await launchBrowser(owner, name, [...offlineFlags, ...card ? gpuFlags : []]);
   const [tab] = await browser.pages();
   const socket = await within(START_MS, tab.goto(url, { timeout: 0 }).then(() => connected));
   if (!socket) throw new NoGpuError(`${name} did not open kgauge's page`);
@@ -40,7 +40,5 @@ export async function connectToBrowser(name: BrowserName): Promise<Connection> {
           "GPU Mesa's: on Debian or Ubuntu, apt-get install mesa-vulkan-drivers libvulkan1",
     );
   }
-  const version = /\d+/.exec(await browser.version())?.[0] ?? "unknown";
-  const owner = starting.move();
-  return { webgpu, version, [Symbol.dispose]: () => owner.dispose() };
+  return { webgpu, version: /\d+/.exec(await browser.version())?.[0] ?? "unknown" };
 }

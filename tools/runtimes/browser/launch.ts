@@ -3,13 +3,8 @@ import { delimiter, join, resolve } from "node:path";
 import process from "node:process";
 import puppeteer, { type Browser, type LaunchOptions } from "puppeteer-core";
 import { InputError, NoGpuError } from "../../../kernels/runtime/mod.ts";
-import { TemporaryFolder } from "../../temporary_folder.ts";
+import { temporaryFolder } from "../../temporary_folder.ts";
 import { type BrowserName, BROWSERS } from "./browsers.ts";
-
-/** A headless browser. Disposing of it ends its processes and removes its profile. */
-export interface RunningBrowser extends Disposable {
-  readonly browser: Browser;
-}
 
 /** How long a browser may take to start on a busy machine. */
 export const START_MS = 90_000;
@@ -32,16 +27,16 @@ export function programOf(name: BrowserName): string {
   );
 }
 
-/** Starts the user's browser: headless by default, with WebGPU on, in a throwaway profile. */
+/** Starts the user's browser until `owner` ends: headless by default, with WebGPU on, in a new profile. */
 export async function launchBrowser(
+  owner: DisposableStack,
   name: BrowserName,
   flags: readonly string[],
   options: LaunchOptions = {},
-): Promise<RunningBrowser> {
+): Promise<Browser> {
   const executablePath = programOf(name);
-  const folder = new TemporaryFolder();
-  const { path: profile, owned } = folder;
-  const { signal } = owned.adopt(new AbortController(), (it) => it.abort());
+  const { path: profile, killWith } = temporaryFolder(owner);
+  const { signal } = owner.adopt(new AbortController(), (it) => it.abort());
   const own: LaunchOptions = BROWSERS[name].options(profile);
   try {
     const browser = await puppeteer.launch({
@@ -63,10 +58,9 @@ export async function launchBrowser(
       handleSIGHUP: false,
     });
     // Puppeteer ends the browser only if this process exits by itself.
-    await folder.killWith(browser.process()!.pid!);
-    return { browser, [Symbol.dispose]: () => owned.dispose() };
+    await killWith?.(browser.process()!.pid!);
+    return browser;
   } catch (cause) {
-    owned.dispose();
     const reason = (cause as Error).message.split("TROUBLESHOOTING")[0].trim().slice(0, 800);
     throw new NoGpuError(
       `${name} did not start: ${reason}\nA Snap or Flatpak browser cannot see its profile in ` +

@@ -8,7 +8,11 @@
 import { bytesTaken } from "../../../bench/inspect/record/wrap.ts";
 import type { Channel } from "./channel.ts";
 
-/** Stands for the page's object number `id`. */
+/** WebGPU's methods that give a promise, and those that give an object. The rest give nothing. */
+const GIVES_PROMISE = /^(getCompilationInfo|onSubmittedWorkDone|popErrorScope)$/;
+const GIVES_OBJECT = /^(create|begin|finish|getBindGroupLayout)/;
+
+/** Stands for the page's object number `id`, of whatever class. */
 class Remote {
   constructor(readonly channel: Channel, readonly id: number) {
     channel.releaseWith(this, id);
@@ -18,19 +22,20 @@ class Remote {
     return { $: this.id };
   }
 
-  call(method: string, ...args: unknown[]): void {
-    this.channel.send({ target: this.id, method, args });
+  /** `data` is a last argument of bytes. */
+  call(method: string, args: unknown[] = [], data?: Uint8Array): void {
+    this.channel.send({ target: this.id, method, args, data });
   }
 
   /** Makes a call that gives an object, and gives that object's number. */
-  make(method: string, ...args: unknown[]): number {
+  make(method: string, args: unknown[] = []): number {
     const id = this.channel.nextId();
     this.channel.send({ target: this.id, method, args, id });
     return id;
   }
 
-  async ask<T>(method: string, ...args: unknown[]): Promise<T> {
-    return (await this.channel.ask<T>({ target: this.id, method, args })).value;
+  async ask(method: string, args: unknown[] = []): Promise<unknown> {
+    return (await this.channel.ask({ target: this.id, method, args })).value;
   }
 
   /** Asks for an adapter or a device, whose stand-in gets its info, features and limits. */
@@ -40,49 +45,25 @@ class Remote {
     const features = new Set(value?.features);
     return value && Object.assign(new Kind(this.channel, call.id), value, { features });
   }
-}
 
-/** A kind of stand-in with methods that give nothing, and others that give a stand-in of a kind. */
-function kind(calls: string[], makers: Record<string, typeof Remote> = {}): typeof Remote {
-  return class extends Remote {
-    static {
-      for (const method of calls) {
-        Reflect.set(this.prototype, method, function (this: Remote, ...args: unknown[]): void {
-          this.call(method, ...args);
-        });
-      }
-      for (const [method, Made] of Object.entries(makers)) {
-        Reflect.set(this.prototype, method, function (this: Remote, ...args: unknown[]): Remote {
-          return new Made(this.channel, this.make(method, ...args));
-        });
-      }
-    }
-  };
-}
-
-class ComputePass extends kind([
-  "setPipeline",
-  "setBindGroup",
-  "dispatchWorkgroups",
-  "dispatchWorkgroupsIndirect",
-  "end",
-]) {
   setImmediates(offset: number, data: Uint8Array): void {
-    this.channel.send({ target: this.id, method: "setImmediates", args: [offset], data });
+    this.call("setImmediates", [offset], data);
   }
 }
 
-const CommandEncoder = kind([
-  "clearBuffer",
-  "copyBufferToBuffer",
-  "copyBufferToTexture",
-  "copyTextureToBuffer",
-  "resolveQuerySet",
-], { beginComputePass: ComputePass, finish: Remote });
-
-class RemoteShaderModule extends Remote {
-  getCompilationInfo(): Promise<GPUCompilationInfo> {
-    return this.ask("getCompilationInfo");
+// Every stand-in has the methods of all these classes of Deno's, unless its own class replaces one.
+const CLASSES = [
+  ...[GPUDevice, GPUQueue, GPUCommandEncoder, GPUComputePassEncoder],
+  ...[GPUComputePipeline, GPUShaderModule, GPUTexture],
+];
+for (const { prototype } of CLASSES) {
+  for (const [method, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (typeof value !== "function" || method === "constructor") continue;
+    const [isAwaited, isMaker] = [GIVES_PROMISE.test(method), GIVES_OBJECT.test(method)];
+    Reflect.set(Remote.prototype, method, function (this: Remote, ...args: unknown[]): unknown {
+      if (isMaker) return new Remote(this.channel, this.make(method, args));
+      return isAwaited ? this.ask(method, args) : this.call(method, args);
+    });
   }
 }
 
@@ -116,45 +97,26 @@ class RemoteBuffer extends Remote {
   }
 }
 
-class RemoteQueue extends kind(["submit"]) {
+class RemoteQueue extends Remote {
   writeBuffer(buffer: Remote, at: number, ...source: Parameters<typeof bytesTaken>): void {
-    const data = bytesTaken(...source);
-    this.channel.send({ target: this.id, method: "writeBuffer", args: [buffer, at], data });
-  }
-
-  onSubmittedWorkDone(): Promise<void> {
-    return this.ask("onSubmittedWorkDone");
+    this.call("writeBuffer", [buffer, at], bytesTaken(...source));
   }
 
   /** Submits, and gives the milliseconds until the GPU is done, by the browser's clock. */
-  timeSubmit(commands: readonly Remote[]): Promise<number> {
-    return this.ask("timeSubmit", commands);
+  timeSubmit(commands: readonly Remote[]): Promise<unknown> {
+    return this.ask("timeSubmit", [commands]);
   }
 }
 
-class RemoteDevice extends kind(["pushErrorScope", "destroy"], {
-  createBindGroup: Remote,
-  createBindGroupLayout: Remote,
-  createCommandEncoder: CommandEncoder,
-  createComputePipeline: kind([], { getBindGroupLayout: Remote }),
-  createPipelineLayout: Remote,
-  createQuerySet: kind(["destroy"]),
-  createSampler: Remote,
-  createShaderModule: RemoteShaderModule,
-  createTexture: kind(["destroy"], { createView: Remote }),
-}) {
+class RemoteDevice extends Remote {
   readonly queue = new RemoteQueue(this.channel, this.make("queue"));
   readonly lost = this.ask("lost").catch(({ message }: Error) => ({ reason: "unknown", message }));
 
   createBuffer(descriptor: GPUBufferDescriptor): RemoteBuffer {
     const { size, usage, mappedAtCreation } = descriptor;
     if (mappedAtCreation) throw new Error("a browser's buffer is mapped only for reading");
-    const buffer = new RemoteBuffer(this.channel, this.make("createBuffer", descriptor));
+    const buffer = new RemoteBuffer(this.channel, this.make("createBuffer", [descriptor]));
     return Object.assign(buffer, { size, usage });
-  }
-
-  popErrorScope(): Promise<GPUError | null> {
-    return this.ask("popErrorScope");
   }
 }
 

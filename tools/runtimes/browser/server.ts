@@ -9,19 +9,16 @@ const PAGE_HEADERS = {
   "cache-control": "no-store",
 };
 
-/** A server of page.js, for one browser. */
-export interface PageServer extends Disposable {
-  /** The page's address, whose path is a secret. */
-  readonly url: string;
-  readonly connected: Promise<WebSocket>;
-}
-
-/** Listens on loopback for one socket from its own page, and refuses everything after that. */
-export function servePage(): PageServer {
+/**
+ * Serves page.js on loopback, under a secret path, until `owner` ends. It takes one socket from that
+ * page, and refuses everything after that.
+ */
+export function servePage(owner: DisposableStack): { url: string; connected: Promise<WebSocket> } {
   const path = `/${crypto.randomUUID()}/`;
   const connected = Promise.withResolvers<WebSocket>();
-  const stop = new AbortController();
+  const { signal } = owner.adopt(new AbortController(), (it) => it.abort());
   let accepted: WebSocket | undefined;
+  owner.defer(() => accepted?.close());
 
   function respond(request: Request): Response {
     const { headers } = request;
@@ -40,18 +37,8 @@ export function servePage(): PageServer {
     return response;
   }
 
-  const { addr } = Deno.serve(
-    { hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} },
-    respond,
-  );
+  const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, signal, onListen() {} }, respond);
   const origin = `http://127.0.0.1:${addr.port}`;
   const url = origin + path;
-  return {
-    url,
-    connected: connected.promise,
-    [Symbol.dispose]() {
-      accepted?.close();
-      stop.abort();
-    },
-  };
+  return { url, connected: connected.promise };
 }
