@@ -10,7 +10,7 @@ export const SHRINKS: readonly number[] = [1, 4, 16, 64];
 /** Four times this stays under the 200 ms that a submit may take. */
 const MOST_MS_TO_GROW = 40;
 
-/** A launch on zeros, by the host's clock: the lesser of two, as a driver may compile at the first. */
+/** The wait for a launch on zeros. It is the lesser of two, as the first may have to compile. */
 export async function waitMs(gpu: Gpu, peak: Peak): Promise<number> {
   using plan = Object.values(peak.variants)[0](gpu);
   using owner = new DisposableStack();

@@ -24,7 +24,7 @@ import matrix from "./wgsl/matrix.wgsl" with { type: "text" };
 /** The independent chains of one invocation. */
 export const CHAINS = 16;
 
-/** In the matrix probe, the rows of A and the columns of B. `TILED_SIDE` is the length summed over. */
+/** The matrix probe's A is this by `TILED_SIDE`, and its B is `TILED_SIDE` by this. */
 export const MATRIX_SIDE = 128;
 
 /** A multiply-add of some type (`f16` on pairs, `i8` as a dot product of four), or a shuffle. */

@@ -57,7 +57,10 @@ export function planProbe(gpu: Gpu, spec: ProbeSpec): Plan {
   return new Plan(gpu, { label, inputs: x ? { x } : {}, outputs: { y }, build });
 }
 
-/** Plans a probe with a workgroup for each row. Its `params` are a piece's first word and vectors. */
+/**
+ * Plans a probe with a workgroup for each row, whose tensors are cut into pieces that fit their
+ * bindings. The uniform `params` gives the index of a piece's first word, and its count of vectors.
+ */
 export function planRowProbe(gpu: Gpu, { label, code, x, y }: Omit<ProbeSpec, "workgroups">): Plan {
   const build: PlanSpec["build"] = (operands) => {
     const dispatches = splitToFit(gpu, Object.values(operands), 1).map((piece) => {

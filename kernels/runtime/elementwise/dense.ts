@@ -17,9 +17,9 @@ export const CHUNK_BYTES = 16;
 export interface DenseWalk {
   /** What `plan.kernel` calls it. */
   readonly name: string;
-  /** The shader. It may test `IN_PLACE` and an element's `BITS`. One of chunks gets dense.wgsl too. */
+  /** The shader. It may test `IN_PLACE`, and the `BITS` of an element. */
   readonly code: string;
-  /** The bytes in one load: 4, 8 or 16. */
+  /** The bytes in one load: 4, 8 or 16. With 16, the shader also gets dense.wgsl. */
   readonly unitBytes: number;
   /** Declared above the code. */
   readonly constants: Constants;
