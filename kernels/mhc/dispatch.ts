@@ -13,6 +13,7 @@ import {
   numel,
   type Operand,
   splitToFit,
+  uniformWords,
   type Window,
   windowOnto,
 } from "../runtime/mod.ts";
@@ -41,8 +42,9 @@ interface FileLaunch {
   /** Those that are true or false also pick the files' `#if` branches. */
   readonly constants: Constants;
   readonly workgroups: number;
-  readonly params: Uint32Array;
-  /** By variable name. */
+  /** The fields of `Params` before TENSOR_OFFSETS. */
+  readonly params: Parameters<typeof uniformWords>;
+  /** By variable name. One that is undefined still has its offset in `Params`. */
   readonly tensors: Readonly<Record<string, BoundOperand | undefined>>;
 }
 
@@ -68,11 +70,6 @@ export function tokenPieces(
   return splitToFit(gpu, rows, 1).map((piece) =>
     Object.fromEntries([...whole, ...names.map((name, index) => [name, bound(piece[index])])])
   );
-}
-
-/** The offsets that a kernel's `Params` end with. A tensor that it does not use has 0. */
-export function startsOf(...operands: (BoundOperand | undefined)[]): number[] {
-  return operands.map((operand) => operand?.start ?? 0);
 }
 
 /** Whether rows of `length` values are made of aligned vectors of `size` values. */
@@ -119,15 +116,22 @@ export function octetHelpers(length: number, tensors: TokenPiece): string[] {
   ];
 }
 
-/** Composes a kernel's shader, and binds its tensors. */
+/**
+ * Composes a kernel's shader, and binds its tensors. TENSOR_OFFSETS in its `Params` becomes a field
+ * `<name>_offset` for each tensor: the position of its first element in its binding.
+ */
 export function dispatchOf(gpu: Gpu, launch: FileLaunch): Dispatch {
-  const { label, files, constants, workgroups, params, tensors } = launch;
+  const { label, files, constants, workgroups, params } = launch;
+  const tensors = Object.entries(launch.tensors);
   const switches = Object.entries(constants).filter(([, value]) => typeof value === "boolean");
-  const windows = Object.entries(tensors).flatMap(([name, it]) => it ? [[name, it.window]] : []);
-  const code = compose(constants, preprocess(files.join("\n"), Object.fromEntries(switches)));
+  const fields = tensors.map(([name]) => `${name}_offset: u32,`).join("\n  ");
+  const text = files.join("\n").replace("TENSOR_OFFSETS", fields);
   return {
-    shader: { label, code },
+    shader: { label, code: compose(constants, preprocess(text, Object.fromEntries(switches))) },
     grid: foldGrid(gpu, workgroups),
-    bindings: { params, ...Object.fromEntries(windows) },
+    bindings: {
+      params: uniformWords(...params, ...tensors.map(([, it]) => it?.start ?? 0)),
+      ...Object.fromEntries(tensors.flatMap(([name, it]) => it ? [[name, it.window]] : [])),
+    },
   };
 }

@@ -1,20 +1,12 @@
 // The second pass, which adds up a projection's records: the launches of wgsl/finish_*.wgsl.
 
-import {
-  type Constants,
-  type Dispatch,
-  type Gpu,
-  type Launch,
-  type LaunchSpace,
-  uniformWords,
-} from "../runtime/mod.ts";
+import type { Constants, Dispatch, Gpu, Launch, LaunchSpace } from "../runtime/mod.ts";
 import {
   areWide,
   dispatchOf,
   dtypeHelpers,
   octetHelpers,
   rowHelpers,
-  startsOf,
   type TokenPiece,
 } from "./dispatch.ts";
 import { type Projection, recordQuads } from "./projection.ts";
@@ -23,6 +15,7 @@ import delayedFile from "./wgsl/finish_delayed.wgsl" with { type: "text" };
 import gemmFile from "./wgsl/finish_gemm.wgsl" with { type: "text" };
 import preFile from "./wgsl/finish_pre.wgsl" with { type: "text" };
 import gatesFile from "./wgsl/shared/gates.wgsl" with { type: "text" };
+import spanFile from "./wgsl/shared/span.wgsl" with { type: "text" };
 import totalsFile from "./wgsl/shared/totals.wgsl" with { type: "text" };
 
 /** A second pass, with its default launch parameters and the values worth trying. */
@@ -77,10 +70,7 @@ export function gemmFinish(gpu: Gpu, projection: Projection, epilogue: ResolvedE
         files: [gemmFile, totalsFile],
         constants: { ...totals, STREAMS, SIGMOID: epilogue.sigmoid },
         workgroups: Math.ceil(y.shape[0] / totals.TOKENS),
-        params: uniformWords(
-          ...epilogue.coefficients.map((f32) => ({ f32 })),
-          ...[y.shape[0], splits, partials.start / 4, y.start],
-        ),
+        params: [...epilogue.coefficients.map((f32) => ({ f32 })), y.shape[0], splits],
         tensors: { partials, y },
       })];
     },
@@ -105,6 +95,7 @@ export function layerFinish(
 ): Finish {
   const { label, dtype, tokens, rowLength, blends = false } = projection;
   const width = rowLength / streams;
+  const epsilons = [{ f32: eps }, { f32: normEps }];
 
   const dispatch = (piece: TokenPiece, splits: number, launch: BlendLaunch): Dispatch => {
     const { partials, base, scale, pre, gain, y, nextPre, nextPost, nextComb } = piece;
@@ -126,11 +117,7 @@ export function layerFinish(
         WIDE: areWide(width, { x, y }),
       },
       workgroups: gateWorkgroups + x.shape[0] * launch.workgroupsPerToken,
-      params: uniformWords(
-        ...[x.shape[0], splits, partials.start / 4, width, gateWorkgroups, iterations],
-        ...[{ f32: eps }, { f32: normEps }],
-        ...startsOf(x, y, base, scale, nextPost, nextComb, nextPre, pre, gain),
-      ),
+      params: [x.shape[0], splits, width, gateWorkgroups, iterations, ...epsilons],
       tensors: {
         ...{ partials, base, scale, x, pre, gain, y },
         ...{ next_pre: nextPre, next_post: nextPost, next_comb: nextComb },
@@ -161,7 +148,7 @@ export function layerFinish(
     dispatches: (piece, splits, { mixSize }) =>
       parts.map((part) =>
         dispatch(piece, splits, {
-          file: delayedFile,
+          file: delayedFile + spanFile,
           constants: {
             ...part,
             WIDTH: width,

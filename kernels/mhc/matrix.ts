@@ -11,6 +11,7 @@ import {
 } from "../runtime/mod.ts";
 import {
   affordableSplits,
+  FEW_OUTPUTS,
   MOST_COLUMNS,
   type Projection,
   type ProjectionGrid,
@@ -30,9 +31,6 @@ export const MATRIX_SPACE = {
 
 /** Batches up to this size fill the GPU only with single blocks. */
 const MOST_FEW_TOKENS = 128;
-
-/** As many as a head of four streams has. */
-const FEW_OUTPUTS = 4;
 
 /** lavapipe ends an invocation's loops after 65,535 iterations, those within matrices included. */
 const MOST_SOFTWARE_TURNS = 64;

@@ -1,19 +1,11 @@
 // The launch of wgsl/post_basic.wgsl and wgsl/post_tuned.wgsl.
 
-import {
-  assertInSpace,
-  chooseLaunch,
-  type Gpu,
-  numel,
-  type Program,
-  uniformWords,
-} from "../runtime/mod.ts";
+import { assertInSpace, chooseLaunch, type Gpu, numel, type Program } from "../runtime/mod.ts";
 import {
   dispatchOf,
   dtypeHelpers,
   type NamedOperands,
   rowHelpers,
-  startsOf,
   tokenPieces,
 } from "./dispatch.ts";
 import type { MhcOptions } from "./settings.ts";
@@ -40,9 +32,9 @@ export function postProgram(gpu: Gpu, operands: NamedOperands, options: MhcOptio
   const workgroupsPerToken = Math.ceil(width / (4 * workgroupSize * quads)) * streams / made;
 
   const dispatches = tokenPieces(gpu, numel(shape.slice(0, -2)), operands).map((tensors) => {
-    const { x, f, post, comb, y } = tensors;
+    const { x, f, y } = tensors;
     const workgroups = x.shape[0] * workgroupsPerToken;
-    const starts = startsOf(x, f, post, comb, y);
+    const hasOffsets = Object.values(tensors).some(({ start }) => start > 0);
     return dispatchOf(gpu, {
       label: `mhc-post ${variant}`,
       files: [
@@ -57,10 +49,10 @@ export function postProgram(gpu: Gpu, operands: NamedOperands, options: MhcOptio
         WIDTH: width,
         MADE: made,
         IN_PLACE: inPlace,
-        NEEDS_PARAMS: workgroups > gpu.limits.workgroupsPerDimension || starts.some(Boolean),
+        NEEDS_PARAMS: workgroups > gpu.limits.workgroupsPerDimension || hasOffsets,
       },
       workgroups,
-      params: uniformWords(x.shape[0], ...starts),
+      params: [x.shape[0]],
       tensors,
     });
   });

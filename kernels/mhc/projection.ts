@@ -8,7 +8,6 @@ import {
   type Gpu,
   roundUp,
   sizeOf,
-  uniformWords,
 } from "../runtime/mod.ts";
 import {
   areWide,
@@ -18,11 +17,11 @@ import {
   octetHelpers,
   quadHelpers,
   rowHelpers,
-  startsOf,
   type TokenPiece,
 } from "./dispatch.ts";
 import basic from "./wgsl/projection_basic.wgsl" with { type: "text" };
 import shared from "./wgsl/shared/projection.wgsl" with { type: "text" };
+import spanFile from "./wgsl/shared/span.wgsl" with { type: "text" };
 
 /** The work of a projection. */
 export interface Projection {
@@ -70,6 +69,9 @@ export interface ProjectionGrid {
 
 /** The outputs that one workgroup takes. More would not stay in registers. */
 export const MOST_COLUMNS = 24;
+
+/** As many outputs as a head of four streams has. */
+export const FEW_OUTPUTS = 4;
 
 /** From this many tokens on, the records stay under a quarter of x's size. */
 const SCRATCH_BOUNDED_FROM = 1024;
@@ -145,7 +147,7 @@ export function projectionDispatch(
   return dispatchOf(gpu, {
     label: `${label} ${kernel} projection`,
     files: [
-      ...[grid.file, shared, dtypeHelpers(gpu, dtype), ...access],
+      ...[grid.file, shared, spanFile, dtypeHelpers(gpu, dtype), ...access],
       quadHelpers("weight", weight, weightVectors),
       ...kernel === "tiled" ? rowHelpers(fusedStreams ?? 1, gates) : [],
     ],
@@ -167,10 +169,7 @@ export function projectionDispatch(
       WIDE: areWide(runLength, rows),
     },
     workgroups: tokenGroups * splits * columnBlocks,
-    params: uniformWords(
-      ...[tokens, rowLength, runLength, span, splits, tokenGroups, partials.start / 4],
-      ...startsOf(x, weight, f, post, comb, streams, pre, y),
-    ),
+    params: [tokens, rowLength, runLength, span, splits, tokenGroups],
     tensors: { partials, weight, ...rows, ...gates },
   });
 }

@@ -3,6 +3,7 @@
 import { type Gpu, InputError, type Launch, roundUp, type Tunable } from "../runtime/mod.ts";
 import {
   cutSpans,
+  FEW_OUTPUTS,
   gateRows,
   MOST_COLUMNS,
   type Projection,
@@ -125,9 +126,9 @@ export function tiledGrid(gpu: Gpu, projection: Projection, launch: Launch): Pro
       WEIGHT_LOADS: Math.ceil(columns / Math.floor(workgroupSize / tileQuads)),
       SHUFFLES: shuffles,
       HALVINGS: Math.log2(Math.min(rows & -rows, lanes)),
-      // It keeps NVIDIA's compiler from waiting for the next tile halfway through this one, but
-      // costs the other kernels time.
-      BARRIER_LAST: Boolean(fusedStreams) && dtype === "f32",
+      // The next tile's loads then go out before the barrier. On an H100 that saves these kernels
+      // up to 7%, and costs the others up to 5%.
+      LATE_BARRIERS: dtype !== "f32" && (Boolean(fusedStreams) || outputs <= FEW_OUTPUTS),
     },
   };
 }

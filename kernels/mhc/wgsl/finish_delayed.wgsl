@@ -22,6 +22,10 @@
 alias Values = mat2x4f;
 
 const STEP = 8u * WORKGROUP_SIZE;
+// For shared/span.wgsl, the span is the whole row.
+const span_end = WIDTH;
+const WHOLE_QUADS = WIDTH % 4u == 0u;
+const WHOLE_TILES = WIDTH % STEP == 0u;
 
 var<workgroup> own_sums: array<f32, WORKGROUP_SIZE>;
 var<workgroup> shared_sums: array<f32, 16>;
@@ -40,19 +44,6 @@ fn workgroup_sum(own: f32, thread: u32) -> f32 {
     sum += sums[i];
   }
   return sum;
-}
-
-// Columns past the row's end read its last octet or quad, so that loads need no branch.
-fn clamped(column: u32) -> u32 {
-  return min(column, (WIDTH - 1u) & ~3u);
-}
-
-fn count_from(column: u32) -> u32 {
-  return min(WIDTH - clamped(column), 4u);
-}
-
-fn in_span(column: u32) -> vec4<bool> {
-  return column + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WIDTH % 4u == 0u) < vec4u(WIDTH);
 }
 
 // Where an invocation's two quads lie in the step from `start` on. They are neighbours if one load
@@ -123,7 +114,7 @@ fn normalise(token: u32, thread: u32) {
   }
 #if BLENDED
   // Invocations past the row's end have read quads that others will write.
-  if WIDTH % STEP != 0u { storageBarrier(); }
+  if !WHOLE_TILES { storageBarrier(); }
 #endif
   let squares = workgroup_sum(own + squares_from(token, OCTETS * STEP, thread), thread);
 #if BLENDED && HALF

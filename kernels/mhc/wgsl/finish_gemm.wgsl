@@ -6,9 +6,7 @@ struct Params {
   bias: f32,
   tokens: u32,
   splits: u32,
-  // In quads.
-  partials_offset: u32,
-  y_offset: u32,
+  TENSOR_OFFSETS
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

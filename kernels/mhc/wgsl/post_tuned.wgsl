@@ -8,11 +8,7 @@
 
 struct Params {
   tokens: u32,
-  x_offset: u32,
-  f_offset: u32,
-  post_offset: u32,
-  comb_offset: u32,
-  y_offset: u32,
+  TENSOR_OFFSETS
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

@@ -26,5 +26,5 @@ fn main(
       sum += value * value;
     }
   }
-  partials[4u * (params.partials_offset + record * RECORD_QUADS) + output] = sum;
+  partials[params.partials_offset + 4u * record * RECORD_QUADS + output] = sum;
 }

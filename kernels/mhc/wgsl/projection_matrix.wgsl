@@ -447,7 +447,7 @@ fn multiply_slice(slice: u32, weights: Weights) {
 
 // A lane writes a pair of sums at a time. The two pairs after the last take the sum of squares.
 fn write_record(split: u32, measured: Measure) {
-  let record = 2u * (params.partials_offset + (measured.token * SPLITS + split) * RECORD_QUADS);
+  let record = params.partials_offset / 2u + 2u * (measured.token * SPLITS + split) * RECORD_QUADS;
   for (var round = 0u; round < RECORD_ROUNDS; round++) { // unrolled
     let pair = round * LANES + lane;
     let summed = min(pair, PAIRS - 1u);

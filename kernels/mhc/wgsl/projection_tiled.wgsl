@@ -155,18 +155,7 @@ fn stage_gates(thread: u32) {
     let i = item % GATE_ROWS;
     gates[in_block % ROW_GROUPS][in_block / ROW_GROUPS][i] = gate_row(token, i);
   }
-}
-
-fn fetch_values(tile_start: u32) {
-  let index = quad_index(tile_start, 0u, lane);
-  for (var row = 0u; row < ROWS; row++) { // unrolled
-    let token = token_to_read(token_of(row));
-    next_f[row] = f_load(run_start(params.f_offset, token) + clamped(index), count_from(index));
-    for (var i = 0u; i < STREAMS; i++) { // unrolled
-      let at = stream_start(params.x_offset, token, i) + clamped(index);
-      next_x[row][i] = x_load(at, count_from(index));
-    }
-  }
+  if LATE_BARRIERS { workgroupBarrier(); }
 }
 
 fn take_values(tile_start: u32) {
@@ -190,22 +179,27 @@ fn take_values(tile_start: u32) {
   }
 }
 #else
-fn fetch_values(tile_start: u32) {
-  for (var row = 0u; row < ROWS; row++) { // unrolled
-    for (var segment = 0u; segment < SEGMENTS; segment++) { // unrolled
-      let index = quad_index(tile_start, segment, lane);
-      let at = stream_start(params.x_offset, token_to_read(token_of(row)), 0u) + clamped(index);
-      next_x[row][segment] = x_load(at, count_from(index));
-    }
-  }
-}
-
 fn take_values(tile_start: u32) {
   taken = next_x;
   // Otherwise the compiler copies the values back, in case nothing is fetched.
   next_x = array<array<Quad, SEGMENTS>, ROWS>();
 }
 #endif
+
+fn fetch_values(tile_start: u32) {
+  for (var row = 0u; row < ROWS; row++) { // unrolled
+    let token = token_to_read(token_of(row));
+#if FUSED
+    let column = quad_index(tile_start, 0u, lane);
+    next_f[row] = f_load(run_start(params.f_offset, token) + clamped(column), count_from(column));
+#endif
+    for (var segment = 0u; segment < SEGMENTS; segment++) { // unrolled
+      let index = quad_index(tile_start, segment, lane);
+      let start = stream_start(params.x_offset, token, select(0u, segment, FUSED));
+      next_x[row][segment] = x_load(start + clamped(index), count_from(index));
+    }
+  }
+}
 
 // ---- The products
 
@@ -215,9 +209,10 @@ fn add_products(left: vec4f, right: vec4f, sum: f32) -> f32 {
 }
 
 fn multiply_segment(tile_start: u32, segment: u32) {
+  let live = in_span(quad_index(tile_start, segment, lane));
   var values: array<vec4f, ROWS>;
   for (var row = 0u; row < ROWS; row++) { // unrolled
-    values[row] = decode(taken[row][segment]);
+    values[row] = select(vec4f(), decode(taken[row][segment]), live);
   }
   for (var quad = 0u; quad < COLUMN_QUADS; quad++) { // unrolled
     let weights = weights_of(segment * LANES + lane, quad);
@@ -227,12 +222,10 @@ fn multiply_segment(tile_start: u32, segment: u32) {
       }
     }
   }
-  // Quads past the span's end meet weights of zero, but must be kept out of the squares.
   if NORM {
-    let live = in_span(quad_index(tile_start, segment, lane));
     for (var row = 0u; row < ROWS; row++) { // unrolled
-      let kept = select(vec4f(), values[row], live);
-      sums[row][SUM_QUADS - 1u].x = add_products(kept, kept, sums[row][SUM_QUADS - 1u].x);
+      const LAST = SUM_QUADS - 1u;
+      sums[row][LAST].x = add_products(values[row], values[row], sums[row][LAST].x);
     }
   }
 }
@@ -245,7 +238,7 @@ fn store_sums(token: u32, split: u32, quad: u32, total: vec4f) {
   let is_norm = quad == COLUMN_QUADS;
   let place = select(first_column / 4u + quad, RECORD_QUADS - 1u, is_norm);
   if token < params.tokens && select(4u * place < OUTPUTS, first_column == 0u, is_norm) {
-    let record = params.partials_offset + (token * params.splits + split) * RECORD_QUADS;
+    let record = params.partials_offset / 4u + (token * params.splits + split) * RECORD_QUADS;
     partials[record + place] = total;
   }
 }
@@ -380,19 +373,20 @@ fn main(
   check_subgroup(thread, subgroup_lane, subgroup_size);
 #endif
   for (var tile_start = span_start; tile_start < end; tile_start += TILE_STEP) {
-    if !BARRIER_LAST { workgroupBarrier(); }
+    if !LATE_BARRIERS { workgroupBarrier(); }
     stage_weights(tile_start, thread);
-    workgroupBarrier();
+    if !LATE_BARRIERS { workgroupBarrier(); }
     take_values(tile_start);
     // The branch also keeps the compiler from sinking these loads below the arithmetic.
     if tile_start + TILE_STEP < end {
       fetch_values(tile_start + TILE_STEP);
       fetch_weights(tile_start + TILE_STEP, thread);
     }
+    if LATE_BARRIERS { workgroupBarrier(); }
     for (var segment = 0u; segment < SEGMENTS; segment++) { // unrolled
       multiply_segment(tile_start, segment);
     }
-    if BARRIER_LAST { workgroupBarrier(); }
+    if LATE_BARRIERS { workgroupBarrier(); }
   }
   sum_lanes(split, thread);
 }

@@ -114,6 +114,14 @@ for (const n of [1, 2]) {
   });
 }
 
+gpuTest("an infinity at the end of a ragged row gives the GEMM an infinite sum", async (gpu) => {
+  const x = gpu.tensor(Float32Array.of(1, 1, 1, 1, Infinity), [1, 5]);
+  const phi = gpu.tensor(Float32Array.from({ length: 15 }, (_, i) => i % 3 - 0.5), [5, 3]);
+  for (const variant of VARIANTS) {
+    await assertHolds(mhcGemm(x, phi, { variant }), [-Infinity, Infinity, Infinity]);
+  }
+});
+
 gpuTest("the norm holds while the root mean square is under 1.8e19 / √K", async (gpu) => {
   const { x, fn, base, scale } = layer(gpu, [1, 4, 64]);
   const signs = (await numbersOf(x)).map(Math.sign);
@@ -161,28 +169,28 @@ for (const [dtype, width] of [["f32", 132], ["bf16", 37]] as const) {
   });
 }
 
-gpuTest(
-  "the fused step rounds bf16 streams in floats just as post does in integers",
-  async (gpu) => {
-    assumeF16Rounding(gpu);
-    // Each new stream is a bf16 value plus 0, ±1/4, ±1/2 or nearly ±1/2 of its last place, or 2^-8.
-    const sums = [1, -1, 2 ** -100, 2 ** 127].flatMap((size) =>
-      [128, 129, 130, 131, 254, 255].flatMap((steps) =>
-        [0, 1 / 256, 1 / 4, 255 / 512, 1 / 2, 129 / 256].flatMap((part) =>
-          [part, -part].map((it) => [size * steps / 128, size * it / 128])
-        )
+gpuTest("the fused step rounds bf16 streams as post does, over f32's whole range", async (gpu) => {
+  assumeF16Rounding(gpu);
+  // Each new stream is a bf16 value plus 0, ±2^-8, ±1/4, ±1/2 or nearly ±1/2 of its last place.
+  const sizes = [-133, -126, -120, -115, -110, -100, 0, 111, 112, 127].map((it) => 2 ** it);
+  const sums = sizes.flatMap((size) => [size, -size]).flatMap((size) =>
+    [128, 129, 130, 131, 254, 255].flatMap((steps) =>
+      [0, 1 / 256, 1 / 4, 255 / 512, 1 / 2, 129 / 256].flatMap((part) =>
+        [part, -part].map((it) => [size * steps / 128, size * it / 128])
       )
-    );
-    sums.push([0, 0], [NaN, 1], [1, 1], [1, 1]);
-    const row = (term: number, shape: number[]) =>
-      gpu.tensor(fromNumbers(sums.map((it) => it[term]), "bf16"), shape, { dtype: "bf16" });
-    const [x, f] = [row(0, [1, sums.length]), row(1, [sums.length])];
-    const [post, comb] = [[1], [1, 1]].map((shape) => gpu.tensor(Float32Array.of(1), shape));
-    const { fn, base, scale } = layer(gpu, [1, 1, sums.length]);
-    const { streams } = mhcPostPre(x, f, post, comb, fn, base, scale);
-    await assertHolds(streams, await numbersOf(mhcPost(x, f, post, comb)));
-  },
-);
+    )
+  );
+  sums.push([0, 0], [-0, -0], [NaN, 1], [1, -NaN], [3e38, 3e38]);
+  sums.push([Infinity, 1], [1, -Infinity], [Infinity, -Infinity]);
+  const row = (term: number, shape: number[]) =>
+    gpu.tensor(fromNumbers(sums.map((it) => it[term]), "bf16"), shape, { dtype: "bf16" });
+  const [x, f] = [row(0, [1, sums.length]), row(1, [sums.length])];
+  const [post, comb] = [[1], [1, 1]].map((shape) => gpu.tensor(Float32Array.of(1), shape));
+  const { fn, base, scale } = layer(gpu, [1, 1, sums.length]);
+  const streams = await numbersOf(mhcPostPre(x, f, post, comb, fn, base, scale).streams);
+  assert.deepEqual(streams.slice(-4), [Infinity, Infinity, -Infinity, NaN]);
+  assert.deepEqual(streams, await numbersOf(mhcPost(x, f, post, comb)));
+});
 
 gpuTest("leading dimensions are free, and `using` frees only what the call made", async (gpu) => {
   const { x, fn, base, scale } = layer(gpu, [6, 2, 37]);

@@ -51,12 +51,14 @@ struct Rounded {
 // Rounds as `encode` does, for kernels whose arithmetic sets their time.
 fn round_quad(exact: vec4f) -> Rounded {
 #if FLOAT_ROUNDING
-  // Taking 2^-16 of a number from it rounds that part to bf16's 8 bits, to nearest even. That takes
-  // half the instructions of `encode`, at twice their rate. But an infinity becomes NaN, and a
-  // value under 2^-110 may become zero. WGSL lets a compiler cancel the terms; NVIDIA's does not.
-  let values = (exact - fma(exact, vec4f(-0x1p-16f), exact)) * 0x1p16f;
-  let bits = bitcast<vec4u>(values);
-  return Rounded((bits.xz >> vec2u(16u)) | (bits.yw & vec2u(0xffff0000u)), values);
+  // Like `encode`, this adds 0x7fff to the bits, and 1 more if bit 16 is set, and then truncates.
+  // But it adds in floats, which NVIDIA does at twice the rate, and which keep a NaN or an infinity.
+  // In units of the value's last place, `power` is 2^23, and `with_odd` adds 2^16 for that bit.
+  let power = bitcast<vec4f>(bitcast<vec4u>(exact) & vec4u(0xff800000u));
+  let with_odd = bitcast<vec4f>(bitcast<vec4u>(exact) & vec4u(0xff810000u));
+  let sum = fma(with_odd, vec4f(0x80p-23f), fma(power, vec4f(0x7f7fp-23f), exact));
+  let bits = bitcast<vec4u>(sum) & vec4u(0xffff0000u);
+  return Rounded((bits.xz >> vec2u(16u)) | bits.yw, bitcast<vec4f>(bits));
 #else
   let stored = encode(exact);
   return Rounded(stored, decode(stored));

@@ -3,8 +3,6 @@
 struct Params {
   tokens: u32,
   splits: u32,
-  // In quads.
-  partials_offset: u32,
   // C.
   width: u32,
   // The first workgroups of the grid, which write gates.
@@ -12,15 +10,7 @@ struct Params {
   iterations: u32,
   eps: f32,
   norm_eps: f32,
-  x_offset: u32,
-  y_offset: u32,
-  base_offset: u32,
-  scale_offset: u32,
-  next_post_offset: u32,
-  next_comb_offset: u32,
-  next_pre_offset: u32,
-  pre_offset: u32,
-  gain_offset: u32,
+  TENSOR_OFFSETS
 }
 
 // One invocation keeps a token's whole matrix in registers.

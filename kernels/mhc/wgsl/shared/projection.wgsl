@@ -12,19 +12,9 @@ struct Params {
   splits: u32,
   // The workgroups that share one span's tokens.
   token_groups: u32,
-  // In quads.
-  partials_offset: u32,
-  x_offset: u32,
-  weight_offset: u32,
-  f_offset: u32,
-  post_offset: u32,
-  comb_offset: u32,
-  streams_offset: u32,
-  pre_offset: u32,
-  y_offset: u32,
+  TENSOR_OFFSETS
 }
 
-// A kernel sets this before it asks about any index.
 var<private> span_end: u32;
 
 // Tells the compiler of an alignment that saves it two instructions on every load.
@@ -51,21 +41,6 @@ fn weight_position(k: u32, column: u32) -> u32 {
 // Rows past the last token read that one again, and are never stored.
 fn token_to_read(token: u32) -> u32 {
   return select(min(token, params.tokens - 1u), token, WHOLE_BLOCKS);
-}
-
-// Moves a quad past the span's end onto its last one, so that loads need no branch.
-fn clamped(index: u32) -> u32 {
-  return select(min(index, (span_end - 1u) & ~3u), index, WHOLE_TILES);
-}
-
-// How many of a clamped quad's values are in the span.
-fn count_from(index: u32) -> u32 {
-  return select(min(span_end - clamped(index), 4u), 4u, WHOLE_QUADS);
-}
-
-fn in_span(index: u32) -> vec4<bool> {
-  let indices = index + select(vec4u(0u, 1u, 2u, 3u), vec4u(), WHOLE_QUADS);
-  return (indices < vec4u(span_end)) | vec4(WHOLE_TILES);
 }
 
 #if FUSED

@@ -11,7 +11,8 @@ fn gather(first_token: u32, tokens: u32, columns: u32, team: u32, batch: u32, th
   let slot = thread / (RECORD_QUADS * team);
   let is_wanted = slot < tokens && (4u * quad < columns || quad == RECORD_QUADS - 1u);
   if is_wanted {
-    let start = params.partials_offset + (first_token + slot) * params.splits * RECORD_QUADS + quad;
+    let first_record = (first_token + slot) * params.splits;
+    let start = params.partials_offset / 4u + first_record * RECORD_QUADS + quad;
     var sum = vec4f();
     for (var first = member; first < params.splits; first += batch * team) {
       for (var i = 0u; i < BATCH; i++) { // unrolled
