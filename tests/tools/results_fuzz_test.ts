@@ -20,12 +20,23 @@ const FINDING = {
   count: 2,
 } as const;
 
+const COST = { requests: 1, transactions: 8, ideal: 4 };
+
+const COUNTS = {
+  ...{ model: { lanes: 32, banks: 32 }, grid: { workgroups: 1, invocations: 64 } },
+  ...{ workgroups: 1, of: 1, requestedBytes: 256, neededBytes: 128, flops: 1, matrixFlops: 0 },
+  ...{ instructions: 1, activeShare: 1, barriers: 0, workgroupBytes: 0 },
+};
+
 const RUN = runOf([
   timedResult("a/b/f32/4/tuned", 100, {
     findings: [FINDING],
     excused: ["e"],
     calls: 2,
     totalNs: 200,
+    code: "a\nb",
+    accesses: [{ line: 2, column: 1, variable: "x", space: "storage", access: "load", ...COST }],
+    counts: COUNTS,
     samplesNs: [99, 101],
   }),
   timedResult("a/b/f32/4/torch", 90, {
@@ -63,7 +74,7 @@ Deno.test("fuzz: results with an odd value are refused, or are reported and comp
     {},
     true,
   );
-  const command = fc.constantFrom("bench", "check", "peaks", "selftest", "constructor");
+  const command = fc.constantFrom("bench", "check", "peaks", "selftest", "inspect", "constructor");
   const outcomes = new Set();
   const property = fc.property(
     fc.constantFrom(...pathsIn(RUN)),

@@ -9,7 +9,8 @@ import { byId, fill } from "./dom.ts";
 import { PAGE } from "./page_data.ts";
 import { keepRun, openResults, startResults } from "./results.ts";
 import { findDevice, isReady, runTask } from "./tasks.ts";
-import { openShader, refreshWorkbench, startWorkbench } from "./workbench.ts";
+import { followDraft } from "./verdict_panel.ts";
+import { openShader, startWorkbench } from "./workbench.ts";
 
 async function measure(task: Task): Promise<void> {
   if (!isReady) return;
@@ -53,4 +54,4 @@ if (PAGE.suite) {
 for (const task of tasks) byId(`run-${task.kind}`).onclick = (): void => void measure(task);
 startResults();
 startWorkbench();
-findDevice().then(refreshWorkbench);
+findDevice().then(() => followDraft());

@@ -29,8 +29,8 @@ export function clearVerdict(): void {
   fill(byId("verdict"), tag("p.note", INTRODUCTION));
 }
 
-/** Takes what is in the editor now. Any edit withdraws the verdict. */
-export function followDraft(draft: Draft): void {
+/** Says if the device cannot run what is in the editor now. Any edit withdraws the verdict. */
+export function followDraft(draft = current): void {
   current = draft;
   byId("obstacle").textContent = obstacleTo(draft.code, foundDevice) ?? "";
   const isStale = byId("workbench").classList.toggle("stale", !!judged && judged !== draft);
@@ -46,7 +46,7 @@ export async function runDraft(sanitize?: "full"): Promise<void> {
   const show = (...content: Content[]): void => {
     if (judged !== draft) return;
     fill(byId("verdict"), content);
-    followDraft(current);
+    followDraft();
   };
   show(tag("p.headline", "Running…"));
   markLines([]);

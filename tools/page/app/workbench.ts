@@ -70,7 +70,7 @@ function listDrafts(): void {
 }
 
 /** Brings all that depends on the draft up to date. */
-export function refreshWorkbench(): void {
+function refresh(): void {
   const shader = draft.op === OWN ? ownShaderOf(draft) : undefined;
   if (draft.op === OWN) showForm(draft, shader);
   input("workgroups").placeholder = !draft.perThread.trim() && shader?.workgroups || "automatic";
@@ -98,7 +98,7 @@ function save(): void {
 function edit(changes: Partial<Draft>): void {
   draft = { ...draft, ...changes };
   save();
-  refreshWorkbench();
+  refresh();
 }
 
 function openDraft(name: string, next: Draft): void {
@@ -115,7 +115,7 @@ function openDraft(name: string, next: Draft): void {
   fill(byId("own"));
   openText(draft.code, { change: (code) => edit({ code }), run: runDraft });
   clearVerdict();
-  refreshWorkbench();
+  refresh();
 }
 
 /** Opens a stored draft, if there is one of that name for an operation that this page has. */

@@ -5,8 +5,9 @@ import { type Cell, figureOf, type Table } from "../../output/table.ts";
 import { type Content, Markup, tag } from "./markup.ts";
 
 /** A heatmap's shades: a cell takes the first whose share of the best speed it reaches. */
-const SHADES = [0.95, 0.8, 0.6, 0.4, 0.2, 0].map((least, index) => ({
+export const SHADES = [0.95, 0.8, 0.6, 0.4, 0.2, 0].map((least, index) => ({
   least,
+  label: least > 0 ? `≥ ${formatPercent(least)}` : "less",
   style: `background:var(--heat${index})${index < 2 ? ";color:var(--card)" : ""}`,
 }));
 
@@ -104,12 +105,6 @@ export function folds(tables: readonly Table[]): Markup[] {
 export type LegendItem = { label: string; class?: string; style?: string };
 
 export function legend(items: readonly LegendItem[]): Markup {
-  return tag("ul.row.legend", items.map(({ label, ...mark }) => tag("li", tag("i", mark), label)));
+  const mark = (item: LegendItem): Markup => tag("i", { class: item.class, style: item.style });
+  return tag("ul.row.legend", items.map((item) => tag("li", mark(item), item.label)));
 }
-
-export const HEATMAP_KEY: Markup = legend(
-  SHADES.map(({ least, style }) => ({
-    style,
-    label: least ? `≥ ${formatPercent(least)}` : "less",
-  })),
-);

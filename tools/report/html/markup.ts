@@ -3,7 +3,7 @@ export class Markup {
   constructor(readonly source: string) {}
 }
 
-/** What may fill a template. `false` and `undefined` leave nothing. */
+/** What an element may hold. `false` and `undefined` leave nothing. */
 export type Content = Markup | string | number | false | undefined | readonly Content[];
 
 /** Content as HTML. */
@@ -20,11 +20,9 @@ type HtmlAttributes = Readonly<Record<string, string | number | boolean | undefi
 /** An element, from its name and classes as in `p.note`, then any attributes, and its content. */
 export function tag(selector: string, ...rest: Content[] | [HtmlAttributes, ...Content[]]): Markup {
   const [name, ...classes] = selector.split(".").filter(Boolean);
-  const attributes = rest[0]?.constructor === Object ? rest.shift() as HtmlAttributes : {};
-  const written = Object.entries<HtmlAttributes[string]>({
-    class: classes.join(" "),
-    ...attributes,
-  })
+  const given = rest[0]?.constructor === Object ? rest.shift() as HtmlAttributes : {};
+  const attributes: HtmlAttributes = { class: classes.join(" "), ...given };
+  const written = Object.entries(attributes)
     .filter(([, value]) => value || value === 0)
     .map(([key, value]) => value === true ? ` ${key}` : ` ${key}="${sourceOf(value)}"`);
   const closing = name === "input" ? "" : `${sourceOf(rest as Content)}</${name}>`;

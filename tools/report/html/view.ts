@@ -6,7 +6,7 @@ import { matrixTables } from "../tables/matrix.ts";
 import { PEAKS_AND_ROOFS } from "../tables/probes.ts";
 import { denoBenchTables, runsTable, sweepTables, trafficTables } from "../tables/runs.ts";
 import { speedUps, variantTables } from "../tables/variants.ts";
-import { folds, HEATMAP_KEY, tableCards, tableMarkup } from "./cards.ts";
+import { folds, legend, SHADES, tableCards, tableMarkup } from "./cards.ts";
 import { COUNTS_KEY, problemCards } from "./findings.ts";
 import { type Content, type Markup, tag } from "./markup.ts";
 import { peakCards, selfTestCards } from "./probes.ts";
@@ -90,7 +90,7 @@ function sectionsOf(dom: Document, report: Report): Section[] {
     title: "Sweeps",
     about: "Shades give speed as a share of the fastest point, which is outlined if it leads " +
       "beyond the noise. ? marks a noisy time.",
-    key: HEATMAP_KEY,
+    key: legend(SHADES),
     cards: tableCards(runs.flatMap(sweepTables)),
   }, {
     id: "peaks",

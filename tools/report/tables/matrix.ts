@@ -8,7 +8,7 @@ import {
   VERDICTS,
 } from "../../../bench/results/compare/compare_runs.ts";
 import { differencesOf } from "../../../bench/results/compare/doubts.ts";
-import type { Result, Status } from "../../../bench/results/results.ts";
+import type { Status } from "../../../bench/results/results.ts";
 import { counted, formatNumber } from "../../../bench/results/units.ts";
 import { type Cell, joined, type Table, withoutEmptyColumns } from "../../output/table.ts";
 import { isPeerRun, originOf, type Report, type Run } from "../model.ts";
@@ -22,25 +22,17 @@ const TITLES = {
   sweep: "Sweeps",
 } as const;
 
-/** A run's results by id, and `compare`'s verdicts against an earlier run on its card. */
-interface RunColumn {
-  run: Run;
-  results: Map<string, Result>;
-  against?: { run: Run; rows: Map<string, Row> };
-}
+const NOT_RUN: Cell = { text: "not run", status: "bypassed" };
 
-function columnOf(run: Run, earlier: readonly Run[]): RunColumn {
-  const results = new Map(run.saved.results.map((result) => [result.id, result]));
-  const overlap = ({ saved }: Run): number =>
-    saved.results.filter(({ id }) => results.has(id)).length;
+/** The earlier run on its card that a run is judged against, if any shares an id with it. */
+function baseOf(run: Run, earlier: readonly Run[]): Run | undefined {
+  const ids = new Set(run.saved.results.map(({ id }) => id));
+  const overlap = ({ saved }: Run): number => saved.results.filter(({ id }) => ids.has(id)).length;
   const onCard = earlier.filter((it) => it.platform.card === run.platform.card && overlap(it) > 0);
   const onPlatform = onCard.filter(({ platform }) => platform === run.platform);
   // The one that shares the most ids: the latest such under this runtime, or else the first.
-  const [base] = (onPlatform.length > 0 ? onPlatform.reverse() : onCard)
-    .sort((left, right) => overlap(right) - overlap(left));
-  if (!base) return { run, results };
-  const { rows } = compareRuns(base.saved, run.saved, { threshold: DEFAULT_THRESHOLD });
-  return { run, results, against: { run: base, rows: new Map(rows.map((it) => [it.id, it])) } };
+  return (onPlatform.length > 0 ? onPlatform.reverse() : onCard)
+    .sort((left, right) => overlap(right) - overlap(left))[0];
 }
 
 function verdictCell(row?: Row): Cell {
@@ -69,19 +61,25 @@ function matrixTable(title: string, runs: readonly Run[]): Table[] {
   const ids = [...byId.keys()].filter(isShared);
   const sharing = runs.filter(({ saved }) => saved.results.some(({ id }) => isShared(id)));
   if (ids.length === 0) return [];
-  const columns = sharing.map((run, index) => columnOf(run, sharing.slice(0, index)));
+  const isOneCard = new Set(sharing.map(({ platform }) => platform.card)).size === 1;
+  const shown = sharing.map((run, index) => {
+    const base = baseOf(run, sharing.slice(0, index));
+    const comparison = base && compareRuns(base.saved, run.saved, { threshold: DEFAULT_THRESHOLD });
+    return {
+      heading: isOneCard ? joined(run.platform.runtime, run.name) : originOf(run),
+      cells: new Map(run.saved.results.map((result) => [result.id, rateFigure(result)])),
+      against: `${run.name} against ${base?.name}`,
+      verdicts: new Map(comparison?.rows.map((row) => [row.id, row])),
+    };
+  });
   const rank = (id: string): number => {
-    const rows = columns.flatMap(({ against }) => against?.rows.get(id) ?? []);
+    const rows = shown.flatMap(({ verdicts }) => verdicts.get(id) ?? []);
     const hasGained = rows.some(({ verdict }) => verdict === "faster");
-    return [isDisputed(id), has(id, "fail"), rows.some(isRegression), hasGained, true].indexOf(
-      true,
-    );
+    const gravestFirst = [isDisputed(id), has(id, "fail"), rows.some(isRegression), hasGained];
+    return [...gravestFirst, true].indexOf(true);
   };
   const ranks = new Map(ids.map((id) => [id, rank(id)]));
   const disputed = ids.filter(isDisputed).length;
-  const isOneCard = new Set(sharing.map(({ platform }) => platform.card)).size === 1;
-  const headingOf = (run: Run): string =>
-    isOneCard ? joined(run.platform.runtime, run.name) : originOf(run);
   return [withoutEmptyColumns({
     title,
     note: joined(
@@ -89,26 +87,16 @@ function matrixTable(title: string, runs: readonly Run[]): Table[] {
       `${counted(ids.length, "id")} in more than one run`,
       disputed > 0 ? `${disputed} passed in one and failed in another` : "none disagree on passing",
     ),
-    warnings: columns.flatMap(({ run, against }) =>
-      differencesOf([...against?.rows.values() ?? []])
-        .map((difference) => `${run.name} against ${against!.run.name}: ${difference}`)
+    warnings: shown.flatMap(({ against, verdicts }) =>
+      differencesOf([...verdicts.values()]).map((difference) => `${against}: ${difference}`)
     ),
     columns: [
       { title: "id" },
-      ...columns.flatMap(({ run, against }) => [
-        { title: headingOf(run), numeric: true },
-        ...against ? [{ title: `${run.name} against ${against.run.name}` }] : [],
-      ]),
+      ...shown.flatMap((it) => [{ title: it.heading, numeric: true }, { title: it.against }]),
     ],
     rows: ids.sort((left, right) => ranks.get(left)! - ranks.get(right)!).map((id) => [
       id,
-      ...columns.flatMap(({ results, against }): Cell[] => {
-        const result = results.get(id);
-        return [
-          result ? rateFigure(result) : { text: "not run", status: "bypassed" },
-          ...against ? [verdictCell(against.rows.get(id))] : [],
-        ];
-      }),
+      ...shown.flatMap((it) => [it.cells.get(id) ?? NOT_RUN, verdictCell(it.verdicts.get(id))]),
     ]),
   })];
 }

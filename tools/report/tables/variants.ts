@@ -72,8 +72,7 @@ export function speedUps(entries: readonly Entry[]): SpeedUp[] {
 }
 
 /** A time among its rivals. It is the best if `compare` would call it faster than each of them. */
-function rivalCell(entry: Entry | undefined, rivals: readonly TimedEntry[]): Cell {
-  if (!entry) return "";
+function rivalCell(entry: Entry, rivals: readonly TimedEntry[]): Cell {
   const own = rivals.find((it) => it === entry);
   if (!own || rivals.length === 1) return timeFigure(entry.result);
   const ratio = own.result.medianNs / fastest(rivals)!.result.medianNs;
@@ -110,11 +109,8 @@ function operationTable(title: string, entries: readonly Entry[], platform: Plat
     columns: columnsOf(["case"], headings),
     rows: cases.map((ofCase) => {
       const [{ dtype, name, caseId }] = ofCase;
-      const cells = headings.map((heading) => ofCase.find((it) => headingOf(it) === heading));
-      return [
-        `${dtype} ${name}`.trim() || caseId,
-        ...cells.map((it) => rivalCell(it, timed(ofCase))),
-      ];
+      const cells = new Map(ofCase.map((it) => [headingOf(it), rivalCell(it, timed(ofCase))]));
+      return [`${dtype} ${name}`.trim() || caseId, ...headings.map((it) => cells.get(it) ?? "")];
     }),
   };
 }
