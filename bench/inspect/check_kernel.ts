@@ -38,7 +38,10 @@ function merged(findings: readonly Finding[]): Finding[] {
   }));
 }
 
-function weighed(finding: Finding, { strict, accepted = [] }: KernelCheckOptions): Finding {
+function withFinalSeverity(
+  finding: Finding,
+  { strict, accepted = [] }: KernelCheckOptions,
+): Finding {
   if (finding.severity === "note") return finding;
   if (!isAccepted(finding, accepted)) return strict ? { ...finding, severity: "error" } : finding;
   return { ...finding, severity: "note", message: `(accepted) ${finding.message}` };
@@ -115,7 +118,9 @@ export async function checkKernel(
   const { findings: notes = [], ...explanation } = options.explain && typical
     ? await explained(kernel, typical.call, options)
     : {};
-  const findings = [...merged([...found, ...nans]), ...notes].map((it) => weighed(it, options));
+  const findings = [...merged([...found, ...nans]), ...notes].map((it) =>
+    withFinalSeverity(it, options)
+  );
   const errors = new Set(findings.filter((it) => it.severity === "error").map(({ kind }) => kind));
   const status = errors.size > 0 ? "fail" : sanitized!.reason ? "unchecked" : "pass";
   const result: Result = {

@@ -1,7 +1,7 @@
-import type { CallEntry, KernelCounts, KernelEntry, NanEntry, Recording } from "./recording.ts";
+import type { CallCounts, CallEntry, KernelEntry, NanEntry, Recording } from "./recording.ts";
 
 /** One kernel of a program, gathered from all the devices and threads that ran it. */
-export interface InspectedKernel extends KernelEntry, KernelCounts {
+export interface InspectedKernel extends KernelEntry, CallCounts {
   id: string;
   /** Its id without the parts that all share. */
   name: string;
@@ -33,7 +33,7 @@ export function indexOf(recording: Recording): RecordingIndex {
   const keys = Map.groupBy(recording.keys(), (key) => key.split(".").length);
   const callKeys = Map.groupBy(keys.get(3) ?? [], (key) => key.slice(0, key.lastIndexOf(".")));
   const index: RecordingIndex = { kernels: [], inFlight: 0, unknownCalls: 0, renderPasses: 0 };
-  const counts: Record<string, KernelCounts> = {};
+  const counts: Record<string, CallCounts> = {};
   for (const entry of (keys.get(1) ?? []).map(read)) {
     if (entry?.kind !== "counts") continue;
     Object.assign(counts, entry.kernels);
@@ -52,7 +52,7 @@ export function indexOf(recording: Recording): RecordingIndex {
     const rank = taken.set(stem, (taken.get(stem) ?? 0) + 1).get(stem)!;
     const name = rank > 1 ? `${stem}#${rank}` : stem;
     // A program that was killed may not have counted its last kernels.
-    const all = uses.map(({ key }): KernelCounts =>
+    const all = uses.map(({ key }): CallCounts =>
       counts[key] ?? { calls: 1, workgroups: 0, unread: 0 }
     );
     const total = (count: "calls" | "workgroups" | "unread"): number =>

@@ -44,7 +44,7 @@ export interface NanEntry {
 }
 
 /** The counts of one kernel. */
-export interface KernelCounts {
+export interface CallCounts {
   calls: number;
   /** The workgroups of all its calls. An indirect call adds none. */
   workgroups: number;
@@ -60,7 +60,7 @@ export interface KernelCounts {
 export interface CountsEntry {
   kind: "counts";
   /** By the key of the kernel's entry. */
-  kernels: Record<string, KernelCounts>;
+  kernels: Record<string, CallCounts>;
   /** Calls that were submitted, and that the GPU had not been seen to finish. */
   inFlight: number;
   /** Calls whose pipelines were made before the recording began. */

@@ -3,7 +3,7 @@ import type { GridSource, SplitPass } from "./compute_pass.ts";
 import type { BoundRange, BoundResource, Resources } from "./resources.ts";
 
 /** A variable that a call uses, and what it is bound to. */
-export interface BoundVariable<Resource = BoundResource> {
+export interface UsedVariable<Resource = BoundResource> {
   variable: ModuleVariable;
   resource: Resource;
 }
@@ -12,7 +12,7 @@ export interface BoundVariable<Resource = BoundResource> {
 export interface BoundCall {
   grid: GridSource;
   /** All but an immediate. */
-  variables: BoundVariable[];
+  variables: UsedVariable[];
 }
 
 /** Whether a shader can write a variable. */
@@ -20,7 +20,7 @@ export function isWritable({ access, layout }: ModuleVariable): boolean {
   return access === "read_write" || layout.kind === "opaque" && layout.name.endsWith("write>");
 }
 
-export function isRange(bound: BoundVariable): bound is BoundVariable<BoundRange> {
+export function isRange(bound: UsedVariable): bound is UsedVariable<BoundRange> {
   return "buffer" in bound.resource;
 }
 
@@ -31,7 +31,7 @@ export function bindCall(
   grid: GridSource,
   resources: Resources,
 ): BoundCall | string {
-  const bound: BoundVariable[] = [];
+  const bound: UsedVariable[] = [];
   for (const variable of variables.filter(({ space }) => space !== "immediate")) {
     const set = groups[variable.group!];
     const contents = set && resources.groups.get(set.group);

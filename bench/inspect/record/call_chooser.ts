@@ -11,7 +11,7 @@
 
 import type { ModuleVariable } from "../../../wgsl/read/reflect.ts";
 import { scalarAt } from "../scalars.ts";
-import type { BoundCall, BoundVariable } from "./bound_call.ts";
+import type { BoundCall, UsedVariable } from "./bound_call.ts";
 
 /** The first different calls that are checked: the fewest, and the most if they are small. */
 const FIRST_CALLS = { fewest: 4, most: 32, bytes: 2 ** 26 };
@@ -94,7 +94,7 @@ export class CallChooser {
   /** A call's traits. Those of a grid that is not known are NaN. */
   traitsOf(
     { grid, variables }: BoundCall,
-    bytesOf: (uniform: BoundVariable) => Uint8Array | undefined,
+    bytesOf: (uniform: UsedVariable) => Uint8Array | undefined,
     immediates?: Uint8Array,
   ): number[] {
     const traits = "buffer" in grid ? [NaN, NaN, NaN] : [...grid];

@@ -1,5 +1,5 @@
 import type { CallEntry, RecordingSink } from "../recording.ts";
-import { type BoundCall, type BoundVariable, isRange } from "./bound_call.ts";
+import { type BoundCall, isRange, type UsedVariable } from "./bound_call.ts";
 import { CallCopy } from "./call_copy.ts";
 import { callerOf } from "./caller.ts";
 import type { SplitPass } from "./compute_pass.ts";
@@ -34,7 +34,7 @@ export class CallCopier {
   ) {}
 
   /** What the host last wrote to a uniform. */
-  readonly #mirrored = ({ resource }: BoundVariable): Uint8Array | undefined => {
+  readonly #mirrored = ({ resource }: UsedVariable): Uint8Array | undefined => {
     const { buffer, offset } = resource as BoundRange;
     return this.resources.mirrors.get(buffer)?.bytes.subarray(offset);
   };
@@ -80,7 +80,7 @@ export class CallCopier {
     );
     try {
       const { grid, bindings, ...data } = await copy.read();
-      const uniformOf = ({ variable }: BoundVariable): Uint8Array =>
+      const uniformOf = ({ variable }: UsedVariable): Uint8Array =>
         bindings[variable.name] as Uint8Array;
       const found = chooser.traitsOf({ ...copy.call, grid }, uniformOf, immediates);
       const slot = chooser.slotFor(found, traits, copy.bytes);

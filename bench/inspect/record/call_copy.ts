@@ -79,7 +79,8 @@ export class CallCopy {
   readonly bytes: number;
   readonly #bindings: Record<string, Binding>;
   readonly #parts: (Source & { name: string; when: "before" | "after"; staging?: GPUBuffer })[];
-  #receipt?: GPUBuffer;
+  /** Gets an indirect grid, and then a word that is not zero if the commands ran. */
+  #header?: GPUBuffer;
 
   /** Throws if the call binds something that cannot be copied. */
   constructor(readonly device: RawDevice, readonly call: BoundCall) {
@@ -93,12 +94,12 @@ export class CallCopy {
     this.bytes = this.#parts.reduce((sum, { size }) => sum + size, 0);
   }
 
-  /** `mark` begins with a word that is not zero. Its arrival shows that the commands ran. */
+  /** `mark` begins with a word that is not zero. */
   copyBefore(encoder: GPUCommandEncoder, mark: GPUBuffer): void {
     const { grid } = this.call;
-    const receipt = this.#receipt = createStaging(this.device, 16);
-    encoder.copyBufferToBuffer(mark, 0, receipt, 12, 4);
-    if ("buffer" in grid) encoder.copyBufferToBuffer(grid.buffer, grid.offset, receipt, 0, 12);
+    const header = this.#header = createStaging(this.device, 16);
+    encoder.copyBufferToBuffer(mark, 0, header, 12, 4);
+    if ("buffer" in grid) encoder.copyBufferToBuffer(grid.buffer, grid.offset, header, 0, 12);
     this.copyParts(encoder, "before");
   }
 
@@ -110,11 +111,11 @@ export class CallCopy {
 
   /** Reads the copies, once they have been submitted. */
   async read(): Promise<Pick<CallEntry, "grid" | "bindings" | "before" | "after">> {
-    const buffers = [this.#receipt!, ...this.#parts.map(({ staging }) => staging!)];
-    const [receipt, ...copies] = await Promise.all(
+    const buffers = [this.#header!, ...this.#parts.map(({ staging }) => staging!)];
+    const [header, ...copies] = await Promise.all(
       buffers.map((it) => readBack(it).finally(() => it.destroy())),
     );
-    const [x, y, z, mark] = new Uint32Array(receipt.buffer);
+    const [x, y, z, mark] = new Uint32Array(header.buffer);
     if (mark === 0) throw new Error("WebGPU refused the program's commands as invalid");
     const data: Pick<CallEntry, "before" | "after"> = { before: {}, after: {} };
     this.#parts.forEach(({ name, when, unpad }, at) =>

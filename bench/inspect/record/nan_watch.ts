@@ -31,10 +31,11 @@ const MOST_GRIDS = 256;
 /** The GPU's count of a kernel's calls wraps around at this. */
 const COUNTED_CALLS = 2 ** 32 / MOST_WORKGROUPS;
 
-type EntryPoint = "before" | "after" | "after_alone";
+/** The entry points of nan_watch.wgsl. */
+type WatchStep = "before" | "after" | "after_alone";
 
 /** One text of the watch. Each pipeline is made when it is first needed. */
-interface WatchShader extends Partial<Record<EntryPoint, GPUComputePipeline>> {
+interface WatchShader extends Partial<Record<WatchStep, GPUComputePipeline>> {
   layout: GPUBindGroupLayout;
   module: GPUShaderModule;
 }
@@ -121,7 +122,7 @@ export class NanWatch {
       entries: resources.map((resource, binding) => ({ binding, resource })),
     });
     const wanted = 2 ** Math.ceil(Math.log2(Math.ceil(words / LANES / this.#wordsPerLane)));
-    const encode = ({ raw }: SplitPass, entryPoint: EntryPoint): void => {
+    const encode = ({ raw }: SplitPass, entryPoint: WatchStep): void => {
       raw.setPipeline(shader[entryPoint] ??= this.#compile(shader, entryPoint));
       raw.setBindGroup(0, group);
       raw.dispatchWorkgroups(Math.min(wanted, MOST_WORKGROUPS));
@@ -210,7 +211,7 @@ export class NanWatch {
     return this.#shaders.set(code, { layout, module }).get(code)!;
   }
 
-  #compile({ layout, module }: WatchShader, entryPoint: EntryPoint): GPUComputePipeline {
+  #compile({ layout, module }: WatchShader, entryPoint: WatchStep): GPUComputePipeline {
     return this.device.createComputePipeline({
       layout: this.device.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: { module, entryPoint },

@@ -1,6 +1,6 @@
 import type { Shader } from "../../../wgsl/read/dispatch.ts";
 import { type ModuleVariable, namesRead, reflect } from "../../../wgsl/read/reflect.ts";
-import type { KernelCounts } from "../recording.ts";
+import type { CallCounts } from "../recording.ts";
 import { bindCall, type BoundCall, isWritable } from "./bound_call.ts";
 import { CallChooser } from "./call_chooser.ts";
 import type { GridSource, SetGroup, SplitPass } from "./compute_pass.ts";
@@ -37,7 +37,7 @@ function isSameGroup(left?: SetGroup, right?: SetGroup): boolean {
 
 /** What a recorder knows of one kernel. */
 export class RecordedKernel {
-  readonly counts: KernelCounts = { calls: 0, workgroups: 0, unread: 0 };
+  readonly counts: CallCounts = { calls: 0, workgroups: 0, unread: 0 };
   readonly entryPoint: string;
   /** Absent if the shader cannot be read. */
   readonly variables?: readonly ModuleVariable[];

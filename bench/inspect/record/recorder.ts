@@ -145,8 +145,10 @@ export class Recorder {
     work.calls.push([kernel, "buffer" in grid ? 0 : grid[0] * grid[1] * grid[2]]);
     const call = kernel.bind(pass, grid, this.#resources, nans);
     const chosen = call && this.#copier.choose(kernel, call, pass, method);
-    if (chosen) work.copies.push(chosen);
-    if (chosen) pass.interrupt(() => chosen.copy.copyBefore(encoder, nans.store));
+    if (chosen) {
+      work.copies.push(chosen);
+      pass.interrupt(() => chosen.copy.copyBefore(encoder, nans.store));
+    }
     if (call?.watch) call.watch(pass, grid);
     else pass.dispatch(grid);
     if (chosen) pass.interrupt(() => chosen.copy.copyParts(encoder, "after"));
