@@ -16,7 +16,7 @@ type Counted = Result & { counts: KernelCounts };
 
 const LONGEST_SOURCE = 72;
 const MOST_LINES = 20;
-/** Among more than that, a line is shown if it costs this part of what the costliest does. */
+/** A longer table shows only the lines that cost at least this part of what the costliest does. */
 const LEAST_PART = 0.02;
 /** More kernels than this do not fit side by side. */
 const MOST_COLUMNS = 6;
@@ -115,7 +115,8 @@ export function kernelTable(results: readonly Result[], device: MeasuredDevice):
 /** Which model the counts come from, and what it leaves out. */
 export function modelNote({ model: { lanes, banks } }: KernelCounts): string {
   return `The counts are for subgroups of ${lanes} lanes, 32-byte sectors, and ${banks} banks of ` +
-    "4 bytes. Caches, requests to textures, and the compiler's merging of accesses are not in this model.";
+    "4 bytes. Caches, requests to textures, and the compiler's merging of accesses are not in " +
+    "this model.";
 }
 
 /** Paragraphs and tables for each result that is explained. The notes are among its findings. */
@@ -125,10 +126,8 @@ export function explanationParts(run: Results, namesRuntime = false): (Table | s
   const parts: (Table | string)[] = [];
   for (const rivals of Map.groupBy(shown, ({ id }) => partsOf(id).caseId).values()) {
     for (const result of rivals) {
-      parts.push(
-        [result.id + where, result.diagnosis].filter(Boolean).join(": "),
-        lineTable(result),
-      );
+      const sentence = [result.id + where, result.diagnosis].filter(Boolean).join(": ");
+      parts.push(sentence, lineTable(result));
     }
     const counted = rivals.filter(isCounted);
     while (counted.length > 0) parts.push(kernelTable(counted.splice(0, MOST_COLUMNS), run));

@@ -44,6 +44,8 @@ const PIXELS = { x: { value: "x", scale: null }, y: { value: "y", scale: null } 
 /** A rectangle, by its centre, in pixels. */
 type Box = Record<"x" | "y" | "width" | "height", number>;
 
+type Edges = Record<"left" | "right" | "top" | "bottom", number>;
+
 /** A kernel, with the place that it would take on the chart. */
 type Dot = Entry & Box;
 
@@ -92,11 +94,11 @@ function overlap(first: Box, second: Box): boolean {
  * Each cluster's label, at a place that covers no dot and no other label, with a line to it. One
  * that fits nowhere is left out. Plot's own `dodge` knows nothing of text's width.
  */
-function labelMarks(clusters: readonly Dot[][], frame: Record<"x" | "y", number[]>): Plot.Markish {
+function labelMarks(clusters: readonly Dot[][], frame: Edges): Plot.Markish {
   const taken: Box[] = clusters.map(([dot]) => dot);
   const isFree = (box: Box): boolean =>
-    box.x - box.width / 2 >= frame.x[0] && box.x + box.width / 2 <= frame.x[1] &&
-    box.y - box.height / 2 >= frame.y[1] && box.y + box.height / 2 <= frame.y[0] &&
+    box.x - box.width / 2 >= frame.left && box.x + box.width / 2 <= frame.right &&
+    box.y - box.height / 2 >= frame.top && box.y + box.height / 2 <= frame.bottom &&
     !taken.some((other) => overlap(box, other));
   const labels = clusters.flatMap((cluster) => {
     const [[dot], text] = [cluster, labelOf(cluster)];
@@ -117,27 +119,25 @@ function labelMarks(clusters: readonly Dot[][], frame: Record<"x" | "y", number[
   ];
 }
 
-function rooflineOptions(platform: Platform, families: string[], width: number): Plot.PlotOptions {
+function optionsOf(platform: Platform, families: string[], width: number): Plot.PlotOptions {
   const [kernels, roofs] = [kernelsOf(platform), platform.roofRun?.saved.roofs];
   const copy = (roofs?.copyBytesPerSecond ?? 0) / 1e9;
-  const levels = [roofs?.flopsPerSecond, roofs?.matrixFlopsPerSecond].map((it = Infinity) =>
-    it / 1e9
-  );
+  const arithmetic = (roofs?.flopsPerSecond ?? Infinity) / 1e9;
+  const matrices = (roofs?.matrixFlopsPerSecond ?? Infinity) / 1e9;
   const ridgeOf = (level: number): number[] => level < Infinity ? [level / copy] : [];
-  const across = paddedExtent([...kernels.map(flopsPerByte), ...levels.flatMap(ridgeOf)], PADDING);
+  const ridges = [arithmetic, matrices].flatMap(ridgeOf);
+  const across = paddedExtent([...kernels.map(flopsPerByte), ...ridges], PADDING);
   const roofAt = (level: number): number[][] =>
     [across[0], ...ridgeOf(level), across[1]].map((x) => [x, Math.min(x * copy, level)]);
-  const roof = roofs ? roofAt(levels[0]) : [];
-  const matrixRoof = levels[1] < Infinity ? roofAt(levels[1]) : [];
+  const roof = roofs ? roofAt(arithmetic) : [];
+  const matrixRoof = matrices < Infinity ? roofAt(matrices) : [];
   const tops = [...roof.slice(1), ...matrixRoof.slice(1)].map(([, y]) => y);
   const up = paddedExtent([...kernels.map((it) => it.gflopPerSecond!), ...tops], PADDING);
 
-  const frame = {
-    x: [MARGINS.marginLeft, width - MARGINS.marginRight],
-    y: [HEIGHT - MARGINS.marginBottom, MARGINS.marginTop],
-  };
-  const x = Plot.scale({ x: { type: "log", domain: across, range: frame.x } });
-  const y = Plot.scale({ y: { type: "log", domain: up, range: frame.y } });
+  const [left, right] = [MARGINS.marginLeft, width - MARGINS.marginRight];
+  const [top, bottom] = [MARGINS.marginTop, HEIGHT - MARGINS.marginBottom];
+  const x = Plot.scale({ x: { type: "log", domain: across, range: [left, right] } });
+  const y = Plot.scale({ y: { type: "log", domain: up, range: [bottom, top] } });
   const clusters = clustersOf(kernels.map((it) => {
     const centre = { x: x.apply(flopsPerByte(it)), y: y.apply(it.gflopPerSecond) };
     return { ...it, ...centre, width: NEAREST, height: NEAREST };
@@ -154,7 +154,7 @@ function rooflineOptions(platform: Platform, families: string[], width: number):
         Plot.line(line, { ...ROOF, clip: "frame" }),
         Plot.text(line.slice(2), { text: [name], textAnchor: "end", dy: -8 }),
       ]),
-      labelMarks(clusters, frame),
+      labelMarks(clusters, { left, right, top, bottom }),
       // A cluster is drawn as its slowest kernel, with a line to each of the others.
       clusters.map(([slowest, ...others]) =>
         others.map((other) => Plot.line([slowest, other], { ...spoke, stroke: colour(slowest) }))
@@ -182,7 +182,7 @@ export function rooflines(dom: Document, { platforms }: Report): Markup[] {
     return card(
       { title: label, note: runNames(kernels).join(", ") },
       legend(key),
-      wideChart(dom, `Roofline of ${label}`, (width) => rooflineOptions(platform, families, width)),
+      wideChart(dom, `Roofline of ${label}`, (width) => optionsOf(platform, families, width)),
     );
   });
 }
