@@ -126,7 +126,8 @@ export function layerFinish(
   };
 
   if (!delayed) {
-    // Each workgroup adds up its token's spans, so long chunks pay where they fill a row and the GPU.
+    // Every chunk of a row adds up the token's records again. So chunks are long if they divide the
+    // row and there are still enough of them to fill the GPU.
     const isLarge = tokens > 256 && width % 2048 === 0;
     return {
       launch: { mixSize: 128, mixQuads: tokens <= 32 ? 1 : isLarge ? 4 : 2 },

@@ -60,8 +60,8 @@ export function matrixDefaults(gpu: Gpu, projection: Projection): Tunable {
   }
   const least = Math.max(limits.maxSubgroupSize, tile.M, tile.N, 32);
   const isHalf = dtype !== "f32";
-  // A software renderer compiles the first quickly. The second was tuned on an H200, whose 132
-  // multiprocessors each hold one workgroup, or two of few outputs.
+  // A software renderer gets a launch that compiles quickly. The other was tuned on an H200, whose
+  // 132 multiprocessors each hold one workgroup, or two if there are few outputs.
   const launch = gpu.info.software
     ? { workgroupSize: least, slice: 8, blocks: 1, workgroups: 66 }
     : {
@@ -84,8 +84,8 @@ export function matrixIsFaster(gpu: Gpu, projection: Projection): boolean {
   const isHalf = dtype !== "f32";
   const values = tokens * rowLength;
   const fewestValues = 2 ** (isHalf && outputs === MOST_COLUMNS ? 21 : 22);
-  // In f32, multiply-adds keep up with memory on a long run, unless post adds to their work. With
-  // no norm to take, they keep up on a short one too.
+  // In f32, the tiled kernel is as fast on a large x, unless a fused post step adds to its
+  // arithmetic. In the GEMM, which takes no norm, it is as fast at every size.
   const mostValues = isHalf || fusedStreams ? Infinity : norm ? 2 ** 24 : 0;
   const suitsSize = tokens >= MOST_FEW_TOKENS && values >= fewestValues && values <= mostValues;
   // More outputs make several workgroups scale the same x. Few leave little to gain.

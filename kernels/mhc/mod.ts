@@ -1,8 +1,8 @@
 /**
  * Manifold-constrained hyper-connections: the residual layer of DeepSeek-V4 and V4.1.
  *
- * Each kernel is one file in `wgsl/`. A function in `functions.ts` calls its planner in `plans.ts`,
- * and `programs.ts` chooses the kernels.
+ * Each kernel is one file in `wgsl/`, and `signatures.ts` lists the operations. A function in
+ * `functions.ts` calls the planner in `plans.ts`, and `programs.ts` chooses the kernels.
  *
  * @module
  */

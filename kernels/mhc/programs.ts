@@ -118,7 +118,8 @@ export function layerProgram(
     return { ...second, kernel: `${first.kernel}; ${second.kernel}`, dispatches };
   }
 
-  // y must hold the blend with more bits than the result has, or exactly.
+  // The projection can leave the blend in y only if that costs the result no accuracy: as f32, or
+  // for bf16 as f16, on a device that converts to f16 quickly and rightly.
   const yHoldsBlend = dtype === "f32" ||
     dtype === "bf16" && gpu.features.has("f16-rounding") && hasVectors(operands.y, width);
   const projection = {
