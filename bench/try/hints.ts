@@ -7,7 +7,8 @@ import type { Tolerance } from "../cases/case.ts";
 import { withGiven, withTolerance } from "../cases/default_tolerances.ts";
 import type { Runner } from "../harness/runner.ts";
 import type { Result } from "../results/results.ts";
-import { bytesIn, scalarOf, tailOf } from "./binding/layouts.ts";
+import { trailingArray } from "../../wgsl/read/values/types.ts";
+import { bytesIn, scalarOf } from "./binding/layouts.ts";
 import { mixesTypes } from "./binding/structs.ts";
 import { type Wire, ZEROS } from "./binding/wiring.ts";
 import type { BuiltPass, BuiltVariant } from "./build.ts";
@@ -60,7 +61,7 @@ function typeHints(wire: Wire, { inputs, outputs, options, valueShapes = {} }: T
       `${name} holds ${scalar}, but ${output ?? input} is ${tensor.dtype}${options ? flag : ""}`,
     ];
   }
-  const stride = tailOf(contents)?.stride ?? 1;
+  const stride = trailingArray(contents)?.stride ?? 1;
   const leftOver = roundUp(bytesIn(tensor), 4) % stride;
   if (!output || leftOver === 0) return [];
   return [

@@ -6,7 +6,8 @@ import { stringify } from "smol-toml";
 import { type CallReport, checkCall, KERNEL_STEPS } from "../../bench/inspect/check_call.ts";
 import type { InspectedKernel } from "../../bench/inspect/kernels.ts";
 import type { CallEntry } from "../../bench/inspect/recording.ts";
-import { bytesIn, scalarOf, tailOf } from "../../bench/try/binding/layouts.ts";
+import { trailingArray } from "../../wgsl/read/values/types.ts";
+import { bytesIn, scalarOf } from "../../bench/try/binding/layouts.ts";
 import { WANT } from "../../bench/try/binding/wiring.ts";
 import { SUITE_FORMAT } from "../../bench/try/suite/schema.ts";
 import { DTYPES, InputError, type LayoutInit, sizeOf } from "../../kernels/runtime/mod.ts";
@@ -83,7 +84,7 @@ function caseOf(kernel: InspectedKernel, { bindings, before, after }: CallEntry)
     if ("tensor" in bound && bound.tensor !== name) throw refusal("shares its buffer");
     const found = "tensor" in bound ? before[name] : bound as Uint8Array;
     // `try` sets the fields before a struct's array, and takes the array as the tensor.
-    const start = tailOf(layout)?.offset ?? 0;
+    const start = trailingArray(layout)?.offset ?? 0;
     const header = start > 0 ? decode(name, layout, found.subarray(0, start)) : {};
     for (const [path, values] of Object.entries(header)) set[path] = values.join();
     const dtype = DTYPES.find((it) => it === scalarOf(layout)) ?? "u32";

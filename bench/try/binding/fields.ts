@@ -1,7 +1,6 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
-import { arrayType, type TypeLayout } from "../../../wgsl/read/values/types.ts";
+import { arrayType, trailingArray, type TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { ShaderResource } from "./entry.ts";
-import { tailOf } from "./layouts.ts";
 import type { PassSettings } from "./settings.ts";
 
 /** A variable or a part of one, by every name that `--set` may give it, the fullest first. */
@@ -114,7 +113,7 @@ export function packVariable(
   { name, contents }: ShaderResource,
   settings: PassSettings,
 ): Uint8Array {
-  const element = contents.kind === "array" ? tailOf(contents)?.element : undefined;
+  const element = contents.kind === "array" ? trailingArray(contents)?.element : undefined;
   const type = element
     ? arrayType(element, Math.ceil(settings.explicit([name])!.length / element.width)) as TypeLayout
     : contents;
@@ -123,6 +122,6 @@ export function packVariable(
 
 /** The bytes of the fields that come before a struct's array, such as its sizes. */
 export function packHeader({ name, contents }: ShaderResource, settings: PassSettings): Uint8Array {
-  const size = tailOf(contents)?.offset ?? 0;
+  const size = trailingArray(contents)?.offset ?? 0;
   return size === 0 ? new Uint8Array() : pack(name, contents, size, settings);
 }

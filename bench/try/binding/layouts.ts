@@ -1,17 +1,6 @@
 import { type LayoutInit, numel, sizeOf } from "../../../kernels/runtime/mod.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
-/** The array of no fixed length that ends a type, if it has one, and the bytes before it. */
-export function tailOf(
-  type: TypeLayout,
-): { offset: number; stride: number; element: TypeLayout } | undefined {
-  const { type: last, offset } = type.kind === "struct"
-    ? type.members.at(-1)!
-    : { type, offset: 0 };
-  if (last.kind !== "array" || last.count !== undefined) return undefined;
-  return { offset, stride: last.stride, element: last.element };
-}
-
 /** The scalar type that holds a variable's data: that of its last part. */
 export function scalarOf(type: TypeLayout): string {
   if (type.kind === "scalar") return type.scalar;

@@ -1,12 +1,12 @@
 import { type DType, isFloat, roundUp, sizeOf } from "../../../kernels/runtime/mod.ts";
-import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
+import { trailingArray, type TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Output, StructLayout } from "../../cases/case.ts";
 import { type GivenTolerance, toleranceOf, withGiven } from "../../cases/default_tolerances.ts";
-import { bytesIn, tailOf } from "./layouts.ts";
+import { bytesIn } from "./layouts.ts";
 
 /** What a variable holds one or more of, inside any arrays and any structs that only wrap them. */
 function elementOf(type: TypeLayout): TypeLayout {
-  const tail = tailOf(type);
+  const tail = trailingArray(type);
   if (tail) return elementOf(tail.element);
   if (type.kind === "array") return elementOf(type.element);
   const isWrapper = type.kind === "struct" && type.members.length === 1 &&

@@ -1,7 +1,7 @@
 import { InputError } from "../../../kernels/runtime/mod.ts";
 import type { Assignments, Setup } from "../experiment.ts";
 import type { ShaderResource } from "./entry.ts";
-import { tailOf } from "./layouts.ts";
+import { trailingArray } from "../../../wgsl/read/values/types.ts";
 import { samplerOf } from "./textures.ts";
 
 /** The name that `--bind VAR=zeros,y` starts an output from. */
@@ -65,7 +65,7 @@ function explicitWire(resource: ShaderResource, text: string, offer: TensorOffer
 /** A uniform does. So does storage whose fields are set, or that is read-only and has no array. */
 function holdsParameters({ name, type, contents }: ShaderResource, set: Assignments): boolean {
   if (type === "uniform") return true;
-  if (tailOf(contents) || contents.kind === "opaque") return false;
+  if (trailingArray(contents) || contents.kind === "opaque") return false;
   const isSet = (key: string): boolean => Object.hasOwn(set, key);
   const members = contents.kind === "struct" ? contents.members : [{ name, type: contents }];
   return members.some((it) => [it.name, `${name}.${it.name}`].some(isSet)) ||
@@ -82,7 +82,7 @@ function wireOf(
   if (contents.name === "sampler") return { resource, sampler: samplerOf(name, bound) };
   if (Object.hasOwn(scratch, bound ?? name)) return { resource, scratch: bound ?? name };
   if (bound) return explicitWire(resource, bound, offer);
-  const takesNumbers = !resource.texture && (contents.kind === "array" || !tailOf(contents));
+  const takesNumbers = !resource.texture && (contents.kind === "array" || !trailingArray(contents));
   if (takesNumbers && Object.hasOwn(set, name)) return { resource };
   const input = findInput(offer, name);
   const output = type === "storage" || !input ? findOutput(offer, name) : undefined;

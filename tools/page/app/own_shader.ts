@@ -1,7 +1,7 @@
 // The fields of the form for an author's own shader, which follow from the shader's bindings.
 // Each holds a guess until the author says otherwise.
 
-import { scalarOf, tailOf } from "../../../bench/try/binding/layouts.ts";
+import { scalarOf } from "../../../bench/try/binding/layouts.ts";
 import { InputError } from "../../../wgsl/read/errors.ts";
 import {
   type EntryPoint,
@@ -12,7 +12,7 @@ import {
 import { WgslError } from "../../../wgsl/read/syntax/error.ts";
 import { tokenize } from "../../../wgsl/read/syntax/tokens.ts";
 import { preprocess } from "../../../wgsl/read/template/preprocess.ts";
-import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
+import { trailingArray, type TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { Draft } from "./draft.ts";
 
 /** What a buffer may be, in the form's words. */
@@ -105,7 +105,7 @@ function parametersOf(
     return isBuffer(variable) || space === "handle" ? [] : [{ name, field: name, type: layout }];
   }
   const { members } = layout;
-  const chosen = !isBuffer(variable) ? members : tailOf(layout) ? members.slice(0, -1) : [];
+  const chosen = !isBuffer(variable) ? members : trailingArray(layout) ? members.slice(0, -1) : [];
   return chosen.map(({ name: field, type }) => ({ name: `${name}.${field}`, field, type }));
 }
 
@@ -122,7 +122,7 @@ const LENGTH = /^(n|count|size|len(gth)?|numel|num_?\w+)$/i;
 function sizesGuess(entry: EntryPoint, fields: readonly string[]): string {
   const [, y = 1] = unlessUnreadable(() => entry.workgroupSize()) ?? [];
   const hasTexture = entry.variables.some(({ layout }) => layout.name.startsWith("texture"));
-  if (!hasTexture && !entry.variables.some(({ layout }) => tailOf(layout))) return "";
+  if (!hasTexture && !entry.variables.some(({ layout }) => trailingArray(layout))) return "";
   if (y === 1 && !hasTexture) return "N=1024; N=10007";
   const height = fields.find((it) => HEIGHT.test(it)) ?? "H";
   const width = fields.find((it) => WIDTH.test(it)) ?? "W";
@@ -149,7 +149,7 @@ function typeGuess({ layout }: ModuleVariable, sizes: readonly string[]): string
     const [dtype, channels] = textureType(layout);
     return `${dtype}[${[...sizes, channels]}]`;
   }
-  const [scalar, tail] = [scalarOf(layout), tailOf(layout)];
+  const [scalar, tail] = [scalarOf(layout), trailingArray(layout)];
   const count = (tail?.stride ?? layout.size) / (Number(scalar.slice(1)) / 8 || 4);
   return `${scalar}[${!tail ? count : count === 1 ? sizes : [...sizes, count]}]`;
 }
@@ -157,7 +157,9 @@ function typeGuess({ layout }: ModuleVariable, sizes: readonly string[]): string
 /** The bytes of working memory, likewise. A texture's are given as its sizes. */
 function bytesGuess({ layout }: ModuleVariable, sizes: readonly string[]): string {
   if (layout.kind === "opaque") return sizes.join();
-  return tailOf(layout) ? [tailOf(layout)!.stride, ...sizes].join("*") : `${layout.size}`;
+  return trailingArray(layout)
+    ? [trailingArray(layout)!.stride, ...sizes].join("*")
+    : `${layout.size}`;
 }
 
 function sizeNamed(name: string, sizes: readonly string[]): string | undefined {
