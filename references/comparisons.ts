@@ -5,22 +5,22 @@
  * @module
  */
 
-type Scalar = number | bigint;
+type Comparand = number | bigint;
 
 /** A row-major tensor. */
 export interface Values {
   shape: readonly number[];
   /** The elements: bigints for i64. */
-  values: ArrayLike<Scalar>;
+  values: ArrayLike<Comparand>;
 }
 
 const COMPARE = {
-  eq: (a: Scalar, b: Scalar): boolean => a === b,
-  ne: (a: Scalar, b: Scalar): boolean => a !== b,
-  lt: (a: Scalar, b: Scalar): boolean => a < b,
-  le: (a: Scalar, b: Scalar): boolean => a <= b,
-  gt: (a: Scalar, b: Scalar): boolean => a > b,
-  ge: (a: Scalar, b: Scalar): boolean => a >= b,
+  eq: (a: Comparand, b: Comparand): boolean => a === b,
+  ne: (a: Comparand, b: Comparand): boolean => a !== b,
+  lt: (a: Comparand, b: Comparand): boolean => a < b,
+  le: (a: Comparand, b: Comparand): boolean => a <= b,
+  gt: (a: Comparand, b: Comparand): boolean => a > b,
+  ge: (a: Comparand, b: Comparand): boolean => a >= b,
 } as const;
 
 /** Compares two tensors whose shapes broadcast, giving 0 or 1 for each element of the result. */

@@ -9,7 +9,7 @@ const SWEEP = 4 * LANES;
 type Ints = ArrayLike<number>;
 
 /** Each invocation starts at its own place, and moves on by `stride` before every step. */
-type Walk = Record<"workgroups" | "steps" | "stride", number>;
+type ProbeWalk = Record<"workgroups" | "steps" | "stride", number>;
 
 /** One step of a chain. */
 type ChainStep = (value: number, factor: number, addend: number) => number;
@@ -107,7 +107,7 @@ export function randomBlockSums(
 }
 
 /** Each lane's sum over the columns of the tile `x` that its walk visits. */
-export function tileWalkSums(x: Ints, { steps, stride }: Walk): Int32Array {
+export function tileWalkSums(x: Ints, { steps, stride }: ProbeWalk): Int32Array {
   const columns = rowSums(x, x.length);
   return columns.map((_, lane) => {
     let sum = 0;
@@ -117,7 +117,7 @@ export function tileWalkSums(x: Ints, { steps, stride }: Walk): Int32Array {
 }
 
 /** The counters after each invocation has added its lane's word of `x` all along its walk. */
-export function walkedCounters(x: Ints, walk: Walk, counters: number): Int32Array {
+export function walkedCounters(x: Ints, walk: ProbeWalk, counters: number): Int32Array {
   const { workgroups, steps, stride } = walk;
   const totals = new Int32Array(counters);
   for (let step = 1; step <= steps; step++) {

@@ -18,7 +18,7 @@ import { type CheckSize, dispatchGroups } from "./dispatch_groups.ts";
 import { type Random, several } from "./draws.ts";
 import type { SelfTestSettings } from "./settings.ts";
 import { SPECS } from "./specs/mod.ts";
-import { Tally } from "./tally.ts";
+import { CheckTally } from "./tally.ts";
 
 /** The 64-bit atomics feature is not known to promise them in workgroup memory. */
 const MAY_BE_REFUSED = "workgroup-atomic-f64";
@@ -46,9 +46,9 @@ export async function judgeCheck(
   size: CheckSize,
   next: Random,
   signal?: AbortSignal,
-): Promise<{ tally: Tally; fault?: KnownFault }> {
+): Promise<{ tally: CheckTally; fault?: KnownFault }> {
   const layout = checkLayoutOf(shader.code);
-  const [tally, asFaulty] = [new Tally(layout, spec.kinds), new Tally(layout)];
+  const [tally, asFaulty] = [new CheckTally(layout, spec.kinds), new CheckTally(layout)];
   let { knownFault } = spec;
   // Cells draw apart, so that a seed gives the same operands however the run is cut.
   const nextForCells = randomSource(next() * 2 ** 32);

@@ -25,7 +25,7 @@ function showWant(want: Want, asBits: boolean): string {
 }
 
 /** Judges batches, and keeps a count and the first example of each result that is wrong. */
-export class Tally {
+export class CheckTally {
   /** The lanes judged so far. */
   lanes = 0;
   /** The worst errors, where the answers say what is exact. */

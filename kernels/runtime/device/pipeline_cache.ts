@@ -16,7 +16,7 @@ export const FENCE = "(fence)";
 const IMMEDIATE_BINDING = 998;
 
 /** A variable, with what its place in a bind group's layout needs. */
-export interface Slot extends Handle {
+export interface LayoutSlot extends Handle {
   readonly entry: Omit<GPUBindGroupLayoutEntry, "binding" | "visibility">;
 }
 
@@ -24,7 +24,7 @@ export interface Pipeline {
   /** It is invalid, though it exists, if compiling failed. */
   readonly pipeline: GPUComputePipeline;
   /** Each bind group's layout and variables. */
-  readonly groups: readonly { layout: GPUBindGroupLayout; slots: readonly Slot[] }[];
+  readonly groups: readonly { layout: GPUBindGroupLayout; slots: readonly LayoutSlot[] }[];
   /** The variable that a pass must set as its immediates, if any. */
   readonly immediate?: { readonly name: string; readonly size: number };
   readonly compiled: Completion;
@@ -49,7 +49,7 @@ export class PipelineCache {
     this.#hasImmediates = Reflect.get(device.limits, "maxImmediateSize") > 0;
   }
 
-  get(shader: Shader, handles: readonly Slot[] = []): Pipeline {
+  get(shader: Shader, handles: readonly LayoutSlot[] = []): Pipeline {
     const key = JSON.stringify([shader.entryPoint, shader.overrides, shader.variables, handles]) +
       shader.code;
     let pipeline = this.#pipelines.get(key);
@@ -63,7 +63,7 @@ export class PipelineCache {
     return this.#hasImmediates ? code : withoutImmediates(code, IMMEDIATE_BINDING);
   }
 
-  #compile(shader: Shader, handles: readonly Slot[]): Pipeline {
+  #compile(shader: Shader, handles: readonly LayoutSlot[]): Pipeline {
     const { label, entryPoint, overrides } = shader;
     const { variables, immediate: declared } = interfaceOf(shader);
     const buffers = [...variables];
@@ -77,7 +77,10 @@ export class PipelineCache {
     if (this.#serial) {
       buffers.push({ name: FENCE, group: 0, binding: FENCE_BINDING, type: "storage" });
     }
-    const all: Slot[] = buffers.map(({ type, ...it }) => ({ ...it, entry: { buffer: { type } } }));
+    const all: LayoutSlot[] = buffers.map(({ type, ...it }) => ({
+      ...it,
+      entry: { buffer: { type } },
+    }));
     all.push(...handles);
 
     const activity = `compiling ${label}`;

@@ -9,7 +9,7 @@ import { byteSpan, isContiguous } from "../tensor/layout.ts";
 import { elementwiseProgram } from "./elementwise_program.ts";
 import identity from "./wgsl/identity.wgsl" with { type: "text" };
 
-type Operands = Readonly<Record<string, Operand>>;
+type NamedOperands = Readonly<Record<string, Operand>>;
 
 /** Copies the bits of `x` to `y`, whatever their layouts. */
 export function copyProgram(gpu: Gpu, x: Operand, y: Operand, launch?: Launch): Program {
@@ -24,9 +24,9 @@ export function copyProgram(gpu: Gpu, x: Operand, y: Operand, launch?: Launch): 
  */
 export function withDenseOperands(
   gpu: Gpu,
-  operands: Operands,
+  operands: NamedOperands,
   outputs: readonly string[],
-  build: (operands: Operands) => Program,
+  build: (operands: NamedOperands) => Program,
   padded: Readonly<Record<string, readonly number[]>> = {},
 ): Program {
   const dense = { ...operands };
@@ -53,9 +53,9 @@ export function withDenseOperands(
  */
 export function withSnapshots(
   gpu: Gpu,
-  operands: Operands,
+  operands: NamedOperands,
   aliased: readonly string[],
-  build: (operands: Operands) => Program,
+  build: (operands: NamedOperands) => Program,
 ): Program {
   const named = { ...operands };
   const copies: Dispatch[] = [];

@@ -10,7 +10,7 @@ import { assertKnownFields } from "../device/assertions.ts";
 import { type Completion, firstError } from "../device/error_watch.ts";
 import { InputError, UnsupportedError } from "../device/errors.ts";
 import { USAGE } from "../device/flags.ts";
-import { FENCE, type Pipeline, type Slot } from "../device/pipeline_cache.ts";
+import { FENCE, type LayoutSlot, type Pipeline } from "../device/pipeline_cache.ts";
 import type { Storage } from "../device/storage.ts";
 import { upload } from "../device/transfer.ts";
 import type { Commands } from "../device/work_queue.ts";
@@ -34,7 +34,7 @@ interface CompiledDispatch {
   readonly pipeline: Pipeline;
   readonly grid: Dispatch["grid"];
   /** What fills each slot. Bytes have become windows onto the program's uniforms. */
-  readonly resources: ReadonlyMap<Slot, Window | Texture | Sampler>;
+  readonly resources: ReadonlyMap<LayoutSlot, Window | Texture | Sampler>;
   readonly immediates?: Uint8Array;
 }
 
@@ -103,7 +103,7 @@ export class CompiledProgram {
     this.#steps = program.dispatches.map((dispatch) => {
       const { shader, grid, bindings } = dispatch;
       const pipeline = pipelines.get(shader, handleSlotsOf(gpu.device, dispatch));
-      const resourceOf = ({ name, entry }: Slot): Window | Texture | Sampler => {
+      const resourceOf = ({ name, entry }: LayoutSlot): Window | Texture | Sampler => {
         if (name === FENCE) return { tensor: name, offset: 0, size: fence!.size };
         const bound = bindings[name];
         if (!bound) throw new InputError(`${shader.label} declares ${name}, but nothing binds it`);
@@ -178,9 +178,12 @@ export class CompiledProgram {
   ): { textures?: TextureCopies; bindGroups: GPUBindGroup[][] } {
     const { device } = this.#gpu;
     const uses = this.#steps.flatMap(({ resources }) => [...resources])
-      .filter((use): use is [Slot, Texture] => "format" in use[1]);
+      .filter((use): use is [LayoutSlot, Texture] => "format" in use[1]);
     const textures = uses.length > 0 ? new TextureCopies(device, uses, bufferOf) : undefined;
-    const resourceOf = (slot: Slot, bound: Window | Texture | Sampler): GPUBindingResource => {
+    const resourceOf = (
+      slot: LayoutSlot,
+      bound: Window | Texture | Sampler,
+    ): GPUBindingResource => {
       if ("sampler" in bound) return device.createSampler(bound.sampler);
       if ("format" in bound) return textures!.viewOf(bound, slot);
       return { buffer: bufferOf(bound.tensor), offset: bound.offset, size: bound.size };

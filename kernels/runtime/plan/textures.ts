@@ -5,14 +5,14 @@ import { type Handle, interfaceOf } from "../../../wgsl/read/shader_interface.ts
 import { texelLayoutOf } from "../../../wgsl/read/texture_formats.ts";
 import { InputError } from "../device/errors.ts";
 import { TEXTURE_USAGE } from "../device/flags.ts";
-import type { Slot } from "../device/pipeline_cache.ts";
+import type { LayoutSlot } from "../device/pipeline_cache.ts";
 
 const ROW_ALIGNMENT = 256;
 const ACCESSES = { read: "read-only", write: "write-only", read_write: "read-write" } as const;
 
 /** The layout of each texture and sampler that a dispatch uses. */
-export function handleSlotsOf(device: GPUDevice, { shader, bindings }: Dispatch): Slot[] {
-  const layoutOf = ({ name, dimension, storage }: Handle): Slot["entry"] => {
+export function handleSlotsOf(device: GPUDevice, { shader, bindings }: Dispatch): LayoutSlot[] {
+  const layoutOf = ({ name, dimension, storage }: Handle): LayoutSlot["entry"] => {
     const bound = bindings[name] ?? {};
     const isSampler = dimension === undefined;
     if (!((isSampler ? "sampler" : "format") in bound)) {
