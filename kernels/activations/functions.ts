@@ -29,7 +29,7 @@ export function leakyRelu<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> & Pick<Coefficients, "slope"> = {},
 ): Tensor<D> {
-  return callPlanner(planActivation, "leaky-relu", { x }, options);
+  return callPlanner(planActivation, "leaky-relu", { x }, options, ["slope"]);
 }
 
 /** x where x > 0, else alpha·(eˣ − 1). */
@@ -37,7 +37,7 @@ export function elu<D extends DType>(
   x: Tensor<D>,
   options: ActivationOptions<D> & Pick<Coefficients, "alpha"> = {},
 ): Tensor<D> {
-  return callPlanner(planActivation, "elu", { x }, options);
+  return callPlanner(planActivation, "elu", { x }, options, ["alpha"]);
 }
 
 /** 1 / (1 + e⁻ˣ). */

@@ -24,7 +24,7 @@ export function rmsNorm<D extends DType, E extends DType = D>(
   weight: Tensor,
   options: LayerOptions<E> & { eps?: number } = {},
 ): Tensor<E> {
-  return callPlanner(planRows, "rms-norm", { x, weight }, options);
+  return callPlanner(planRows, "rms-norm", { x, weight }, options, ["eps"]);
 }
 
 /** (x − mean) / √(variance + eps) · weight + bias, likewise. `eps` is 1e-5 by default. */
@@ -34,7 +34,7 @@ export function layerNorm<D extends DType, E extends DType = D>(
   bias: Tensor,
   options: LayerOptions<E> & { eps?: number } = {},
 ): Tensor<E> {
-  return callPlanner(planRows, "layer-norm", { x, weight, bias }, options);
+  return callPlanner(planRows, "layer-norm", { x, weight, bias }, options, ["eps"]);
 }
 
 /** The sums along the last dimension, which the result lacks. */
@@ -59,7 +59,7 @@ export function matmul<D extends DType, E extends DType = D>(
   b: Tensor,
   options: LayerOptions<E> & MatmulSettings = {},
 ): Tensor<E> {
-  return callPlanner(planMatmul, "matmul", { a, b }, options);
+  return callPlanner(planMatmul, "matmul", { a, b }, options, ["transposeB", "format"]);
 }
 
 /** softmax(q·kᵀ / √D)·v, for q[…, H, T, D] and k, v[…, Hk, S, D]. */
@@ -69,5 +69,5 @@ export function attention<D extends DType, E extends DType = D>(
   v: Tensor,
   options: LayerOptions<E> & AttentionSettings = {},
 ): Tensor<E> {
-  return callPlanner(planAttention, "attention", { q, k, v }, options);
+  return callPlanner(planAttention, "attention", { q, k, v }, options, ["causal"]);
 }

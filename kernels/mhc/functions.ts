@@ -1,5 +1,6 @@
 import {
   assertKnownFields,
+  assertOptions,
   call,
   callPlanner,
   type DType,
@@ -39,6 +40,10 @@ const RESULT_NAMES: Readonly<Record<string, string>> = {
   nextComb: "comb",
 };
 
+/** Every step takes these, so that one set of options serves all the steps of a model. */
+const STEP_OPTIONS = ["iterations", "eps", "normEps"];
+const GEMM_OPTIONS = ["epilogue", "r", "alpha", "bias"];
+
 /** Runs an operation. One `using` frees the results that `out` did not supply. */
 function run<Results>(
   name: MhcOperation,
@@ -55,7 +60,10 @@ function run<Results>(
     settings: [name, settings],
     inputs,
     outputs: supplied,
-    plan: (gpu) => planMhc(gpu, name, { ...settings, ...inputs, ...supplied }),
+    plan(gpu) {
+      assertOptions(name, settings, STEP_OPTIONS);
+      return planMhc(gpu, name, { ...settings, ...inputs, ...supplied });
+    },
   });
   return {
     ...Object.fromEntries(names.map(([output, result]) => [result, outputs[output]])) as Results,
@@ -71,7 +79,7 @@ export function mhcGemm(
   phi: Tensor,
   options: MhcOptions<"mhc-gemm"> & { out?: Tensor<"f32"> } = {},
 ): Tensor<"f32"> {
-  return callPlanner(planMhcGemm, "mhc-gemm", { x, phi }, options);
+  return callPlanner(planMhcGemm, "mhc-gemm", { x, phi }, options, GEMM_OPTIONS);
 }
 
 /**
@@ -112,7 +120,7 @@ export function mhcPost<D extends DType>(
   comb: Tensor,
   options: MhcOptions<"mhc-post"> & { out?: Tensor<D> } = {},
 ): Tensor<D> {
-  return callPlanner(planMhcPost, "mhc-post", { x, f, post, comb }, options);
+  return callPlanner(planMhcPost, "mhc-post", { x, f, post, comb }, options, STEP_OPTIONS);
 }
 
 /** The step after the last layer: blends the streams into one, as the pre step does. */
@@ -123,7 +131,7 @@ export function mhcHead<D extends DType>(
   scale: Tensor,
   options: MhcOptions<"mhc-head"> & { out?: Tensor<D> } = {},
 ): Tensor<D> {
-  return callPlanner(planMhcHead, "mhc-head", { x, fn, base, scale }, options);
+  return callPlanner(planMhcHead, "mhc-head", { x, fn, base, scale }, options, STEP_OPTIONS);
 }
 
 /** The step between two sublayers: `mhcPost`, then `mhcPre` on its result, fused. */

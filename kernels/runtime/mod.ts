@@ -11,7 +11,7 @@ export { sameDeviceName } from "./device/device_info.ts";
 export { assertInSpace } from "./device/launch.ts";
 export { FEATURES } from "./device/open_device.ts";
 export { copyProgram, withDenseOperands } from "./elementwise/copies.ts";
-export { callPlanner } from "./plan/call.ts";
+export { assertOptions, callPlanner } from "./plan/call.ts";
 export { forOperand, halfFloatSnippet } from "./program/compose.ts";
 export { EMPTY_PROGRAM, scratchOperand } from "./program/program.ts";
 export { BINDING_ALIGNMENT } from "./program/window.ts";

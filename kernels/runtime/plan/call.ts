@@ -1,5 +1,7 @@
 // What a library function does: find its plan, allocate its outputs, and queue it.
 
+import { assertOneOf } from "../device/assertions.ts";
+import { InputError } from "../device/errors.ts";
 import type { DType } from "../tensor/dtype.ts";
 import { assertTensor, type Gpu, Tensor } from "../tensor/gpu.ts";
 import { byteSpan } from "../tensor/layout.ts";
@@ -73,17 +75,34 @@ export function call({ settings, inputs, outputs, plan: create }: LibraryCall): 
   return results;
 }
 
-/** Calls an operation whose one output is `y`. Its planner gets the tensors and all the options. */
+/** Throws if an option is neither one that all functions take, nor among the operation's `own`. */
+export function assertOptions(operation: string, options: object, own: readonly string[]): void {
+  const known = [...own, "out", "variant", "launch"];
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined) assertOneOf(`${operation} option`, name, known);
+  }
+}
+
+/**
+ * Calls an operation whose one output is `y`. Its planner gets the tensors and all the options.
+ * Those are part of the plan's key, so their names are checked only when a plan is made.
+ */
 export function callPlanner<Descriptor, D extends DType>(
   planner: (gpu: Gpu, descriptor: Descriptor) => Plan,
   operation: string,
   inputs: Tensors,
-  { out, ...settings }: { out?: Tensor<D> },
+  options: { out?: Tensor<D> },
+  ownOptions: readonly string[] = [],
 ): Tensor<D> {
-  return call({
-    settings: [operation, settings],
-    inputs,
-    outputs: { y: out },
-    plan: (gpu) => planner(gpu, { ...settings, ...inputs, operation, y: out } as Descriptor),
-  }).y as Tensor<D>;
+  if (typeof options !== "object") {
+    throw new InputError(`the options of ${operation} must be an object, but are ${options}`);
+  }
+  const { out, ...settings } = options;
+  const plan = (gpu: Gpu): Plan => {
+    assertOptions(operation, settings, ownOptions);
+    return planner(gpu, { ...settings, ...inputs, operation, y: out } as Descriptor);
+  };
+  return call({ settings: [operation, settings], inputs, outputs: { y: out }, plan }).y as Tensor<
+    D
+  >;
 }
