@@ -34,8 +34,8 @@ export type Work = (JobWork | { perform(context: WorkContext): Promise<Results> 
   /** The command's name, which the saved run records. */
   command: string;
   flags: DeviceFlags & RunnerFlags;
-  /** The device that its results are from, if it may open none. */
-  device?: Results["device"];
+  /** What is known of its run beforehand. Work that may open no device names one here. */
+  header?: Pick<Results, "device" | "failure">;
   /** Sees a run that ended by itself, and may refuse it by throwing. */
   review?(run: Results): void;
 };
@@ -123,9 +123,9 @@ export class Session implements Disposable {
   }
 
   #document(results: Result[]): Results {
-    const { command } = this.work;
+    const { command, header } = this.work;
     if (this.#runner) return this.#runner.document(command, results);
-    const device = this.#device ?? this.work.device!;
-    return { schema: SCHEMA, command, created: new Date().toISOString(), device, results };
+    const [created, device] = [new Date().toISOString(), this.#device ?? header!.device];
+    return { schema: SCHEMA, command, created, ...header, device, results };
   }
 }

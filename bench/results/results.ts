@@ -203,6 +203,8 @@ export interface Results {
   behaviour?: { name: string; value: string }[];
   /** A sentence for each part of an inspected program that was not checked. */
   gaps?: string[];
+  /** How an inspected program itself failed, so that it may not have run all its kernels. */
+  failure?: string;
   /** Present when the run was stopped early. */
   interrupted?: true;
   /** One entry for each id. */

@@ -77,8 +77,7 @@ const result = v.pipe(
 /** The fields that kgauge reads from a saved run. All others are kept as they are. */
 const savedRun = v.looseObject({
   schema: v.literal(SCHEMA),
-  command: maybe(v.string()),
-  created: maybe(v.string()),
+  ...v.entriesFromList(["command", "created", "failure"], maybe(v.string())),
   device: v.looseObject({
     name: v.string(),
     software: v.boolean(),

@@ -26,6 +26,11 @@ export function costOf(accesses: readonly Access[], space?: Access["space"]): Co
   return { requests: sum("requests"), transactions: sum("transactions"), ideal: sum("ideal") };
 }
 
+/** Whether accesses cost enough over their ideal to be pointed out. */
+export function isWasteful({ transactions, ideal }: Cost): boolean {
+  return transactions >= 1.5 * ideal;
+}
+
 /** An entry for each line that ran and address space that it touches, in the order of the source. */
 export function trafficByLine({ accesses = [] }: Pick<Result, "accesses">): LineTraffic[] {
   const all = costOf(accesses).transactions;

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import type { Result, Results } from "../../bench/results/results.ts";
+import { lineTable } from "../../tools/output/explanation.ts";
+import { figureOf } from "../../tools/output/table.ts";
+import { lineCounts } from "../../tools/report/html/findings.ts";
 import { buildReport } from "../../tools/report/model.ts";
 import { reportText } from "../../tools/report/render_text.ts";
 import { runOf, save, stored, timedResult } from "../fixtures/results/runs.ts";
@@ -314,4 +317,20 @@ Deno.test("a program's kernels come by their total time, and a finding names its
 Deno.test("the tables say what an inspection left unchecked", () => {
   const gaps = ["2 render passes were not checked"];
   assertHas(markdownOf(runOf([timedResult(ID, 100)], { command: "inspect", gaps })), gaps[0]);
+});
+
+Deno.test("the table and the margin mark the same lines: those from 1.5 times their ideal", () => {
+  const load = { column: 1, variable: "x", space: "storage", access: "load" } as const;
+  const accesses = [[149, 100], [150, 100], [199, 100], [8, 1]]
+    .map(([transactions, ideal], at) => ({
+      ...load,
+      line: at + 1,
+      requests: 1,
+      transactions,
+      ideal,
+    }));
+  const result: Result = { id: ID, status: "pass", accesses };
+  const inTable = lineTable(result).rows.map((row) => row.some((it) => figureOf(it).isWarned));
+  const inMargin = [...lineCounts(result).values()].map(([it]) => it.source.includes("warned"));
+  assert.deepEqual([inTable, inMargin], [[false, true, true, true], [false, true, true, true]]);
 });

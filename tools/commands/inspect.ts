@@ -96,7 +96,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
   await measure({
     command: "inspect",
     flags: { ...flags, on: flags.on ?? [device.runtime as RuntimeName] },
-    device,
+    header: { device, failure },
     async perform({ open, onResult, signal }) {
       // Findings need no GPU, so a runtime that is missing costs only the times.
       using gpu = !flags.time ? undefined : await open().catch((error) => {
@@ -106,7 +106,7 @@ async function inspect(command: string[], flags: InspectFlags): Promise<void> {
       const { explain } = runnerOptionsOf(flags);
       const options = { gpu, sanitize, strict, accepted, explain, signal, onResult };
       judged = await judgeRecording(index, options);
-      return isStopped ? { ...judged, interrupted: true } : judged;
+      return { ...judged, failure, ...isStopped && { interrupted: true } };
     },
     view: (run) => inspectionView(run, flags),
     warnings: ({ gaps = [] }) => gaps.map((gap) => `note: ${gap}`),

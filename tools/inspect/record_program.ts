@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Recording } from "../../bench/inspect/recording.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
@@ -42,11 +42,14 @@ function withPermission([program, ...args]: readonly string[], folder: string): 
   // A flag would replace what a configuration's set grants, and would narrow a grant of everything.
   const isSettled = /^(-[A-Z]*([AP]|W(?!=))|--allow-all|--allow-write$|--permission-set)/;
   if (flags.some((it) => isSettled.test(it))) return args;
-  return args.toSpliced(
-    start + Number(isNamed),
-    0,
-    `--allow-write=${folder}`,
-  );
+  // Deno would split the path there, and grant the parts.
+  if (folder.includes(",")) {
+    throw new InputError(
+      `cannot let Deno write the recording in ${dirname(folder)}, as that path has a comma; ` +
+        "set TMPDIR to a folder without one",
+    );
+  }
+  return args.toSpliced(start + Number(isNamed), 0, `--allow-write=${folder}`);
 }
 
 function start(program: string, options: Deno.CommandOptions): Deno.ChildProcess {

@@ -3,7 +3,12 @@
 import { isGridSmall, type MeasuredDevice } from "../../bench/explain/diagnosis.ts";
 import { partsOf } from "../../bench/results/ids.ts";
 import type { KernelCounts, Result, Results } from "../../bench/results/results.ts";
-import { costOf, type LineTraffic, trafficByLine } from "../../bench/results/traffic.ts";
+import {
+  costOf,
+  isWasteful,
+  type LineTraffic,
+  trafficByLine,
+} from "../../bench/results/traffic.ts";
 import {
   formatBytes,
   formatCount,
@@ -64,7 +69,7 @@ export function lineTable(result: Result): Table {
       cost: formatCount(cost.transactions),
       ideal: formatCount(cost.ideal),
       in: space === "storage" ? "sectors" : "passes",
-      ratio: { text: `${ratio.toFixed(1)}×`, isWarned: ratio >= 2 && share >= 0.1 },
+      ratio: { text: `${ratio.toFixed(1)}×`, isWarned: isWasteful(cost) },
       share: { text: formatPercent(share), share },
       line: hasOneFile ? `${line}` : `${file}:${line}`,
       source: text.length > LONGEST_SOURCE ? `${text.slice(0, LONGEST_SOURCE)}…` : text,

@@ -123,14 +123,16 @@ export function deviceLine(run: Results): string {
   return [deviceName(run.device), ...roofPhrases(run)].join(", ");
 }
 
-/** A line that counts each status. */
-export function countsLine({ results, interrupted }: Results): string {
+/** A line that counts each status, and says if the run is not whole. */
+export function countsLine({ results, interrupted, failure }: Results): string {
   const count = (status: Status): number => results.filter((it) => it.status === status).length;
   const warned = results.filter(hasWarning).length;
-  return [
+  const counts = [
     `${count("pass")} passed, ${count("fail")} failed`,
     count("bypassed") && `${count("bypassed")} bypassed`,
     count("unchecked") && `${count("unchecked")} unchecked`,
     warned && `${warned} with warnings`,
-  ].filter(Boolean).join(", ") + (interrupted ? " (interrupted)" : "");
+  ].filter(Boolean).join(", ");
+  const doubts = [interrupted && "(interrupted)", failure && `(the program failed: ${failure})`];
+  return [counts, ...doubts].filter(Boolean).join(" ");
 }

@@ -27,6 +27,8 @@ function runWarnings({ before, after }: Match, isPeer: boolean): string[] {
     (!isPeer || first.runtime && second.runtime) && runtimeWarning(before, after),
     before.interrupted && "the first run was interrupted",
     after.interrupted && "the second run was interrupted",
+    before.failure && `the first run's program failed: ${before.failure}`,
+    after.failure && `the second run's program failed: ${after.failure}`,
   ]);
 }
 
@@ -113,6 +115,8 @@ export function gapsOf(matches: Match[], pairs: JudgedPair[], byCounts = false):
     ...Array.from(losses, ([loss, { length }]) => `${length} ${loss}`),
     matches.some(({ before }) => before?.interrupted) && "the rest of the interrupted old run",
     matches.some(({ after }) => after?.interrupted) && "the rest of the interrupted new run",
+    matches.some(({ before, after }) => before?.failure ?? after?.failure) &&
+    "the rest of a program that failed",
     blind.length > 0 &&
     `anything ${compared.size > 0 ? `on ${blind.join(" or ")}` : "at all"}, ` +
       "as no id is verified in both files",

@@ -5,10 +5,8 @@ import { outcomeOf, ROOT, temporaryFolder } from "../../support/cli.ts";
 const EXAMPLE = Deno.readTextFileSync(`${ROOT}examples/inspect/brighten.mjs`);
 const MENDED = EXAMPLE.replace("  pixels[id.x] =", "if id.x >= 1000u { return; } $&");
 
-const TMPDIR = "relative tmp";
-
 /** A folder with `app.mjs`, and a temporary folder of its own, which must end up empty. */
-function project(app: string) {
+function project(app: string, TMPDIR = "relative tmp") {
   const folder = temporaryFolder();
   Deno.mkdirSync(`${folder.path}/${TMPDIR}`);
   const write = (name: string, text: string) =>
@@ -130,7 +128,30 @@ Deno.test("a program that exits or throws keeps its results, and its failure is 
     const { code, stdout, stderr } = await it.inspect("--no-time", "--json");
     assert.deepEqual([code, countsOf(stdout)], [status, [["pass", 10]]], stderr);
     assert.match(stderr, /own output/);
+    assert.equal(/^it ended with status [13]$/.test(JSON.parse(stdout).failure), status === 1);
   }
+});
+
+Deno.test("a saved run says that its program failed, to report and to compare", async () => {
+  using it = project(`${MENDED}\nprocess.exit(3);`);
+  assert.equal((await it.inspect("--no-time", "-o", "run.json")).code, 1);
+  const failed = /program failed: it ended with status 3/;
+  assert.match((await it.kgauge("report", "run.json")).stdout, failed);
+  await it.kgauge("report", "run.json", "-o", "run.html");
+  assert.match(Deno.readTextFileSync(`${it.path}/run.html`), /The program of run.json failed/);
+  const { code, stdout, stderr } = await it.kgauge("compare", "run.json", "run.json", "--strict");
+  assert.equal(code, 1);
+  assert.match(stderr, failed);
+  assert.match(stdout, /Not compared: the rest of a program that failed\./);
+});
+
+Deno.test("a comma in TMPDIR is refused only where a permission would have to name it", async () => {
+  using it = project(`console.log("it ran");\n${MENDED}`, "a,b");
+  const refused = await it.inspect("--no-time");
+  assert.deepEqual([refused.code, refused.stdout], [2, ""]);
+  assert.match(refused.stderr, /a,b, as that path has a comma; set TMPDIR/);
+  const allowed = await it.kgauge("inspect", "--no-time", "--", Deno.execPath(), "-RW", "app.mjs");
+  assert.equal(allowed.code, 0, allowed.stderr);
 });
 
 Deno.test("calls in flight at an exit are listed, and do not pass", async () => {

@@ -1,7 +1,7 @@
 // Findings, and the counts that stand beside a shader's lines. The workbench shows both too.
 
 import type { Finding, Result } from "../../../bench/results/results.ts";
-import { type LineTraffic, trafficByLine } from "../../../bench/results/traffic.ts";
+import { isWasteful, type LineTraffic, trafficByLine } from "../../../bench/results/traffic.ts";
 import { formatPercent } from "../../../bench/results/units.ts";
 import { callerText, placeText } from "../../output/findings.ts";
 import { byCause, type ReportedProblem } from "../problems.ts";
@@ -12,9 +12,6 @@ const CHIPS = { error: "fail", warning: "unchecked", note: "bypassed" } as const
 
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-
-/** A line that costs this many times its ideal is marked. */
-const WASTEFUL = 1.5;
 
 /** What the counts beside a shader's lines mean. */
 export const COUNTS_KEY = "Each count is a line's memory transactions: 32-byte sectors " +
@@ -62,12 +59,13 @@ export function problemCards(all: readonly ReportedProblem[]): Markup[] {
   });
 }
 
-function countMarkup({ space, requests, transactions, ideal, share }: LineTraffic): Markup {
+function countMarkup(traffic: LineTraffic): Markup {
+  const { space, requests, transactions, ideal, share } = traffic;
   const cost = space === "storage" ? "sectors of storage" : "passes through the banks";
   const title = `${WHOLE.format(requests)} requests cost ${WHOLE.format(transactions)} ${cost}; ` +
     `the ideal is ${WHOLE.format(ideal)}. That is ${formatPercent(share)} of the kernel's traffic.`;
   const count = SHORT.format(transactions);
-  if (transactions < WASTEFUL * ideal) return tag("span.count", { title }, count);
+  if (!isWasteful(traffic)) return tag("span.count", { title }, count);
   return tag("span.count.warned", { title }, `${count} ${SHORT.format(transactions / ideal)}×`);
 }
 

@@ -54,6 +54,7 @@ export function summaryCards(report: Report): Markup[] {
     const warnings = [
       platform.device.software && "A software renderer: its times say nothing of a GPU.",
       ...runs.map(({ name, saved }) => saved.interrupted && `${name} was stopped early.`),
+      ...runs.map(({ name, saved }) => saved.failure && `The program of ${name} failed.`),
     ].filter(Boolean).join(" ");
     return card(
       { title: platform.label, note: runs.map(({ name }) => name).join(", ") },
