@@ -50,16 +50,11 @@ export const attention: Operation = layer({
     return planAttention(gpu, { q, k, v, y, causal, ...kernel } as AttentionDescriptor);
   },
   reference({ q, k, v }, options, rows) {
-    const [keys, values] = [widened(k), widened(v)];
-    const [keyHeads, count, depth] = k.shape.slice(-3);
-    const ahead = keysAhead(options, q.shape.at(-2)!, count);
-    const ofHead = (all: Float64Array, head: number): Float64Array =>
-      all.subarray(Math.floor(head * keyHeads / q.shape.at(-3)!) * count * depth).subarray(
-        0,
-        count * depth,
-      );
+    const [keyHeads, keys, depth] = k.shape.slice(-3);
+    const ahead = keysAhead(options, q.shape.at(-2)!, keys);
     return overSlices(q, 2, rows, (queries, head) => {
-      const tensors = { q: queries, k: ofHead(keys, head), v: ofHead(values, head) };
+      const keyHead = Math.floor(head * keyHeads / q.shape.at(-3)!);
+      const tensors = { q: queries, k: widened(k, 2, keyHead), v: widened(v, 2, keyHead) };
       return attentionOfRepeats(tensors, depth, ahead) ??
         reference.attention(tensors, depth, ahead);
     });

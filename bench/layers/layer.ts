@@ -1,5 +1,5 @@
 import { LAYER_DTYPES, LAYER_VARIANTS } from "../../kernels/layers/layer_plan.ts";
-import { type DType, numel } from "../../kernels/runtime/mod.ts";
+import { type DType, numel, toNumbers } from "../../kernels/runtime/mod.ts";
 import type { Answers, HostTensor, Output } from "../cases/case.ts";
 import { elementStarter } from "../cases/starter/element_starter.ts";
 import type { Operation } from "../cases/operation.ts";
@@ -34,9 +34,14 @@ export function summed(dtype: DType, shape: readonly number[], terms: number): O
   return { dtype, shape, tolerance: { ...usual, scaled: Math.max(usual.scaled!, ofSums) } };
 }
 
-/** A tensor's values as float64. */
-export function widened({ values }: HostTensor): Float64Array {
-  return new Float64Array(values);
+/** A tensor's values as float64, or one of the slices that have its last `rank` dimensions. */
+export function widened(
+  { data, dtype, shape }: HostTensor,
+  rank = Infinity,
+  index = 0,
+): Float64Array {
+  const length = numel(shape.slice(-rank));
+  return new Float64Array(toNumbers(data.subarray(index * length, (index + 1) * length), dtype));
 }
 
 /** Joins the answers for the slices of `x` that have its last `rank` dimensions. */
@@ -46,11 +51,10 @@ export function overSlices(
   rows: readonly number[] | undefined,
   evaluate: (slice: Float64Array, index: number) => Float64Array,
 ): Answers {
-  const [values, length] = [widened(x), numel(x.shape.slice(-rank))];
-  const indices = rows ?? Array.from({ length: values.length / length }, (_, index) => index);
+  const indices = rows ?? [...Array(numel(x.shape.slice(0, -rank))).keys()];
   let y: Float64Array | undefined;
   indices.forEach((index, position) => {
-    const answers = evaluate(values.subarray(index * length, (index + 1) * length), index);
+    const answers = evaluate(widened(x, rank, index), index);
     y ??= new Float64Array(indices.length * answers.length);
     y.set(answers, position * answers.length);
   });

@@ -48,6 +48,11 @@ export const matmul: Operation = layer({
     return planMatmul(gpu, { ...options, ...layouts, ...kernel, format } as MatmulDescriptor);
   },
   reference({ a, b }, { transposeB }, rows) {
+    // One row reads b once, which does not repay a copy of it in float64.
+    if (transposeB && a.shape.length === 2 && a.shape[0] === 1) {
+      const row = widened(a);
+      return overSlices(b, 1, undefined, (column) => timesRows(row, column));
+    }
     const [product, matrix] = [transposeB ? timesRows : timesColumns, widened(b)];
     return overSlices(a, 1, rows, (row) => product(row, matrix));
   },
