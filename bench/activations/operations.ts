@@ -1,7 +1,8 @@
-import { type Activation, ACTIVATIONS } from "../../kernels/activations/element_function.ts";
 import {
+  type Activation,
   ACTIVATION_DTYPES,
   ACTIVATION_VARIANTS,
+  ACTIVATIONS,
   planActivation,
 } from "../../kernels/activations/plan_activation.ts";
 import { type DType, numel, sizeOf, toNumbers } from "../../kernels/runtime/mod.ts";

@@ -1,6 +1,5 @@
 import { callPlanner, type DType, type Tensor } from "../runtime/mod.ts";
-import type { Coefficients } from "./element_function.ts";
-import { type ActivationSettings, planActivation } from "./plan_activation.ts";
+import { type ActivationSettings, type Coefficients, planActivation } from "./plan_activation.ts";
 
 export interface ActivationOptions<D extends DType = DType> extends ActivationSettings {
   /** Receives the result, and is returned. It may be `x` itself. */

@@ -5,11 +5,12 @@
  * @module
  */
 
-export type { Activation, Coefficients } from "./element_function.ts";
 export * from "./functions.ts";
 export {
+  type Activation,
   type ActivationDescriptor,
   type ActivationSettings,
   type ActivationVariant,
+  type Coefficients,
   planActivation,
 } from "./plan_activation.ts";

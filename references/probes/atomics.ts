@@ -1,6 +1,6 @@
 /** Atomic updates may land in any order, but each must find what exactly one other left. */
 
-import type { ResultValue, Rule, Want } from "./want.ts";
+import { refusal, type ResultValue, type Want } from "./want.ts";
 
 /** One kind of atomic update. */
 export interface Update {
@@ -22,10 +22,6 @@ export interface History {
   /** In the order of the accesses. */
   found: Want[];
   last: Want;
-}
-
-function refusal(text: string): Rule {
-  return { text, admits: () => false };
 }
 
 const NEVER_HELD = refusal("a value that the cell held at some time");

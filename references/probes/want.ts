@@ -25,6 +25,11 @@ export type Wants = Record<string, Want | readonly Want[]>;
 /** For results that WGSL leaves open, such as an overflow. */
 export const ANYTHING: Rule = { text: "anything", admits: () => true };
 
+/** For a result that is already known to be wrong. */
+export function refusal(text: string): Rule {
+  return { text, admits: () => false };
+}
+
 /** Whether `got` is allowed. A wanted NaN admits any NaN, and the two zeros are equal. */
 export function admits(want: Want, got: ResultValue): boolean {
   if (typeof want !== "object") return got === want || Object.is(got, want);

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { CASES } from "../../bench/families.ts";
 import { peaksFor } from "../../bench/probes/cases.ts";
 import { bindControlKernel } from "../../bench/harness/time/control.ts";
-import { ACTIVATIONS } from "../../kernels/activations/element_function.ts";
 import {
   ACTIVATION_DTYPES,
   ACTIVATION_VARIANTS,
+  ACTIVATIONS,
 } from "../../kernels/activations/plan_activation.ts";
 import { COMPARISON_VARIANTS, COMPARISONS } from "../../kernels/comparisons/plan_comparison.ts";
 import * as library from "../../kernels/mod.ts";

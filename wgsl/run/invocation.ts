@@ -39,10 +39,6 @@ export class Invocation {
     this.taints = new Int32Array(slots);
   }
 
-  get subgroup(): number {
-    return this.values[INPUTS.subgroup_id];
-  }
-
   /** Its place in its subgroup. */
   get lane(): number {
     return this.values[INPUTS.subgroup_invocation_id];

@@ -13,6 +13,16 @@ export function word(next: Random): number {
   return next() * 2 ** 32;
 }
 
+/** A lane's one word. */
+export function oneWord(next: Random): { value: number } {
+  return { value: word(next) };
+}
+
+/** A word that a lane offers, and one that picks where it reads. */
+export function routed(next: Random): { value: number; source: number } {
+  return { value: word(next), source: word(next) };
+}
+
 /** A normal float of either sign, from 2^`least` up to 2^`most`, its scale uniform. */
 export function float(
   next: Random,

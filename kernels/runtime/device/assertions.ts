@@ -19,6 +19,9 @@ export function assertFinite(name: string, value: unknown): void {
 
 /** Throws if `value` has a field that is not among `known`, as a misspelt one would be ignored. */
 export function assertKnownFields(what: string, value: object, known: readonly string[]): void {
+  if (typeof value !== "object" || ArrayBuffer.isView(value)) {
+    throw new InputError(`${what} must be an object, whose fields are ${known.join(", ")}`);
+  }
   const unknown = Object.keys(value).find((field) => !known.includes(field));
   if (unknown === undefined) return;
   throw new InputError(`${what} has no field "${unknown}"; its fields are ${known.join(", ")}`);

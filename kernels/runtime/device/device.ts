@@ -1,6 +1,6 @@
-import { assertOneOf } from "./assertions.ts";
-import { Context } from "./context.ts";
+import { assertKnownFields, assertOneOf } from "./assertions.ts";
 import { describeDevice, type DeviceInfo, isDenos } from "./device_info.ts";
+import { ErrorWatch } from "./error_watch.ts";
 import { UnsupportedError } from "./errors.ts";
 import {
   type Feature,
@@ -9,8 +9,10 @@ import {
   type SubgroupMatrixConfig,
   subgroupMatrixConfigsOf,
 } from "./open_device.ts";
-import type { MemoryUse } from "./storage.ts";
+import { PipelineCache } from "./pipeline_cache.ts";
+import { Allocator, type MemoryUse, type Storage } from "./storage.ts";
 import { type Tuning, type TuningFile, tuningFor } from "./tuning_file.ts";
+import { WorkQueue } from "./work_queue.ts";
 
 export interface GpuOptions {
   /** Features to leave unused even if the device has them, which selects the fallbacks. */
@@ -43,6 +45,17 @@ export interface Limits {
   maxSubgroupSize: number;
 }
 
+/** The machinery behind one `Gpu`. It is internal: applications use `Gpu`, `Tensor` and `Plan`. */
+interface Context {
+  /** Error scopes and device loss. */
+  readonly errors: ErrorWatch;
+  readonly allocator: Allocator;
+  readonly queue: WorkQueue;
+  readonly pipelines: PipelineCache;
+  /** On a serial `Gpu`, a buffer that every dispatch binds as writable, so none can overlap. */
+  readonly fence?: Storage;
+}
+
 /** Byte positions within a binding must fit a u32, with room to round up. */
 const MOST_BINDING_BYTES = 2 ** 31;
 
@@ -73,7 +86,9 @@ export class Device implements Disposable {
   readonly #ownsDevice: boolean;
 
   protected constructor(device: GPUDevice, options: GpuOptions, ownsDevice: boolean) {
-    for (const feature of options.without ?? []) assertOneOf("feature", feature, FEATURES);
+    assertKnownFields("options", options, ["without", "serial", "tuning", "webgpu"]);
+    const [without, serial] = [options.without ?? [], options.serial ?? false];
+    for (const feature of without) assertOneOf("feature", feature, FEATURES);
     const { adapterInfo, limits } = device;
     this.device = device;
     this.info = describeDevice(adapterInfo);
@@ -87,16 +102,21 @@ export class Device implements Disposable {
       workgroupBytes: limits.maxComputeWorkgroupStorageSize!,
       workgroupsPerDimension: limits.maxComputeWorkgroupsPerDimension!,
       // A serial device binds one more for its fence.
-      storageBuffers: limits.maxStorageBuffersPerShaderStage! - Number(options.serial ?? false),
+      storageBuffers: limits.maxStorageBuffersPerShaderStage! - Number(serial),
       minSubgroupSize: adapterInfo.subgroupMinSize || 4,
       maxSubgroupSize: adapterInfo.subgroupMaxSize || 128,
     };
-    this.features = featuresOf(device, options.without ?? []);
+    this.features = featuresOf(device, without);
     this.subgroupMatrixConfigs = this.features.has("subgroup-matrix")
       ? subgroupMatrixConfigsOf(device)
       : [];
     this.tuning = tuningFor(this.info, options.tuning ?? {}, adapterInfo.description);
-    this.context = new Context(device, options.serial ?? false);
+    const errors = new ErrorWatch(device);
+    const allocator = new Allocator(device, errors);
+    const queue = new WorkQueue(device, errors, allocator);
+    const pipelines = new PipelineCache(device, errors, serial);
+    const fence = serial ? allocator.allocate(4) : undefined;
+    this.context = { errors, allocator, queue, pipelines, fence };
     this.#ownsDevice = ownsDevice;
   }
 

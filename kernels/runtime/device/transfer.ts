@@ -1,5 +1,5 @@
 import { roundUp } from "../../../wgsl/read/values/types.ts";
-import type { Context } from "./context.ts";
+import type { Device } from "./device.ts";
 import { isDenos } from "./device_info.ts";
 import { type Completion, firstError } from "./error_watch.ts";
 import { InputError } from "./errors.ts";
@@ -21,7 +21,7 @@ function assertUsage({ buffer }: Storage, usage: "COPY_SRC" | "COPY_DST"): void 
 
 /** Queues a write at a whole word's offset. A last partial word is padded with zeros. */
 export function upload(
-  context: Context,
+  { device, context }: Device,
   storage: Storage,
   offset: number,
   bytes: Uint8Array<ArrayBuffer>,
@@ -32,7 +32,7 @@ export function upload(
   const wholeWords = bytes.length - bytes.length % 4;
   const [, completion] = context.errors.capture(`uploading ${bytes.length} bytes`, () => {
     const write = (start: number, piece: Uint8Array<ArrayBuffer>): void =>
-      context.device.queue.writeBuffer(storage.buffer, offset + start, piece);
+      device.queue.writeBuffer(storage.buffer, offset + start, piece);
     for (let start = 0; start < wholeWords; start += PIECE_BYTES) {
       write(start, bytes.subarray(start, Math.min(start + PIECE_BYTES, wholeWords)));
     }
@@ -65,12 +65,12 @@ function copyMapped(
 
 /** Fills `target` with the bytes from `start` on, as they are once the work queued so far has run. */
 export async function download(
-  context: Context,
+  { device, context }: Device,
   storage: Storage,
   start: number,
   target: Uint8Array,
 ): Promise<void> {
-  const { allocator, device, errors, queue } = context;
+  const { allocator, errors, queue } = context;
   const end = start + target.length;
   if (end > start) assertUsage(storage, "COPY_SRC");
   const completions: Completion[] = [storage.contents];

@@ -121,7 +121,7 @@ export class CompiledProgram {
     for (const { offset, data } of uniforms) packed.set(bytesOf(data), offset);
     const usage = USAGE.UNIFORM | USAGE.STORAGE | USAGE.COPY_DST;
     this.#owned[UNIFORMS] = allocator.allocate(uniformBytes, usage);
-    upload(gpu.context, this.#owned[UNIFORMS], 0, packed);
+    upload(gpu, this.#owned[UNIFORMS], 0, packed);
 
     this.ready = firstError([
       ...this.#steps.map(({ pipeline }) => pipeline.compiled),

@@ -1,4 +1,5 @@
 import { type Constants, joinWgsl } from "../../../wgsl/read/template/compose.ts";
+import { bitsOfF32 } from "../../../wgsl/read/values/bits.ts";
 import type { Gpu } from "../tensor/gpu.ts";
 import bf16 from "./wgsl/bf16.wgsl" with { type: "text" };
 import f16Native from "./wgsl/f16_native.wgsl" with { type: "text" };
@@ -22,13 +23,7 @@ export function forOperand(name: string, ...snippets: string[]): string {
 
 /** A uniform block of 4-byte fields. Numbers are `u32`; `{ f32 }` marks a float. */
 export function uniformWords(...fields: (number | { f32: number })[]): Uint32Array {
-  const words = new Uint32Array(fields.length);
-  const floats = new Float32Array(words.buffer);
-  fields.forEach((field, index) => {
-    if (typeof field === "number") words[index] = field;
-    else floats[index] = field.f32;
-  });
-  return words;
+  return Uint32Array.from(fields, (it) => typeof it === "number" ? it : bitsOfF32(it.f32));
 }
 
 /**

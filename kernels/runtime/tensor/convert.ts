@@ -1,16 +1,14 @@
+import { bitsOfF32 } from "../../../wgsl/read/values/bits.ts";
 import { assertDType, type DType, DTYPES, type HostArray, hostArray } from "./dtype.ts";
-
-const single = new Float32Array(1);
-const singleBits = new Uint32Array(single.buffer);
 
 function toBfloat16(value: number): number {
   if (Number.isNaN(value)) return 0x7fc0;
-  single[0] = value;
-  const bits = singleBits[0];
+  const single = Math.fround(value);
+  const bits = bitsOfF32(single);
   // Narrowing to f32 can land on a tie that the original value was not.
-  const roundsUpOnTie = single[0] === value
+  const roundsUpOnTie = single === value
     ? (bits >>> 16) & 1
-    : Number(Math.abs(value) > Math.abs(single[0]));
+    : Number(Math.abs(value) > Math.abs(single));
   return (bits + 0x7fff + roundsUpOnTie) >>> 16;
 }
 

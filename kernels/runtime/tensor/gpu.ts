@@ -1,5 +1,6 @@
 // A Gpu makes tensors and a tensor names its Gpu, so the two classes share a file.
 
+import { assertKnownFields } from "../device/assertions.ts";
 import { Device, type GpuOptions } from "../device/device.ts";
 import { InputError } from "../device/errors.ts";
 import { openDevice } from "../device/open_device.ts";
@@ -67,6 +68,7 @@ export class Gpu extends Device {
     shape: readonly number[] = [data?.length],
     options: { dtype?: D } = {},
   ): Tensor<D> {
+    assertKnownFields("options", options, ["dtype"]);
     const tensor = this.zeros(shape, dtypeOf(data, options.dtype) as D);
     try {
       tensor.write(data as HostArray as HostArray<D>);
@@ -193,14 +195,16 @@ export class Tensor<D extends DType = DType> implements Layout, Disposable {
    * The elements in row-major order. Rejects with any GPU error that affected them. Reading `into`
    * an array that is used again is about twice as fast for large tensors as filling a new one.
    */
-  async read({ into }: { into?: HostArray<D> } = {}): Promise<HostArray<D>> {
+  async read(options: { into?: HostArray<D> } = {}): Promise<HostArray<D>> {
+    assertKnownFields("options", options, ["into"]);
+    const { into } = options;
     const { dtype, shape, strides, storage } = this;
     if (into !== undefined) this.#assertHoldsAll(into);
     const { start, end } = byteSpan(this);
     const span = into && isContiguous(this)
       ? into
       : hostArray(dtype, (end - start) / sizeOf(dtype));
-    await download(this.gpu.context, storage, start, bytesOf(span));
+    await download(this.gpu, storage, start, bytesOf(span));
     if (span === into) return into;
     const offset = this.offset - start / sizeOf(dtype);
     const elements = gather(span, { dtype, shape, strides, offset }) as HostArray<D>;
@@ -220,7 +224,7 @@ export class Tensor<D extends DType = DType> implements Layout, Disposable {
       );
     }
     this.gpu.flush();
-    upload(this.gpu.context, this.storage, start, bytesOf(data));
+    upload(this.gpu, this.storage, start, bytesOf(data));
   }
 
   /** Frees the buffer if this tensor owns it. Views and wrapped buffers free nothing. */

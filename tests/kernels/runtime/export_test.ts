@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ACTIVATIONS } from "../../../kernels/activations/element_function.ts";
+import { ACTIVATIONS } from "../../../kernels/activations/plan_activation.ts";
 import { CASES } from "../../../bench/families.ts";
 import {
   compose,

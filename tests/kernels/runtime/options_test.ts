@@ -30,3 +30,15 @@ gpuTest("a wrong option is refused even once the right call is cached", async (g
   assert.throws(() => leaky({ output: x }), /option "output"/);
   assert.throws(() => leaky(0.2), /options of leaky-relu must be an object, but are 0.2/);
 });
+
+gpuTest("a Gpu and its tensors refuse a misspelt option", async (gpu) => {
+  const bytes = new Uint8Array(4);
+  assert.throws(
+    () => library.Gpu.from(gpu.device, { witout: ["f16"] } as object),
+    /options has no field "witout"; its fields are without, serial, tuning, webgpu/,
+  );
+  assert.throws(() => gpu.tensor(bytes, [4], { type: "bool" } as object), /no field "type"/);
+  assert.throws(() => gpu.tensor(bytes, [4], "bool" as never), /must be an object.* dtype/);
+  await assert.rejects(gpu.tensor(bytes).read({ out: bytes } as object), /no field "out"/);
+  await assert.rejects(gpu.tensor(bytes).read(bytes as never), /must be an object.* into/);
+});

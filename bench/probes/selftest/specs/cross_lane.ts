@@ -1,22 +1,11 @@
 import * as reference from "../../../../references/probes/cross_lane.ts";
-import { ANYTHING, type Rule, type Wants } from "../../../../references/probes/want.ts";
-import { type Random, word } from "../draws.ts";
-import { type CheckBatch, type CheckSpec, spec } from "../check_spec.ts";
+import { ANYTHING, refusal, type Wants } from "../../../../references/probes/want.ts";
+import { oneWord, type Random, routed, word } from "../draws.ts";
+import { type CheckSpec, spec } from "../check_spec.ts";
 
-const CONSISTENT_PLACE: Rule = {
-  text: "a place that agrees with those of the subgroup's other lanes",
-  admits: () => false,
-};
+const CONSISTENT_PLACE = refusal("a place that agrees with those of the subgroup's other lanes");
 
 const SIZES = [4, 8, 16, 32, 64, 128];
-
-/** The size that the first lane reports, if WGSL and the adapter allow it. All must share it. */
-function sizeOf({ results, limits }: CheckBatch<unknown>): number | undefined {
-  const allowed = SIZES.filter((it) =>
-    it >= limits.minSubgroupSize && it <= limits.maxSubgroupSize
-  );
-  return allowed.find((size) => size === results[0].size);
-}
 
 /** A spec in which a lane's results follow from the operands of its subgroup. */
 function bySubgroup<Operands>(
@@ -25,13 +14,14 @@ function bySubgroup<Operands>(
 ): CheckSpec {
   return spec({
     draw,
-    expect(batch) {
-      const { operands, results, blockSize, limits } = batch;
+    expect({ operands, results, blockSize, limits }) {
       const unknown = Object.fromEntries(Object.keys(results[0]).map((name) => [name, ANYTHING]));
-      const size = sizeOf(batch);
+      const { minSubgroupSize: least, maxSubgroupSize: most } = limits;
+      // All lanes must share the size that the first reports.
+      const size = SIZES.find((it) => it === results[0].size && it >= least && it <= most);
       if (!size) {
-        const text = `a power of two from ${limits.minSubgroupSize} to ${limits.maxSubgroupSize}`;
-        return { lane: () => ({ ...unknown, size: { text, admits: () => false } }) };
+        const allowed = refusal(`a power of two from ${least} to ${most}`);
+        return { lane: () => ({ ...unknown, size: allowed }) };
       }
       const places = results.map(({ place }) => place as number[]);
       const subgroups = reference.subgroupsOf(places, blockSize, size);
@@ -44,10 +34,6 @@ function bySubgroup<Operands>(
       return { lane };
     },
   });
-}
-
-function routed(next: Random): reference.Routed {
-  return { value: word(next), source: word(next) };
 }
 
 /** Runs of 128 lanes vote with chance ½, 1, 0 and 0.95, so that `any` and `all` go both ways. */
@@ -64,7 +50,7 @@ export const CROSS_LANE: Readonly<Record<string, CheckSpec>> = {
   },
   "permute": bySubgroup(routed, reference.permute),
   "reduction": bySubgroup((next) => ({ value: word(next) | 0 }), reference.reduction),
-  "lane-index": bySubgroup((next) => ({ value: word(next) }), reference.laneIndex),
+  "lane-index": bySubgroup(oneWord, reference.laneIndex),
   "wave-width": bySubgroup(
     () => ({ one: 1 }),
     ({ lanes }) => ({ counted: reference.running(lanes).length }),

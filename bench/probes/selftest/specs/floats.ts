@@ -45,16 +45,12 @@ function halfPairs(): CheckSpec {
   );
 }
 
-function maths(name: string, draw: (next: Random) => number, edges: number[]): [string, CheckSpec] {
-  const operands = (x: number): { x: number } => ({ x: Math.fround(x) });
-  return [
-    name,
-    laneByLane(
-      (next) => operands(draw(next)),
-      ({ x }) => ({ y: MATHS[name](x) }),
-      { count: edges.length, at: (index) => operands(edges[index]) },
-    ),
-  ];
+function maths(name: string, draw: (next: Random) => number, edges: number[]): CheckSpec {
+  return laneByLane(
+    (next) => ({ x: Math.fround(draw(next)) }),
+    ({ x }) => ({ y: MATHS[name](x) }),
+    { count: edges.length, at: (index) => ({ x: Math.fround(edges[index]) }) },
+  );
 }
 
 /** The greatest f32 under π. */
@@ -64,6 +60,10 @@ const POSITIVE = [2 ** -126, 0.5, 1 - 2 ** -24, 1, 1 + 2 ** -23, 2, 4, 2 ** 125]
 
 function angle(next: Random): number {
   return (2 * next() - 1) * HALF_TURN;
+}
+
+function exponent(next: Random): number {
+  return (2 * next() - 1) * (next() < 0.5 ? 2 : 87);
 }
 
 function anySize(next: Random): number {
@@ -94,13 +94,11 @@ export const FLOATS: Readonly<Record<string, CheckSpec>> = {
     (next) => ({ a: small(next), b: small(next), c: small(next), word: word(next) }),
     (own) => interleavedChains(own.a, own.b, own.c, own.word),
   ),
-  ...Object.fromEntries([
-    maths("sin", angle, ANGLES),
-    maths("cos", angle, ANGLES),
-    maths("exp", (next) => (2 * next() - 1) * (next() < 0.5 ? 2 : 87), [0, 1, -1, 1e-20, -87, 88]),
-    maths("log", positive, POSITIVE),
-    maths("sqrt", positive, POSITIVE),
-    maths("reciprocal", anySize, POSITIVE.flatMap((x) => [x, -x])),
-    maths("inverse-sqrt", positive, POSITIVE),
-  ]),
+  "sin": maths("sin", angle, ANGLES),
+  "cos": maths("cos", angle, ANGLES),
+  "exp": maths("exp", exponent, [0, 1, -1, 1e-20, -87, 88]),
+  "log": maths("log", positive, POSITIVE),
+  "sqrt": maths("sqrt", positive, POSITIVE),
+  "reciprocal": maths("reciprocal", anySize, POSITIVE.flatMap((x) => [x, -x])),
+  "inverse-sqrt": maths("inverse-sqrt", positive, POSITIVE),
 };

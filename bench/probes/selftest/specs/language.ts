@@ -44,7 +44,27 @@ function records(count: number, next: Random): number[] {
 
 const STORED_RECORDS = 5;
 
-const LAYOUTS: Readonly<Record<string, CheckSpec>> = {
+const barriers = laneByLane(draw, (_, lane, { operands, blockSize }) => {
+  const first = lane - lane % blockSize;
+  const turns = 1 + operands[first + blockSize - 1].c % 4;
+  return { turns, passed_on: operands[first + (lane + 33 * turns) % blockSize].a + turns >>> 0 };
+});
+
+const ANSWERS = { ...VARIABLES, ...CONTROL_FLOW, ...EXPRESSIONS };
+
+/** The specs of the language itself, by shader. */
+export const LANGUAGE: Readonly<Record<string, CheckSpec>> = {
+  ...Object.fromEntries(Object.entries(ANSWERS).map(([name, answer]) => [name, byLane(answer)])),
+  "loop-variables": withKnownFault(
+    byLane(ANSWERS["loop-variables"]),
+    KNOWN_FAULTS["loop-variable"],
+    loopVariablesKept,
+  ),
+  "division": withKnownFault(
+    byLane(ANSWERS.division),
+    KNOWN_FAULTS["signed-remainder"],
+    divisionWithUnsignedRemainders,
+  ),
   "storage-layout": spec({
     draw,
     cells: (_, next) => records(STORED_RECORDS, next),
@@ -81,30 +101,6 @@ const LAYOUTS: Readonly<Record<string, CheckSpec>> = {
       ),
     }),
   }),
-};
-
-const barriers = laneByLane(draw, (_, lane, { operands, blockSize }) => {
-  const first = lane - lane % blockSize;
-  const turns = 1 + operands[first + blockSize - 1].c % 4;
-  return { turns, passed_on: operands[first + (lane + 33 * turns) % blockSize].a + turns >>> 0 };
-});
-
-const ANSWERS = { ...VARIABLES, ...CONTROL_FLOW, ...EXPRESSIONS };
-
-/** The specs of the language itself, by shader. */
-export const LANGUAGE: Readonly<Record<string, CheckSpec>> = {
-  ...Object.fromEntries(Object.entries(ANSWERS).map(([name, answer]) => [name, byLane(answer)])),
-  "loop-variables": withKnownFault(
-    byLane(ANSWERS["loop-variables"]),
-    KNOWN_FAULTS["loop-variable"],
-    loopVariablesKept,
-  ),
-  "division": withKnownFault(
-    byLane(ANSWERS.division),
-    KNOWN_FAULTS["signed-remainder"],
-    divisionWithUnsignedRemainders,
-  ),
-  ...LAYOUTS,
   "zeroed-workgroup": byLane(() => (
     { in_array: 0, in_struct: 0, in_atomic: 0, in_matrix: 0, written: 1 }
   )),

@@ -1,6 +1,6 @@
 import { F32, twiceAndOne } from "../../../../references/probes/floats.ts";
 import { scratchDigest } from "../../../../references/probes/integers.ts";
-import { float, type Random, several, word } from "../draws.ts";
+import { float, oneWord, type Random, routed, several, word } from "../draws.ts";
 import { type CheckSpec, laneByLane, spec } from "../check_spec.ts";
 
 /** The words that the buffer check's binding leaves out at each end. */
@@ -8,14 +8,6 @@ const MARGIN = 64;
 
 /** The mask that leads from a lane to the one that reads its word back. */
 const PARTNER = 33;
-
-function oneWord(next: Random): { value: number } {
-  return { value: word(next) };
-}
-
-function valued(next: Random): { value: number; source: number } {
-  return { value: word(next), source: word(next) };
-}
 
 function fourWords(next: Random): { words: number[] } {
   return { words: several(4, () => word(next)) };
@@ -42,10 +34,10 @@ export const MEMORY: Readonly<Record<string, CheckSpec>> = {
       cells: operands.map(({ value }) => value).reverse(),
     }),
   }),
-  "workgroup-read": laneByLane(valued, (own, lane, { operands, blockSize }) => ({
+  "workgroup-read": laneByLane(routed, (own, lane, { operands, blockSize }) => ({
     read: operands[lane - lane % blockSize + own.source % blockSize].value,
   })),
-  "workgroup-write": laneByLane(valued, (_, lane, { operands, blockSize }) => ({
+  "workgroup-write": laneByLane(routed, (_, lane, { operands, blockSize }) => ({
     first: operands[lane ^ blockSize - 1].value,
     second: operands[lane ^ PARTNER].source,
   })),
@@ -63,7 +55,7 @@ export const MEMORY: Readonly<Record<string, CheckSpec>> = {
     const index = MARGIN + own.words[0] % bound;
     return { words_bound: bound, read: operands[index >> 2].words[index % 4] };
   }),
-  "scratch-path": laneByLane(valued, (own) => ({ digest: scratchDigest(own.value, own.source) })),
+  "scratch-path": laneByLane(routed, (own) => ({ digest: scratchDigest(own.value, own.source) })),
   "workgroup-path": laneByLane(
     oneWord,
     (_, lane, { operands }) => ({ unwritten: 0, read: operands[lane ^ PARTNER].value }),
