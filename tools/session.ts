@@ -1,6 +1,6 @@
 import { aborted } from "node:util";
 import type { AnyCase } from "../bench/cases/case.ts";
-import { type Job, runJobs } from "../bench/harness/job.ts";
+import { type Job, runJob } from "../bench/harness/job.ts";
 import { Runner, type RunnerOptions } from "../bench/harness/runner.ts";
 import { measureMatrixRoof as matrixRoof } from "../bench/probes/peaks/mod.ts";
 import { type Result, type Results, SCHEMA } from "../bench/results/results.ts";
@@ -115,8 +115,9 @@ export class Session implements Disposable {
   async #runJobs(work: JobWork, keep: (results: readonly Result[]) => void): Promise<void> {
     const runner = this.#runner ??= await this.#startRunner(work.runner);
     const jobs = this.#jobs = await work.jobs(runner.gpu);
-    const onStart = ({ id }: Job, done: number): void => showProgress(done, jobs.length, id);
-    for await (const results of runJobs(jobs, runner, onStart)) {
+    for (const [done, job] of jobs.entries()) {
+      showProgress(done, jobs.length, job.id);
+      const results = await runJob(job, runner);
       this.signal.throwIfAborted();
       if (results.length > 0) keep(results);
     }

@@ -5,7 +5,6 @@ import { Runner } from "./runner.ts";
 import { featuredVariants, kernelsOf } from "./selection.ts";
 import { inParts, learnWait, timeOnHost } from "./time/host_clock.ts";
 import type { Instruments } from "./time/instruments.ts";
-import type { Workload } from "./time/workload.ts";
 
 /** Each iteration also waits 11 ms untimed, so Deno's own count would take far too long. */
 const ITERATIONS = 12;
@@ -17,14 +16,6 @@ const SHORTEST_LAUNCH_NS = { gpu: 2e3, software: 200e3 } as const;
 
 /** A batch is submitted in parts that last about this long. */
 const SUBMIT_NS = 50e6;
-
-/** The variant that is being timed. */
-interface Active {
-  kernel: Kernel;
-  owner: DisposableStack;
-  workload: Workload;
-  launchesPerSubmit: number;
-}
 
 /**
  * The launches in an iteration. Deno needs the names before anything runs, so this goes by the
@@ -43,49 +34,32 @@ function batchOf(gpu: Gpu, { roofs, sweepBytes }: Instruments, declared: AnyCase
   return isInPlace ? Math.min(batch, Math.ceil(sweepBytes / Math.max(bytes, 1))) : batch;
 }
 
-async function activate(runner: Runner, kernel: Kernel, batch: number): Promise<Active> {
-  using owner = new DisposableStack();
-  const { id } = kernel;
+/** Verifies and binds a kernel, and gives what runs one iteration. `owner` takes its buffers. */
+async function iterationOf(
+  runner: Runner,
+  kernel: Kernel,
+  batch: number,
+  owner: DisposableStack,
+): Promise<(context: Deno.BenchContext) => Promise<void>> {
+  const [{ id }, { gpu }] = [kernel, runner];
   const { result, workload } = await runner.prepare(kernel, owner, batch);
   if (!workload) throw new KgaugeError(`${id} is wrong: ${result.reason}`);
   if (workload.mostLaunches < batch) {
     throw new KgaugeError(`${id}: the device has no room for ${batch} sets of its tensors`);
   }
   const { label, preparation } = workload;
-  await timeOnHost(runner.gpu, { label, launches: preparation });
-  const launchNs = await timeOnHost(runner.gpu, { label, launches: workload.next(1) });
+  await timeOnHost(gpu, { label, launches: preparation });
+  const launchNs = await timeOnHost(gpu, { label, launches: workload.next(1) });
   const launchesPerSubmit = Math.ceil(SUBMIT_NS / launchNs) || 1;
-  return { kernel, workload, launchesPerSubmit, owner: owner.move() };
-}
-
-function benchEach(runner: Runner, instruments: Instruments, kernels: Kernel[]): void {
-  // One kernel's tensors at a time: Deno registers every benchmark before it runs the first.
-  let active: Active | undefined;
-  for (const kernel of kernels) {
-    const batch = batchOf(runner.gpu, instruments, kernel.declared);
-    Deno.bench({
-      name: batchName(kernel.id, batch),
-      group: caseId(kernel.declared),
-      baseline: kernel === kernels.find(({ declared }) => declared === kernel.declared),
-      n: ITERATIONS,
-      warmup: WARM_UPS,
-      async fn(context): Promise<void> {
-        if (active?.kernel !== kernel) {
-          active?.owner.dispose();
-          active = await activate(runner, kernel, batch);
-        }
-        const { workload, launchesPerSubmit } = active;
-        const { label, preparation } = workload;
-        await timeOnHost(runner.gpu, { label, launches: preparation });
-        const passes = inParts({ label, launches: workload.next(batch) }, launchesPerSubmit);
-        await timeOnHost(runner.gpu, passes, () => context.start(), () => context.end());
-        const fault = await workload.audit?.();
-        if (fault) throw new KgaugeError(`${kernel.id} is wrong: ${fault}`);
-        // Deno can crash if it exits while the GPU is at work.
-        await runner.gpu.finish();
-      },
-    });
-  }
+  return async (context) => {
+    await timeOnHost(gpu, { label, launches: preparation });
+    const passes = inParts({ label, launches: workload.next(batch) }, launchesPerSubmit);
+    await timeOnHost(gpu, passes, () => context.start(), () => context.end());
+    const fault = await workload.audit?.();
+    if (fault) throw new KgaugeError(`${id} is wrong: ${fault}`);
+    // Deno can crash if it exits while the GPU is at work.
+    await gpu.finish();
+  };
 }
 
 /**
@@ -103,5 +77,25 @@ export async function registerBenches(cases: readonly AnyCase[]): Promise<void> 
     using plan = planIfSupported(gpu, kernel);
     return plan !== undefined;
   });
-  benchEach(runner, await runner.instruments(), kernels);
+  // One kernel's tensors at a time: Deno registers every benchmark before it runs the first.
+  let owner = new DisposableStack();
+  for (const kernel of kernels) {
+    const batch = batchOf(gpu, await runner.instruments(), kernel.declared);
+    let iterate: Awaited<ReturnType<typeof iterationOf>> | undefined;
+    Deno.bench({
+      name: batchName(kernel.id, batch),
+      group: caseId(kernel.declared),
+      baseline: kernel === kernels.find(({ declared }) => declared === kernel.declared),
+      n: ITERATIONS,
+      warmup: WARM_UPS,
+      async fn(context): Promise<void> {
+        if (!iterate) {
+          owner.dispose();
+          owner = new DisposableStack();
+          iterate = await iterationOf(runner, kernel, batch, owner);
+        }
+        await iterate(context);
+      },
+    });
+  }
 }

@@ -60,15 +60,3 @@ export async function runJob({ id, run }: Job, runner: Runner): Promise<Result[]
     return [{ id, status: "bypassed", reason: error.message }];
   }
 }
-
-/** Runs jobs in order, and yields each one's results. `onStart` hears of each before it runs. */
-export async function* runJobs(
-  jobs: readonly Job[],
-  runner: Runner,
-  onStart?: (job: Job, index: number) => void,
-): AsyncGenerator<Result[]> {
-  for (const [index, job] of jobs.entries()) {
-    onStart?.(job, index);
-    yield await runJob(job, runner);
-  }
-}

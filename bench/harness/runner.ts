@@ -68,13 +68,8 @@ export class Runner implements Disposable {
   }
 
   /** Verifies one variant of a case and, unless it is wrong, times it. */
-  async bench(
-    declared: AnyCase,
-    variant: string,
-    launch?: Launch,
-    effort?: Pick<SamplingEffort, "brief">,
-  ): Promise<Result> {
-    return (await this.race([{ declared, variant, launch }], effort))[0];
+  async bench(declared: AnyCase, variant: string, launch?: Launch): Promise<Result> {
+    return (await this.race([{ declared, variant, launch }]))[0];
   }
 
   /** Verifies each, then times the right ones with their samples interleaved: drift cancels. */
@@ -200,7 +195,7 @@ export class Runner implements Disposable {
     if (copyOwner) planned.fixture = copyOwner.use(planned.fixture.copy());
     const verdict = skipVerify
       ? { status: "unchecked" } as const
-      : await verdictOn(planned, this.#options, { withTensors, beforeLongWork });
+      : await verdictOn(planned, { ...this.#options, withTensors, beforeLongWork });
     const result: Result = {
       id: kernel.id,
       group: kernel.declared.group,

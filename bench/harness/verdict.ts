@@ -3,7 +3,7 @@
 import type { Plan } from "../../kernels/runtime/mod.ts";
 import { type HardCase, type Kernel, planOf } from "../cases/case.ts";
 import type { Finding, Result } from "../results/results.ts";
-import { withoutAdvice } from "./verify/faults.ts";
+import { type Assessment, withoutAdvice } from "./verify/faults.ts";
 import { roundingFindings } from "./verify/rounding.ts";
 import { type CpuReport, runOnCpu } from "./verify/sanitizer/mod.ts";
 import {
@@ -13,8 +13,8 @@ import {
   type VerifyOptions,
 } from "./verify/verify.ts";
 
-/** What verifying asks of the runner. */
-export interface VerifyContext {
+/** The options, and what verifying asks of the runner. */
+export interface VerifyContext extends VerifyOptions {
   /** Gives a plan the tensors of its case. */
   withTensors(kernel: Kernel, plan: Plan): Promise<PlannedKernel>;
   /** Is called before the GPU is left idle for long. */
@@ -35,31 +35,22 @@ const HARD_MISSES: Readonly<Record<HardCase["tier"], Finding>> = {
   special: { kind: "special-input", severity: "note", message: UNSPECIFIED },
 };
 
-/** What was seen of a kernel's outputs. */
-interface Evidence extends Pick<Result, "error" | "excused"> {
-  /** What is wrong with them, in words. */
-  faults: string[];
-  findings: Finding[];
-}
-
-/** Runs a kernel on the GPU, and sets its `fingerprint`. */
+/** Runs a kernel on the GPU, sets its `fingerprint`, and adds to the CPU's findings. */
 async function runOnGpu(
   kernel: PlannedKernel,
-  cpu: CpuReport,
-  options: VerifyOptions,
-  { beforeLongWork }: VerifyContext,
-): Promise<Evidence> {
+  { findings, compare }: CpuReport,
+  context: VerifyContext,
+): Promise<Assessment> {
   const { answers } = await kernel.fixture.expectation();
-  const first = await launchAndJudge(kernel, options, beforeLongWork);
-  const { faults, excused, error, results } = first;
+  const first = await launchAndJudge(kernel, context, context.beforeLongWork);
+  const { faults, results } = first;
   kernel.fingerprint = first.fingerprint;
-  const findings = [...cpu.findings, ...await cpu.compare?.(faults.length > 0) ?? []];
-  if (!options.thorough) return { faults, findings, excused, error };
+  findings.push(...await compare?.(faults.length > 0) ?? []);
+  if (!context.thorough) return first;
   if (answers && faults.length === 0) {
     findings.push(...roundingFindings(kernel.declared, results, answers));
   }
-  const further = await furtherFaults(kernel, first, options);
-  return { faults: [...faults, ...further], findings, excused, error };
+  return { ...first, faults: [...faults, ...await furtherFaults(kernel, first, context)] };
 }
 
 /** Puts all the misses of one tier into a finding. Each is a kind of input, a colon and details. */
@@ -75,21 +66,15 @@ function hardFinding(tier: HardCase["tier"], misses: readonly string[], file: st
 async function addHardFindings(
   findings: Finding[],
   usual: PlannedKernel,
-  options: VerifyOptions,
-  { withTensors }: VerifyContext,
+  { withTensors, thorough, sanitize: extent, seed, signal }: VerifyContext,
 ): Promise<void> {
   const misses = new Map<HardCase["tier"], string[]>();
-  const sanitize = options.sanitize === "full" ? "sample" : options.sanitize;
+  const sanitize = extent === "full" ? "sample" : extent;
   for (const declared of usual.declared.hardCases ?? []) {
     if (declared.tier !== "finite" && misses.has("finite")) break;
     using plan = planOf(usual.fixture.gpu, { ...usual, declared });
     const kernel = await withTensors({ ...usual, declared }, plan);
-    const cpu = await runOnCpu(kernel, {
-      ...options,
-      sanitize,
-      print: undefined,
-      explain: undefined,
-    });
+    const cpu = await runOnCpu(kernel, { thorough, sanitize, seed, signal });
     // Findings with no line judge values, and know nothing of the rows' own tolerances.
     for (const found of cpu.findings.filter(({ line }) => line)) {
       const isKnown = findings.some(({ kind, severity, file, line }) =>
@@ -99,7 +84,7 @@ async function addHardFindings(
       if (!isKnown) findings.push({ ...found, message: `${found.message} (on hard inputs)` });
     }
     if (cpu.hangs) break;
-    const { excused, faults } = await launchAndJudge(kernel, { signal: options.signal });
+    const { excused, faults } = await launchAndJudge(kernel, { signal });
     const own = [...excused, ...faults.map((fault) => `hard inputs: ${withoutAdvice(fault)}`)];
     if (own.length > 0) misses.set(declared.tier, [...misses.get(declared.tier) ?? [], ...own]);
   }
@@ -112,17 +97,17 @@ async function addHardFindings(
  */
 export async function verdictOn(
   kernel: PlannedKernel,
-  options: VerifyOptions,
   context: VerifyContext,
 ): Promise<Omit<Result, "id">> {
-  const { strict } = options;
+  const { strict } = context;
   const { answers, sampled: rows } = await kernel.fixture.expectation();
-  const cpu = await runOnCpu(kernel, options);
-  const { faults, findings: found, excused = [], error }: Evidence = cpu.hangs
-    ? { faults: [], findings: cpu.findings }
-    : await runOnGpu(kernel, cpu, options, context);
+  const cpu = await runOnCpu(kernel, context);
+  const found = cpu.findings;
+  const { faults = [], excused = [], error } = cpu.hangs
+    ? {}
+    : await runOnGpu(kernel, cpu, context);
   if (answers && faults.length === 0 && !found.some(isError)) {
-    await addHardFindings(found, kernel, options, context);
+    await addHardFindings(found, kernel, context);
   }
 
   const findings = found.map((finding): Finding =>

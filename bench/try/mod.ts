@@ -32,7 +32,7 @@
 
 import type { Gpu } from "../../kernels/runtime/mod.ts";
 import { OPERATIONS } from "../families.ts";
-import { runJobs } from "../harness/job.ts";
+import { runJob } from "../harness/job.ts";
 import { Runner, type RunnerOptions } from "../harness/runner.ts";
 import type { Results } from "../results/results.ts";
 import type { Experiment } from "./experiment.ts";
@@ -54,5 +54,5 @@ export async function tryShaders(
   const loaded = await loadExperiment(experiment, files, OPERATIONS);
   const jobs = await experimentJobs(gpu, [loaded], options);
   using runner = new Runner(gpu, { thorough: true, endToEnd: false, ...options });
-  return runner.document("try", (await Array.fromAsync(runJobs(jobs, runner))).flat());
+  return runner.document("try", (await Array.fromAsync(jobs, (job) => runJob(job, runner))).flat());
 }

@@ -28,13 +28,13 @@ function scoreOf(result: LaunchResult): Score | undefined {
  * with a call of `onTried` for each. There is no winner if the built-in parameters do not work.
  */
 export async function tuneTarget(
-  runner: Pick<Runner, "bench" | "check">,
+  runner: Pick<Runner, "race" | "check">,
   { tunable, kernel, smallKernels, budget }: Target,
   tried: Record<string, LaunchResult>,
   onTried: () => Promise<void>,
 ): Promise<Winner | undefined> {
   const measure = async (launch: Launch, brief = false): Promise<Score | undefined> => {
-    const result = await runner.bench(kernel.declared, kernel.variant, launch, { brief });
+    const [result] = await runner.race([{ ...kernel, launch }], { brief });
     const score = scoreOf(tried[formatLaunch(launch)] = launchResultOf(result));
     await onTried();
     return score;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Result, Results } from "../../bench/results/results.ts";
-import { sideBySide } from "../../tools/output/side_by_side.ts";
+import { renderSideBySide } from "../../tools/output/side_by_side.ts";
+import type { Attempt } from "../../tools/session.ts";
 
 function runOf(results: Result[], behaviour: Record<string, string> = {}): Results {
   return {
@@ -11,14 +12,14 @@ function runOf(results: Result[], behaviour: Record<string, string> = {}): Resul
   };
 }
 
-function textsOf(...args: Parameters<typeof sideBySide>) {
-  return sideBySide(...args).table.rows
-    .map((row) => row.map((cell) => typeof cell === "string" ? cell : cell.text));
+function textsOf(columns: Attempt[], view = {}) {
+  const [table] = renderSideBySide(columns, { ...view, markdown: true }).split("\n\n");
+  return table.split("\n").slice(2).map((row) => row.slice(2, -2).split(" | "));
 }
 
 Deno.test("results are paired by id, and a time shows its doubts", () => {
   const timed = { id: "a", status: "pass", medianNs: 2000, minNs: 1000 } as const;
-  const columns = [
+  const columns: Attempt[] = [
     { runtime: "deno", run: runOf([timed, { id: "b", status: "pass" }]) },
     {
       runtime: "dawn",
@@ -36,7 +37,7 @@ Deno.test("results are paired by id, and a time shows its doubts", () => {
 
 Deno.test("a shared reason is given once, and behaviour only where it differs", () => {
   const failed: Result = { id: "a", status: "fail", reason: "wrong" };
-  const columns = [
+  const columns: Attempt[] = [
     { runtime: "deno", run: runOf([failed], { fma: "fused", subnormals: "kept", f16: "kept" }) },
     {
       runtime: "dawn",
@@ -45,7 +46,7 @@ Deno.test("a shared reason is given once, and behaviour only where it differs", 
     { runtime: "chrome", error: new Error("first line\nsecond line") },
   ];
   assert.deepEqual(textsOf(columns).slice(1), [["subnormals", "kept", "flushed", ""]]);
-  const { notes } = sideBySide(columns);
+  const notes = renderSideBySide(columns, {}).split("\n\n")[1].split("\n");
   assert.equal(notes[0], "on deno, dawn, a: wrong");
   assert.match(notes[1], /^deno 7: card.*0 passed, 1 failed$/);
   assert.equal(notes[3], "chrome: first line");

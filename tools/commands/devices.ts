@@ -36,35 +36,31 @@ function describe(gpu: Gpu, runtime: RuntimeName) {
   };
 }
 
-const ROWS: Record<string, (device: DeviceReport, isAlone: boolean) => string> = {
-  "adapter": ({ name }) => name,
-  "runtime": ({ runtime, runtimeVersion }) => `${runtime} ${runtimeVersion}`,
-  "kind": ({ software }, isAlone) =>
-    software ? `software renderer${isAlone ? ": its times say nothing of a GPU" : ""}` : "hardware",
-  "back end": ({ backend }) =>
-    backend === "gl" ? "gl: a Vulkan driver would give more features" : backend,
-  "largest buffer": ({ limits }) => formatBytes(limits.bufferBytes),
-  "largest binding": ({ limits }) => formatBytes(limits.bindingBytes),
-  "workgroup size": ({ limits }) => String(limits.workgroupSize),
-  "workgroup memory": ({ limits }) => formatBytes(limits.workgroupBytes),
-  "workgroups a dimension": ({ limits }) => String(limits.workgroupsPerDimension),
-  "subgroup size": ({ limits }) =>
-    [...new Set([limits.minSubgroupSize, limits.maxSubgroupSize])].join(" to "),
-};
-
-function featureRows(found: readonly DeviceReport[]): string[][] {
-  if (found.length === 1) return [["features", found[0].features.join(", ") || "none"]];
-  return Array.from(new Set(found.flatMap(({ features }) => features)), (feature) => [
-    feature,
-    ...found.map(({ features }) => features.includes(feature) ? "yes" : "no"),
-  ]);
+function cellsOf(device: DeviceReport, all: readonly DeviceReport[]): Record<string, string> {
+  const { name, runtime, runtimeVersion, software, backend, limits, features } = device;
+  const isAlone = all.length === 1;
+  const offered = all.flatMap((it) => it.features)
+    .map((feature) => [feature, features.includes(feature) ? "yes" : "no"]);
+  const caveat = isAlone ? ": its times say nothing of a GPU" : "";
+  return {
+    "adapter": name,
+    "runtime": `${runtime} ${runtimeVersion}`,
+    "kind": software ? `software renderer${caveat}` : "hardware",
+    "back end": backend === "gl" ? "gl: a Vulkan driver would give more features" : backend,
+    "largest buffer": formatBytes(limits.bufferBytes),
+    "largest binding": formatBytes(limits.bindingBytes),
+    "workgroup size": String(limits.workgroupSize),
+    "workgroup memory": formatBytes(limits.workgroupBytes),
+    "workgroups a dimension": String(limits.workgroupsPerDimension),
+    "subgroup size": [...new Set([limits.minSubgroupSize, limits.maxSubgroupSize])].join(" to "),
+    ...isAlone ? { features: features.join(", ") || "none" } : Object.fromEntries(offered),
+  };
 }
 
 function tableOf(found: readonly DeviceReport[]): string {
-  const [titles, ...rows] = Object.entries(ROWS)
-    .map(([title, cell]) => [title, ...found.map((it) => cell(it, found.length === 1))]);
-  const columns = titles.map((title) => ({ title }));
-  return toText({ columns, rows: [...rows, ...featureRows(found)] });
+  const all = found.map((device) => cellsOf(device, found));
+  const [titles, ...rows] = Object.keys(all[0]).map((name) => [name, ...all.map((it) => it[name])]);
+  return toText({ columns: titles.map((title) => ({ title })), rows });
 }
 
 async function devices({ json, on = ["deno"] }: DeviceFlags & { json?: boolean }): Promise<void> {

@@ -3,7 +3,7 @@ import { replaceFile } from "../files.ts";
 import { print, printError } from "../output/terminal.ts";
 import { readJson } from "../read_results.ts";
 import { assertWebPageOutput } from "../report/html/html_file.ts";
-import { buildReport, parseSource, type ResultsFile } from "../report/model.ts";
+import { buildReport, parseSource } from "../report/model.ts";
 import { reportText } from "../report/render_text.ts";
 
 interface ReportFlags {
@@ -25,17 +25,11 @@ function shortName(path: string, paths: readonly string[]): string {
   ) ?? path;
 }
 
-async function readSources(paths: readonly string[]): Promise<ResultsFile[]> {
-  const unique = [...new Set(paths)];
-  const sources: ResultsFile[] = [];
-  for (const path of unique) {
-    sources.push({ ...parseSource(await readJson(path), path), file: shortName(path, unique) });
-  }
-  return sources;
-}
-
 async function report(paths: string[], { output, markdown }: ReportFlags): Promise<void> {
-  const gathered = buildReport(await readSources(paths));
+  const sources = await Array.fromAsync(new Set(paths), async (path) => {
+    return { ...parseSource(await readJson(path), path), file: shortName(path, paths) };
+  });
+  const gathered = buildReport(sources);
   if (output === undefined) return print(reportText(gathered, markdown));
   await assertWebPageOutput(output, paths);
   // The chart libraries are slow to load, and only a page needs them.

@@ -1,19 +1,13 @@
 // The runs of an `--on` list, with a column for each runtime.
 
-import type { Result, Results } from "../../bench/results/results.ts";
+import type { Result } from "../../bench/results/results.ts";
 import { formatTime } from "../../bench/results/units.ts";
+import type { Attempt } from "../session.ts";
 import { explanationParts } from "./explanation.ts";
 import { renderFindings, withWarning } from "./findings.ts";
 import { countsLine, deviceLine, statusCell, type View } from "./results_table.ts";
-import { type Cell, columnsOf, type Table } from "./table.ts";
+import { type Cell, columnsOf } from "./table.ts";
 import { renderParts } from "./text_table.ts";
-
-/** What came of one runtime in an `--on` list: a run, or what stopped it. */
-export interface RuntimeColumn {
-  runtime: string;
-  run?: Results;
-  error?: Error;
-}
 
 const ERROR: Cell = { text: "error", status: "fail" };
 
@@ -32,7 +26,7 @@ function cellOf(result: Result | undefined, { timing = "median" }: View): Cell {
   return withWarning({ text: formatTime(time) + (doubts && ` (${doubts})`), status }, result);
 }
 
-function resultRows(columns: readonly RuntimeColumn[], view: View): Cell[][] {
+function resultRows(columns: readonly Attempt[], view: View): Cell[][] {
   const byId = columns.map(({ run }) => new Map(run?.results.map((it) => [it.id, it])));
   return Array.from(new Set(byId.flatMap((results) => [...results.keys()])), (id) => [
     id,
@@ -41,7 +35,7 @@ function resultRows(columns: readonly RuntimeColumn[], view: View): Cell[][] {
 }
 
 /** What the self-test saw each runtime do, where WGSL allows a choice and they differ. */
-function behaviourRows(columns: readonly RuntimeColumn[]): Cell[][] {
+function behaviourRows(columns: readonly Attempt[]): Cell[][] {
   const seen = columns.map(({ run }) =>
     new Map(
       run?.behaviour?.filter(({ value }) => !value.startsWith("not observed"))
@@ -53,14 +47,14 @@ function behaviourRows(columns: readonly RuntimeColumn[]): Cell[][] {
     .map((name) => [name, ...seen.map((values) => values.get(name) ?? "")]);
 }
 
-function summaryOf({ runtime, run, error }: RuntimeColumn): string {
+function summaryOf({ runtime, run, error }: Attempt): string {
   if (!run) return `${runtime}: ${error?.message?.split("\n")[0] ?? "it did not run"}`;
   const name = [runtime, run.device.runtimeVersion].filter(Boolean).join(" ");
   return `${name}: ${deviceLine(run)}; ${countsLine(run)}`;
 }
 
 /** A line for each reason, naming the runtimes that share it. */
-function reasonsOf(columns: readonly RuntimeColumn[], { verbose }: View): string[] {
+function reasonsOf(columns: readonly Attempt[], { verbose }: View): string[] {
   const remarks = columns.flatMap(({ runtime, run }) =>
     (run?.results ?? [])
       .filter(({ status, reason }) => reason && (verbose || status !== "bypassed"))
@@ -72,24 +66,12 @@ function reasonsOf(columns: readonly RuntimeColumn[], { verbose }: View): string
   );
 }
 
-/** A row for each id and a column for each runtime, with lines to print under that. */
-export function sideBySide(
-  columns: readonly RuntimeColumn[],
-  view: View = {},
-): { table: Table; notes: string[] } {
-  return {
-    table: {
-      columns: columnsOf(["id", ...columns.map(({ runtime }) => runtime)]),
-      rows: [...resultRows(columns, view), ...behaviourRows(columns)],
-    },
-    notes: [...reasonsOf(columns, view), ...columns.map(summaryOf)],
-  };
-}
-
 /** All that an `--on` list prints, for a terminal or as Markdown. */
-export function renderSideBySide(columns: readonly RuntimeColumn[], view: View): string {
+export function renderSideBySide(columns: readonly Attempt[], view: View): string {
   const { markdown } = view;
-  const { table, notes } = sideBySide(columns, view);
+  const rows = [...resultRows(columns, view), ...behaviourRows(columns)];
+  const table = { columns: columnsOf(["id", ...columns.map(({ runtime }) => runtime)]), rows };
+  const notes = [...reasonsOf(columns, view), ...columns.map(summaryOf)];
   const runs = columns.flatMap(({ run }) => run ?? []);
   return [
     renderParts([table], markdown),

@@ -41,14 +41,12 @@ function describe(declared: AnyCase): Omit<Held, "fixture"> {
 export class Fixtures implements Disposable {
   readonly pool: BufferPool;
   readonly #inputs: InputMaker;
-  readonly #precomputed?: Precomputed;
   /** The most recently used first. */
   #held: Held[] = [];
 
-  constructor(gpu: Gpu, seed: number, precomputed?: Precomputed) {
+  constructor(gpu: Gpu, seed: number, private readonly precomputed?: Precomputed) {
     this.pool = new BufferPool(gpu);
     this.#inputs = new InputMaker(seed);
-    this.#precomputed = precomputed;
   }
 
   /** The fixture of a case. Making a new one may drop others, but none that is `inUse`. */
@@ -63,7 +61,7 @@ export class Fixtures implements Disposable {
         this.#makeRoom(wanted.isSmall, inUse);
         if (bytesMoved(declared) > DOUBTFUL_BYTES) await this.#assertAllocatable(declared);
       }
-      const data = await this.#precomputed?.(declared) ??
+      const data = await this.precomputed?.(declared) ??
         { buffers: this.#inputs.buffersOf(declared) };
       found = alike.find(({ fixture }) => sameBuffers(fixture.buffers, data.buffers));
       if (!found) this.#makeRoom(wanted.isSmall, inUse);

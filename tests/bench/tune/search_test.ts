@@ -26,12 +26,12 @@ async function tuned(
     passes ? { id: "", status: "pass", medianNs, noise: 0.02 } : { id: "", status: "fail" };
   const winner = await tuneTarget(
     {
-      bench: (_case, _variant, launch) =>
+      race: ([{ launch }]) =>
         Promise.try(() => {
           const median = time(launch!.size, timed.filter((it) => it === launch!.size).length);
           timed.push(launch!.size);
-          if (median === 0) return { id: "", status: "bypassed", reason: "too large" } as const;
-          return outcome(!Number.isNaN(median), median);
+          if (median === 0) return [{ id: "", status: "bypassed", reason: "too large" } as const];
+          return [outcome(!Number.isNaN(median), median)];
         }),
       check: (_case, _variant, launch) =>
         Promise.resolve(outcome(launch!.size !== wrongWhenRagged)),

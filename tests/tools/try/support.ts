@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../../../bench/families.ts";
 import type { Kernel } from "../../../bench/cases/case.ts";
-import { runJobs } from "../../../bench/harness/job.ts";
+import { runJob } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/runner.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
 import type { Files } from "../../../bench/try/files.ts";
@@ -47,7 +47,7 @@ export async function tried(
   const loaded = await loadExperiment(experiment, files, operations);
   const filters = experiment.shaders.length === 1 ? ["/yours"] : [];
   const jobs = await experimentJobs(gpu, [loaded], { filters, seed });
-  return (await Array.fromAsync(runJobs(jobs, runner))).flat();
+  return (await Array.fromAsync(jobs, (job) => runJob(job, runner))).flat();
 }
 
 /** A shader over `x` and `y` whose invocation `i` runs `body`. */

@@ -1,17 +1,15 @@
-import { numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
+// Sets a run on the CPU against the answers, and against the GPU's outputs.
+
+import { type HostArray, numel, sizeOf, toNumbers } from "../../../../kernels/runtime/mod.ts";
 import { hostArray } from "../../../../kernels/runtime/tensor/dtype.ts";
 import { isContiguous, toLayout } from "../../../../kernels/runtime/tensor/layout.ts";
+import type { GpuContents } from "../../../../wgsl/compare.ts";
 import type { SanitizerResult } from "../../../../wgsl/mod.ts";
 import type { Answers, AnyCase, Output } from "../../../cases/case.ts";
 import { atolByIndex, resolveTolerance } from "../../../cases/tolerance.ts";
+import type { Expectation } from "../expectation.ts";
 import { judge } from "../judge.ts";
 import { outputsOf } from "./cpu_run.ts";
-
-/** Answers, which cover only `rows` of each output's first dimension if that is given. */
-export interface KnownAnswers {
-  answers: Answers;
-  rows?: readonly number[];
-}
 
 /** The row-major indices of an output that a run's values say something about. */
 function* judgeable(name: string, output: Output, run: SanitizerResult): Generator<number> {
@@ -24,12 +22,13 @@ function* judgeable(name: string, output: Output, run: SanitizerResult): Generat
   for (const [start, end] of ranges) for (let index = start; index < end; index++) yield index;
 }
 
-/** The first element that a run on the CPU got wrong, in words; nothing if it got none wrong. */
+/** The first element that a run on the CPU got wrong, in words; nothing if none is known to be. */
 export function firstMiss(
   declared: AnyCase,
   run: SanitizerResult,
-  { answers, rows }: KnownAnswers,
+  { answers, rows }: Pick<Expectation, "answers" | "rows">,
 ): string | undefined {
+  if (!answers) return undefined;
   const positions = rows && new Map(rows.map((row, position) => [row, position]));
   const results = outputsOf(declared, run);
   for (const [place, [name, output]] of Object.entries(declared.outputs).entries()) {
@@ -53,10 +52,28 @@ export function firstMiss(
 }
 
 /** A whole run's outputs as answers, for a case that has none. */
-export function answersOf(declared: AnyCase, run: SanitizerResult): KnownAnswers | undefined {
+export function answersOf(declared: AnyCase, run: SanitizerResult): Answers | undefined {
   if (!run.coverage.whole) return undefined;
   const results = outputsOf(declared, run);
   const answers = Object.entries(declared.outputs)
     .map(([name, { dtype }], place) => [name, toNumbers(results[place], dtype)]);
-  return { answers: Object.fromEntries(answers) };
+  return Object.fromEntries(answers);
+}
+
+/** The GPU's contiguous outputs, to compare with the CPU's. Two right ones may be two tolerances apart. */
+export function gpuContents(
+  { outputs }: AnyCase,
+  results: readonly HostArray[],
+  answers?: Answers,
+): Record<string, GpuContents> {
+  const contents: Record<string, GpuContents> = {};
+  for (const [position, [name, output]] of Object.entries(outputs).entries()) {
+    const layout = toLayout(output);
+    if (!isContiguous(layout)) continue;
+    const { atol, rtol } = resolveTolerance(output.tolerance, answers?.[name] ?? []);
+    const offset = layout.offset * sizeOf(layout.dtype);
+    const packed = output.struct ? undefined : output.dtype;
+    contents[name] = { bytes: results[position], offset, packed, atol: 2 * atol, rtol: 2 * rtol };
+  }
+  return contents;
 }

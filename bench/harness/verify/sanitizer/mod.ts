@@ -13,9 +13,9 @@ import { explanationOf, placed, placedFindings } from "../../../explain/explanat
 import type { Finding, Result } from "../../../results/results.ts";
 import type { Expectation } from "../expectation.ts";
 import { judgeOutputs, readOutputs } from "../faults.ts";
+import { compilerFindings } from "../known_faults.ts";
 import type { PlannedKernel, VerifyOptions } from "../verify.ts";
-import { compilerFindings, gpuContents } from "./against_gpu.ts";
-import { answersOf, firstMiss } from "./cpu_answers.ts";
+import { firstMiss, gpuContents } from "./cpu_answers.ts";
 import { launchesOf, outputsOf, runAsAsked } from "./cpu_run.ts";
 import { limitFindings } from "./limits.ts";
 import { subgroupFaults } from "./subgroup_widths.ts";
@@ -63,25 +63,17 @@ async function runWatched(
   const counts = explain !== undefined &&
     (lanes === ownSize || !dispatches.some(({ shader }) => interfaceOf(shader).usesSubgroups));
   const subgroupSize = counts ? lanes : ownSize;
-  const options = {
-    seed,
-    signal,
-    subgroupSize,
-    trace: traceOf(plan, print),
-    explain: counts,
-    banks,
-  };
+  const request = traceOf(plan, print);
+  const options = { seed, signal, subgroupSize, trace: request, explain: counts, banks };
   const run = await runAsAsked(input, options, sanitize === "full" ? "full" : declared.sanitize);
   if (!run.ran) {
     const of = dispatches.reduce((sum, { grid }) => sum + numel(grid), 0);
     return { findings: [], seen: { sanitized: { workgroups: 0, of, reason: run.reason } } };
   }
-  const { answers, rows, sampled } = expectation;
-  const known = answers && { answers, rows };
+  const { answers, sampled } = expectation;
   const findings = placedFindings(run, dispatches);
   if (run.usesSubgroups) {
-    const wanted = known ?? answersOf(declared, run);
-    for (const message of await subgroupFaults(gpu, declared, input, run, wanted)) {
+    for (const message of await subgroupFaults(gpu, declared, input, run, expectation)) {
       findings.push({ kind: "subgroup-width", severity: "warning", message, file: plan.label });
     }
   }
@@ -92,7 +84,7 @@ async function runWatched(
   const sanitized = { workgroups: run.coverage.run, of: run.coverage.total };
   return {
     findings,
-    seen: { sanitized, ...options.trace && { trace }, ...explanationOf(run, dispatches) },
+    seen: { sanitized, ...request && { trace }, ...explanationOf(run, dispatches) },
     hangs: findings.some(({ kind, severity }) =>
       severity === "error" && (kind === "endless-loop" || kind === "non-uniform")
     ),
@@ -100,9 +92,9 @@ async function runWatched(
       // Whatever was found explains a difference already.
       if (findings.some(({ severity }) => severity !== "note")) return [];
       if (isWrong) {
-        if (!run.coverage.whole || !known || !areFinite(expectation)) return [];
+        if (!run.coverage.whole || !answers || !areFinite(expectation)) return [];
         const isRight = sampled
-          ? !firstMiss(declared, run, known)
+          ? !firstMiss(declared, run, expectation)
           : judgeOutputs(declared, outputsOf(declared, run), expectation).faults.length === 0;
         return isRight ? compilerFindings(gpu, plan) : [];
       }

@@ -7,18 +7,9 @@ import {
   SUBGROUP_SIZES,
 } from "../../../../wgsl/sanitize.ts";
 import type { AnyCase } from "../../../cases/case.ts";
-import { firstMiss, type KnownAnswers } from "./cpu_answers.ts";
+import type { Expectation } from "../expectation.ts";
+import { answersOf, firstMiss } from "./cpu_answers.ts";
 import { type CpuOptions, SAMPLE_STEPS } from "./cpu_run.ts";
-
-function faultOf(
-  declared: AnyCase,
-  run: SanitizerResult,
-  known?: KnownAnswers,
-): string | undefined {
-  const error = run.findings.find(({ severity }) => severity === "error");
-  if (error) return `${error.kind} at line ${error.line}: ${error.message}`;
-  return known && firstMiss(declared, run, known);
-}
 
 /** What goes wrong at other widths than that of a kernel's `own` run, or with lanes reordered. */
 export async function subgroupFaults(
@@ -26,16 +17,22 @@ export async function subgroupFaults(
   declared: AnyCase,
   input: SanitizerInput,
   own: SanitizerResult & { options: CpuOptions },
-  known: KnownAnswers | undefined,
+  expectation: Expectation,
 ): Promise<string[]> {
   const { options } = own;
+  const known = expectation.answers ? expectation : { answers: answersOf(declared, own) };
+  const faultOf = (run: SanitizerResult): string | undefined => {
+    const error = run.findings.find(({ severity }) => severity === "error");
+    if (error) return `${error.kind} at line ${error.line}: ${error.message}`;
+    return firstMiss(declared, run, known);
+  };
   const brief = {
     ...options,
     trace: undefined,
     stepBudget: options.stepBudget && SAMPLE_STEPS / 2,
   };
   const faultWith = async (changes: CpuOptions): Promise<string | undefined> =>
-    faultOf(declared, await sanitizeAsync(input, { ...brief, ...changes }), known);
+    faultOf(await sanitizeAsync(input, { ...brief, ...changes }));
   // Subgroup matrices tie a shader to one device, and so to that device's widths and order of lanes.
   const isPortable = !input.dispatches.some(({ shader }) => multipliedMatrices(shader.code));
   // The library's planners choose their kernels for the device's widths too.
@@ -46,7 +43,7 @@ export async function subgroupFaults(
   const faults = new Map<number, string>();
   for (const width of widths) {
     const fault = width === options.subgroupSize
-      ? faultOf(declared, own, known)
+      ? faultOf(own)
       : await faultWith({ subgroupSize: width });
     if (fault) faults.set(width, fault);
   }
