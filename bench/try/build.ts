@@ -20,7 +20,7 @@ const MOST_LAUNCHES = 256;
 const MOST_BEFORE_WHERE = 65_536;
 
 /** A pass at one size and one point of its sweep. */
-export interface BuiltPass extends Omit<Scope, "tensors"> {
+export interface BuiltPass extends Scope {
   pass: LoadedPass;
   wires: readonly Wire[];
 }
@@ -30,14 +30,6 @@ export interface BuiltVariant {
   name: string;
   passes: readonly BuiltPass[];
   trial: Trial;
-}
-
-/** An experiment on one device. */
-export interface Trial {
-  gpu: Gpu;
-  experiment: Experiment;
-  /** The seed of the inputs. */
-  seed: number;
 }
 
 /** Why a user's shader cannot run at some size or point. */
@@ -110,13 +102,13 @@ export function passAt(
   return { source: withConstants(expand(pass.template, defines, automatic), constants), set };
 }
 
-/** Builds variants, compiling each distinct text once. */
-export class Builder {
+/** An experiment on one device. It builds the variants, and compiles each distinct text once. */
+export class Trial {
   /** All that it has built. */
   readonly passes: BuiltPass[] = [];
   readonly #entries = new Map<string, Promise<Reflected>>();
 
-  constructor(readonly trial: Trial) {}
+  constructor(readonly gpu: Gpu, readonly experiment: Experiment, readonly seed: number) {}
 
   /** Builds each point. One may break a `const_assert` or a limit that the compiler checks. */
   build(variant: LoadedVariant, task: TryTask): Promise<Build[]> {
@@ -127,12 +119,12 @@ export class Builder {
 
   /** Builds one point, or throws its refusal. */
   async buildAt(variant: LoadedVariant, task: TryTask, point: Point): Promise<BuiltVariant> {
-    const [{ trial }, { automatic, offer }] = [this, task];
+    const { automatic, offer } = task;
     const passes: BuiltPass[] = [];
     for (const pass of variant.passes) {
       const { source, set } = passAt(pass, point, automatic);
       const key = JSON.stringify([source.name, pass.entry]) + source.code;
-      if (!this.#entries.has(key)) this.#entries.set(key, compile(trial.gpu, source, pass.entry));
+      if (!this.#entries.has(key)) this.#entries.set(key, compile(this.gpu, source, pass.entry));
       const entry = { ...await this.#entries.get(key)!, source };
       const wires = explaining(
         pass.label,
@@ -142,6 +134,6 @@ export class Builder {
     }
     assertOutputsWired(passes.flatMap(({ wires }) => wires), offer);
     this.passes.push(...passes);
-    return { name: variant.name, passes, trial };
+    return { name: variant.name, passes, trial: this };
   }
 }

@@ -5,7 +5,7 @@ import { parseWithinLimits } from "../../wgsl/read/limits.ts";
 import { LimitError, placeOf, WgslError } from "../../wgsl/read/syntax/error.ts";
 import { CompileError, excerptOf, type ExpandedSource } from "../../wgsl/read/template/source.ts";
 import { compilerOf } from "../harness/verify/known_faults.ts";
-import { entryOf, type Reflected } from "./binding/entry.ts";
+import { entryOf, reading, type Reflected } from "./binding/entry.ts";
 
 /** Valid WGSL that Chrome accepts, by the sign of it in the compiler's message. */
 const KNOWN_GAPS: readonly [sign: RegExp, gap: string][] = [
@@ -55,22 +55,20 @@ function markedExpression(drawing: string[], code: string): [number, number] | u
 }
 
 /** The extensions that a shader enables. Throws if it is past a limit. */
-function enablesOf(source: ExpandedSource): string[] {
+function enablesOf(code: string): string[] {
   try {
-    return parseWithinLimits(source.code).enables;
+    return parseWithinLimits(code).enables;
   } catch (error) {
-    if (!(error instanceof WgslError)) throw error;
     // For any other fault, the device's compiler has the message that users know.
-    if (!(error instanceof LimitError)) return [];
-    const { line, column = 1, message } = error;
-    throw new CompileError(line ? source.locate(line, column) : source.name, message);
+    if (error instanceof WgslError && !(error instanceof LimitError)) return [];
+    throw error;
   }
 }
 
 /** Throws a `CompileError` unless the device takes the shader, or says which feature it lacks. */
 async function assertCompiles(gpu: Gpu, source: ExpandedSource): Promise<void> {
   const { name, code } = source;
-  const enables = enablesOf(source);
+  const enables = reading(source, () => enablesOf(code));
   const { errors, pipelines } = gpu.context;
   const [module, outcome] = errors.capture(
     `compiling ${name}`,

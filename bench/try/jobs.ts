@@ -6,7 +6,7 @@ import { applyFilters } from "../results/filters.ts";
 import type { Result } from "../results/results.ts";
 import { withHints } from "./hints.ts";
 import { experimentKernels, type KernelOptions, MISFIT, type TryKernel } from "./kernels.ts";
-import type { LoadedExperiment } from "./load.ts";
+import { eachExperiment, type LoadedExperiment } from "./load.ts";
 
 /** Kernels that are raced all hold their tensors at once. */
 const MOST_RACED = 8;
@@ -45,23 +45,6 @@ function jobsOfCase(kernels: readonly TryKernel[], options: JobOptions): Job[] {
       return await Array.fromAsync(results, (result, at) => concluded(result, race[at], runner));
     },
   }));
-}
-
-/** Among several experiments, a fault that names no place in a file says whose it is. */
-export async function eachExperiment<T, R>(
-  experiments: readonly T[],
-  use: (experiment: T) => Promise<R>,
-): Promise<R[]> {
-  const results: R[] = [];
-  try {
-    for (const experiment of experiments) results.push(await use(experiment));
-    return results;
-  } catch (error) {
-    if (experiments.length > 1 && error instanceof InputError && !(error instanceof CompileError)) {
-      error.message = `kernel ${results.length + 1} of the suite: ${error.message}`;
-    }
-    throw error;
-  }
 }
 
 /**

@@ -8,11 +8,10 @@ import { partsOf } from "../results/ids.ts";
 import {
   asRefusal,
   type Build,
-  Builder,
   type BuiltVariant,
   passesIn,
   type Refusal,
-  type Trial,
+  Trial,
 } from "./build.ts";
 import type { LoadedExperiment } from "./load.ts";
 import { settleCase } from "./settle_case.ts";
@@ -136,27 +135,31 @@ function assertEachRuns(kernels: readonly TryKernel[], keepRefused?: boolean): v
  */
 export async function experimentKernels(
   gpu: Gpu,
-  { experiment, variants, reference, levels, tasks: all }: LoadedExperiment,
+  { experiment, variants, reference, tasks: all }: LoadedExperiment,
   { seed = 1, keepRefused }: KernelOptions,
 ): Promise<TryKernel[]> {
-  const builder = new Builder({ gpu, experiment, seed });
+  const trial = new Trial(gpu, experiment, seed);
   const tasks = all.filter(({ needsGpu }) => !(needsGpu && gpu.info.software));
   const kernels: TryKernel[] = [];
   for (const task of tasks) {
     const builds: Build[] = [];
     for (const variant of variants) {
-      const own = await builder.build(variant, task);
+      const own = await trial.build(variant, task);
       if (own.length > 0 && passesIn(own).length === 0 && !keepRefused) throw own[0].built;
       builds.push(...own);
     }
-    const answering = reference && await builder.buildAt(reference, task, {});
     const [{ requested }, first] = [task, kernels.length];
     // A software renderer takes long to time a kernel, and at small sizes the time says nothing.
     const isCompared = requested || !gpu.info.software || task === tasks.at(-1);
     for (const alike of byDType(builds, task)) {
-      const { usual, tried } = await settleCase(task, passesIn(alike), builder.trial, answering);
+      const { usual, tried } = await settleCase(task, passesIn(alike), trial, reference)
+        .catch((error) => {
+          // Where the reference shader is refused, so is each shader that it was to judge.
+          for (const build of alike) build.built = asRefusal(error);
+          return settleCase(task, [], trial);
+        });
       const shaders = await shaderKernels(alike, { tried, requested });
-      const library = isCompared ? libraryKernel(usual, shaders, builder.trial) : undefined;
+      const library = isCompared ? libraryKernel(usual, shaders, trial) : undefined;
       kernels.push(...shaders, ...library ? [{ ...library, tried, requested }] : []);
     }
     if (requested) assertEachRuns(kernels.slice(first), keepRefused);
@@ -165,6 +168,6 @@ export async function experimentKernels(
   trimHardCases(kernels);
   const idle = variants.find(({ name }) => !kernels.some(({ variant }) => variant === name));
   if (idle) throw new InputError(`--where leaves no combination of ${idle.passes[0].label}`);
-  if (!kernels.some(({ neverRuns }) => neverRuns)) assertNoStrayNames(levels, builder.passes);
+  if (!kernels.some(({ neverRuns }) => neverRuns)) assertNoStrayNames(trial.passes);
   return kernels;
 }

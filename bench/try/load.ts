@@ -1,9 +1,10 @@
 // Reads an experiment's files. Nothing here needs a device.
 
 import { InputError } from "../../kernels/runtime/mod.ts";
+import { CompileError } from "../../wgsl/read/template/source.ts";
 import type { Kernel } from "../cases/case.ts";
-import type { Operation } from "../cases/operation.ts";
 import { findOperation, parseOptions } from "../cases/options.ts";
+import { OPERATIONS } from "../families.ts";
 import { kernelAt } from "../harness/selection.ts";
 import { asRefusal, passAt, pointsOf } from "./build.ts";
 import type { Experiment, TryWork } from "./experiment.ts";
@@ -46,17 +47,13 @@ function assertOneKind(work: TryWork): void {
   }
 }
 
-async function loadTasks(
-  experiment: Experiment,
-  files: Files,
-  operations: readonly Operation[],
-): Promise<TryTask[]> {
+async function loadTasks(experiment: Experiment, files: Files): Promise<TryTask[]> {
   const { op, ref, shaders: [{ file, passes } = {}] } = experiment;
-  const operation = op === undefined ? op : findOperation(operations, op);
+  const operation = op === undefined ? op : findOperation(OPERATIONS, op);
   assertOneKind(experiment);
   if (experiment.case) {
     const cases = await openCases(experiment.case, files);
-    return cases.map((saved) => savedTask(saved, experiment, operations, operation));
+    return cases.map((saved) => savedTask(saved, experiment, operation));
   }
   const options = parseOptions(operation ?? NO_OPERATION, experiment.options);
   if (operation) return operationTasks(operation, options, experiment);
@@ -65,24 +62,38 @@ async function loadTasks(
   return generatedTasks(experiment, name, answer);
 }
 
-/** Reads everything that an experiment needs. `operations` are those that `op` may name. */
-export async function loadExperiment(
-  experiment: Experiment,
+/** Among several experiments, a fault that names no place in a file says whose it is. */
+export async function eachExperiment<T, R>(
+  experiments: readonly T[],
+  use: (experiment: T) => Promise<R>,
+): Promise<R[]> {
+  const results: R[] = [];
+  try {
+    for (const experiment of experiments) results.push(await use(experiment));
+    return results;
+  } catch (error) {
+    if (experiments.length > 1 && error instanceof InputError && !(error instanceof CompileError)) {
+      error.message = `kernel ${results.length + 1} of the suite: ${error.message}`;
+    }
+    throw error;
+  }
+}
+
+/** Reads everything that experiments need. */
+export function loadExperiments(
+  experiments: readonly Experiment[],
   files: Files,
-  operations: readonly Operation[],
-): Promise<LoadedExperiment> {
-  const tasks = await loadTasks(experiment, files, operations);
-  return { experiment, tasks, ...await loadShaders(experiment, files) };
+): Promise<LoadedExperiment[]> {
+  return eachExperiment(experiments, async (experiment) => {
+    const tasks = await loadTasks(experiment, files);
+    return { experiment, tasks, ...await loadShaders(experiment, files) };
+  });
 }
 
 /** The kernels that a lone shader would have on a GPU. They have cases, but cannot be run. */
-export async function listKernels(
-  experiment: Experiment,
-  files: Files,
-  operations: readonly Operation[],
-): Promise<Kernel[]> {
+export async function listKernels(experiment: Experiment, files: Files): Promise<Kernel[]> {
   return await Array.fromAsync(
-    await loadTasks(experiment, files, operations),
+    await loadTasks(experiment, files),
     async (task) => kernelAt({ declared: await task.caseFor([]), variant: YOURS }),
   );
 }

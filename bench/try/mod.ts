@@ -31,14 +31,13 @@
  */
 
 import type { Gpu } from "../../kernels/runtime/mod.ts";
-import { OPERATIONS } from "../families.ts";
 import { runJob } from "../harness/job.ts";
 import { Runner, type RunnerOptions } from "../harness/runner.ts";
 import type { Results } from "../results/results.ts";
 import type { Experiment } from "./experiment.ts";
 import type { Files } from "./files.ts";
 import { experimentJobs } from "./jobs.ts";
-import { loadExperiment } from "./load.ts";
+import { loadExperiments } from "./load.ts";
 
 export type * from "./experiment.ts";
 export { type Files, filesOf, type SavedTensor, type TensorFile } from "./files.ts";
@@ -51,8 +50,7 @@ export async function tryShaders(
   files: Files,
   options: RunnerOptions = {},
 ): Promise<Results> {
-  const loaded = await loadExperiment(experiment, files, OPERATIONS);
-  const jobs = await experimentJobs(gpu, [loaded], options);
+  const jobs = await experimentJobs(gpu, await loadExperiments([experiment], files), options);
   using runner = new Runner(gpu, { thorough: true, endToEnd: false, ...options });
   return runner.document("try", (await Array.fromAsync(jobs, (job) => runJob(job, runner))).flat());
 }

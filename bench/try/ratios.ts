@@ -19,17 +19,12 @@ export function describeRatio(result: Result, baseline: Result): string {
   const { ratio, ...bounds } = ratioOf(result.samplesNs!, baseline.samplesNs!);
   const low = Math.min(bounds.low, ratio / (1 + LEAST_MARGIN));
   const high = Math.max(bounds.high, ratio * (1 + LEAST_MARGIN));
-  const isBounded = high < Infinity;
-  const interval = isBounded
-    ? ` (${ratioText(low, Math.floor)}–${ratioText(high, Math.ceil)})`
-    : "";
-  const doubt = !isBounded
-    ? ", from too few samples to be sure"
-    : low <= 1 && high >= 1
-    ? ", which is within the noise"
-    : "";
-  return `${variantOf(result)} takes ${ratioText(ratio)}×${interval} the time of ` +
-    `${variantOf(baseline)}${doubt}`;
+  const claim = `${variantOf(result)} takes ${ratioText(ratio)}×`;
+  const against = `the time of ${variantOf(baseline)}`;
+  if (!Number.isFinite(high)) return `${claim} ${against}, from too few samples to be sure`;
+  const interval = `(${ratioText(low, Math.floor)}–${ratioText(high, Math.ceil)})`;
+  const doubt = low <= 1 && high >= 1 ? ", which is within the noise" : "";
+  return `${claim} ${interval} ${against}${doubt}`;
 }
 
 /** Each shader's best time at one size. A time with no answers behind it is compared as well. */

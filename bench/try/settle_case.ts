@@ -8,7 +8,7 @@ import {
   sizeOf,
   toNumbers,
 } from "../../kernels/runtime/mod.ts";
-import { CompileError, excerptOf } from "../../wgsl/read/template/source.ts";
+import { CompileError } from "../../wgsl/read/template/source.ts";
 import { type Answers, type AnyCase, bytesMoved, type HostTensors } from "../cases/case.ts";
 import {
   withGiven,
@@ -24,6 +24,7 @@ import { BufferPool, poison, TensorSet } from "../harness/verify/tensor_set.ts";
 import { mapValues } from "../records.ts";
 import type { BuiltPass, BuiltVariant, Trial } from "./build.ts";
 import { linkedCase, shaderCase } from "./shader_case.ts";
+import type { LoadedVariant } from "./variants.ts";
 import type { TryCase, TryTask } from "./work/task.ts";
 
 const LARGE_BYTES = 4 * 2 ** 20;
@@ -39,7 +40,7 @@ async function outputsFrom(built: BuiltVariant, declared: AnyCase): Promise<Host
     if (fault) {
       const origin = built.passes[fault.dispatch].entry.source.locate(fault.line, fault.column);
       const problem = `the reference is itself faulty: ${fault.kind}: ${fault.message}`;
-      throw new CompileError(origin, problem, excerptOf(origin));
+      throw new CompileError(origin, problem);
     }
     if (run.coverage.whole) return outputsOf(declared, run);
   }
@@ -88,15 +89,16 @@ async function withShaderReference(declared: TryCase, built: BuiltVariant): Prom
 export async function settleCase(
   task: TryTask,
   passes: readonly BuiltPass[],
-  { experiment, seed }: Trial,
-  answering?: BuiltVariant,
+  trial: Trial,
+  answering?: LoadedVariant,
 ): Promise<Record<"usual" | "tried", TryCase>> {
+  const { experiment, seed } = trial;
   let usual = await task.caseFor(passes.flatMap(({ wires }) => wires));
   if (experiment.name !== undefined) {
     const operation = experiment.name.replaceAll("/", "-");
     usual = { ...usual, family: "try", operation, madeAt: undefined };
   }
-  if (answering) usual = await withShaderReference(usual, answering);
+  if (answering) usual = await withShaderReference(usual, await trial.buildAt(answering, task, {}));
   const enables = passes.flatMap(({ entry }) => entry.module.enables);
   if (!usual.isOperation && enables.some((it) => it.endsWith("subgroup_matrix"))) {
     const terms = Math.max(...Object.values(usual.inputs).flatMap(({ shape }) => shape));

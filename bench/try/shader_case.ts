@@ -39,7 +39,7 @@ function settingsFor(built: BuiltPass, { inputs, outputs, valueShapes }: TryCase
     const sizes = { numel: numel(shape), bytes: bytesIn(layouts[tensor]), rank: shape.length };
     tensors.set(name!, { shape, strides: rowMajorStrides(shape), ...sizes });
   }
-  return new PassSettings({ ...built, tensors });
+  return new PassSettings(built, tensors);
 }
 
 /** An entry point with its overrides settled. */

@@ -1,7 +1,7 @@
 import { InputError } from "../../kernels/runtime/mod.ts";
 import { memberNames } from "./binding/layouts.ts";
 import type { BuiltPass } from "./build.ts";
-import { ASSIGNING_FLAGS, type Level, namesUsedBy } from "./variants.ts";
+import { ASSIGNING_FLAGS, namesUsedBy } from "./variants.ts";
 
 type AssigningFlag = typeof ASSIGNING_FLAGS[number];
 
@@ -45,12 +45,11 @@ function complaint(
 }
 
 /** Catches a misspelt name: one that means nothing to any shader that it was given for. */
-export function assertNoStrayNames(levels: readonly Level[], all: readonly BuiltPass[]): void {
-  for (const { setup, passes } of levels) {
-    const built = all.filter(({ pass }) => passes.includes(pass));
-    if (built.length === 0) continue;
-    for (const flag of ASSIGNING_FLAGS) {
-      const stray = Object.keys(setup[flag] ?? {})
+export function assertNoStrayNames(all: readonly BuiltPass[]): void {
+  for (const flag of ASSIGNING_FLAGS) {
+    for (const given of new Set(all.flatMap(({ pass }) => pass.levels.map((it) => it[flag])))) {
+      const built = all.filter(({ pass }) => pass.levels.some((it) => it[flag] === given));
+      const stray = Object.keys(given ?? {})
         .find((name) => !built.some((it) => knows(it, flag, name)));
       if (stray !== undefined) throw new InputError(complaint(built[0], flag, stray));
     }

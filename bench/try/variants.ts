@@ -22,6 +22,8 @@ export interface LoadedPass extends Setup {
   template: Template;
   /** Tells it from the kernel's other passes in messages. */
   label: string;
+  /** The setups that reach it, which other passes may share. */
+  levels: Setup[];
 }
 
 /** A variant whose files have been read. */
@@ -30,18 +32,11 @@ export interface LoadedVariant extends Required<ShaderSweep> {
   passes: readonly LoadedPass[];
 }
 
-/** One setup, and the passes that inherit it. Each name in it must mean something to one of them. */
-export interface Level {
-  setup: Setup;
-  passes: readonly LoadedPass[];
-}
-
 /** Everything that an experiment runs. */
 export interface LoadedShaders {
   variants: readonly LoadedVariant[];
   /** The shader that gives the answers, if one does. */
   reference?: LoadedVariant;
-  levels: readonly Level[];
 }
 
 function inherit(...levels: readonly Setup[]): Setup {
@@ -116,34 +111,29 @@ export function isShader({ file }: ShaderPass): boolean {
 export async function loadShaders(experiment: Experiment, files: Files): Promise<LoadedShaders> {
   const { shaders, ref, define, bind, scratch, set } = experiment;
   if (shaders.length === 0) throw new InputError("there is no shader to try");
-  const levels: Level[] = [];
-  const load = async (variant: ShaderVariant, shared: Setup): Promise<LoadedPass[]> => {
-    const listed = passesOf(variant);
-    const passes = await Promise.all(listed.map(async (pass, index) => ({
-      ...inherit(shared, variant, pass),
-      template: await loadTemplate(pass.file, files),
-      label: listed.length > 1 ? `${pass.file} (pass ${index + 1})` : pass.file,
-    })));
-    levels.push(...listed.map((setup, index) => ({ setup, passes: [passes[index]] })));
-    levels.push({ setup: variant, passes });
-    return passes;
-  };
+  const load = (variant: ShaderVariant, shared: Setup): Promise<LoadedPass[]> =>
+    Promise.all(
+      passesOf(variant).map(async (pass, index, { length }) => ({
+        ...inherit(shared, variant, pass),
+        template: await loadTemplate(pass.file, files),
+        label: length > 1 ? `${pass.file} (pass ${index + 1})` : pass.file,
+        levels: [pass, variant, shared],
+      })),
+    );
   const loaded = await Promise.all(shaders.map((shader) => load(shader, experiment)));
-  const variants = namesOf(shaders).map((name, index) => ({
-    name,
-    passes: loaded[index],
-    ...sweepOf(shaders[index], experiment, loaded[index], loaded.flat()),
-  }));
+  const variants = namesOf(shaders).map((name, index) => {
+    const passes = loaded[index];
+    const { sweep, where } = sweepOf(shaders[index], experiment, passes, loaded.flat());
+    // A swept name that is no define or const is checked as one of `--set` is.
+    const settings = Object.keys(sweep)
+      .filter((name) => passes.every((pass) => sweptAs(pass, name) === "setting"));
+    const swept = { set: Object.fromEntries(settings.map((it) => [it, ""])) };
+    for (const { levels } of passes) levels.push(swept);
+    return { name, passes, sweep, where };
+  });
   // A reference is the simple shader, so the others' entry point and grid are not its own.
   const passes = ref && isShader(ref) ? await load(ref, { define, bind, scratch, set }) : undefined;
-  levels.push({ setup: experiment, passes: [...loaded.flat(), ...passes ?? []] });
-  for (const { sweep, passes } of variants) {
-    const settings = Object.keys(sweep).filter((name) =>
-      passes.every((pass) => sweptAs(pass, name) === "setting")
-    );
-    levels.push({ setup: { set: Object.fromEntries(settings.map((it) => [it, ""])) }, passes });
-  }
-  return { variants, levels, reference: passes && { name: "ref", passes, sweep: {}, where: [] } };
+  return { variants, reference: passes && { name: "ref", passes, sweep: {}, where: [] } };
 }
 
 /** How a swept value reaches a pass. */

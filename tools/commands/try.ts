@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { OPERATIONS } from "../../bench/families.ts";
 import { findOperation } from "../../bench/cases/options.ts";
-import { eachExperiment, experimentJobs } from "../../bench/try/jobs.ts";
+import { experimentJobs } from "../../bench/try/jobs.ts";
 import type { Files } from "../../bench/try/files.ts";
-import { listKernels, type LoadedExperiment, loadExperiment } from "../../bench/try/load.ts";
+import { listKernels, type LoadedExperiment, loadExperiments } from "../../bench/try/load.ts";
 import type { Suite } from "../../bench/try/suite/suite.ts";
 import { storedTypesOf } from "../../bench/try/work/operation_tasks.ts";
 import { InputError } from "../../kernels/runtime/mod.ts";
@@ -13,8 +13,7 @@ import { listJobs } from "../output/lists.ts";
 import { print } from "../output/terminal.ts";
 import { STDIN } from "../read_file.ts";
 import { diskFiles } from "../try/disk_files.ts";
-import { experimentOf } from "../try/experiment_of.ts";
-import { addTryFlags, type TryFlags } from "../try/flags.ts";
+import { addTryFlags, experimentOf, type TryFlags } from "../try/flags.ts";
 import { isSuite, prepareSave, readSuite } from "../try/suite_files.ts";
 import { summaryOf, warningsOf } from "../try/summary.ts";
 import { saves } from "../try/watch.ts";
@@ -49,8 +48,7 @@ function printStarter([path]: string[], flags: TryFlags): void {
 
 async function listCases(flags: TryFlags): Promise<void> {
   operationFlag("--list", flags);
-  const kernels = await listKernels(experimentOf([], flags), diskFiles(), OPERATIONS);
-  print(listJobs(kernels, flags.json));
+  print(listJobs(await listKernels(experimentOf([], flags), diskFiles()), flags.json));
 }
 
 /** Reads a suite, or the one experiment that the flags describe. Flags win over a suite's options. */
@@ -65,7 +63,7 @@ async function load(
   const { seed, strict, sanitize, warm, timingRepeats: repeats } = flags;
   const given = Object.entries({ seed, strict, sanitize, warm, repeats })
     .filter(([, value]) => value !== undefined);
-  const loaded = await eachExperiment(experiments, (it) => loadExperiment(it, files, OPERATIONS));
+  const loaded = await loadExperiments(experiments, files);
   return { experiments, loaded, options: { ...options, ...Object.fromEntries(given) } };
 }
 
@@ -88,7 +86,7 @@ async function tryShaders(paths: string[], flags: TryFlags): Promise<void> {
   let files: Files & Disposable | undefined;
   const loadAfresh = (): ReturnType<typeof load> => {
     files?.[Symbol.dispose]();
-    return load(paths, flags, files = diskFiles(reads, { typed, followsImports: flags.watch }));
+    return load(typed, flags, files = diskFiles(reads, { typed, followsImports: flags.watch }));
   };
   const first = await loadAfresh();
   let save = flags.save === undefined ? undefined : await prepareSave(flags.save, first, reads);

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, relative, sep } from "node:path";
 import { OPERATIONS } from "../../bench/families.ts";
 import { WANT } from "../../bench/try/binding/wiring.ts";
 import { type Files, type SavedTensor, splitName, type TensorFile } from "../../bench/try/files.ts";
-import { filesUsedBy, loadExperiment } from "../../bench/try/load.ts";
+import { filesUsedBy, loadExperiments } from "../../bench/try/load.ts";
 import { parseSuite } from "../../bench/try/suite/suite.ts";
 import { parseCaseMetadata } from "../../bench/try/work/case_metadata.ts";
 import { InputError, numel, sizeOf } from "../../kernels/runtime/mod.ts";
@@ -130,10 +130,10 @@ export async function packSuite(
   const name = basename(path);
   const used = new Map<string, string>();
   const words = wordsOf(text);
-  for (const experiment of parseSuite(text, name, OPERATIONS).experiments) {
-    const loaded = await loadExperiment(experiment, recording, OPERATIONS);
+  const { experiments } = parseSuite(text, name, OPERATIONS);
+  for (const loaded of await loadExperiments(experiments, recording)) {
     for (const file of filesUsedBy(loaded)) used.set(file, texts.get(file)!);
-    words.push(...OPERATIONS.find(({ name }) => name === experiment.op)?.inputs ?? []);
+    words.push(...OPERATIONS.find(({ name }) => name === loaded.experiment.op)?.inputs ?? []);
   }
   embedded.push(...used.keys().map((file) => pathBeside(path, file)));
   reads.push(...embedded);

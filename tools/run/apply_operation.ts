@@ -32,7 +32,7 @@ export async function applyOperation(
   { operation, inputs, options, variant }: OperationCall,
 ): Promise<Record<string, Tensor>> {
   // Planning comes first: it refuses wrong shapes and oversized tensors before any is read.
-  using plan = operation.plan!(gpu, inputs, options, { variant });
+  using plan = operation.plan(gpu, inputs, options, { variant });
   using temporary = new DisposableStack();
   const uploaded: Record<string, Tensor> = {};
   for (const [name, source] of Object.entries(inputs)) {

@@ -1,6 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
+import { flagOf } from "../../bench/cases/options.ts";
 import { OPERATIONS } from "../../bench/families.ts";
-import type { TryWork } from "../../bench/try/experiment.ts";
+import type { Assignments, Experiment, ShaderSweep, TryWork } from "../../bench/try/experiment.ts";
+import { distinctStems } from "../../bench/try/files.ts";
+import { InputError } from "../../kernels/runtime/mod.ts";
 import {
   addExplainFlags,
   addSanitizeFlags,
@@ -12,36 +15,35 @@ import {
   seedOption,
 } from "../flags.ts";
 import { addMeasureFlags, type MeasureFlags } from "../measure.ts";
-import { addOperationFlags } from "../operation_flags.ts";
+import { addOperationFlags, givenOptions } from "../operation_flags.ts";
 
 /** The flags that may begin with `SHADER:`, to reach one of several shaders alone. */
-export const SCOPED_FLAGS = [
-  "entry",
-  "define",
-  "bind",
-  "set",
-  "scratch",
-  "workgroups",
-  "perThread",
-  "sweep",
-  "where",
-] as const;
+const SCOPED = {
+  entry: ["<name>", "the entry point, if there are several", String],
+  define: ["<name[=value]>", "for #if, #ifdef and {{NAME}}", defines],
+  bind: ["<var=tensor>", "map a variable; VAR=x,y is in place", assignments],
+  set: ["<name=expr>", "fill a uniform's field or an override", assignments],
+  scratch: ["<var=expr>", "give a variable this many bytes to work in", assignments],
+  workgroups: ["<x,y,z>", "the grid (default: an invocation for each output element)", String],
+  perThread: ["<expr>", "output elements for each invocation (default: 1)", String],
+  sweep: ["<name=list>", "vary an override, field, const or define; repeatable", sweeps],
+  where: ["<expr>", "keep the combinations that meet this; repeatable", repeatable(String)],
+} as const;
 
-/** One use of such a flag. */
-interface Scoped {
-  shader?: string;
-  /** What comes before the `=`, for the flags that assign. */
-  name?: string;
-  value: string;
-}
+const SCOPED_FLAGS = Object.keys(SCOPED) as (keyof typeof SCOPED)[];
+
+/** Such a flag's values, by the shader that each is for. The key `undefined` means all. */
+type ByShader = Map<string | undefined, unknown>;
+
+/** The scope of the shader that `--ref` names. */
+const REF = "ref";
 
 /** The flags of `kgauge try`. */
 export type TryFlags =
   & Omit<TryWork, "options" | "ref">
-  & Partial<Record<typeof SCOPED_FLAGS[number], Scoped[]>>
+  & Partial<Record<keyof typeof SCOPED, ByShader>>
   & MeasureFlags
   & {
-    op?: string;
     ref?: string;
     name?: string;
     init?: boolean;
@@ -52,10 +54,13 @@ export type TryFlags =
   };
 
 /** The other flags that describe one experiment. Each is the field of its name. */
-export const WORK_FLAGS = [
+const WORK_FLAGS = [
   ...["name", "op", "shape", "dtype", "case", "in", "out", "size", "ref"] as const,
   ...["range", "rtol", "atol", "flops", "allowVariation"] as const,
 ];
+
+/** The flags that a suite's kernels have as keys, but for the operations' options. */
+export const KERNEL_FLAGS = [...SCOPED_FLAGS, ...WORK_FLAGS];
 
 function assignment(text: string, mayBeBare = false): [name: string, value: string] {
   const [, name, value] = /^\s*([\p{XID_Continue}.[\]]+)\s*(?:=\s*(.*))?$/su.exec(text) ?? [];
@@ -63,20 +68,27 @@ function assignment(text: string, mayBeBare = false): [name: string, value: stri
   throw new InvalidArgumentError("It must be NAME=VALUE.");
 }
 
-function scoped(flags: string, help: string): Option {
-  const parseOne = (text: string): Scoped => {
-    const [, shader, value] = /^(?:([^:=]+):)?(.*)$/s.exec(text)!;
-    if (!flags.includes("=")) return { shader, value };
-    const [name, assigned] = assignment(value, flags.includes("[="));
-    return { shader, name, value: assigned };
-  };
-  return new Option(flags, help).argParser(repeatable(parseOne));
+function assignments(text: string, earlier?: Assignments): Assignments {
+  return { ...earlier, ...Object.fromEntries([assignment(text)]) };
+}
+
+function defines(text: string, earlier?: Assignments): Assignments {
+  return { ...earlier, ...Object.fromEntries([assignment(text, true)]) };
+}
+
+function sweeps(text: string, earlier?: ShaderSweep["sweep"]): ShaderSweep["sweep"] {
+  const [name, list] = assignment(text);
+  const values = list.split(",").map((part) => part.trim()).map((part) => {
+    if (part !== "" && Number.isFinite(Number(part))) return Number(part);
+    if (/^[\w.<>+-]+$/.test(part)) return part;
+    throw new InvalidArgumentError(`It takes numbers or words joined by commas, not "${part}".`);
+  });
+  return { ...earlier, [name]: [...new Set(values)] };
 }
 
 /** Takes `a=f32[M,K]`, or several such joined by commas. */
-function tensors(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const listed = text.split(/,(?=\s*[\w.]+\s*=)/).map((part) => assignment(part));
-  return { ...earlier, ...Object.fromEntries(listed) };
+function tensors(text: string, earlier: Assignments = {}): Assignments {
+  return text.split(/,(?=\s*[\w.]+\s*=)/).reduce((all, part) => assignments(part, all), earlier);
 }
 
 function sizes(text: string): Record<string, number> {
@@ -129,20 +141,14 @@ function addWorkFlags(command: Command): Command {
 }
 
 function addShaderFlags(command: Command): Command {
-  return command.optionsGroup("The shader (begin with STEM: for one of several, or ref:):")
-    .addOption(scoped("--entry <name>", "the entry point, if there are several"))
-    .addOption(scoped("--define <name[=value]>", "for #if, #ifdef and {{NAME}}"))
-    .addOption(scoped("--bind <var=tensor>", "map a variable; VAR=x,y is in place"))
-    .addOption(scoped("--set <name=expr>", "fill a uniform's field or an override"))
-    .addOption(scoped("--scratch <var=expr>", "give a variable this many bytes to work in"))
-    .addOption(
-      scoped("--workgroups <x,y,z>", "the grid (default: an invocation for each output element)"),
-    )
-    .addOption(scoped("--per-thread <expr>", "output elements for each invocation (default: 1)"))
-    .addOption(
-      scoped("--sweep <name=list>", "vary an override, field, const or define; repeatable"),
-    )
-    .addOption(scoped("--where <expr>", "keep the combinations that meet this; repeatable"));
+  command.optionsGroup("The shader (begin with STEM: for one of several, or ref:):");
+  for (const [flag, [argument, help, parse]] of Object.entries(SCOPED)) {
+    command.option(`${flagOf(flag)} ${argument}`, help, (text, earlier: ByShader = new Map()) => {
+      const [, shader, value] = /^(?:([^:=]+):)?(.*)$/s.exec(text)!;
+      return earlier.set(shader, parse(value, earlier.get(shader) as never));
+    });
+  }
+  return command;
 }
 
 /** Adds `try`'s flags. */
@@ -175,4 +181,27 @@ export function addTryFlags(command: Command): Command {
     .option("--save <file.toml>", "also write this command as a suite")
     .option("--watch", "run again whenever a file is saved");
   return addMeasureFlags(command);
+}
+
+/** The experiment that a command line describes. */
+export function experimentOf(files: readonly string[], flags: TryFlags): Experiment {
+  const stems = distinctStems(files);
+  for (const flag of SCOPED_FLAGS) {
+    const reachesRef = flags.ref !== undefined && flag !== "sweep" && flag !== "where";
+    const scopes = reachesRef ? [...stems, REF] : stems;
+    const stray = flags[flag]?.keys().find((shader) => shader && !scopes.includes(shader));
+    if (!stray) continue;
+    throw new InputError(
+      `${flagOf(flag)} is for ${stray}, but the shaders are ${scopes.join(", ")}`,
+    );
+  }
+  const setupOf = (shader?: string): object =>
+    Object.fromEntries(SCOPED_FLAGS.map((flag) => [flag, flags[flag]?.get(shader)]));
+  return {
+    ...Object.fromEntries(WORK_FLAGS.map((flag) => [flag, flags[flag]])),
+    options: givenOptions(flags),
+    ...setupOf(),
+    ref: flags.ref === undefined ? undefined : { file: flags.ref, ...setupOf(REF) },
+    shaders: files.map((file, index) => ({ file, ...setupOf(stems[index]) })),
+  };
 }

@@ -8,7 +8,7 @@ import { InputError } from "../../kernels/runtime/mod.ts";
 import { assertOutput, replaceFile } from "../files.ts";
 import { givenOptions } from "../operation_flags.ts";
 import { readText } from "../read_file.ts";
-import { SCOPED_FLAGS, type TryFlags, WORK_FLAGS } from "./flags.ts";
+import { KERNEL_FLAGS, type TryFlags } from "./flags.ts";
 
 /** Whether an argument names a suite, and not a shader. */
 export function isSuite(path = ""): boolean {
@@ -17,8 +17,7 @@ export function isSuite(path = ""): boolean {
 
 /** Reads a suite. Flags that describe work would be ambiguous among its kernels. */
 export async function readSuite(path: string, files: Files, flags: TryFlags): Promise<Suite> {
-  const refused = [...SCOPED_FLAGS, ...WORK_FLAGS, "save" as const];
-  const stray = refused.find((flag) => flags[flag] !== undefined) ??
+  const stray = [...KERNEL_FLAGS, "save" as const].find((flag) => flags[flag] !== undefined) ??
     Object.keys(givenOptions(flags))[0];
   if (stray) throw new InputError(`${flagOf(stray)} cannot go with a suite; say it in ${path}`);
   return parseSuite(await files.text(path), path, OPERATIONS);

@@ -8,11 +8,7 @@ import {
 } from "../../../wgsl/read/reflect.ts";
 import { type Handle, handleOf } from "../../../wgsl/read/shader_interface.ts";
 import { WgslError } from "../../../wgsl/read/syntax/error.ts";
-import {
-  CompileError,
-  excerptOf,
-  type ExpandedSource,
-} from "../../../wgsl/read/template/source.ts";
+import { CompileError, type ExpandedSource } from "../../../wgsl/read/template/source.ts";
 import type { TypeLayout } from "../../../wgsl/read/values/types.ts";
 
 /** A variable that the host binds. */
@@ -39,9 +35,8 @@ export function reading<T>(source: ExpandedSource, read: () => T): T {
     return read();
   } catch (error) {
     if (!(error instanceof WgslError)) throw error;
-    if (!error.line) throw new CompileError(source.name, error.message);
-    const origin = source.locate(error.line, error.column ?? 1);
-    throw new CompileError(origin, error.message, excerptOf(origin));
+    const { line, column = 1, message } = error;
+    throw new CompileError(line ? source.locate(line, column) : source.name, message);
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from "../../../kernels/runtime/mod.ts";
+import { bytesOf, type DType, fromNumbers, InputError } from "../../../kernels/runtime/mod.ts";
 import { arrayType, trailingArray, type TypeLayout } from "../../../wgsl/read/values/types.ts";
 import type { ShaderResource } from "./entry.ts";
 import type { PassSettings } from "./settings.ts";
@@ -16,16 +16,6 @@ const INTEGER_RANGES: Readonly<Record<string, readonly [number, number]>> = {
   i32: [-(2 ** 31), 2 ** 31 - 1],
   u64: [0, Number.MAX_SAFE_INTEGER],
   i64: [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
-};
-
-const WRITERS: Readonly<Record<string, (view: DataView, offset: number, value: number) => void>> = {
-  f16: (view, offset, value) => view.setFloat16(offset, value, true),
-  f32: (view, offset, value) => view.setFloat32(offset, value, true),
-  f64: (view, offset, value) => view.setFloat64(offset, value, true),
-  u32: (view, offset, value) => view.setUint32(offset, value, true),
-  i32: (view, offset, value) => view.setInt32(offset, value, true),
-  u64: (view, offset, value) => view.setBigUint64(offset, BigInt(value), true),
-  i64: (view, offset, value) => view.setBigInt64(offset, BigInt(value), true),
 };
 
 /** Throws unless a WGSL `scalar` can hold `value`. */
@@ -70,7 +60,7 @@ function scalarCount(type: TypeLayout): number {
  * share of a list for the whole, then its automatic value, and last one number for the whole.
  */
 function fill(
-  view: DataView,
+  bytes: Uint8Array,
   field: NamedPart,
   settings: PassSettings,
   { listed, filler }: { listed?: number[]; filler?: number } = {},
@@ -88,19 +78,20 @@ function fill(
   if (type.kind === "scalar") {
     if (filler === undefined) return [names[0]];
     assertHolds(names[0], type.scalar, filler);
-    WRITERS[type.scalar](view, offset, filler);
+    // A u64 is no dtype, but has an i64's bits for every value that it may be given.
+    bytes.set(bytesOf(fromNumbers([filler], type.scalar.replace("u64", "i64") as DType)), offset);
     return [];
   }
   const remaining = values && [...values];
   const unset = partsOf(field).flatMap((part) =>
-    fill(view, part, settings, { listed: remaining?.splice(0, scalarCount(part.type)), filler })
+    fill(bytes, part, settings, { listed: remaining?.splice(0, scalarCount(part.type)), filler })
   );
   return type.kind !== "struct" && unset.length === count ? [names[0]] : unset;
 }
 
 function pack(name: string, type: TypeLayout, size: number, settings: PassSettings): Uint8Array {
   const bytes = new Uint8Array(size);
-  const unset = fill(new DataView(bytes.buffer), { names: [name], type, offset: 0 }, settings);
+  const unset = fill(bytes, { names: [name], type, offset: 0 }, settings);
   if (unset.length === 0) return bytes;
   const example = unset[0].replace(`${name}.`, "");
   throw new InputError(

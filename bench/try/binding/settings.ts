@@ -11,7 +11,7 @@ import { reading, type Reflected } from "./entry.ts";
 /** `numel`, the sizes and the options, which fill fields and overrides of their names. */
 export type Automatic = ReadonlyMap<string, number | readonly number[]>;
 
-/** What expressions can name, beside the shader's constants and defines. */
+/** What expressions can name, beside the tensors and the shader's constants and defines. */
 export interface Scope {
   entry: Reflected;
   /** `--set`, with the point's settings. */
@@ -19,8 +19,6 @@ export interface Scope {
   /** Gains the names in `set` that are asked for. */
   used: Set<string>;
   automatic: Automatic;
-  /** Each tensor's `shape`, `strides`, `numel` and `bytes`. */
-  tensors: ReadonlyMap<string, ExpressionValue>;
   /** The values that a sweep now has. */
   point: Point;
 }
@@ -29,7 +27,8 @@ export interface Scope {
 export class PassSettings {
   readonly #evaluating = new Set<string>();
 
-  constructor(private readonly scope: Scope) {}
+  /** `tensors` has each one's `shape`, `strides`, `numel`, `bytes` and `rank`. */
+  constructor(readonly scope: Scope, readonly tensors: ReadonlyMap<string, ExpressionValue>) {}
 
   /** The numbers in the expressions of a flag. */
   evaluate(flag: string, text: string): number[] {
@@ -70,7 +69,7 @@ export class PassSettings {
   };
 
   #lookup(name: string): ExpressionValue {
-    const { automatic, tensors, point, entry: { source, module } } = this.scope;
+    const { tensors, scope: { automatic, point, entry: { source, module } } } = this;
     const given = automatic.get(name) ?? tensors.get(name) ?? this.explicit([name]);
     if (given !== undefined) return Array.isArray(given) && given.length === 1 ? given[0] : given;
     if (typeof point[name] === "number") return point[name];

@@ -8,6 +8,7 @@ import {
 } from "../../cases/default_tolerances.ts";
 import type { Operation, Options } from "../../cases/operation.ts";
 import { parseOptions } from "../../cases/options.ts";
+import { OPERATIONS } from "../../families.ts";
 import { scalarOf } from "../binding/layouts.ts";
 import { mixesTypes } from "../binding/structs.ts";
 import { WANT, type Wire } from "../binding/wiring.ts";
@@ -43,11 +44,7 @@ function optionsOf(
   return Object.fromEntries(lists.filter(([, values]) => values.every(Number.isFinite)));
 }
 
-function outputOf(
-  want: SavedTensor,
-  dtype: DType,
-  stated: GivenTolerance = {},
-): Output {
+function outputOf(want: SavedTensor, dtype: DType, stated: GivenTolerance = {}): Output {
   // An answer can be no closer than its own dtype holds it.
   const isCoarser = dtype in DEFAULT_TOLERANCES && want.dtype in DEFAULT_TOLERANCES &&
     sizeOf(want.dtype) < sizeOf(dtype);
@@ -55,16 +52,8 @@ function outputOf(
   return { dtype, shape: want.shape, tolerance: withGiven(usual, stated) };
 }
 
-/**
- * The work whose inputs and `want.*` answers are in files. `named` is `--op`; otherwise a file's
- * metadata may name one of `operations`.
- */
-export function savedTask(
-  saved: SavedCase,
-  work: TryWork,
-  operations: readonly Operation[],
-  named?: Operation,
-): TryTask {
+/** The work whose inputs and answers are in files. Their metadata stands in for `named`, `--op`. */
+export function savedTask(saved: SavedCase, work: TryWork, named?: Operation): TryTask {
   const { names } = saved;
   const metadata = parseCaseMetadata(saved.metadata.case);
   const inputNames = names.filter((name) => !name.startsWith(WANT));
@@ -82,7 +71,7 @@ export function savedTask(
       `a case of ${named.name} has the tensors ${tensors}; drop --op for any other`,
     );
   }
-  const operation = named ?? operations.find((it) => it.name === metadata.op && fits(it));
+  const operation = named ?? OPERATIONS.find((it) => it.name === metadata.op && fits(it));
   const options = optionsOf(operation, metadata, work);
   // An output that is named as an input keeps its prefix.
   const wants = Object.fromEntries(

@@ -40,11 +40,8 @@ export function automaticValues(
   operation?: Operation,
 ): Automatic {
   const named = Object.entries(options).flatMap(([name, value]) => {
-    const numeric = typeof value === "string"
-      ? operation!.options[name].choices!.indexOf(value)
-      : typeof value === "boolean"
-      ? Number(value)
-      : value;
+    if (typeof value === "string") value = operation!.options[name].choices!.indexOf(value);
+    const numeric = typeof value === "boolean" ? Number(value) : value;
     const snake = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
     return [[name, numeric], [snake, numeric]] as const;
   });

@@ -448,14 +448,11 @@ gpuTest("one wrong element is found in a case too large for its reference", asyn
   // The reference's cost goes by the work that is declared, so a small case can stand for a large.
   const operation = findOperation(OPERATIONS, "matmul");
   const { problem } = operation;
-  const large = {
-    ...operation,
-    problem: (...given: Parameters<typeof problem>) => ({ ...problem(...given), flops: 2 ** 40 }),
-  };
+  using restore = new DisposableStack();
+  restore.defer(() => operation.problem = problem);
+  operation.problem = (...given) => ({ ...problem(...given), flops: 2 ** 40 });
   const code = matmul("sum += left * b[at]; if FAULT && i == 1234u { sum += 0.01; }");
-  const [right, wrong] = await tried(gpu, code, "--op matmul --shape 200x5x7 --sweep FAULT=0,1", [
-    large,
-  ]);
+  const [right, wrong] = await tried(gpu, code, "--op matmul --shape 200x5x7 --sweep FAULT=0,1");
   assert.deepEqual([right.status, right.sampled], ["pass", undefined]);
   assert.match(wrong.reason!, /y: 1 of 1400 .* index 1234 \[176, 2\]/);
 });

@@ -3,10 +3,13 @@
 import assert from "node:assert/strict";
 import { OPERATIONS } from "../../../bench/families.ts";
 import { findOperation } from "../../../bench/cases/options.ts";
+import { runJob } from "../../../bench/harness/job.ts";
+import { Runner } from "../../../bench/harness/runner.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
 import { filesOf } from "../../../bench/try/files.ts";
-import { loadExperiment } from "../../../bench/try/load.ts";
+import { loadExperiments } from "../../../bench/try/load.ts";
 import type { ReferenceInput } from "../../../bench/try/work/function_reference.ts";
+import { Gpu } from "../../../kernels/mod.ts";
 import { gpuTest } from "../../support/gpu.ts";
 import { elementwise, RELU, tried } from "./support.ts";
 
@@ -198,16 +201,30 @@ gpuTest("a constant may be named as its placeholder, and a field as a constant",
 
 gpuTest("a fault in a suite says which kernel has it", async (gpu) => {
   const files = filesOf({ "k.wgsl": elementwise(RELU) });
-  const loaded = await Array.fromAsync(
-    [{}, { workgroups: "rows" }],
-    (setup) =>
-      loadExperiment(
-        { shaders: [{ file: "k.wgsl" }], op: "relu", shape: [[9]], ...setup },
-        files,
-        OPERATIONS,
-      ),
-  );
+  const relu = { shaders: [{ file: "k.wgsl" }], op: "relu", shape: [[9]] };
+  const loaded = await loadExperiments([relu, { ...relu, workgroups: "rows" }], files);
   await assert.rejects(experimentJobs(gpu, loaded), {
     message: /^kernel 2 of the suite: --workgroups/,
   });
+});
+
+Deno.test("on a page, a reference shader's refusal is a result, and other kernels run", async () => {
+  using gpu = await Gpu.open({ serial: true });
+  const files = filesOf({
+    "k.wgsl": elementwise(RELU),
+    "r.wgsl": elementwise("y[i] = nothing;"),
+  });
+  const work = { shaders: [{ file: "k.wgsl" }], in: { x: "f32[9]" }, out: { y: "f32[9]" } };
+  const experiments = ["r", "k"].map((name) => ({
+    ...work,
+    name,
+    ref: { file: `${name}.wgsl` },
+  }));
+  const loaded = await loadExperiments(experiments, files);
+  await assert.rejects(experimentJobs(gpu, loaded), { message: /^r.wgsl:8:/ });
+  using runner = new Runner(gpu, { repeats: 1, endToEnd: false });
+  const jobs = await experimentJobs(gpu, loaded, { keepRefused: true });
+  const results = (await Array.fromAsync(jobs, (job) => runJob(job, runner))).flat();
+  assert.deepEqual(brief(results), ["try/r/f32/9/yours fail", "try/k/f32/9/yours pass"]);
+  assert.match(results[0].reason!, /does not compile: r.wgsl:8:/);
 });

@@ -1,16 +1,14 @@
 import { Command } from "commander";
-import { OPERATIONS } from "../../../bench/families.ts";
 import type { Kernel } from "../../../bench/cases/case.ts";
 import { runJob } from "../../../bench/harness/job.ts";
 import { Runner } from "../../../bench/harness/runner.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
 import type { Files } from "../../../bench/try/files.ts";
-import { loadExperiment } from "../../../bench/try/load.ts";
+import { loadExperiments } from "../../../bench/try/load.ts";
 import type { Gpu } from "../../../kernels/mod.ts";
 import { runnerOptionsOf } from "../../../tools/flags.ts";
 import { diskFiles } from "../../../tools/try/disk_files.ts";
-import { experimentOf } from "../../../tools/try/experiment_of.ts";
-import { addTryFlags, type TryFlags } from "../../../tools/try/flags.ts";
+import { addTryFlags, experimentOf, type TryFlags } from "../../../tools/try/flags.ts";
 
 /**
  * Does what `kgauge try` does but for timing, and gives the shaders' results. `code` is `k.wgsl`, or
@@ -20,7 +18,6 @@ export async function tried(
   gpu: Gpu,
   code: string | Record<string, unknown>,
   args: string,
-  operations = OPERATIONS,
 ) {
   const command = addTryFlags(new Command().argument("[file...]").exitOverride())
     .parse(args.split(" "), { from: "user" });
@@ -44,9 +41,9 @@ export async function tried(
         id: (it as Kernel).id,
       }),
     );
-  const loaded = await loadExperiment(experiment, files, operations);
+  const loaded = await loadExperiments([experiment], files);
   const filters = experiment.shaders.length === 1 ? ["/yours"] : [];
-  const jobs = await experimentJobs(gpu, [loaded], { filters, seed });
+  const jobs = await experimentJobs(gpu, loaded, { filters, seed });
   return (await Array.fromAsync(jobs, (job) => runJob(job, runner))).flat();
 }
 

@@ -63,6 +63,7 @@ gpuTest("faults in the description of the work name their flag", async (gpu) => 
     ["--op relu --causal", /relu has no --causal/],
     ["--op relu --shape 9 --define FAST", /--define FAST: k.wgsl never mentions it/],
     ["--op relu --shape 9 --set tiled:n=1", /--set is for tiled, but the shaders are k/],
+    [`${VECTOR} --ref k.wgsl --sweep ref:n=1,2`, /--sweep is for ref, but the shaders are k$/],
   ];
   for (const [args, message] of faults) await assert.rejects(tried(gpu, SQUARE, args), { message });
 });

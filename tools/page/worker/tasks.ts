@@ -5,12 +5,13 @@ import { featuredKernels, kernelsOf } from "../../../bench/harness/selection.ts"
 import { measureMatrixRoof, peakJobs, scaleOf } from "../../../bench/probes/peaks/mod.ts";
 import { CHECKS, runSelfTest } from "../../../bench/probes/selftest/mod.ts";
 import { type Result, type Results, SCHEMA } from "../../../bench/results/results.ts";
+import type { Files, SavedTensor } from "../../../bench/try/files.ts";
 import { experimentJobs } from "../../../bench/try/jobs.ts";
-import { loadExperiment } from "../../../bench/try/load.ts";
+import { loadExperiments } from "../../../bench/try/load.ts";
 import { parseSuite } from "../../../bench/try/suite/suite.ts";
-import { Gpu, ShaderError } from "../../../kernels/runtime/mod.ts";
-import type { DeviceDescription, Task, TaskProgress } from "../messages.ts";
-import { suiteJobs, unpackedFiles } from "./suite.ts";
+import { Gpu, hostArray, InputError, ShaderError } from "../../../kernels/runtime/mod.ts";
+import type { DeviceDescription, PackedSuite, Task, TaskProgress } from "../messages.ts";
+import { importSandboxed } from "./sandboxed_module.ts";
 
 const SEED = 1;
 
@@ -49,17 +50,40 @@ export async function describe(): Promise<DeviceDescription> {
   return { device: gpu.info, features: [...gpu.features], limits: gpu.limits };
 }
 
+function find<T>(entries: readonly [string, T][], wanted: string): T {
+  const found = entries.find(([name]) => name === wanted);
+  if (!found) throw new InputError(`cannot read ${wanted}: this page does not hold it`);
+  return found[1];
+}
+
+function unpackedFiles(suite: PackedSuite): Files {
+  return {
+    text: (path) => Promise.resolve(find(suite.texts, path)),
+    module: (path) => importSandboxed(path, find(suite.modules, path)),
+    tensors(spec) {
+      const { tensors, metadata } = find(suite.tensors, spec);
+      const need = (name: string): SavedTensor => {
+        const { dtype, shape, base64 } = find(tensors, name);
+        const read: SavedTensor["read"] = () =>
+          Promise.resolve(hostArray(dtype, Uint8Array.fromBase64(base64).buffer));
+        return { dtype, shape, read };
+      };
+      return Promise.resolve({ names: tensors.map(([name]) => name), metadata, need });
+    },
+  };
+}
+
 async function jobsOfTask(task: Task, gpu: Gpu): Promise<TaskJobs> {
   if ("suite" in task) {
     const [{ name }, files] = [task.suite, unpackedFiles(task.suite)];
     const suite = parseSuite(await files.text(name), name, OPERATIONS);
     const explain = task.kind === "workbench" ? {} : undefined;
     const options = { ...DEFAULTS, thorough: true, explain, ...suite.options };
-    const loaded = await Promise.all(
-      suite.experiments.map((experiment) => loadExperiment(experiment, files, OPERATIONS)),
-    );
-    const jobsOf = task.kind === "suite" ? suiteJobs : experimentJobs;
-    return { command: "try", options, jobs: await jobsOf(gpu, loaded, options) };
+    const loaded = await loadExperiments(suite.experiments, files);
+    // A suite's reader cannot mend a shader, and its author wants to hear of it and of the others.
+    const keepRefused = task.kind === "suite";
+    const jobs = await experimentJobs(gpu, loaded, { ...options, keepRefused });
+    return { command: "try", options, jobs };
   }
   const jobs = task.kind === "peaks"
     ? [...peakJobs(scaleOf(gpu.info), SEED).values()].flat()

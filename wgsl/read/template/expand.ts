@@ -3,7 +3,7 @@
 
 import { InputError } from "../errors.ts";
 import { type Defines, Macros, replaced, type Replacement } from "./macros.ts";
-import { CompileError, excerptOf, type ExpandedSource, type Origin } from "./source.ts";
+import { CompileError, type ExpandedSource, type Origin } from "./source.ts";
 import {
   declaredPlaceholders,
   includedPath,
@@ -60,21 +60,17 @@ function assertNoDeclarationReplaced(text: string, replacements: readonly Replac
 class Expander {
   readonly lines: Line[] = [];
   readonly files = new Set<string>();
-  readonly #template: Template;
-  readonly #macros: Macros;
   readonly #declared: ReadonlySet<string>;
   readonly #including: string[] = [];
   readonly #includedOnce = new Set<string>();
   #characters = 0;
 
-  constructor(template: Template, macros: Macros) {
-    this.#template = template;
-    this.#macros = macros;
+  constructor(private readonly template: Template, private readonly macros: Macros) {
     this.#declared = declaredPlaceholders(template);
   }
 
   include(file: string): void {
-    const contents = this.#template.files.get(file) ??
+    const contents = this.template.files.get(file) ??
       new InputError("#include needs one path, on one line");
     if (contents instanceof InputError) throw contents;
     if (this.#includedOnce.has(file)) return;
@@ -109,7 +105,7 @@ class Expander {
           const isBranch = this.#branch(branches, origin, directive, argument);
           if (!isBranch && isActive) this.#obey(file, directive, argument.trimEnd());
         } else if (isActive) {
-          const replacements = this.#macros.replacementsIn(text, (at) => origin.column = at + 1)
+          const replacements = this.macros.replacementsIn(text, (at) => origin.column = at + 1)
             .filter(({ start, end }) => !this.#declared.has(text.slice(start, end)));
           assertNoDeclarationReplaced(text, replacements);
           this.lines.push({ text: text = replaced(text, replacements), origin, replacements });
@@ -119,11 +115,11 @@ class Expander {
         }
       } catch (error) {
         if (!(error instanceof InputError) || error instanceof CompileError) throw error;
-        throw new CompileError(origin, error.message, excerptOf(origin));
+        throw new CompileError(origin, error.message);
       }
     }
     const unended = branches.at(-1)?.origin;
-    if (unended) throw new CompileError(unended, "this has no #endif", excerptOf(unended));
+    if (unended) throw new CompileError(unended, "this has no #endif");
   }
 
   /** Follows a conditional directive. Gives false for any other. */
@@ -143,13 +139,13 @@ class Expander {
   }
 
   #holds(directive: string, argument: string): boolean {
-    if (!directive.endsWith("def")) return this.#macros.evaluate(argument) !== 0;
-    return this.#macros.has(nameIn(argument, directive)) !== directive.endsWith("ndef");
+    if (!directive.endsWith("def")) return this.macros.evaluate(argument) !== 0;
+    return this.macros.has(nameIn(argument, directive)) !== directive.endsWith("ndef");
   }
 
   #obey(file: string, directive: string, argument: string): void {
     if (directive === "include") return this.include(includedPath(file, argument));
-    if (directive === "undef") return this.#macros.assign(nameIn(argument, directive));
+    if (directive === "undef") return this.macros.assign(nameIn(argument, directive));
     if (directive === "pragma" && argument === "once") return void this.#includedOnce.add(file);
     if (directive === "error") throw new InputError(`#error ${argument}`);
     if (directive !== "define") {
@@ -162,7 +158,7 @@ class Expander {
     if (argument[name.length] === "(") {
       throw new InputError(`${name} takes arguments, which a define cannot; make it a function`);
     }
-    this.#macros.assign(name, argument.slice(name.length).trim());
+    this.macros.assign(name, argument.slice(name.length).trim());
   }
 }
 

@@ -102,14 +102,10 @@ function unexpected(token: string | undefined): InputError {
 /** A recursive-descent parser that computes as it reads. */
 class ExpressionReader {
   readonly #tokens: string[];
-  readonly #lookup: Lookup;
-  readonly #truncates: boolean;
 
-  constructor(text: string, lookup: Lookup, truncates: boolean) {
+  constructor(text: string, readonly lookup: Lookup, readonly truncates: boolean) {
     this.#tokens = text.replace(/\b(vec\d|array)\s*<[^<>]*>/g, "$1").match(TOKEN) ?? [];
     if (this.#tokens.length > MOST_TOKENS) throw new InputError(`it has over ${MOST_TOKENS} parts`);
-    this.#lookup = lookup;
-    this.#truncates = truncates;
   }
 
   /** Expressions joined by commas, up to `closer` or else the end. */
@@ -131,7 +127,7 @@ class ExpressionReader {
     while (Object.hasOwn(LEVELS[level], this.#tokens[0])) {
       const operator = LEVELS[level][this.#tokens.shift()!];
       left = Number(operator(scalar(left), scalar(this.#binary(level + 1))));
-      if (this.#truncates) left = trunc(left);
+      if (this.truncates) left = trunc(left);
     }
     return left;
   }
@@ -171,7 +167,7 @@ class ExpressionReader {
       return Number(token.replace(/^0x/i.test(token) ? /[iu]$/ : /l?[iufh]$/, ""));
     }
     if (!/^[\p{XID_Start}_]/u.test(token)) throw unexpected(token);
-    return this.#accept("(") ? call(token, this.list(")")) : this.#lookup(token);
+    return this.#accept("(") ? call(token, this.list(")")) : this.lookup(token);
   }
 }
 

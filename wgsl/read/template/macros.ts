@@ -33,18 +33,14 @@ function whole(text: string): string {
 
 /** The defines in force at some point of a template. */
 export class Macros {
-  readonly #given: Defines;
   readonly #texts: Map<string, string | undefined>;
-  readonly #sizes: ReadonlyMap<string, unknown>;
   readonly #expanding: string[] = [];
   #replaced = 0;
   #characters = 0;
 
   /** `given` come from outside and win over the file's own. `sizes` fill `{{NAME}}` alone. */
-  constructor(given: Defines, sizes: ReadonlyMap<string, unknown>) {
-    this.#given = given;
+  constructor(readonly given: Defines, readonly sizes: ReadonlyMap<string, unknown>) {
     this.#texts = new Map(Object.entries(given).map(([name, text]) => [name, text && whole(text)]));
-    this.#sizes = sizes;
   }
 
   has(name: string): boolean {
@@ -53,7 +49,7 @@ export class Macros {
 
   /** Defines a name, or with no text, forgets it. */
   assign(name: string, text?: string): void {
-    if (!Object.hasOwn(this.#given, name)) this.#texts.set(name, text);
+    if (!Object.hasOwn(this.given, name)) this.#texts.set(name, text);
   }
 
   /** The value of a condition. As in C, a name that is not defined is 0. */
@@ -89,7 +85,7 @@ export class Macros {
 
   #placeholder(name: string, written: string): string {
     if (this.has(name) && !this.#expanding.includes(name)) return this.#expand(name);
-    if (this.#sizes.has(name)) return String(this.#sizes.get(name));
+    if (this.sizes.has(name)) return String(this.sizes.get(name));
     throw new InputError(`nothing defines ${written}; give it with --define ${name}=VALUE`);
   }
 

@@ -30,8 +30,9 @@ export class CompileError extends InputError {
   readonly line?: number;
   readonly column?: number;
 
-  /** `notes` are further lines. */
-  constructor(at: Origin | string, problem: string, notes: readonly string[] = []) {
+  /** `notes` are further lines: by default, the one that has the fault. */
+  constructor(at: Origin | string, problem: string, notes?: readonly string[]) {
+    notes ??= typeof at === "string" ? [] : excerptOf(at);
     const place = typeof at === "string" ? at : `${at.file}:${at.line}:${at.column}`;
     super([`${place}: ${problem}`, ...notes].map((it) => it.trimEnd()).join("\n"));
     this.file = typeof at === "string" ? at : at.file;
