@@ -102,7 +102,6 @@ export function callPlanner<Descriptor, D extends DType>(
     assertOptions(operation, settings, ownOptions);
     return planner(gpu, { ...settings, ...inputs, operation, y: out } as Descriptor);
   };
-  return call({ settings: [operation, settings], inputs, outputs: { y: out }, plan }).y as Tensor<
-    D
-  >;
+  const { y } = call({ settings: [operation, settings], inputs, outputs: { y: out }, plan });
+  return y as Tensor<D>;
 }
