@@ -10,7 +10,9 @@ import { answersAhead } from "../../tools/answer_threads.ts";
 const named = (id: string) => CASES.find((declared) => caseId(declared) === id)!;
 
 Deno.test("other threads give the inputs and answers that this one does", async () => {
-  const large = ["relu/f16", "silu/bf16"].map((it) => named(`activations/${it}/2049x2049`));
+  const large = ["relu/f16", "silu/bf16", "elu/f16", "gelu/f16"].map((it) =>
+    named(`activations/${it}/2049x2049`)
+  );
   const [small, foreign] = [named("activations/relu/f32/255x257"), { ...large[0] }];
   const waitedFor: unknown[] = [];
   const take = answersAhead(() => [small, foreign, ...large], 7, 2, (it) => waitedFor.push(it));
