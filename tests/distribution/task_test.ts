@@ -56,6 +56,13 @@ Deno.test("tools/task: installs nothing for a task that needs no GPU", async () 
   assert.deepEqual(await taskAmong({}, "verify"), { code: 0, stdout: "<verify>", stderr: "" });
 });
 
+Deno.test("tools/task: keeps the tests to Vulkan on Linux, and the command free", async () => {
+  const deno = `[ "$1" = --version ] && echo "deno 2.10.0" || printf "$DENO_WEBGPU_BACKEND"`;
+  for (const [task, backEnd] of [["test", "vulkan"], ["test:slow", "vulkan"], ["kgauge", ""]]) {
+    assert.equal((await taskAmong({ deno }, task)).stdout, backEnd);
+  }
+});
+
 Deno.test("tools/task: fetches the pinned Deno in place of an old one", async () => {
   const { stdout } = await taskAmong({
     deno: "echo deno 2.8.9",
