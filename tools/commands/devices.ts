@@ -14,6 +14,7 @@ export function backEndOf(
   runtime: RuntimeName,
   features: ReadonlySet<Feature>,
   os: typeof Deno.build.os = Deno.build.os,
+  chosen: string = Deno.env.get("DENO_WEBGPU_BACKEND") ?? "",
 ): string {
   if (os === "darwin") return "metal";
   if (runtime !== "deno") return os === "windows" ? "dx12" : "vulkan";
@@ -21,7 +22,7 @@ export function backEndOf(
   // Deno falls back to OpenGL without a word, and there it has neither feature.
   if (os !== "windows") return isPlain ? "gl" : "vulkan";
   // For D3D12 its default compiler is FXC, which has neither.
-  return Deno.env.get("DENO_WEBGPU_BACKEND") ?? (isPlain ? "dx12" : "vulkan or dx12");
+  return chosen || (isPlain ? "dx12" : "vulkan or dx12");
 }
 
 function describe(gpu: Gpu, runtime: RuntimeName) {

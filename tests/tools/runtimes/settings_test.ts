@@ -7,7 +7,8 @@ Deno.test("only Deno outside Windows and macOS is taken to have fallen back to O
   const plain = new Set<never>();
   assert.equal(backEndOf("deno", plain, "linux"), "gl");
   assert.equal(backEndOf("deno", new Set(["f16"]), "linux"), "vulkan");
-  assert.equal(backEndOf("deno", plain, "windows"), "dx12");
+  assert.equal(backEndOf("deno", plain, "windows", ""), "dx12");
+  assert.equal(backEndOf("deno", plain, "windows", "vulkan"), "vulkan");
   assert.equal(backEndOf("deno", plain, "darwin"), "metal");
   assert.equal(backEndOf("firefox", plain, "linux"), "vulkan");
 });
